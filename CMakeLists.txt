@@ -1,0 +1,40 @@
+cmake_minimum_required(VERSION 3.22)
+project(lcz VERSION 0.1.0 LANGUAGES C CXX
+        DESCRIPTION "Lossless compression of numeric data, on the GPU and the CPU")
+
+include(GNUInstallDirs)
+
+option(LCZ_TOOLS "Build lcz, unlcz and lczcat" ${PROJECT_IS_TOP_LEVEL})
+option(LCZ_TESTS "Build the tests" ${PROJECT_IS_TOP_LEVEL})
+option(LCZ_EXAMPLES "Build the examples" ${PROJECT_IS_TOP_LEVEL})
+option(LCZ_BENCH "Build the benchmarks" ${PROJECT_IS_TOP_LEVEL})
+option(LCZ_WERROR "Treat warnings as errors" OFF)
+option(LCZ_STATIC_DEPS "Link xxHash, zstd and libarchive statically into the programs" OFF)
+set(LCZ_SANITIZE "" CACHE STRING "Sanitizers for host code, such as address,undefined or thread")
+
+if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
+    set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)
+endif()
+
+include(cmake/Cuda.cmake)
+include(cmake/Compiler.cmake)
+include(cmake/Dependencies.cmake)
+include(cmake/Library.cmake)
+
+add_subdirectory(format)
+add_subdirectory(codec)
+add_subdirectory(stream)
+
+if(LCZ_TOOLS)
+    add_subdirectory(cli)
+endif()
+if(LCZ_TESTS)
+    enable_testing()
+    add_subdirectory(tests)
+endif()
+if(LCZ_EXAMPLES)
+    add_subdirectory(examples)
+endif()
+if(LCZ_BENCH)
+    add_subdirectory(bench)
+endif()

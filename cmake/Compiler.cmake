@@ -1,0 +1,29 @@
+# Language standards, warnings and sanitizers for every target of the project.
+set(CMAKE_C_STANDARD 11)
+set(CMAKE_CXX_STANDARD 17)
+set(CMAKE_CUDA_STANDARD 17)
+foreach(language C CXX CUDA)
+    set(CMAKE_${language}_STANDARD_REQUIRED ON)
+    set(CMAKE_${language}_EXTENSIONS OFF)
+endforeach()
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+
+add_compile_definitions(_GNU_SOURCE _FILE_OFFSET_BITS=64)
+
+# A fused multiply-add rounds differently, and both engines must give the same bytes.
+set(host_flags -Wall -Wextra -Wconversion -ffp-contract=off)
+set(cuda_flags --fmad=false -Xcompiler=-Wall,-Wextra,-ffp-contract=off)
+if(LCZ_WERROR)
+    list(APPEND host_flags -Werror)
+    list(APPEND cuda_flags --Werror=all-warnings -Xcompiler=-Werror)
+endif()
+if(LCZ_SANITIZE)
+    list(APPEND host_flags -fsanitize=${LCZ_SANITIZE} -fno-sanitize-recover=all
+         -fno-omit-frame-pointer)
+    add_link_options(-fsanitize=${LCZ_SANITIZE})
+endif()
+add_compile_options("$<$<COMPILE_LANGUAGE:C,CXX>:${host_flags}>"
+                    "$<$<COMPILE_LANGUAGE:CUDA>:${cuda_flags}>")
+
+# Each shared library that a program names costs start-up time, used or not.
+add_link_options(LINKER:--as-needed)

@@ -1,0 +1,28 @@
+# Decides whether to build the CUDA engine, and for which GPUs.
+if(NOT DEFINED LCZ_CUDA OR LCZ_CUDA)
+    include(CheckLanguage)
+    check_language(CUDA)
+endif()
+if(CMAKE_CUDA_COMPILER)
+    set(found_nvcc ON)
+else()
+    set(found_nvcc OFF)
+endif()
+option(LCZ_CUDA "Build the CUDA engine" ${found_nvcc})
+
+if(LCZ_CUDA)
+    if(NOT found_nvcc)
+        message(FATAL_ERROR "LCZ_CUDA is on, but nvcc was not found: put it on PATH or set CUDACXX")
+    endif()
+    # The last entry also embeds PTX, which the driver compiles for later GPUs.
+    if(NOT DEFINED CMAKE_CUDA_ARCHITECTURES AND NOT DEFINED ENV{CUDAARCHS})
+        set(CMAKE_CUDA_ARCHITECTURES "75-real;80-real;90" CACHE STRING "CUDA architectures")
+    endif()
+    enable_language(CUDA)
+    find_package(CUDAToolkit REQUIRED)
+    # CUDA::cudart_static is linked by name, so that C programs get it too.
+    set(CMAKE_CUDA_RUNTIME_LIBRARY None)
+    message(STATUS "lcz: CUDA ${CUDAToolkit_VERSION} for ${CMAKE_CUDA_ARCHITECTURES}")
+else()
+    message(STATUS "lcz: building without CUDA")
+endif()

@@ -1,0 +1,14 @@
+target_sources(lcz_objects PRIVATE cpu.c host/backend_portable.c)
+
+if(CMAKE_SYSTEM_PROCESSOR MATCHES "^(x86_64|AMD64)$")
+    set(avx2 -mavx2 -mbmi -mbmi2 -mlzcnt -mpopcnt)
+    set(avx512 ${avx2} -mavx512f -mavx512bw -mavx512dq -mavx512vl -mavx512cd -mavx512vbmi
+        -mavx512vbmi2)
+    foreach(isa avx2 avx512)
+        target_sources(lcz_objects PRIVATE host/backend_${isa}.c)
+        set_source_files_properties(host/backend_${isa}.c TARGET_DIRECTORY lcz_objects
+            PROPERTIES COMPILE_OPTIONS "${${isa}}")
+    endforeach()
+endif()
+
+add_subdirectory(cuda)

@@ -1,0 +1,3 @@
+if(LCZ_CUDA)
+    target_sources(lcz_objects PRIVATE)
+endif()

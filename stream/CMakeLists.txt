@@ -1,0 +1,1 @@
+target_sources(lcz_objects PRIVATE)

@@ -1,0 +1,5 @@
+file(GLOB sources CONFIGURE_DEPENDS *.c *.h)
+add_library(lcz_test_support STATIC ${sources} ${PROJECT_SOURCE_DIR}/format/portable.h)
+set_target_properties(lcz_test_support PROPERTIES LINKER_LANGUAGE C)
+target_include_directories(lcz_test_support PUBLIC ${PROJECT_SOURCE_DIR})
+target_link_libraries(lcz_test_support PUBLIC m)
