@@ -1,4 +1,5 @@
 target_sources(lcz_objects PRIVATE cpu.c host/backend_portable.c)
+target_sources(lcz_objects PRIVATE fallback.c fallback_probe.c)
 
 if(CMAKE_SYSTEM_PROCESSOR MATCHES "^(x86_64|AMD64)$")
     set(avx2 -mavx2 -mbmi -mbmi2 -mlzcnt -mpopcnt)

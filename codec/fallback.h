@@ -23,8 +23,8 @@ typedef struct {
 } lcz_encoded_span;
 
 /* Replaces runs of chunks by zstd chunks of at most `max_chunk_size` original bytes where that is
- * smaller. It works in place: records_size and chunk_count only shrink. Returns false, with the
- * span unchanged, when memory runs out. */
+ * smaller, and joins chunks of zeros. It works in place: records_size and chunk_count only shrink.
+ * Returns false when memory runs out; the span is then valid, but not what it would have been. */
 bool lcz_fallback_improve(lcz_fallback *fallback, const lcz_cpu *cpu, unsigned level,
                           uint32_t max_chunk_size, lcz_encoded_span *span);
 

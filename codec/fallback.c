@@ -1,0 +1,247 @@
+/* Gives zstd the chunks that it codes better than the engine did. A trial costs several times the
+ * engine's own work, so a glance and then a closer look must each promise a gain first. */
+#include "codec/fallback.h"
+
+#include <stdlib.h>
+#include <string.h>
+#include <zstd.h>
+
+#include "codec/fallback_probe.h"
+
+/* Shares are in percent. */
+typedef struct {
+    uint8_t zstd_level;
+    uint8_t glance; /* of a glance's estimate, the least that zstd may reach; 0 for no glance */
+    uint8_t close;  /* the same for the closer look; 0 to go by the text probe alone */
+    uint8_t gain;   /* zstd decodes slower and in larger pieces, so it must save this much */
+} policy;
+
+static const policy policies[] = {
+    [1] = {1, 0, 0, 10},  [2] = {1, 0, 0, 10},  [3] = {2, 0, 0, 10},
+    [4] = {3, 90, 95, 4}, [5] = {4, 80, 90, 2}, [6] = {6, 70, 82, 2},
+    [7] = {9, 0, 75, 1},  [8] = {16, 0, 65, 0}, [9] = {19, 0, 55, 0},
+};
+
+struct lcz_fallback {
+    ZSTD_CCtx *zstd;
+    uint8_t *frame;
+    size_t frame_capacity;
+    lcz_probe probe;
+};
+
+/* Neighbouring chunks of a span. */
+typedef struct {
+    uint32_t first, count;
+} run;
+
+/* A run that one zstd chunk could replace, cut into cells of whole chunks. */
+typedef struct {
+    run chunks;
+    uint32_t chunks_per_cell, cell_count;
+    uint32_t engine[LCZ_PROBE_MAX_CELLS]; /* bytes of records */
+    uint32_t hoped[LCZ_PROBE_MAX_CELLS];  /* bytes under zstd, at best */
+    bool repeats[LCZ_PROBE_MAX_CELLS];
+} group;
+
+typedef struct {
+    lcz_fallback *fallback;
+    const lcz_cpu *cpu;
+    const policy *policy;
+    lcz_encoded_span *span;
+} job;
+
+lcz_fallback *lcz_fallback_create(void) {
+    lcz_fallback *fallback = malloc(sizeof *fallback);
+    if (fallback) {
+        fallback->zstd = NULL;
+        fallback->frame = NULL;
+        fallback->frame_capacity = 0;
+    }
+    return fallback;
+}
+
+void lcz_fallback_destroy(lcz_fallback *fallback) {
+    if (!fallback)
+        return;
+    ZSTD_freeCCtx(fallback->zstd);
+    free(fallback->frame);
+    free(fallback);
+}
+
+static uint32_t raw_bytes(const lcz_encoded_span *span, run r) {
+    uint32_t sum = 0;
+    for (uint32_t i = 0; i < r.count; i++)
+        sum += span->chunks[r.first + i].raw_size;
+    return sum;
+}
+
+static uint32_t record_bytes(const lcz_encoded_span *span, run r) {
+    uint32_t sum = 0;
+    for (uint32_t i = 0; i < r.count; i++)
+        sum += LCZ_CHUNK_HEADER_BYTES + lcz_padded_size(span->chunks[r.first + i].stored_size);
+    return sum;
+}
+
+static const uint8_t *raw_start(const lcz_encoded_span *span, run r) {
+    return span->raw + raw_bytes(span, (run){0, r.first});
+}
+
+static uint32_t percent(uint32_t bytes, uint32_t share) {
+    return bytes * share / 100;
+}
+
+/* Puts one chunk, whose record is no longer than the run's, in the run's place. */
+static void replace(const job *j, run r, uint32_t pipeline, uint32_t stored_size) {
+    lcz_encoded_span *span = j->span;
+    lcz_chunk chunk = {
+        .raw_size = raw_bytes(span, r), .stored_size = stored_size, .pipeline = pipeline};
+    const size_t start = record_bytes(span, (run){0, r.first});
+    const size_t old_end = start + record_bytes(span, r);
+    const size_t new_end = start + LCZ_CHUNK_HEADER_BYTES + lcz_padded_size(stored_size);
+
+    uint8_t *payload = span->records + start + LCZ_CHUNK_HEADER_BYTES;
+    if (stored_size)
+        memcpy(payload, j->fallback->frame, stored_size);
+    memset(payload + stored_size, 0, lcz_padded_size(stored_size) - stored_size);
+    lcz_cpu_check_chunk(j->cpu, raw_start(span, r), payload, &chunk);
+    memmove(span->records + new_end, span->records + old_end, span->records_size - old_end);
+    span->records_size -= old_end - new_end;
+
+    lcz_chunk *slot = span->chunks + r.first;
+    memmove(slot + 1, slot + r.count, (span->chunk_count - r.first - r.count) * sizeof *slot);
+    *slot = chunk;
+    span->chunk_count -= r.count - 1;
+}
+
+static bool reserve(lcz_fallback *fallback, size_t capacity) {
+    if (!fallback->zstd)
+        fallback->zstd = ZSTD_createCCtx();
+    if (fallback->frame_capacity < capacity) {
+        free(fallback->frame);
+        fallback->frame = malloc(capacity);
+        fallback->frame_capacity = fallback->frame ? capacity : 0;
+    }
+    return fallback->zstd && fallback->frame;
+}
+
+/* Runs zstd, and keeps its frame if that saves enough. False when memory runs out. */
+static bool try_zstd(const job *j, run r) {
+    const uint32_t raw_size = raw_bytes(j->span, r);
+    const size_t capacity = ZSTD_compressBound(raw_size);
+    if (!reserve(j->fallback, capacity))
+        return false;
+    const size_t size = ZSTD_compressCCtx(j->fallback->zstd, j->fallback->frame, capacity,
+                                          raw_start(j->span, r), raw_size, j->policy->zstd_level);
+    if (ZSTD_isError(size))
+        return false;
+    const uint32_t record = LCZ_CHUNK_HEADER_BYTES + lcz_padded_size((uint32_t)size);
+    if (size < raw_size && record < percent(record_bytes(j->span, r), 100U - j->policy->gain))
+        replace(j, r, LCZ_PIPELINE_ZSTD, (uint32_t)size);
+    return true;
+}
+
+static run cells_as_run(const group *g, uint32_t first, uint32_t end) {
+    const uint32_t last = end == g->cell_count ? g->chunks.count : end * g->chunks_per_cell;
+    return (run){g->chunks.first + first * g->chunks_per_cell, last - first * g->chunks_per_cell};
+}
+
+static group cut_into_cells(const lcz_encoded_span *span, run chunks) {
+    group g = {.chunks = chunks};
+    g.chunks_per_cell = (chunks.count + LCZ_PROBE_MAX_CELLS - 1) / LCZ_PROBE_MAX_CELLS;
+    g.cell_count = (chunks.count + g.chunks_per_cell - 1) / g.chunks_per_cell;
+    for (uint32_t cell = 0; cell < g.cell_count; cell++)
+        g.engine[cell] = record_bytes(span, cells_as_run(&g, cell, cell + 1));
+    return g;
+}
+
+static uint32_t sum_cells(const uint32_t *bytes, uint32_t first, uint32_t end) {
+    uint32_t sum = 0;
+    while (first < end)
+        sum += bytes[first++];
+    return sum;
+}
+
+/* Fills in what each cell may hope for, and tells whether that is worth more work. */
+static bool promises_gain(const job *j, group *g, lcz_probe_depth depth, uint32_t share) {
+    const uint32_t size = raw_bytes(j->span, g->chunks);
+    const uint32_t cell_size = raw_bytes(j->span, cells_as_run(g, 0, 1));
+    lcz_probe_estimate(&j->fallback->probe, depth, raw_start(j->span, g->chunks), size, cell_size,
+                       g->hoped);
+    uint32_t gain = 0;
+    for (uint32_t cell = 0; cell < g->cell_count; cell++) {
+        g->repeats[cell] = g->hoped[cell] < raw_bytes(j->span, cells_as_run(g, cell, cell + 1));
+        if (!g->repeats[cell])
+            continue;
+        g->hoped[cell] = percent(g->hoped[cell], share);
+        gain += g->hoped[cell] < g->engine[cell] ? g->engine[cell] - g->hoped[cell] : 0;
+    }
+    return gain > percent(sum_cells(g->engine, 0, g->cell_count), j->policy->gain + 1U);
+}
+
+/* A longer run has more history, so a cell with repeats joins unless it would clearly lose. */
+static bool suits_zstd(const group *g, uint32_t cell) {
+    return g->repeats[cell] && g->hoped[cell] <= percent(g->engine[cell], 115);
+}
+
+/* Tries each promising run of cells, last first so that the others keep their chunk numbers. Then
+ * tries all as one if that may still be better: a repeat's source may lie outside its run. */
+static bool try_runs(const job *j, const group *g) {
+    const uint32_t chunks_after = j->span->chunk_count - g->chunks.first - g->chunks.count;
+    for (uint32_t end = g->cell_count; end > 0;) {
+        uint32_t first = end;
+        while (first > 0 && suits_zstd(g, first - 1))
+            first--;
+        const uint32_t worthwhile =
+            percent(sum_cells(g->engine, first, end), 100U - j->policy->gain);
+        if (sum_cells(g->hoped, first, end) < worthwhile) {
+            if (!try_zstd(j, cells_as_run(g, first, end)))
+                return false;
+            if (end - first == g->cell_count)
+                return true;
+        }
+        end = first ? first - 1 : 0;
+    }
+    const run all = {g->chunks.first, j->span->chunk_count - g->chunks.first - chunks_after};
+    const uint32_t worthwhile = percent(record_bytes(j->span, all), 95);
+    return sum_cells(g->hoped, 0, g->cell_count) >= worthwhile || try_zstd(j, all);
+}
+
+static bool improve_group(const job *j, run chunks) {
+    const policy *p = j->policy;
+    const uint32_t size = raw_bytes(j->span, chunks);
+    const uint32_t records = record_bytes(j->span, chunks);
+    if (records == chunks.count * LCZ_CHUNK_HEADER_BYTES) {
+        /* Only zeros have no payload, and their headers alone outweigh zstd's frame. */
+        if (p->close && chunks.count > 1)
+            replace(j, chunks, LCZ_PIPELINE_ZEROS, 0);
+        return true;
+    }
+    if (!p->close && records < size / 2)
+        return true;
+    if (size < LCZ_PROBE_MIN_BYTES)
+        return try_zstd(j, chunks);
+
+    group g = cut_into_cells(j->span, chunks);
+    if (!p->close)
+        return !promises_gain(j, &g, LCZ_PROBE_TEXT, 100) || try_runs(j, &g);
+    if (p->glance && !promises_gain(j, &g, LCZ_PROBE_GLANCE, p->glance))
+        return true;
+    return !promises_gain(j, &g, LCZ_PROBE_CLOSE, p->close) || try_runs(j, &g);
+}
+
+bool lcz_fallback_improve(lcz_fallback *fallback, const lcz_cpu *cpu, unsigned level,
+                          uint32_t max_chunk_size, lcz_encoded_span *span) {
+    const job j = {fallback, cpu, &policies[level], span};
+    if (span->chunk_count == 0)
+        return true;
+    const uint32_t fitting = max_chunk_size / span->chunks[0].raw_size;
+    const uint32_t per_group = fitting ? fitting : 1;
+    /* Last first, as in try_runs. */
+    for (uint32_t end = span->chunk_count; end > 0;) {
+        const uint32_t first = (end - 1) / per_group * per_group;
+        if (!improve_group(&j, (run){first, end - first}))
+            return false;
+        end = first;
+    }
+    return true;
+}

@@ -1,0 +1,33 @@
+/* Estimates from samples what zstd would make of some bytes, at a small part of a trial's cost.
+ * All arithmetic is on integers, so every machine gets the same estimate. */
+#ifndef LCZ_CODEC_FALLBACK_PROBE_H
+#define LCZ_CODEC_FALLBACK_PROBE_H
+
+#include "format/portable.h"
+
+enum {
+    LCZ_PROBE_MAX_CELLS = 16,
+    LCZ_PROBE_MIN_BYTES = 2 << 10,
+    LCZ_PROBE_NEAR_BITS = 16,
+    LCZ_PROBE_FAR_BITS = 14,
+};
+
+typedef enum {
+    LCZ_PROBE_TEXT, /* the least work; sees nothing in data whose repeats keep to whole elements */
+    LCZ_PROBE_GLANCE, /* reads about 1/200 of the bytes, and extrapolates hopefully */
+    LCZ_PROBE_CLOSE,  /* ten times the work of a glance, a twentieth of a trial's */
+} lcz_probe_depth;
+
+/* Working memory. It carries nothing from one call to the next. */
+typedef struct {
+    uint32_t near[1 << LCZ_PROBE_NEAR_BITS];
+    uint32_t far[1 << LCZ_PROBE_FAR_BITS];
+} lcz_probe;
+
+/* Cuts LCZ_PROBE_MIN_BYTES to LCZ_CHUNK_MAX_BYTES bytes into at most LCZ_PROBE_MAX_CELLS cells, and
+ * gives each cell's share of one zstd frame. A cell without repeats gets its own size: zstd could
+ * only entropy-code it, which the numeric pipelines do as well. */
+void lcz_probe_estimate(lcz_probe *probe, lcz_probe_depth depth, const uint8_t *raw, uint32_t size,
+                        uint32_t cell_size, uint32_t *estimates);
+
+#endif

@@ -1,0 +1,1 @@
+lcz_add_test(fallback_test fallback_test.c)

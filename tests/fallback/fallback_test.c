@@ -1,0 +1,154 @@
+/* The zstd fallback, on spans from the CPU engine. */
+#include <zstd.h>
+
+#include "codec/fallback.h"
+#include "tests/support/data.h"
+
+enum { SEED = 7, MAX_CHUNKS = LCZ_SPAN_BYTES / LCZ_CHUNK_MIN_BYTES, CHUNK = 128 << 10 };
+
+static lcz_cpu *cpu;
+static lcz_fallback *fallback;
+static uint8_t raw[LCZ_SPAN_BYTES];
+static uint8_t decoded[LCZ_SPAN_BYTES + LCZ_SPAN_BYTES / 64];
+static uint8_t records[LCZ_SPAN_BYTES + (MAX_CHUNKS + 2) * LCZ_CHUNK_HEADER_BYTES];
+static lcz_chunk chunks[MAX_CHUNKS];
+
+static void check_decodes(const lcz_encoded_span *span, uint32_t max_chunk_size) {
+    size_t record = 0;
+    size_t position = 0;
+    for (const lcz_chunk *chunk = chunks; chunk < chunks + span->chunk_count; chunk++) {
+        CHECK_LE(chunk->raw_size, max_chunk_size);
+        CHECK_LE(chunk->stored_size, chunk->raw_size);
+        record += LCZ_CHUNK_HEADER_BYTES;
+        CHECK_EQ(lcz_cpu_decode_chunk(cpu, chunk, records + record, decoded + position),
+                 LCZ_VERDICT_GOOD);
+        record += lcz_padded_size(chunk->stored_size);
+        position += chunk->raw_size;
+    }
+    CHECK_EQ(record, span->records_size);
+    CHECK_EQ(position, span->raw_size);
+    CHECK_BYTES(decoded, span->raw, position);
+}
+
+/* Encodes the start of `raw`, runs the fallback, and checks that the result decodes. */
+static lcz_encoded_span improve(uint32_t size, uint8_t level, uint32_t chunk_size,
+                                uint32_t max_chunk_size) {
+    uint8_t *exact = memcpy(test_alloc(size), raw, size);
+    const lcz_codec_options options = {.chunk_size = chunk_size, .level = level};
+    const size_t before = lcz_cpu_encode_span(cpu, &options, exact, size, records, chunks);
+    lcz_encoded_span span = {exact,  size,   records,
+                             before, chunks, (size + chunk_size - 1) / chunk_size};
+    CHECK(lcz_fallback_improve(fallback, cpu, level, max_chunk_size, &span));
+    CHECK_LE(span.records_size, before);
+    check_decodes(&span, max_chunk_size);
+    free(exact);
+    span.raw = raw;
+    return span;
+}
+
+static lcz_encoded_span improve_by_default(uint32_t size, uint8_t level) {
+    return improve(size, level, lcz_default_chunk_size(level), LCZ_CHUNK_MAX_BYTES);
+}
+
+/* The allowance is for one header and its padding. */
+static void check_near_zstd(uint32_t size) {
+    const size_t ours = improve_by_default(size, 5).records_size;
+    const size_t theirs = ZSTD_compress(decoded, sizeof decoded, raw, size, 3);
+    CHECK_LE(ours, theirs + theirs / 20 + LCZ_CHUNK_HEADER_BYTES + LCZ_RECORD_ALIGNMENT);
+}
+
+static void no_kind_of_data_is_much_larger_than_under_zstd(void) {
+    for (size_t i = 0; i < test_data_count(); i++) {
+        const test_data data = test_data_at(i);
+        if (data.big_endian)
+            continue;
+        TEST_CASE(SEED, "%s", data.name);
+        test_data_fill(&data, SEED, raw, 3 * CHUNK);
+        check_near_zstd(3 * CHUNK);
+    }
+}
+
+static void text_of_any_size_is_near_zstd(void) {
+    static const uint32_t sizes[] = {1,    15,   100,       2047,  2048,      2049,
+                                     5000, 9999, CHUNK - 1, CHUNK, CHUNK + 1, CHUNK + 300};
+    test_fill("text/1", SEED, raw, CHUNK + 300);
+    for (size_t i = 0; i < sizeof sizes / sizeof *sizes; i++) {
+        TEST_CASE(SEED, "%u bytes", sizes[i]);
+        check_near_zstd(sizes[i]);
+    }
+}
+
+static void text_goes_to_zstd_at_every_level(void) {
+    test_fill("text/1", SEED, raw, 2 * CHUNK);
+    for (uint8_t level = 1; level <= 9; level++) {
+        TEST_CASE(SEED, "level %u", level);
+        CHECK_EQ(improve_by_default(2 * CHUNK, level).chunk_count, 1);
+        CHECK_EQ(chunks[0].pipeline, LCZ_PIPELINE_ZSTD);
+    }
+}
+
+static void a_distant_repeat_is_found(void) {
+    static const char *const kinds[] = {"random/1", "grid-float/4", "smooth/2"};
+    const uint32_t period = 300008;
+    for (size_t i = 0; i < sizeof kinds / sizeof *kinds; i++) {
+        TEST_CASE(SEED, "%s", kinds[i]);
+        test_fill(kinds[i], SEED, raw, period);
+        for (uint32_t at = period; at < LCZ_SPAN_BYTES; at++)
+            raw[at] = raw[at - period];
+        check_near_zstd(LCZ_SPAN_BYTES);
+    }
+}
+
+static void only_the_text_of_a_mixed_span_goes_to_zstd(void) {
+    test_fill("random/1", SEED, raw, 8 * CHUNK);
+    test_fill("text/1", SEED, raw + CHUNK, 2 * CHUNK);
+    test_fill("text/1", SEED, raw + 5 * CHUNK, CHUNK);
+    const lcz_encoded_span span = improve_by_default(8 * CHUNK, 5);
+    CHECK_EQ(span.chunk_count, 7);
+    for (uint32_t i = 0; i < span.chunk_count; i++)
+        CHECK_EQ(chunks[i].pipeline == LCZ_PIPELINE_ZSTD, i == 1 || i == 4);
+}
+
+static void chunks_stay_within_the_largest_size(void) {
+    const uint32_t size = 5 * CHUNK + 77;
+    test_fill("text/1", SEED, raw, size);
+    for (uint32_t largest = LCZ_CHUNK_MIN_BYTES; largest <= LCZ_CHUNK_MAX_BYTES; largest *= 8) {
+        TEST_CASE(SEED, "at most %u bytes", largest);
+        CHECK_EQ(improve(size, 5, LCZ_CHUNK_MIN_BYTES, largest).chunk_count, size / largest + 1);
+    }
+}
+
+static void a_span_of_zeros_becomes_one_chunk(void) {
+    memset(raw, 0, sizeof raw);
+    CHECK_EQ(improve_by_default(LCZ_SPAN_BYTES, 5).records_size, LCZ_CHUNK_HEADER_BYTES);
+    CHECK_EQ(chunks[0].pipeline, LCZ_PIPELINE_ZEROS);
+}
+
+/* Threads take spans in any order, so nothing may carry over from one to the next. */
+static void earlier_spans_leave_no_trace(void) {
+    test_fill("recurring/8", SEED, raw, 2 * CHUNK);
+    test_fill("text/1", SEED, raw + 2 * CHUNK, CHUNK);
+    const size_t size = improve_by_default(3 * CHUNK, 5).records_size;
+    const lcz_chunk first = chunks[0];
+    lcz_fallback_destroy(fallback);
+    fallback = lcz_fallback_create();
+    CHECK_EQ(improve_by_default(3 * CHUNK, 5).records_size, size);
+    CHECK_BYTES(&chunks[0], &first, sizeof first);
+}
+
+int main(void) {
+    cpu = lcz_cpu_create(lcz_isa_best());
+    fallback = lcz_fallback_create();
+    CHECK(cpu && fallback);
+    RUN_TEST(text_of_any_size_is_near_zstd);
+    RUN_TEST(text_goes_to_zstd_at_every_level);
+    RUN_TEST(a_distant_repeat_is_found);
+    RUN_TEST(only_the_text_of_a_mixed_span_goes_to_zstd);
+    RUN_TEST(chunks_stay_within_the_largest_size);
+    RUN_TEST(a_span_of_zeros_becomes_one_chunk);
+    RUN_TEST(earlier_spans_leave_no_trace);
+    RUN_TEST(no_kind_of_data_is_much_larger_than_under_zstd);
+    lcz_fallback_destroy(fallback);
+    lcz_cpu_destroy(cpu);
+    return 0;
+}
