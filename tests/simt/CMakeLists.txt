@@ -1,0 +1,24 @@
+# The emulator. A target that links lcz_simt finds its stand-in for <cuda_runtime.h>.
+add_library(lcz_simt STATIC fiber.cpp runtime.cpp scheduler.cpp)
+target_include_directories(lcz_simt BEFORE PUBLIC include ${PROJECT_SOURCE_DIR})
+target_compile_options(lcz_simt PUBLIC
+    "$<$<COMPILE_LANGUAGE:CXX>:-fno-strict-aliasing;-Wno-unknown-pragmas>")
+target_link_libraries(lcz_simt PUBLIC Threads::Threads)
+
+# lcz_add_emulated_test(NAME SOURCE) builds a CUDA test as host C++. It runs once like a Hopper
+# GPU, and once with warps of 64, shuffled threads and the shared memory of sm_75. Call it from a
+# folder that does not also give SOURCE to nvcc: a source's language is set for a whole folder.
+function(lcz_add_emulated_test name source)
+    set_source_files_properties(${source} PROPERTIES LANGUAGE CXX)
+    lcz_add_test(${name} ${source})
+    target_link_libraries(${name} PRIVATE lcz_simt)
+    add_test(NAME ${name}_warp64 COMMAND ${name})
+    set_tests_properties(${name}_warp64 PROPERTIES TIMEOUT 600
+        ENVIRONMENT "SIMT_WARP_SIZE=64;SIMT_ORDER=7;SIMT_SHARED_BYTES=65536")
+endfunction()
+
+file(GLOB sources CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/tests/gpu/*.cu)
+foreach(source IN LISTS sources)
+    get_filename_component(name ${source} NAME_WE)
+    lcz_add_emulated_test(simt_${name} ${source})
+endforeach()

@@ -1,0 +1,48 @@
+/* The work buffer, which holds a block's chunk. It is swizzled: the eight vectors of each 128-byte
+ * row are permuted by the row's number, so that threads which each walk their own row still hit
+ * different banks. The caller places the barriers around these functions. */
+#ifndef LCZ_CODEC_CUDA_WORK_CUH
+#define LCZ_CODEC_CUDA_WORK_CUH
+
+#include "codec/cuda/vector.cuh"
+
+/* The buffer is this much longer than a chunk. */
+enum : uint32_t { LCZ_WORK_SLACK_BYTES = 256 };
+
+LCZ_DEVICE uint32_t lcz_swizzle(uint32_t offset) {
+    return offset ^ ((offset >> 3) & 0x70);
+}
+
+/* The value at `offset`, a multiple of its size, which is at most 16. */
+template <typename T> LCZ_DEVICE T &lcz_work_at(uint8_t *work, uint32_t offset) {
+    return *(T *)(work + lcz_swizzle(offset));
+}
+
+template <typename T> LCZ_DEVICE const T &lcz_work_at(const uint8_t *work, uint32_t offset) {
+    return *(const T *)(work + lcz_swizzle(offset));
+}
+
+/* The 16 bytes at any offset. */
+LCZ_DEVICE uint4 lcz_work_vector(const uint8_t *work, uint32_t offset) {
+    uint32_t skip = offset % LCZ_VECTOR_BYTES, start = offset - skip;
+    uint4 low = lcz_work_at<uint4>(work, start);
+    if (skip == 0)
+        return low;
+    return lcz_vector_window(low, lcz_work_at<uint4>(work, start + LCZ_VECTOR_BYTES), skip);
+}
+
+/* The block copies `size` bytes to offset `at`, a multiple of 16, and pads them with zeros to the
+ * next such multiple. */
+LCZ_DEVICE void lcz_work_load(uint8_t *work, uint32_t at, const uint8_t *src, uint32_t size) {
+    lcz_each_vector(lcz_whole_block(), src, size, [=](uint32_t offset, uint4 vector) {
+        lcz_work_at<uint4>(work, at + offset) = vector;
+    });
+}
+
+/* The block copies out the `size` bytes at any offset `from`. */
+LCZ_DEVICE void lcz_work_store(uint8_t *dst, const uint8_t *work, uint32_t from, uint32_t size) {
+    lcz_fill(lcz_whole_block(), dst, size,
+             [=](uint32_t offset) { return lcz_work_vector(work, from + offset); });
+}
+
+#endif

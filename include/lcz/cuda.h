@@ -1,0 +1,87 @@
+/* lcz between buffers in GPU memory. No CUDA header is needed.
+ *
+ * Each call queues kernels on `stream`, a cudaStream_t of the current device, and returns. It
+ * allocates nothing and never waits, so a CUDA graph can capture it, and any thread may call it.
+ * The return value covers the arguments and the launches. What depends on the data arrives in a
+ * lcz_cuda_result once the stream has run.
+ *
+ * Every pointer but `context` must be memory that the device can reach. Data and workspace may have
+ * any alignment, though multiples of 16 are fastest. Inputs and outputs must not overlap. */
+#ifndef LCZ_CUDA_H
+#define LCZ_CUDA_H
+
+#include "lcz.h"
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+typedef struct {
+    uint64_t size;         /* bytes written; with LCZ_ERROR_OUTPUT_FULL, the bytes needed */
+    uint64_t error_offset; /* where in `src` the damaged or unsupported record starts */
+    int32_t status;        /* a lcz_status; unless it is LCZ_OK, `dst` holds nothing of use */
+    uint32_t reserved;
+} lcz_cuda_result;
+
+/* Working memory, which needs no initialising and serves one call at a time. The queries give the
+ * size for full speed on the current device. With less, fewer chunks are coded at once; with too
+ * little for one chunk, the status is LCZ_ERROR_MEMORY. */
+typedef struct {
+    void *data;
+    size_t size;
+} lcz_cuda_workspace;
+
+/* For compressing `count` buffers (1 for lcz_cuda_compress) of at most `max_size` bytes each.
+ * Only the parameters of `context` are read; NULL means the defaults. */
+LCZ_API lcz_status lcz_cuda_compress_workspace_size(const lcz_context *context, size_t count,
+                                                    size_t max_size, size_t *size);
+
+/* For decompressing `count` buffers or chunks to at most `max_size` bytes each. `context` tells the
+ * level or chunk size to expect; data written with others still decodes, perhaps more slowly. */
+LCZ_API lcz_status lcz_cuda_decompress_workspace_size(const lcz_context *context, size_t count,
+                                                      size_t max_size, size_t *size);
+
+/* Writes the stream that lcz_compress writes with LCZ_PARAM_GPU_DECODABLE set.
+ * lcz_compress_bound bytes at `dst` always suffice. */
+LCZ_API lcz_status lcz_cuda_compress(const lcz_context *context, const void *src, size_t src_size,
+                                     void *dst, size_t dst_capacity, lcz_cuda_result *result,
+                                     lcz_cuda_workspace workspace, void *stream);
+
+/* Checks and decodes the streams that fill `src`. It writes nothing past `dst_capacity` bytes,
+ * whatever `src` holds. A frame that may hold chunks that only the CPU decodes gets
+ * LCZ_ERROR_HOST_ONLY. */
+LCZ_API lcz_status lcz_cuda_decompress(const void *src, size_t src_size, void *dst,
+                                       size_t dst_capacity, lcz_cuda_result *result,
+                                       lcz_cuda_workspace workspace, void *stream);
+
+/* One input with its output. The calls below take `count` of them and fill `count` results, both
+ * in device memory, so that earlier kernels may set the sizes. Each succeeds or fails alone. */
+typedef struct {
+    const void *src;
+    size_t src_size;
+    void *dst;
+    size_t dst_capacity;
+} lcz_cuda_buffer;
+
+/* Gives each buffer its own stream. One larger than `max_size` gets LCZ_ERROR_ARGUMENT. */
+LCZ_API lcz_status lcz_cuda_compress_batch(const lcz_context *context,
+                                           const lcz_cuda_buffer *buffers, size_t count,
+                                           size_t max_size, lcz_cuda_result *results,
+                                           lcz_cuda_workspace workspace, void *stream);
+
+LCZ_API lcz_status lcz_cuda_decompress_batch(const lcz_cuda_buffer *buffers, size_t count,
+                                             lcz_cuda_result *results, lcz_cuda_workspace workspace,
+                                             void *stream);
+
+/* Decodes any chunks of any streams. Each `src` points at a chunk's header, at the
+ * compressed_offset of its lcz_chunk_info, and `src_size` reaches at least to the chunk's end.
+ * The rest of the stream need not be on the device. */
+LCZ_API lcz_status lcz_cuda_decompress_chunks(const lcz_cuda_buffer *chunks, size_t count,
+                                              lcz_cuda_result *results,
+                                              lcz_cuda_workspace workspace, void *stream);
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif
