@@ -13,7 +13,7 @@ enum {
     FAR_REACH = 2048, /* a longer repeat costs as good as nothing, so it is not measured */
     NEAR_KEY = 5,     /* the shortest match that zstd -3 looks for */
     POSITION_BITS = 21,
-    SEQUENCE_BITS = 9, /* of a match, besides the bits of its distance */
+    SEQUENCE_BITS = 7, /* of a match, besides the bits of its distance */
     ONE = 256,         /* fixed point */
 };
 
@@ -25,9 +25,9 @@ typedef struct {
 } sampling;
 
 static const sampling samplings[] = {
-    [LCZ_PROBE_TEXT] = {128 << 10, 4, 0, 12},
-    [LCZ_PROBE_GLANCE] = {64 << 10, 8, FAR_STRIDE, 14},
-    [LCZ_PROBE_CLOSE] = {12 << 10, 16, 7, LCZ_PROBE_NEAR_BITS},
+    [LCZ_PROBE_TEXT] = {256 << 10, 4, 0, 11},
+    [LCZ_PROBE_GLANCE] = {128 << 10, 6, FAR_STRIDE, 13},
+    [LCZ_PROBE_CLOSE] = {20 << 10, 16, 13, LCZ_PROBE_NEAR_BITS},
 };
 
 /* A hash table whose entries are a position under more bits of the hash, so that a lookup that
@@ -45,6 +45,10 @@ typedef struct {
     uint32_t last_distance;
     uint32_t matches, odd_matches;
 } scan;
+
+typedef struct {
+    uint32_t start, end, distance;
+} match;
 
 /* What the anchors and windows of one cell showed. */
 typedef struct {
@@ -157,18 +161,23 @@ static bool price_long_repeat(const scan *s, tally *t, uint32_t start, uint32_t 
     return false;
 }
 
-static void price_match(scan *s, tally *t, uint32_t length, uint32_t distance, bool from_anchor) {
-    const bool repeated = distance == s->last_distance;
-    const uint32_t bits = SEQUENCE_BITS + (repeated ? 0 : top_bit(distance));
+static void price_match(scan *s, tally *t, match m, uint32_t window_start, uint32_t window_end) {
+    const uint32_t length = m.end - m.start;
+    const bool repeated = m.distance == s->last_distance;
+    const uint32_t bits = SEQUENCE_BITS + (repeated ? 0 : top_bit(m.distance));
     t->matched += length;
-    t->match_bits += bits;
+    /* The window's two edges together cut one match in two. */
+    t->match_bits += m.end == window_end && m.start > window_start ? 0 : bits;
     s->matches++;
-    s->odd_matches += distance & 1;
-    s->last_distance = distance;
+    s->odd_matches += m.distance & 1;
+    s->last_distance = m.distance;
     /* A match holds an anchor by a chance of its keys in the stride, so one found stands for
-     * several. The shortest are left out: they arise by accident and save little. */
+     * several. That does not hold for runs, which are everywhere, nor for the shortest matches. */
     const uint32_t keys = length - NEAR_KEY + 1;
-    if (from_anchor && !repeated && length >= 8 && keys < s->near_stride) {
+    if (repeated || m.start - m.distance >= window_start || length < 8 || keys >= s->near_stride)
+        return;
+    const uint64_t middle = load(s->raw + m.start + length / 2 - 4);
+    if ((uint32_t)middle != middle >> 32) {
         t->unseen += length * (s->near_stride - keys) / keys;
         t->unseen_bits += bits * (s->near_stride - keys) / keys;
     }
@@ -194,7 +203,7 @@ static void parse_window(scan *s, tally *t, uint32_t start, uint32_t end) {
             continue;
         while (pending < first)
             t->literals[raw[pending++]]++;
-        price_match(s, t, last - first, distance, at - distance < start);
+        price_match(s, t, (match){first, last, distance}, start, end);
         pending = last;
         at = last - 1;
     }
