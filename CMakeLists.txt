@@ -1,5 +1,8 @@
 cmake_minimum_required(VERSION 3.22)
-project(lcz VERSION 0.1.0 LANGUAGES C CXX
+
+file(STRINGS include/lcz/lcz.h lcz_version_line REGEX "define LCZ_VERSION_STRING")
+string(REGEX MATCH "[0-9]+\\.[0-9]+\\.[0-9]+" lcz_version "${lcz_version_line}")
+project(lcz VERSION ${lcz_version} LANGUAGES C CXX
         DESCRIPTION "Lossless compression of numeric data, on the GPU and the CPU")
 
 include(GNUInstallDirs)
@@ -8,6 +11,7 @@ option(LCZ_TOOLS "Build lcz, unlcz and lczcat" ${PROJECT_IS_TOP_LEVEL})
 option(LCZ_TESTS "Build the tests" ${PROJECT_IS_TOP_LEVEL})
 option(LCZ_EXAMPLES "Build the examples" ${PROJECT_IS_TOP_LEVEL})
 option(LCZ_BENCH "Build the benchmarks" ${PROJECT_IS_TOP_LEVEL})
+option(LCZ_INSTALL "Add the install and package rules" ${PROJECT_IS_TOP_LEVEL})
 option(LCZ_WERROR "Treat warnings as errors" OFF)
 option(LCZ_STATIC_DEPS "Link xxHash, zstd and libarchive statically into the programs" OFF)
 set(LCZ_SANITIZE "" CACHE STRING "Sanitizers for host code, such as address,undefined or thread")
@@ -37,4 +41,7 @@ if(LCZ_EXAMPLES)
 endif()
 if(LCZ_BENCH)
     add_subdirectory(bench)
+endif()
+if(LCZ_INSTALL)
+    include(cmake/Install.cmake)
 endif()

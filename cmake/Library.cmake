@@ -12,17 +12,29 @@ add_library(lcz_static STATIC $<TARGET_OBJECTS:lcz_objects>)
 add_library(lcz::lcz ALIAS lcz_shared)
 add_library(lcz::lcz_static ALIAS lcz_static)
 
-target_link_libraries(lcz_shared PRIVATE lcz_xxhash_shared lcz_zstd_shared lcz_archive_shared)
-target_link_libraries(lcz_static PRIVATE lcz_xxhash lcz_zstd lcz_archive)
 foreach(library lcz_shared lcz_static)
     set_target_properties(${library} PROPERTIES OUTPUT_NAME lcz LINKER_LANGUAGE C)
     target_include_directories(${library} INTERFACE
-        $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>)
-    target_link_libraries(${library} PRIVATE Threads::Threads m)
-    if(LCZ_CUDA)
-        # The static runtime opens the driver on first use, so a program starts without one.
-        target_link_libraries(${library} PRIVATE CUDA::cudart_static stdc++)
-    endif()
+        $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>
+        $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)
+endforeach()
+
+# What the library needs: as targets here, and as plain linker flags once it is installed.
+set(runtime Threads::Threads m)
+set(LCZ_STATIC_LINK_FLAGS -lxxhash -lzstd -larchive -lm -lpthread)
+if(LCZ_CUDA)
+    # The static runtime opens the driver on first use, so a program starts without one.
+    list(APPEND runtime CUDA::cudart_static stdc++)
+    list(PREPEND LCZ_STATIC_LINK_FLAGS
+        -L${CUDAToolkit_LIBRARY_DIR} -lcudart_static -lstdc++ -ldl -lrt)
+endif()
+target_link_libraries(lcz_shared PRIVATE
+    lcz_xxhash_shared lcz_zstd_shared lcz_archive_shared ${runtime})
+foreach(library lcz_xxhash lcz_zstd lcz_archive ${runtime})
+    target_link_libraries(lcz_static PRIVATE $<BUILD_INTERFACE:${library}>)
+endforeach()
+foreach(flag IN LISTS LCZ_STATIC_LINK_FLAGS)
+    target_link_libraries(lcz_static PRIVATE $<INSTALL_INTERFACE:${flag}>)
 endforeach()
 
 set(exports ${PROJECT_SOURCE_DIR}/cmake/exports.map)

@@ -1,0 +1,58 @@
+# What `cmake --install` and CPack deliver. The installed tree can be moved as a whole.
+include(CMakePackageConfigHelpers)
+
+set_target_properties(lcz_shared PROPERTIES EXPORT_NAME lcz)
+install(TARGETS lcz_shared lcz_static EXPORT lcz)
+install(DIRECTORY include/lcz TYPE INCLUDE)
+install(FILES LICENSE README.md TYPE DOC)
+install(DIRECTORY docs spec TYPE DOC OPTIONAL FILES_MATCHING PATTERN *.md PATTERN *.svg)
+
+set(package_folder ${CMAKE_INSTALL_LIBDIR}/cmake/lcz)
+install(EXPORT lcz NAMESPACE lcz:: FILE lczConfig.cmake DESTINATION ${package_folder})
+write_basic_package_version_file(lczConfigVersion.cmake COMPATIBILITY SameMajorVersion)
+install(FILES ${PROJECT_BINARY_DIR}/lczConfigVersion.cmake DESTINATION ${package_folder})
+
+cmake_path(RELATIVE_PATH CMAKE_INSTALL_FULL_INCLUDEDIR
+    BASE_DIRECTORY ${CMAKE_INSTALL_FULL_LIBDIR}/pkgconfig OUTPUT_VARIABLE pc_to_includedir)
+list(JOIN LCZ_STATIC_LINK_FLAGS " " pc_private_libs)
+configure_file(cmake/lcz.pc.in lcz.pc @ONLY)
+install(FILES ${PROJECT_BINARY_DIR}/lcz.pc DESTINATION ${CMAKE_INSTALL_LIBDIR}/pkgconfig)
+
+function(lcz_install_link original name destination)
+    set(folder ${PROJECT_BINARY_DIR}/links/${destination})
+    file(MAKE_DIRECTORY ${folder})
+    file(CREATE_LINK ${original} ${folder}/${name} SYMBOLIC)
+    install(FILES ${folder}/${name} DESTINATION ${destination})
+endfunction()
+
+if(TARGET lcz_tool)
+    set(bash_completions ${CMAKE_INSTALL_DATADIR}/bash-completion/completions)
+    install(TARGETS lcz_tool)
+    install(FILES cli/lcz.1 DESTINATION ${CMAKE_INSTALL_MANDIR}/man1)
+    install(FILES cli/completions/lcz DESTINATION ${bash_completions})
+    install(FILES cli/completions/_lcz DESTINATION ${CMAKE_INSTALL_DATADIR}/zsh/site-functions)
+    # Under /usr, Debian's zsh looks in a folder of its own.
+    lcz_install_link(../site-functions/_lcz _lcz ${CMAKE_INSTALL_DATADIR}/zsh/vendor-completions)
+    foreach(alias unlcz lczcat)
+        lcz_install_link(lcz ${alias} ${CMAKE_INSTALL_BINDIR})
+        lcz_install_link(lcz.1 ${alias}.1 ${CMAKE_INSTALL_MANDIR}/man1)
+        lcz_install_link(lcz ${alias} ${bash_completions})
+    endforeach()
+endif()
+
+if(PROJECT_IS_TOP_LEVEL)
+    set(CPACK_GENERATOR TGZ DEB)
+    set(CPACK_PACKAGE_CONTACT "The lcz authors")
+    set(CPACK_PACKAGE_VENDOR "The lcz authors")
+    set(CPACK_PACKAGE_DESCRIPTION
+        "The lcz, unlcz and lczcat tools, and the C library with its headers.")
+    set(CPACK_PACKAGE_FILE_NAME lcz-${PROJECT_VERSION}-linux-${CMAKE_SYSTEM_PROCESSOR})
+    set(CPACK_RESOURCE_FILE_LICENSE ${PROJECT_SOURCE_DIR}/LICENSE)
+    set(CPACK_STRIP_FILES ON)
+    set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
+    set(CPACK_DEBIAN_PACKAGE_SECTION utils)
+    set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
+    set(CPACK_DEBIAN_PACKAGE_GENERATE_SHLIBS ON)
+    set(CPACK_DEBIAN_PACKAGE_GENERATE_SHLIBS_POLICY ">=")
+    include(CPack)
+endif()
