@@ -33,10 +33,14 @@ LCZ_INLINE void lcz_index_outline_write(uint8_t *index, uint32_t chunks, uint32_
         lcz_put_le64(index + lcz_index_entry_offset(chunks + skippables), 0);
 }
 
+LCZ_INLINE bool lcz_index_head_matches(const uint8_t *index, uint32_t chunks, uint32_t skippables) {
+    return lcz_get_le32(index) == LCZ_INDEX_MARKER && lcz_get_le16(index + 4) == chunks &&
+           lcz_get_le16(index + 6) == skippables;
+}
+
 LCZ_INLINE bool lcz_index_outline_matches(const uint8_t *index, uint32_t chunks,
                                           uint32_t skippables) {
-    return lcz_get_le32(index) == LCZ_INDEX_MARKER && lcz_get_le16(index + 4) == chunks &&
-           lcz_get_le16(index + 6) == skippables &&
+    return lcz_index_head_matches(index, chunks, skippables) &&
            ((chunks + skippables) % 2 == 1 ||
             lcz_get_le64(index + lcz_index_entry_offset(chunks + skippables)) == 0);
 }

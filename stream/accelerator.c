@@ -1,0 +1,125 @@
+/* A context's GPU: when to start it, whether to use it, and what to say about that. */
+#include "stream/accelerator.h"
+
+#include "stream/clock.h"
+
+enum {
+    LANES = 4,
+    SETTLE_MS = 20, /* before this, the pace mostly measures page faults */
+    COLD_MS = 1000, /* work that repays opening a GPU and pinning its buffers */
+    WARM_MS = 100,  /* work that repays switching to an open one */
+};
+
+bool lcz_gpu_pays(const lcz_pace *pace, bool already_open) {
+    if (pace->elapsed_ns < SETTLE_MS * LCZ_MILLISECOND || pace->input_done == 0 ||
+        2 * pace->engine_ns < pace->elapsed_ns * pace->threads)
+        return false;
+    /* A stream of unknown length is taken to be half over. */
+    double remaining_ns = (double)pace->elapsed_ns;
+    if (pace->input_size)
+        remaining_ns *= (double)pace->input_size / (double)pace->input_done - 1;
+    return remaining_ns >= (double)((already_open ? WARM_MS : COLD_MS) * LCZ_MILLISECOND);
+}
+
+static void open_gpu(lcz_task *task, lcz_worker *worker) {
+    (void)worker;
+    lcz_accelerator *accelerator = (lcz_accelerator *)task;
+    accelerator->failure = lcz_gpu_open(accelerator->index, &accelerator->gpu);
+    if (accelerator->failure.code)
+        accelerator->gpu = NULL;
+    accelerator->state = accelerator->gpu ? LCZ_GPU_READY : LCZ_GPU_UNUSABLE;
+}
+
+void lcz_accelerator_init(lcz_accelerator *accelerator) {
+    accelerator->opening.run = open_gpu;
+    accelerator->report = "cpu (nothing has run)";
+    lcz_pool_init(&accelerator->lanes, LANES);
+}
+
+bool lcz_accelerator_is_stale(const lcz_accelerator *accelerator, const lcz_params *params) {
+    lcz_gpu_state state = accelerator->state;
+    if (state == LCZ_GPU_CLOSED || params->device == LCZ_DEVICE_CPU)
+        return false;
+    return params->gpu_index != accelerator->index ||
+           (params->device == LCZ_DEVICE_GPU && state != LCZ_GPU_READY);
+}
+
+void lcz_accelerator_close(lcz_accelerator *accelerator) {
+    lcz_pool_stop(&accelerator->lanes);
+    accelerator->lanes.limit = LANES;
+    lcz_gpu_close(accelerator->gpu);
+    accelerator->gpu = NULL;
+    accelerator->state = LCZ_GPU_CLOSED;
+}
+
+static void activate(lcz_accelerator *accelerator) {
+    accelerator->active = true;
+    snprintf(accelerator->report_text, sizeof accelerator->report_text, "gpu:%d (%s)",
+             accelerator->index, lcz_gpu_name(accelerator->gpu));
+    accelerator->report = accelerator->report_text;
+}
+
+static void report_unusable(lcz_accelerator *accelerator) {
+    snprintf(accelerator->report_text, sizeof accelerator->report_text, "cpu (gpu:%d %s: %s)",
+             accelerator->index, accelerator->gpu ? "failed" : "is not usable",
+             accelerator->failure.reason);
+    accelerator->report = accelerator->report_text;
+}
+
+bool lcz_accelerator_begin(lcz_accelerator *accelerator, const lcz_params *params,
+                           lcz_error *error) {
+    accelerator->device = (lcz_device)params->device;
+    accelerator->active = false;
+    accelerator->report = params->device == LCZ_DEVICE_CPU ? "cpu (as requested)"
+                                                           : "cpu (too little work to start a GPU)";
+    if (accelerator->state == LCZ_GPU_CLOSED)
+        accelerator->index = (int)params->gpu_index;
+    if (params->device != LCZ_DEVICE_GPU)
+        return true;
+    if (accelerator->state == LCZ_GPU_CLOSED)
+        open_gpu(&accelerator->opening, NULL);
+    if (accelerator->state == LCZ_GPU_READY) {
+        activate(accelerator);
+        return true;
+    }
+    report_unusable(accelerator);
+    return lcz_fail(error, LCZ_ERROR_NO_GPU, "cannot use gpu:%d: %s", accelerator->index,
+                    accelerator->failure.reason);
+}
+
+static void open_in_background(lcz_accelerator *accelerator) {
+    accelerator->state = LCZ_GPU_OPENING;
+    accelerator->report = "cpu (the GPU was still starting)";
+    if (lcz_pool_offer(&accelerator->lanes, &accelerator->opening))
+        return;
+    accelerator->failure = (lcz_gpu_status){LCZ_GPU_NO_MEMORY, "no thread to start it on"};
+    accelerator->state = LCZ_GPU_UNUSABLE;
+}
+
+void lcz_accelerator_consider(lcz_accelerator *accelerator, const lcz_pace *pace) {
+    lcz_gpu_state state = accelerator->state;
+    if (accelerator->device != LCZ_DEVICE_AUTO || accelerator->active || state == LCZ_GPU_OPENING)
+        return;
+    if (state == LCZ_GPU_UNUSABLE) {
+        report_unusable(accelerator);
+    } else if (!lcz_gpu_pays(pace, state == LCZ_GPU_READY)) {
+        if (pace->elapsed_ns >= COLD_MS * LCZ_MILLISECOND)
+            accelerator->report = "cpu (a GPU would not have been faster)";
+    } else if (state == LCZ_GPU_READY) {
+        activate(accelerator);
+    } else {
+        open_in_background(accelerator);
+    }
+}
+
+bool lcz_accelerator_give_up(lcz_accelerator *accelerator, lcz_gpu_status cause, lcz_error *error) {
+    if (accelerator->state != LCZ_GPU_UNUSABLE)
+        accelerator->failure = cause;
+    accelerator->state = LCZ_GPU_UNUSABLE;
+    accelerator->active = false;
+    if (accelerator->device == LCZ_DEVICE_GPU)
+        return lcz_fail(error, LCZ_ERROR_GPU, "gpu:%d failed: %s", accelerator->index,
+                        cause.reason);
+    report_unusable(accelerator);
+    return true;
+}

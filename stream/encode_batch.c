@@ -1,0 +1,111 @@
+/* What the workers and the GPU do to compress a slot: the engine, the fallback, verification. */
+#include "stream/encode_batch.h"
+
+#include <string.h>
+
+#include "format/chunk_header.h"
+#include "stream/amounts.h"
+#include "stream/clock.h"
+
+lcz_encode_plan lcz_encode_plan_for(const lcz_params *params) {
+    lcz_encode_plan plan = {.options = lcz_params_codec_options(params),
+                            .fallback = !params->gpu_decodable,
+                            .verify = params->verify};
+    plan.max_chunk_size =
+        plan.fallback && !params->chunk_size ? LCZ_CHUNK_MAX_BYTES : plan.options.chunk_size;
+    return plan;
+}
+
+bool lcz_encode_divide(const lcz_encode_plan *plan, lcz_slot *slot) {
+    uint32_t chunk_size = plan->options.chunk_size;
+    uint32_t chunks = 0;
+    for (size_t at = 0; at < slot->in_size; at += LCZ_SPAN_BYTES) {
+        lcz_part *part = lcz_slot_add_part(slot, at, (size_t)slot->part_count * LCZ_PART_BYTES);
+        part->in_size = lcz_at_most(slot->in_size - at, LCZ_SPAN_BYTES);
+        part->first_chunk = chunks;
+        part->chunk_count = (uint32_t)(part->in_size - 1) / chunk_size + 1;
+        chunks += part->chunk_count;
+        slot->out_size = part->out_offset + lcz_records_bound(part->in_size, chunk_size);
+    }
+    return lcz_buffer_reserve(&slot->table, chunks * sizeof(lcz_chunk));
+}
+
+/* The GPU leaves the parts' records back to back. */
+static void locate_records(lcz_slot *slot) {
+    size_t offset = 0;
+    for (lcz_part *part = slot->parts; part < slot->parts + slot->part_count; part++) {
+        const lcz_chunk *chunks = lcz_encoded_chunks(part);
+        part->out_offset = offset;
+        for (uint32_t i = 0; i < part->chunk_count; i++)
+            offset += lcz_chunk_record_size(&chunks[i]);
+        part->out_size = offset - part->out_offset;
+    }
+}
+
+static lcz_gpu_status encode_on_gpu(const void *coder, lcz_slot *slot, lcz_gpu_slot *gpu_slot) {
+    const lcz_encode_plan *plan = coder;
+    lcz_gpu_status status = lcz_gpu_encode(gpu_slot, &plan->options, slot->in, slot->in_size,
+                                           slot->out, lcz_encoded_chunks(slot->parts));
+    if (!status.code)
+        status = lcz_gpu_wait(gpu_slot, &slot->gpu_report);
+    if (status.code)
+        return status;
+    locate_records(slot);
+    slot->gpu_bytes = slot->in_size;
+    slot->complete = !plan->fallback && !plan->verify;
+    return status;
+}
+
+static bool verify(const lcz_encoded_span *span, lcz_worker *worker, lcz_error *error) {
+    const uint8_t *raw = span->raw;
+    const uint8_t *record = span->records;
+    for (const lcz_chunk *chunk = span->chunks; chunk < span->chunks + span->chunk_count; chunk++) {
+        if (!lcz_buffer_reserve(&worker->scratch, chunk->raw_size))
+            return lcz_fail_memory(error);
+        lcz_verdict verdict =
+            lcz_worker_decode(worker, chunk, record + LCZ_CHUNK_HEADER_BYTES, worker->scratch.data);
+        if (verdict == LCZ_VERDICT_NO_MEMORY)
+            return lcz_fail_memory(error);
+        if (verdict || memcmp(worker->scratch.data, raw, chunk->raw_size) != 0)
+            return lcz_fail(error, LCZ_ERROR_VERIFY,
+                            "verification failed: a chunk does not decode to its input");
+        raw += chunk->raw_size;
+        record += lcz_chunk_record_size(chunk);
+    }
+    return true;
+}
+
+static bool run_engine(const lcz_encode_plan *plan, lcz_cpu *cpu, lcz_part *part,
+                       lcz_encoded_span *span) {
+    uint64_t start = lcz_now();
+    span->records_size = lcz_cpu_encode_span(cpu, &plan->options, span->raw, span->raw_size,
+                                             span->records, span->chunks);
+    part->engine_ns = lcz_now() - start;
+    return span->records_size > 0;
+}
+
+static bool run_fallback(const lcz_encode_plan *plan, lcz_worker *worker, lcz_encoded_span *span) {
+    lcz_fallback *fallback = lcz_worker_fallback(worker);
+    return fallback && lcz_fallback_improve(fallback, worker->cpu, plan->options.level,
+                                            plan->max_chunk_size, span);
+}
+
+static void encode_on_cpu(const void *coder, lcz_part *part, lcz_worker *worker) {
+    const lcz_encode_plan *plan = coder;
+    const lcz_slot *slot = part->slot;
+    lcz_encoded_span span = {slot->in + part->in_offset,   (uint32_t)part->in_size,
+                             slot->out + part->out_offset, part->out_size,
+                             lcz_encoded_chunks(part),     part->chunk_count};
+    lcz_cpu *cpu = lcz_worker_cpu(worker);
+    if (!cpu || (!slot->gpu_bytes && !run_engine(plan, cpu, part, &span)) ||
+        (plan->fallback && !run_fallback(plan, worker, &span))) {
+        lcz_fail_memory(&part->error);
+        return;
+    }
+    part->out_size = span.records_size;
+    part->chunk_count = span.chunk_count;
+    if (plan->verify)
+        verify(&span, worker, &part->error);
+}
+
+const lcz_coding lcz_encoding = {encode_on_gpu, encode_on_cpu};

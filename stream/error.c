@@ -1,0 +1,131 @@
+/* The words of every failure. */
+#include "stream/error.h"
+
+#include <stdarg.h>
+#include <string.h>
+
+#include "format/frame_header.h"
+#include "stream/amounts.h"
+
+const char *lcz_strerror(lcz_status status) {
+    static const char *const texts[] = {
+        [LCZ_OK] = "success",
+        [LCZ_ERROR_NOT_LCZ] = "not in lcz format",
+        [LCZ_ERROR_CORRUPT] = "corrupt data",
+        [LCZ_ERROR_TRUNCATED] = "truncated data",
+        [LCZ_ERROR_UNSUPPORTED] = "not supported by this version or build",
+        [LCZ_ERROR_ARGUMENT] = "invalid argument or call",
+        [LCZ_ERROR_MEMORY] = "out of memory",
+        [LCZ_ERROR_READ] = "read error",
+        [LCZ_ERROR_WRITE] = "write error",
+        [LCZ_ERROR_OUTPUT_FULL] = "output too large",
+        [LCZ_ERROR_NO_GPU] = "no usable GPU",
+        [LCZ_ERROR_GPU] = "the GPU failed",
+        [LCZ_ERROR_HOST_ONLY] = "only the host can decode this frame",
+        [LCZ_ERROR_CANCELLED] = "cancelled",
+        [LCZ_ERROR_VERIFY] = "verification failed",
+        [LCZ_ERROR_NOT_SEEKABLE] = "the input cannot seek",
+    };
+    return (size_t)status < sizeof texts / sizeof *texts ? texts[status] : "unknown status";
+}
+
+void lcz_error_set(lcz_error *error, lcz_status status, const char *format, ...) {
+    if (error->status)
+        return;
+    error->status = status;
+    va_list arguments;
+    va_start(arguments, format);
+    /* NOLINTNEXTLINE(clang-analyzer-valist.Uninitialized): it loses va_start between files. */
+    vsnprintf(error->text, sizeof error->text, format, arguments);
+    va_end(arguments);
+}
+
+void lcz_error_set_errno(lcz_error *error, lcz_status status, int errnum, uint64_t offset) {
+    if (error->status)
+        return;
+    char scratch[96];
+#ifdef __GLIBC__
+    const char *cause = strerror_r(errnum, scratch, sizeof scratch);
+#else
+    const char *cause = strerror_r(errnum, scratch, sizeof scratch) ? "unknown error" : scratch;
+#endif
+    if (offset == LCZ_NO_OFFSET)
+        lcz_error_set(error, status, "%s", cause);
+    else
+        lcz_error_set(error, status, "%s at offset %" PRIu64 ": %s", lcz_strerror(status), offset,
+                      cause);
+    error->errnum = errnum;
+}
+
+static void set_unsupported(lcz_error *error, const char *structure, uint64_t offset) {
+    lcz_error_set(error, LCZ_ERROR_UNSUPPORTED,
+                  "the %s at offset %" PRIu64 " needs a newer version of lcz", structure, offset);
+}
+
+static void set_damaged(lcz_error *error, const char *structure, uint64_t offset,
+                        const char *cause) {
+    lcz_error_set(error, LCZ_ERROR_CORRUPT, "corrupt data: the %s at offset %" PRIu64 " %s",
+                  structure, offset, cause);
+}
+
+void lcz_error_set_flaw(lcz_error *error, lcz_flaw flaw, const char *structure, uint64_t offset) {
+    if (flaw == LCZ_FLAW_UNSUPPORTED)
+        set_unsupported(error, structure, offset);
+    else if (flaw == LCZ_FLAW_MARKER)
+        set_damaged(error, structure, offset, "lacks its marker");
+    else if (flaw == LCZ_FLAW_CHECK)
+        set_damaged(error, structure, offset, "fails its check");
+    else
+        set_damaged(error, structure, offset, "has an invalid field");
+}
+
+void lcz_error_set_verdict(lcz_error *error, lcz_verdict verdict, uint64_t offset) {
+    if (verdict == LCZ_VERDICT_NO_MEMORY)
+        lcz_fail_memory(error);
+    else if (verdict == LCZ_VERDICT_UNSUPPORTED)
+        set_unsupported(error, "chunk", offset);
+    else if (verdict == LCZ_VERDICT_PAYLOAD_CHECK)
+        set_damaged(error, "chunk", offset, "fails its payload check");
+    else if (verdict == LCZ_VERDICT_CHECKSUM)
+        set_damaged(error, "chunk", offset, "fails its checksum");
+    else
+        set_damaged(error, "chunk", offset, "has a malformed payload");
+}
+
+static const char *foreign_format(const uint8_t *start, size_t size) {
+    static const struct {
+        const char *name;
+        size_t size;
+        uint8_t magic[6];
+    } formats[] = {
+        {"gzip", 2, {0x1F, 0x8B}},
+        {"zstd", 4, {0x28, 0xB5, 0x2F, 0xFD}},
+        {"xz", 6, {0xFD, '7', 'z', 'X', 'Z', 0}},
+        {"bzip2", 3, {'B', 'Z', 'h'}},
+        {"lz4", 4, {0x04, 0x22, 0x4D, 0x18}},
+        {"zip", 4, {'P', 'K', 3, 4}},
+    };
+    for (size_t i = 0; i < sizeof formats / sizeof *formats; i++)
+        if (size >= formats[i].size && memcmp(start, formats[i].magic, formats[i].size) == 0)
+            return formats[i].name;
+    return NULL;
+}
+
+void lcz_error_set_foreign(lcz_error *error, const uint8_t *start, size_t size) {
+    uint8_t magic[LCZ_MAGIC_BYTES];
+    lcz_put_le64(magic, LCZ_MAGIC);
+    const char *format = foreign_format(start, size);
+    if (size == 0)
+        lcz_fail_truncated(error, "the input is empty, with no frame", 0);
+    else if (memcmp(start, magic, lcz_at_most(size, sizeof magic)) == 0)
+        lcz_fail_truncated(error, "the input ends inside the frame header", size);
+    else if (format)
+        lcz_error_set(error, LCZ_ERROR_NOT_LCZ, "not in lcz format: %s magic number at offset 0",
+                      format);
+    else if (size >= 4 && memcmp(start, magic, 4) == 0)
+        lcz_error_set(error, LCZ_ERROR_NOT_LCZ,
+                      "not in lcz format: the magic number at offset 0 is damaged, as by a "
+                      "transfer in text mode");
+    else
+        lcz_error_set(error, LCZ_ERROR_NOT_LCZ, "not in lcz format: no magic number at offset 0");
+}

@@ -1,0 +1,158 @@
+/* Input that is read from front to back: memory, a descriptor or a callback. */
+#include "stream/input.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <poll.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "stream/amounts.h"
+
+enum {
+    /* Smaller files gain nothing from workers, and those of /proc and /sys misstate their size. */
+    LARGE_FILE_BYTES = 4 << 20,
+    FILE_WINDOW_BYTES = 1 << 10,
+    DESCRIPTOR_WINDOW_BYTES = 512 << 10,
+    /* All that one call gave is delivered before the next, so this bounds the parallel work. */
+    CALLBACK_WINDOW_BYTES = 8 << 20,
+};
+
+lcz_input lcz_input_from_memory(const void *data, size_t size) {
+    return (lcz_input){
+        .kind = LCZ_INPUT_MEMORY, .size = size, .next = data, .available = size, .ended = true};
+}
+
+lcz_input lcz_input_from_descriptor(int fd, const lcz_progress *progress) {
+    lcz_input input = {.kind = LCZ_INPUT_DESCRIPTOR, .fd = fd, .progress = progress};
+    lcz_descriptor_info info = lcz_descriptor_prepare(fd);
+    if (info.regular && info.size >= info.position + LARGE_FILE_BYTES) {
+        input.kind = LCZ_INPUT_FILE;
+        input.base = info.position;
+        input.size = info.size - info.position;
+        posix_fadvise(fd, (off_t)input.base, 0, POSIX_FADV_SEQUENTIAL);
+    }
+    return input;
+}
+
+lcz_input lcz_input_from_callback(lcz_read_fn read, void *user) {
+    return (lcz_input){.kind = LCZ_INPUT_CALLBACK, .read = read, .user = user};
+}
+
+void lcz_input_become_stream(lcz_input *input) {
+    if (input->kind != LCZ_INPUT_FILE)
+        return;
+    lseek(input->fd, (off_t)(input->base + input->offset), SEEK_SET);
+    input->kind = LCZ_INPUT_DESCRIPTOR;
+    input->available = 0;
+}
+
+void lcz_input_close(lcz_input *input) {
+    lcz_input_become_stream(input);
+    lcz_buffer_free(&input->window);
+}
+
+/* Returns 0, ETIMEDOUT with *timed_out set, or another errno value. */
+static int read_descriptor(int fd, uint8_t *data, size_t capacity, int timeout_ms, size_t *got,
+                           bool *timed_out) {
+    for (bool wait = timeout_ms != LCZ_WAIT_FOREVER;; wait = true) {
+        int failure = wait ? lcz_descriptor_wait(fd, POLLIN, timeout_ms) : 0;
+        *timed_out = failure == ETIMEDOUT;
+        if (failure)
+            return failure;
+        ssize_t size = read(fd, data, capacity);
+        if (size >= 0) {
+            *got = (size_t)size;
+            return 0;
+        }
+        if (errno != EAGAIN)
+            return errno;
+    }
+}
+
+lcz_arrival lcz_input_read(lcz_input *input, uint8_t *data, size_t capacity, int timeout_ms,
+                           size_t *got, lcz_error *error) {
+    *got = 0;
+    if (input->ended)
+        return LCZ_INPUT_END;
+    bool timed_out = timeout_ms != LCZ_WAIT_FOREVER;
+    int failure = 0;
+    if (input->kind == LCZ_INPUT_DESCRIPTOR) {
+        while ((failure = read_descriptor(input->fd, data, capacity, timeout_ms, got,
+                                          &timed_out)) == EINTR)
+            if (!lcz_progress_report(input->progress, error))
+                return LCZ_INPUT_FAILED;
+    } else if (!timed_out) {
+        failure = input->read(input->user, data, capacity, got);
+    }
+    if (timed_out)
+        return LCZ_INPUT_WAITING;
+    if (failure || *got > capacity) {
+        lcz_error_set_errno(error, LCZ_ERROR_READ, failure ? failure : EOVERFLOW,
+                            input->offset + input->available);
+        return LCZ_INPUT_FAILED;
+    }
+    input->ended = *got == 0;
+    return input->ended ? LCZ_INPUT_END : LCZ_INPUT_READY;
+}
+
+static lcz_arrival peek_file(lcz_input *input, size_t size, lcz_error *error) {
+    size_t wanted = lcz_at_least(size, FILE_WINDOW_BYTES);
+    size_t length = lcz_at_most(input->size - input->offset, wanted);
+    input->available = 0;
+    if (!lcz_buffer_reserve(&input->window, wanted)) {
+        lcz_fail_memory(error);
+        return LCZ_INPUT_FAILED;
+    }
+    if (!lcz_descriptor_pread(input->fd, input->window.data, length, input->base + input->offset,
+                              error))
+        return LCZ_INPUT_FAILED;
+    input->next = input->window.data;
+    input->available = length;
+    return length >= size ? LCZ_INPUT_READY : LCZ_INPUT_END;
+}
+
+/* Moves the available bytes to the front of a window that holds at least `size`. */
+static bool make_room(lcz_input *input, size_t size) {
+    size_t usual =
+        input->kind == LCZ_INPUT_CALLBACK ? CALLBACK_WINDOW_BYTES : DESCRIPTOR_WINDOW_BYTES;
+    if (input->available > 0 && input->next != input->window.data)
+        memmove(input->window.data, input->next, input->available);
+    bool grown = lcz_buffer_grow(&input->window, lcz_at_least(size, usual));
+    input->next = input->window.data;
+    return grown;
+}
+
+static lcz_arrival peek_stream(lcz_input *input, size_t size, int timeout_ms, lcz_error *error) {
+    if (!make_room(input, size)) {
+        lcz_fail_memory(error);
+        return LCZ_INPUT_FAILED;
+    }
+    while (input->available < size) {
+        size_t got = 0;
+        lcz_arrival arrival =
+            lcz_input_read(input, input->window.data + input->available,
+                           input->window.capacity - input->available, timeout_ms, &got, error);
+        if (arrival != LCZ_INPUT_READY)
+            return arrival;
+        input->available += got;
+    }
+    return LCZ_INPUT_READY;
+}
+
+lcz_arrival lcz_input_peek(lcz_input *input, size_t size, int timeout_ms, lcz_error *error) {
+    if (input->available >= size)
+        return LCZ_INPUT_READY;
+    if (input->ended)
+        return LCZ_INPUT_END;
+    return input->kind == LCZ_INPUT_FILE ? peek_file(input, size, error)
+                                         : peek_stream(input, size, timeout_ms, error);
+}
+
+void lcz_input_skip(lcz_input *input, uint64_t size) {
+    size_t held = lcz_at_most(size, input->available);
+    if (held > 0)
+        input->next += held;
+    input->available -= held;
+    input->offset += size;
+}

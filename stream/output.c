@@ -1,0 +1,147 @@
+/* Where results go: memory, a file with or without holes, a descriptor or a callback. */
+#include "stream/output.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <poll.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "stream/amounts.h"
+#include "stream/descriptor.h"
+
+enum {
+    /* Shorter runs of zeros are written: skipping them would cost more calls than it saves. */
+    HOLE_BYTES = 32 << 10,
+};
+
+lcz_output lcz_output_to_memory(void *data, size_t capacity) {
+    return (lcz_output){.kind = LCZ_OUTPUT_MEMORY, .memory = data, .capacity = capacity};
+}
+
+lcz_output lcz_output_to_callback(lcz_write_fn write, void *user) {
+    return (lcz_output){.kind = LCZ_OUTPUT_CALLBACK, .write = write, .user = user};
+}
+
+lcz_output lcz_output_to_stream(int fd, const lcz_progress *progress) {
+    lcz_output output = lcz_output_to_descriptor(fd, false, progress);
+    output.kind = LCZ_OUTPUT_DESCRIPTOR;
+    return output;
+}
+
+lcz_output lcz_output_to_descriptor(int fd, bool sparse, const lcz_progress *progress) {
+    lcz_output output = {.kind = LCZ_OUTPUT_NOWHERE, .fd = fd, .progress = progress};
+    if (fd == -1)
+        return output;
+    lcz_descriptor_info info = lcz_descriptor_prepare(fd);
+    /* Under O_APPEND, Linux appends whatever offset pwrite is given. */
+    bool positioned = info.regular && !(fcntl(fd, F_GETFL) & O_APPEND);
+    output.kind = positioned ? LCZ_OUTPUT_FILE : LCZ_OUTPUT_DESCRIPTOR;
+    output.base = info.position;
+    output.extending = info.position >= info.size;
+    output.sparse = sparse && output.extending;
+    return output;
+}
+
+static bool write_descriptor(const lcz_output *output, const uint8_t *data, size_t size,
+                             uint64_t offset, lcz_error *error) {
+    for (size_t done = 0; done < size;) {
+        ssize_t put = write(output->fd, data + done, size - done);
+        int failure = put < 0 ? errno : put == 0 ? ENOSPC : 0;
+        if (failure == EAGAIN)
+            failure = lcz_descriptor_wait(output->fd, POLLOUT, LCZ_WAIT_FOREVER);
+        if (failure && failure != EINTR)
+            return lcz_fail_errno(error, LCZ_ERROR_WRITE, failure, offset + done);
+        done += put > 0 ? (size_t)put : 0;
+        /* A signal shows as EINTR, or as a short count if some bytes had gone. */
+        if (done < size && !lcz_progress_report(output->progress, error))
+            return false;
+    }
+    return true;
+}
+
+static bool write_with_holes(int fd, const uint8_t *data, size_t size, uint64_t offset,
+                             lcz_error *error) {
+    size_t unwritten = 0;
+    for (size_t at = 0, block = 0; at < size; at += block) {
+        block = lcz_at_most(size - at, HOLE_BYTES - (size_t)((offset + at) % HOLE_BYTES));
+        if (data[at] != 0 || memcmp(data + at, data + at + 1, block - 1) != 0)
+            continue;
+        if (!lcz_descriptor_pwrite(fd, data + unwritten, at - unwritten, offset + unwritten, error))
+            return false;
+        unwritten = at + block;
+    }
+    return lcz_descriptor_pwrite(fd, data + unwritten, size - unwritten, offset + unwritten, error);
+}
+
+bool lcz_output_store(const lcz_output *output, const uint8_t *data, size_t size, uint64_t offset,
+                      lcz_error *error) {
+    int failure = 0;
+    if (size == 0)
+        return true;
+    switch (output->kind) {
+    case LCZ_OUTPUT_MEMORY:
+        if (data != output->memory + offset)
+            memcpy(output->memory + offset, data, size);
+        return true;
+    case LCZ_OUTPUT_FILE:
+        return (output->sparse ? write_with_holes : lcz_descriptor_pwrite)(
+            output->fd, data, size, output->base + offset, error);
+    case LCZ_OUTPUT_DESCRIPTOR:
+        return write_descriptor(output, data, size, offset, error);
+    case LCZ_OUTPUT_CALLBACK:
+        failure = output->write(output->user, data, size);
+        return !failure || lcz_fail_errno(error, LCZ_ERROR_WRITE, failure, offset);
+    default:
+        return true;
+    }
+}
+
+static bool claim(lcz_output *output, size_t size, uint64_t *offset, lcz_error *error) {
+    if (output->kind == LCZ_OUTPUT_MEMORY && size > output->capacity - output->offset)
+        return lcz_fail(error, LCZ_ERROR_OUTPUT_FULL, "the output does not fit in %zu bytes",
+                        output->capacity);
+    *offset = output->offset;
+    output->offset += size;
+    return true;
+}
+
+bool lcz_output_write(lcz_output *output, const uint8_t *data, size_t size, lcz_error *error) {
+    uint64_t offset = 0;
+    if (!claim(output, size, &offset, error))
+        return false;
+    if (lcz_output_store(output, data, size, offset, error))
+        return true;
+    lcz_output_lose(output, offset);
+    return false;
+}
+
+bool lcz_output_place(lcz_output *output, const uint8_t *data, size_t size, bool *pending,
+                      uint64_t *offset, lcz_error *error) {
+    bool later = output->kind == LCZ_OUTPUT_FILE ||
+                 (output->kind == LCZ_OUTPUT_MEMORY && data != output->memory + output->offset);
+    if (!later)
+        return lcz_output_write(output, data, size, error);
+    *pending = claim(output, size, offset, error);
+    return *pending;
+}
+
+void lcz_output_lose(lcz_output *output, uint64_t offset) {
+    if (!output->lost || offset < output->lost_at)
+        output->lost_at = offset;
+    output->lost = true;
+}
+
+void lcz_output_close(lcz_output *output, lcz_error *error) {
+    if (output->kind != LCZ_OUTPUT_FILE)
+        return;
+    uint64_t end = output->base + (output->lost ? output->lost_at : output->offset);
+    /* This makes a final hole, or drops what stands behind a piece that is missing. */
+    if (output->extending && (output->sparse || output->lost))
+        while (ftruncate(output->fd, (off_t)end) != 0)
+            if (errno != EINTR) {
+                lcz_error_set_errno(error, LCZ_ERROR_WRITE, errno, end);
+                break;
+            }
+    lseek(output->fd, (off_t)end, SEEK_SET);
+}

@@ -1,0 +1,149 @@
+/* The list of a file's pieces, found by walking back from the end. */
+#include "stream/seek/directory.h"
+
+#include "format/skippable.h"
+#include "stream/amounts.h"
+
+bool lcz_read_frame_ends(const lcz_source *source, uint64_t end, lcz_frame_header *header,
+                         lcz_footer *footer, lcz_error *error) {
+    uint8_t bytes[LCZ_FOOTER_BYTES];
+    if (end < LCZ_FOOTER_BYTES)
+        return lcz_fail_corrupt(error, "no whole footer ends", end);
+    if (!lcz_source_read(source, bytes, LCZ_FOOTER_BYTES, end - LCZ_FOOTER_BYTES, error))
+        return false;
+    lcz_flaw flaw = lcz_footer_read(bytes, footer);
+    if (!flaw && footer->frame_size > end)
+        flaw = LCZ_FLAW_FIELD;
+    if (flaw)
+        return lcz_fail_flaw(error, flaw, "footer", end - LCZ_FOOTER_BYTES);
+
+    uint64_t start = end - footer->frame_size;
+    if (!lcz_source_read(source, bytes, LCZ_FRAME_HEADER_BYTES, start, error))
+        return false;
+    flaw = lcz_frame_header_read(bytes, header);
+    if (!flaw && header->continues != footer->continues)
+        flaw = LCZ_FLAW_FIELD;
+    return !flaw || lcz_fail_flaw(error, flaw, "frame header", start);
+}
+
+static bool check_start(const lcz_source *source, lcz_error *error) {
+    uint8_t bytes[LCZ_FRAME_HEADER_BYTES];
+    size_t size = lcz_at_most(source->size, sizeof bytes);
+    if (!lcz_source_read(source, bytes, size, 0, error))
+        return false;
+    if (size < sizeof bytes || lcz_get_le64(bytes) != LCZ_MAGIC) {
+        lcz_error_set_foreign(error, bytes, size);
+        return false;
+    }
+    lcz_frame_header header;
+    lcz_flaw flaw = lcz_frame_header_read(bytes, &header);
+    if (flaw)
+        return lcz_fail_flaw(error, flaw, "frame header", 0);
+    return !header.continues ||
+           lcz_fail_corrupt(error, "the start of the stream is missing before the frame", 0);
+}
+
+/* During the walk a piece's `before` holds its own amounts, and its stream_offset its position. */
+typedef struct {
+    const lcz_source *source;
+    lcz_error *error;
+    uint64_t end;
+    lcz_footer later; /* the frame after this point; at the end, a stream's first is as good */
+} walk;
+
+static bool step_over_frame(walk *walk, lcz_piece *piece) {
+    lcz_frame_header header;
+    lcz_footer footer;
+    if (!lcz_read_frame_ends(walk->source, walk->end, &header, &footer, walk->error))
+        return false;
+    if (footer.continued && !walk->later.continues)
+        return lcz_fail_truncated(walk->error, "a stream breaks off", walk->end);
+    if (!lcz_footer_follows(&footer, &walk->later))
+        return lcz_fail_corrupt(walk->error, "a frame is missing, repeated or out of order",
+                                walk->end);
+    walk->later = footer;
+    *piece = (lcz_piece){
+        {footer.frame_size, footer.raw_size, footer.chunks, footer.skippables}, footer.position, 1};
+    return true;
+}
+
+static bool step_over_skippable(walk *walk, const uint8_t *tail, lcz_piece *piece) {
+    uint32_t size = 0;
+    lcz_flaw flaw = lcz_skippable_tail_read(tail, &size);
+    if (!flaw && lcz_skippable_record_size(size) >= walk->end)
+        flaw = LCZ_FLAW_FIELD;
+    if (flaw)
+        return lcz_fail_flaw(walk->error, flaw, "end of the skippable record",
+                             walk->end - LCZ_SKIPPABLE_EDGE_BYTES);
+    *piece = (lcz_piece){{lcz_skippable_record_size(size), 0, 0, 1}, 0, false};
+    return true;
+}
+
+static bool step_back(walk *walk, lcz_piece *piece) {
+    uint8_t tail[LCZ_SKIPPABLE_EDGE_BYTES] = {0};
+    if (walk->end >= sizeof tail &&
+        !lcz_source_read(walk->source, tail, sizeof tail, walk->end - sizeof tail, walk->error))
+        return false;
+    uint32_t marker = lcz_get_le32(tail + sizeof tail - LCZ_END_MARKER_DISTANCE);
+    if (marker == LCZ_FOOTER_MARKER)
+        return step_over_frame(walk, piece);
+    if (marker == LCZ_SKIPPABLE_TAIL_MARKER)
+        return step_over_skippable(walk, tail, piece);
+    /* Only a scan from the front could tell a cut from damage or from bytes added. */
+    return lcz_fail(walk->error, LCZ_ERROR_TRUNCATED,
+                    "truncated or damaged: no footer ends at offset %" PRIu64, walk->end);
+}
+
+/* Puts the pieces in file order, and turns their amounts into running sums. */
+static void accumulate(lcz_piece *pieces, size_t count) {
+    for (size_t i = 0; i < count / 2; i++) {
+        lcz_piece kept = pieces[i];
+        pieces[i] = pieces[count - 1 - i];
+        pieces[count - 1 - i] = kept;
+    }
+    lcz_piece sum = {0};
+    for (size_t i = 0; i < count; i++) {
+        lcz_piece own = pieces[i];
+        sum.is_frame = own.is_frame;
+        if (own.is_frame)
+            sum.stream_offset = sum.before[LCZ_COUNT_RAW_BYTES] - own.stream_offset;
+        pieces[i] = sum;
+        for (int kind = 0; kind < LCZ_COUNT_KINDS; kind++)
+            sum.before[kind] += own.before[kind];
+    }
+    pieces[count] = sum;
+}
+
+bool lcz_directory_load(lcz_directory *directory, const lcz_source *source, lcz_error *error) {
+    if (!check_start(source, error))
+        return false;
+    walk walk = {source, error, source->size, {0}};
+    lcz_piece *pieces = NULL;
+    do {
+        if (!lcz_buffer_grow(&directory->storage, (directory->count + 2) * sizeof *pieces))
+            return lcz_fail_memory(error);
+        pieces = (lcz_piece *)directory->storage.data;
+        lcz_piece *piece = &pieces[directory->count++];
+        if (!step_back(&walk, piece))
+            return false;
+        walk.end -= piece->before[LCZ_COUNT_FILE_BYTES];
+        directory->frames += piece->is_frame;
+    } while (walk.end > 0);
+    accumulate(pieces, directory->count);
+    directory->pieces = pieces;
+    return true;
+}
+
+void lcz_directory_free(lcz_directory *directory) {
+    lcz_buffer_free(&directory->storage);
+}
+
+const lcz_piece *lcz_directory_find(const lcz_directory *directory, lcz_count_kind kind,
+                                    uint64_t number) {
+    size_t low = 0, high = directory->count;
+    while (high - low > 1) {
+        size_t middle = low + (high - low) / 2;
+        *(directory->pieces[middle].before[kind] <= number ? &low : &high) = middle;
+    }
+    return &directory->pieces[low];
+}

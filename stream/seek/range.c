@@ -1,0 +1,73 @@
+/* Reading a range of the original bytes, and reading ahead of sequential use. */
+#include <unistd.h>
+
+#include "stream/amounts.h"
+#include "stream/seek/seekable.h"
+
+enum {
+    /* A shorter run of reads is not yet taken for sequential use. */
+    MIN_RUN_BYTES = 256 << 10,
+    /* Half of the entries, so that chunks are not evicted before their turn. */
+    MAX_CHUNKS_AHEAD = LCZ_CACHE_ENTRIES / 2,
+};
+
+/* Notes a read, and returns the end of what is worth decoding for it. That passes the read by a
+ * quarter of the run before it, so a run that stops wastes little. */
+static uint64_t plan_horizon(lcz_seekable *seekable, uint64_t offset, uint64_t end) {
+    uint64_t run_start = seekable->run_start;
+    if (offset != seekable->run_end || offset < run_start)
+        seekable->run_start = seekable->requested_until = run_start = offset;
+    seekable->run_end = end;
+    uint64_t run = offset - run_start, size = lcz_seekable_size(seekable);
+    uint64_t horizon = run < MIN_RUN_BYTES ? end : end + run / 4;
+    return horizon < size ? horizon : size;
+}
+
+/* Requests the chunks after `current` that lie wholly before the horizon. */
+static void read_ahead(lcz_seekable *seekable, const lcz_chunk_place *current, uint64_t horizon) {
+    uint64_t next = current->offset + current->raw_size;
+    if (horizon > next + seekable->cache.budget / 2)
+        horizon = next + seekable->cache.budget / 2;
+    uint64_t requested = seekable->requested_until;
+    if (requested > next)
+        next = requested;
+    lcz_error ignored;
+    lcz_error_clear(&ignored);
+    lcz_chunk_place place;
+    while (next < horizon &&
+           lcz_locate_chunk(&seekable->locator, LCZ_COUNT_RAW_BYTES, next, &place, &ignored) &&
+           place.offset + place.raw_size <= horizon &&
+           place.number - current->number <= MAX_CHUNKS_AHEAD) {
+        if (!seekable->process)
+            seekable->process = getpid();
+        if (!lcz_cache_prefetch(&seekable->cache, &place))
+            return;
+        seekable->requested_until = next = place.offset + place.raw_size;
+    }
+}
+
+lcz_status lcz_seekable_pread(lcz_seekable *seekable, void *data, size_t size, uint64_t offset,
+                              size_t *got) {
+    if (got)
+        *got = 0;
+    if (!lcz_seekable_enter(seekable, got && (data || !size)))
+        return LCZ_ERROR_ARGUMENT;
+    uint64_t total = lcz_seekable_size(seekable);
+    if (offset >= total)
+        return LCZ_OK;
+    size = lcz_at_most(total - offset, size);
+    uint64_t horizon = plan_horizon(seekable, offset, offset + size);
+    lcz_error error;
+    lcz_error_clear(&error);
+    lcz_chunk_place place;
+    while (*got < size && lcz_locate_chunk(&seekable->locator, LCZ_COUNT_RAW_BYTES, offset + *got,
+                                           &place, &error)) {
+        read_ahead(seekable, &place, horizon);
+        uint32_t skip = (uint32_t)(offset + *got - place.offset);
+        size_t step = lcz_at_most(size - *got, place.raw_size - skip);
+        if (!lcz_cache_read(&seekable->cache, &place, skip, step, (uint8_t *)data + *got, &error))
+            break;
+        *got += step;
+    }
+    return lcz_seekable_leave(seekable, &error);
+}

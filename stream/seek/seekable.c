@@ -1,0 +1,181 @@
+/* Opening and closing a seekable reader, and what it knows without reading a chunk. */
+#include "stream/seek/seekable.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <sched.h>
+#include <stdatomic.h>
+#include <unistd.h>
+
+#include "stream/context.h"
+
+enum { DEFAULT_CACHE_BYTES = 32 << 20, REBUILDING = -1 };
+
+static void init_shared_state(lcz_seekable *seekable, uint64_t budget, unsigned threads) {
+    lcz_locator_init(&seekable->locator, &seekable->source, &seekable->directory);
+    lcz_cache_init(&seekable->cache, &seekable->source, budget, threads);
+    pthread_mutex_init(&seekable->error_lock, NULL);
+}
+
+static lcz_seekable *open_source(lcz_context *context, lcz_source source) {
+    const lcz_params *params = &context->params;
+    lcz_seekable *seekable = lcz_new(sizeof *seekable);
+    if (!seekable) {
+        lcz_fail_memory(&context->error);
+        return NULL;
+    }
+    seekable->source = source;
+    init_shared_state(seekable, params->memory ? (uint64_t)params->memory : DEFAULT_CACHE_BYTES,
+                      (unsigned)params->threads);
+    if (lcz_directory_load(&seekable->directory, &seekable->source, &context->error))
+        return seekable;
+    lcz_seekable_close(seekable);
+    return NULL;
+}
+
+static lcz_seekable *open_descriptor(lcz_context *context, int fd) {
+    lcz_source source;
+    return lcz_source_from_descriptor(&source, fd, &context->error) ? open_source(context, source)
+                                                                    : NULL;
+}
+
+static lcz_status begin_open(lcz_context **context, bool source_is_valid, lcz_seekable **seekable) {
+    if (seekable)
+        *seekable = NULL;
+    return lcz_context_enter(context, source_is_valid && seekable);
+}
+
+lcz_status lcz_seekable_open(lcz_context *context, const char *path, lcz_seekable **seekable) {
+    lcz_status status = begin_open(&context, path != NULL, seekable);
+    if (status)
+        return status;
+    /* Without O_NONBLOCK a FIFO would wait for a writer, only to be refused. */
+    int fd = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK | O_NOCTTY);
+    if (fd < 0)
+        lcz_error_set_errno(&context->error, LCZ_ERROR_READ, errno, LCZ_NO_OFFSET);
+    else if ((*seekable = open_descriptor(context, fd)))
+        (*seekable)->owns_descriptor = true;
+    else
+        close(fd);
+    return lcz_context_leave(context);
+}
+
+lcz_status lcz_seekable_open_fd(lcz_context *context, int fd, lcz_seekable **seekable) {
+    lcz_status status = begin_open(&context, fd >= 0, seekable);
+    if (status)
+        return status;
+    *seekable = open_descriptor(context, fd);
+    return lcz_context_leave(context);
+}
+
+lcz_status lcz_seekable_open_memory(lcz_context *context, const void *data, size_t size,
+                                    lcz_seekable **seekable) {
+    lcz_status status = begin_open(&context, data || !size, seekable);
+    if (status)
+        return status;
+    *seekable = open_source(context, (lcz_source){.fd = -1, .memory = data, .size = size});
+    return lcz_context_leave(context);
+}
+
+lcz_status lcz_seekable_open_callback(lcz_context *context, lcz_pread_fn source, void *user,
+                                      uint64_t size, lcz_seekable **seekable) {
+    lcz_status status = begin_open(&context, source != NULL, seekable);
+    if (status)
+        return status;
+    *seekable = open_source(context, (lcz_source){.read = source, .user = user, .size = size});
+    return lcz_context_leave(context);
+}
+
+lcz_status lcz_decompressed_size(lcz_context *context, const void *src, size_t src_size,
+                                 uint64_t *size) {
+    lcz_status status = lcz_context_enter(&context, (src || !src_size) && size);
+    if (status)
+        return status;
+    lcz_source source = {.fd = -1, .memory = src, .size = src_size};
+    lcz_directory directory = {0};
+    bool loaded = lcz_directory_load(&directory, &source, &context->error);
+    *size = loaded ? lcz_directory_total(&directory, LCZ_COUNT_RAW_BYTES) : 0;
+    lcz_directory_free(&directory);
+    return lcz_context_leave(context);
+}
+
+/* A forked child has none of the threads that read ahead, and what they were changing cannot be
+ * trusted. Its first caller starts afresh, while any other waits. */
+static void recover_from_fork(lcz_seekable *seekable) {
+    for (pid_t process; (process = seekable->process) != 0 && process != getpid(); sched_yield()) {
+        if (process == REBUILDING ||
+            !atomic_compare_exchange_strong(&seekable->process, &process, REBUILDING))
+            continue;
+        init_shared_state(seekable, seekable->cache.budget, seekable->cache.threads);
+        seekable->process = 0;
+    }
+}
+
+void lcz_seekable_close(lcz_seekable *seekable) {
+    if (!seekable)
+        return;
+    recover_from_fork(seekable);
+    lcz_cache_destroy(&seekable->cache);
+    lcz_locator_destroy(&seekable->locator);
+    lcz_directory_free(&seekable->directory);
+    pthread_mutex_destroy(&seekable->error_lock);
+    if (seekable->owns_descriptor)
+        close(seekable->source.fd);
+    lcz_delete(seekable);
+}
+
+bool lcz_seekable_enter(lcz_seekable *seekable, bool arguments_are_valid) {
+    if (!seekable)
+        return false;
+    recover_from_fork(seekable);
+    if (!arguments_are_valid)
+        lcz_seekable_leave(
+            seekable, &(lcz_error){LCZ_ERROR_ARGUMENT, 0, "an argument is null or out of range"});
+    return arguments_are_valid;
+}
+
+lcz_status lcz_seekable_leave(lcz_seekable *seekable, const lcz_error *error) {
+    if (error->status) {
+        pthread_mutex_lock(&seekable->error_lock);
+        seekable->error = *error;
+        pthread_mutex_unlock(&seekable->error_lock);
+    }
+    return error->status;
+}
+
+const char *lcz_seekable_message(lcz_seekable *seekable, char *text, size_t capacity) {
+    if (!seekable || !text || !capacity)
+        return "";
+    pthread_mutex_lock(&seekable->error_lock);
+    snprintf(text, capacity, "%s", seekable->error.text);
+    pthread_mutex_unlock(&seekable->error_lock);
+    return text;
+}
+
+static uint64_t total(const lcz_seekable *seekable, lcz_count_kind kind) {
+    return seekable ? lcz_directory_total(&seekable->directory, kind) : 0;
+}
+
+uint64_t lcz_seekable_size(const lcz_seekable *seekable) {
+    return total(seekable, LCZ_COUNT_RAW_BYTES);
+}
+
+uint64_t lcz_seekable_compressed_size(const lcz_seekable *seekable) {
+    return total(seekable, LCZ_COUNT_FILE_BYTES);
+}
+
+uint64_t lcz_seekable_chunk_count(const lcz_seekable *seekable) {
+    return total(seekable, LCZ_COUNT_CHUNKS);
+}
+
+uint64_t lcz_seekable_record_count(const lcz_seekable *seekable) {
+    return total(seekable, LCZ_COUNT_SKIPPABLES);
+}
+
+uint64_t lcz_seekable_frame_count(const lcz_seekable *seekable) {
+    return seekable ? seekable->directory.frames : 0;
+}
+
+uint64_t lcz_seekable_chunks_decoded(const lcz_seekable *seekable) {
+    return seekable ? seekable->cache.chunks_decoded : 0;
+}

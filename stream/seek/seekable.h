@@ -1,0 +1,29 @@
+/* The inside of a seekable reader. */
+#ifndef LCZ_STREAM_SEEK_SEEKABLE_H
+#define LCZ_STREAM_SEEK_SEEKABLE_H
+
+#include "stream/seek/cache.h"
+
+struct lcz_seekable {
+    lcz_source source;
+    bool owns_descriptor;
+    lcz_directory directory;
+    lcz_locator locator;
+    lcz_cache cache;
+
+    /* The latest run of reads that each began where the one before ended, and how far chunks were
+     * requested ahead of it. Threads may mix these up: that only costs speed. */
+    _Atomic uint64_t run_start, run_end, requested_until;
+
+    _Atomic pid_t process; /* the one that has read ahead, or 0 */
+    pthread_mutex_t error_lock;
+    lcz_error error;
+};
+
+/* Every call that reads starts here. Returns whether the call may go on. */
+bool lcz_seekable_enter(lcz_seekable *seekable, bool arguments_are_valid);
+
+/* Keeps a call's failure, if any, for lcz_seekable_message, and returns its status. */
+lcz_status lcz_seekable_leave(lcz_seekable *seekable, const lcz_error *error);
+
+#endif

@@ -1,0 +1,56 @@
+/* Compressed bytes that any thread can read at any offset. */
+#include "stream/seek/source.h"
+
+#include <errno.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "stream/descriptor.h"
+
+bool lcz_source_from_descriptor(lcz_source *source, int fd, lcz_error *error) {
+    struct stat status;
+    if (fstat(fd, &status) != 0)
+        return lcz_fail_errno(error, LCZ_ERROR_READ, errno, LCZ_NO_OFFSET);
+    if (S_ISDIR(status.st_mode))
+        return lcz_fail_errno(error, LCZ_ERROR_READ, EISDIR, LCZ_NO_OFFSET);
+    off_t size = S_ISREG(status.st_mode) ? status.st_size : -1;
+    if (S_ISBLK(status.st_mode)) {
+        off_t position = lseek(fd, 0, SEEK_CUR);
+        size = lseek(fd, 0, SEEK_END);
+        lseek(fd, position, SEEK_SET);
+    }
+    if (size < 0)
+        return lcz_fail(error, LCZ_ERROR_NOT_SEEKABLE, "cannot seek: not a regular file");
+    *source = (lcz_source){.fd = fd, .size = (uint64_t)size};
+    return true;
+}
+
+static bool is_memory(const lcz_source *source) {
+    return !source->read && source->fd == -1;
+}
+
+bool lcz_source_read(const lcz_source *source, uint8_t *data, size_t size, uint64_t offset,
+                     lcz_error *error) {
+    if (size == 0)
+        return true;
+    if (is_memory(source)) {
+        memcpy(data, source->memory + offset, size);
+        return true;
+    }
+    if (!source->read)
+        return lcz_descriptor_pread(source->fd, data, size, offset, error);
+    int failure = source->read(source->user, data, size, offset);
+    return !failure || lcz_fail_errno(error, LCZ_ERROR_READ, failure, offset);
+}
+
+const uint8_t *lcz_source_view(const lcz_source *source, lcz_buffer *scratch, size_t size,
+                               uint64_t offset, lcz_error *error) {
+    if (is_memory(source))
+        return source->memory + offset;
+    if (!lcz_buffer_reserve(scratch, size)) {
+        lcz_fail_memory(error);
+        return NULL;
+    }
+    return lcz_source_read(source, scratch->data, size, offset, error) ? scratch->data : NULL;
+}

@@ -1,0 +1,27 @@
+/* Compressed bytes that any thread can read at any offset. */
+#ifndef LCZ_STREAM_SEEK_SOURCE_H
+#define LCZ_STREAM_SEEK_SOURCE_H
+
+#include "stream/buffer.h"
+#include "stream/error.h"
+
+/* A callback if `read` is set, or else a descriptor if `fd` is not -1, or else memory. */
+typedef struct {
+    lcz_pread_fn read;
+    void *user;
+    int fd;
+    const uint8_t *memory;
+    uint64_t size;
+} lcz_source;
+
+bool lcz_source_from_descriptor(lcz_source *source, int fd, lcz_error *error);
+
+/* The range lies within the source. */
+bool lcz_source_read(const lcz_source *source, uint8_t *data, size_t size, uint64_t offset,
+                     lcz_error *error);
+
+/* Like lcz_source_read, but it copies into `scratch` only where it must. NULL is a failure. */
+const uint8_t *lcz_source_view(const lcz_source *source, lcz_buffer *scratch, size_t size,
+                               uint64_t offset, lcz_error *error);
+
+#endif

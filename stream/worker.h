@@ -1,0 +1,25 @@
+/* What one thread needs to run the codec. Each member is made on first use. */
+#ifndef LCZ_STREAM_WORKER_H
+#define LCZ_STREAM_WORKER_H
+
+#include "codec/fallback.h"
+#include "codec/gpu.h"
+#include "stream/buffer.h"
+
+typedef struct {
+    lcz_cpu *cpu;
+    lcz_fallback *fallback;
+    lcz_gpu_slot *gpu_slot;
+    lcz_buffer scratch;
+} lcz_worker;
+
+/* Both return NULL when memory runs out. */
+lcz_cpu *lcz_worker_cpu(lcz_worker *worker);
+lcz_fallback *lcz_worker_fallback(lcz_worker *worker);
+
+lcz_verdict lcz_worker_decode(lcz_worker *worker, const lcz_chunk *chunk, const uint8_t *payload,
+                              uint8_t *dst);
+
+void lcz_worker_free(lcz_worker *worker);
+
+#endif

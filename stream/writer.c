@@ -1,0 +1,112 @@
+/* The push writer. */
+#include <string.h>
+
+#include "format/skippable.h"
+#include "stream/amounts.h"
+#include "stream/encoder.h"
+
+_Static_assert((int)LCZ_RECORD_MAX_SIZE == (int)LCZ_SKIPPABLE_MAX_BYTES, "one limit, two names");
+
+struct lcz_writer {
+    lcz_encoder encoder;
+    bool finished;
+};
+
+static lcz_status open_writer(lcz_context *context, lcz_output output, lcz_writer **writer) {
+    lcz_writer *opened = lcz_new(sizeof *opened);
+    if (!opened) {
+        lcz_fail_memory(&context->error);
+        return lcz_context_leave(context);
+    }
+    bool begun = lcz_encoder_begin(&opened->encoder, context, NULL, output);
+    lcz_status status = context->error.status;
+    if (begun)
+        *writer = opened;
+    else
+        lcz_writer_close(opened);
+    return status;
+}
+
+lcz_status lcz_writer_open(lcz_context *context, lcz_write_fn sink, void *user,
+                           lcz_writer **writer) {
+    if (writer)
+        *writer = NULL;
+    lcz_status status = lcz_context_enter(&context, sink && writer);
+    return status ? status : open_writer(context, lcz_output_to_callback(sink, user), writer);
+}
+
+lcz_status lcz_writer_open_fd(lcz_context *context, int fd, lcz_writer **writer) {
+    if (writer)
+        *writer = NULL;
+    lcz_status status = lcz_context_enter(&context, fd >= 0 && writer);
+    return status ? status
+                  : open_writer(context, lcz_output_to_stream(fd, &context->progress), writer);
+}
+
+static lcz_status check_open(lcz_writer *writer) {
+    if (!writer)
+        return LCZ_ERROR_ARGUMENT;
+    lcz_status status = lcz_context_status(writer->encoder.context);
+    if (!status && writer->finished)
+        return lcz_context_refuse(writer->encoder.context, "the writer is finished");
+    return status;
+}
+
+static lcz_status run(lcz_writer *writer, bool (*step)(lcz_encoder *)) {
+    lcz_status status = check_open(writer);
+    if (status || step(&writer->encoder))
+        return status;
+    return lcz_context_status(writer->encoder.context);
+}
+
+lcz_status lcz_writer_write(lcz_writer *writer, const void *data, size_t size) {
+    lcz_status status = check_open(writer);
+    if (status)
+        return status;
+    lcz_encoder *encoder = &writer->encoder;
+    if (!data && size)
+        return lcz_context_refuse(encoder->context, "the data is null");
+    for (size_t done = 0, step = 0; done < size; done += step) {
+        uint8_t *room = lcz_encoder_room(encoder, &step);
+        if (!room)
+            break;
+        step = lcz_at_most(size - done, step);
+        memcpy(room, (const uint8_t *)data + done, step);
+        if (!lcz_encoder_commit(encoder, step))
+            break;
+    }
+    return lcz_context_status(encoder->context);
+}
+
+lcz_status lcz_writer_cut(lcz_writer *writer) {
+    return run(writer, lcz_encoder_cut);
+}
+
+lcz_status lcz_writer_flush(lcz_writer *writer) {
+    return run(writer, lcz_encoder_flush);
+}
+
+lcz_status lcz_writer_record(lcz_writer *writer, uint32_t kind, const void *data, size_t size) {
+    lcz_status status = check_open(writer);
+    if (status)
+        return status;
+    if ((!data && size) || size > LCZ_RECORD_MAX_SIZE)
+        return lcz_context_refuse(writer->encoder.context, "the record is null or above 1 MiB");
+    lcz_encoder_add_record(&writer->encoder, kind, data, (uint32_t)size);
+    return lcz_context_status(writer->encoder.context);
+}
+
+lcz_status lcz_writer_finish(lcz_writer *writer) {
+    lcz_status status = run(writer, lcz_encoder_finish);
+    if (!status)
+        writer->finished = true;
+    return status;
+}
+
+void lcz_writer_close(lcz_writer *writer) {
+    if (!writer)
+        return;
+    lcz_encoder_end(&writer->encoder);
+    lcz_context_leave(writer->encoder.context);
+    lcz_delete(writer);
+}
