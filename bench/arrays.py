@@ -22,5 +22,7 @@ def width_of(path: Path) -> int:
 
 def files_in(paths: Iterable[Path]) -> list[Path]:
     """The given files and the files directly in the given folders, less the empty ones."""
-    found = [file for path in paths for file in (sorted(path.iterdir()) if path.is_dir() else [path])]
+    found = [
+        file for path in paths for file in (sorted(path.iterdir()) if path.is_dir() else [path])
+    ]
     return [file for file in found if not file.is_dir() and file.stat().st_size > 0]

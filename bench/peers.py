@@ -16,7 +16,7 @@ from arrays import DTYPES, dtype_of, width_of
 ZIPNN_TYPES = {".f32": "float32", ".f16": "float16", ".bf16": "bfloat16", ".fp8": "float8_e4m3fn"}
 
 
-def checked(data: bytes, compressed: Any, restored: Any) -> int:
+def checked(data: bytes, compressed: bytes, restored: bytes) -> int:
     if bytes(restored) != data:
         raise RuntimeError("the restored bytes differ")
     return len(compressed)

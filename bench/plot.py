@@ -4,9 +4,9 @@
 import argparse
 from collections.abc import Callable, Sequence
 from pathlib import Path
-from typing import Any
 
 from matplotlib import rc_context
+from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.ticker import LogLocator, NullFormatter
 from results import Row, grouped, mean, parse
@@ -17,7 +17,7 @@ OURS = "#c2410c"
 MARKERS = "osD^vP*X<>ph"
 
 
-def draw(axes: Any, rows: Sequence[Row], speed: Callable[[Row], float]) -> None:
+def draw(axes: Axes, rows: Sequence[Row], speed: Callable[[Row], float]) -> None:
     groups = grouped(rows, lambda row: row.codec)
     points = {codec: (mean(of, speed), mean(of, Row.ratio)) for codec, of in sorted(groups.items())}
     ours = {codec: points.pop(codec) for codec in list(points) if codec.startswith("lcz")}

@@ -53,7 +53,9 @@ def ratio_table(options: argparse.Namespace, folder: Path) -> None:
                 ratios.setdefault(row.codec, {})[row.file] = row.ratio()
     rows = [[path.name, *(figure(of.get(path.name)) for of in ratios.values())] for path in files]
     # A mean over fewer files could not be compared with the others.
-    means = [geometric_mean(of.values()) if len(of) == len(files) else None for of in ratios.values()]
+    means = [
+        geometric_mean(of.values()) if len(of) == len(files) else None for of in ratios.values()
+    ]
     rows.append(["geometric mean", *map(figure, means)])
     print_table(f"Ratios: {folder.name}", ["file", *ratios], rows)
 

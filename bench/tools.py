@@ -111,7 +111,11 @@ def devices_by_size(setup: Setup) -> None:
         times = {device: round_trip(setup.lcz(device), source)[1:] for device in devices}
         for index, direction in enumerate(("encode", "decode")):
             fixed = [times[device][index] for device in devices if device != "auto"]
-            loss = f"{times['auto'][index] / min(fixed) - 1:+.0%}" if fixed and "auto" in times else "-"
+            loss = (
+                f"{times['auto'][index] / min(fixed) - 1:+.0%}"
+                if fixed and "auto" in times
+                else "-"
+            )
             cells = [figure(times[device][index] * 1e3) for device in devices]
             rows.append([f"{size_text(size)}, {direction}", *cells, loss])
     print_table("Milliseconds by device", ["input", *devices, "auto against the best"], rows)
