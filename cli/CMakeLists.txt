@@ -1,0 +1,22 @@
+# The tests link these objects again, with failing system calls.
+add_library(lcz_tool_objects OBJECT
+    attributes.c benchmark.c convert.c draft.c escape.c failures.c help.c inputs.c list.c main.c
+    messages.c options.c parameters.c paths.c progress.c range.c signals.c source.c target.c
+    transfer.c units.c)
+target_include_directories(lcz_tool_objects PRIVATE ${PROJECT_SOURCE_DIR})
+# Linked statically, the tool starts faster and leaves out what it does not call.
+target_link_libraries(lcz_tool_objects PUBLIC lcz::lcz_static)
+
+add_executable(lcz_tool)
+target_link_libraries(lcz_tool PRIVATE lcz_tool_objects)
+set_target_properties(lcz_tool PROPERTIES
+    LINKER_LANGUAGE CXX OUTPUT_NAME lcz RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
+if(LCZ_CUDA)
+    # Kernel launchers need a few bytes of the C++ runtime, and loading all of it takes nearly half
+    # as long as gzip does for a small file.
+    target_link_options(lcz_tool PRIVATE -static-libstdc++ -static-libgcc)
+endif()
+foreach(alias unlcz lczcat)
+    add_custom_command(TARGET lcz_tool POST_BUILD
+        COMMAND ${CMAKE_COMMAND} -E create_symlink lcz $<TARGET_FILE_DIR:lcz_tool>/${alias})
+endforeach()

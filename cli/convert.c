@@ -1,0 +1,106 @@
+/* The order that keeps data safe: convert, check the source, commit the output, then remove. */
+#include "cli/convert.h"
+
+#include "cli/failures.h"
+#include "cli/messages.h"
+#include "cli/parameters.h"
+#include "cli/paths.h"
+#include "cli/progress.h"
+#include "cli/range.h"
+#include "cli/target.h"
+
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+/* For x.gz, the name of its format helps more than a complaint about its suffix. */
+static void refuse_suffix(const settings *chosen, const source *in) {
+    unsigned char head[64];
+    unsigned char output[1];
+    size_t size;
+    ssize_t got = pread(in->fd, head, sizeof head, 0);
+    lcz_status status =
+        got > 0 ? lcz_decompress(chosen->context, head, (size_t)got, output, sizeof output, &size)
+                : LCZ_OK;
+    if (status == LCZ_ERROR_NOT_LCZ)
+        check_status(chosen->context, status, in->name, in->name);
+    else
+        say(SAY_ERROR, in->name, "the name does not end in %s; use -o, -c or -S", chosen->suffix);
+}
+
+/* Returns a path to free, or NULL after saying why. */
+static char *output_path(const settings *chosen, const source *in) {
+    char *path = NULL;
+    if (chosen->output || !in->path) {
+        path = strdup(chosen->output ? chosen->output : "-");
+    } else if (chosen->mode == MODE_COMPRESS) {
+        if (asprintf(&path, "%s%s", in->path, chosen->suffix) < 0)
+            path = NULL;
+    } else if (has_suffix(in->path, chosen->suffix)) {
+        /* The file "-.lcz" restores to a file too. */
+        int length = (int)(strlen(in->path) - strlen(chosen->suffix));
+        if (asprintf(&path, "%s%.*s", in->path[0] == '-' ? "./" : "", length, in->path) < 0)
+            path = NULL;
+    } else {
+        refuse_suffix(chosen, in);
+        return NULL;
+    }
+    if (!path)
+        say_errno(in->name, "cannot name the output");
+    return path;
+}
+
+static bool transcode(const settings *chosen, const source *in, const target *out) {
+    if (chosen->has_range)
+        return copy_range(chosen, in, out) && source_check_unchanged(in);
+
+    lcz_context *context = chosen->context;
+    progress watch;
+    progress_start(&watch, chosen, in, out->fd);
+    lcz_status status = chosen->mode == MODE_COMPRESS ? lcz_compress_fd(context, in->fd, out->fd)
+                                                      : lcz_decompress_fd(context, in->fd, out->fd);
+    progress_stop(&watch);
+    /* A source that changed comes first: it would explain whatever else went wrong. */
+    if (!source_check_unchanged(in) || !check_status(context, status, in->name, out->name))
+        return false;
+    progress_summarise(&watch, in->name);
+    return true;
+}
+
+static bool prepare(const settings *chosen, const target *out, bool to_stdout) {
+    if (chosen->mode == MODE_COMPRESS)
+        return chosen->force || !isatty(out->fd) ||
+               fail(out->name, "will not write compressed data to a terminal; -f does, -h helps");
+    return set_number(chosen->context, "--force", LCZ_PARAM_PASS_THROUGH,
+                      chosen->force && to_stdout);
+}
+
+static bool may_remove(const settings *chosen, const source *in, bool has_whole_copy) {
+    if (chosen->remove_source && in->path && !has_whole_copy)
+        say(SAY_WARNING, in->name, "not removed: --rm needs all of it written to a regular file");
+    return chosen->remove_source && has_whole_copy;
+}
+
+static bool convert_to(const settings *chosen, const source *in, const char *path) {
+    target out;
+    if (!target_open(&out, path, in, chosen->force))
+        return false;
+    if (!prepare(chosen, &out, strcmp(path, "-") == 0) || !transcode(chosen, in, &out)) {
+        target_abandon(&out);
+        return false;
+    }
+    bool removing = may_remove(chosen, in, out.is_new_file && !chosen->has_range);
+    return target_commit(&out, removing) && (!removing || source_remove(in));
+}
+
+bool convert_file(const settings *chosen, const source *in) {
+    char *path = output_path(chosen, in);
+    bool ok = path && convert_to(chosen, in, path);
+    free(path);
+    return ok;
+}
+
+bool test_file(const settings *chosen, const source *in) {
+    const target nowhere = {.name = in->name, .fd = -1};
+    return transcode(chosen, in, &nowhere);
+}

@@ -1,0 +1,132 @@
+/* Where the file system allows, a draft has no name while it is written (O_TMPFILE), so that not
+ * even SIGKILL leaves it behind. Elsewhere it has a hidden one, which the signal handler removes.
+ */
+#include "cli/draft.h"
+
+#include "cli/paths.h"
+#include "cli/signals.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <time.h>
+#include <unistd.h>
+
+enum { NAME_ATTEMPTS = 100 };
+
+static int open_folder_of(const char *path) {
+    char *folder = strndup(path, (size_t)(base_name(path) - path));
+    if (!folder)
+        return -1;
+    int fd = open(*folder ? folder : ".", O_PATH | O_DIRECTORY | O_CLOEXEC);
+    free(folder);
+    return fd;
+}
+
+static void forget_hidden_name(draft *file) {
+    remove_on_signal(-1, NULL);
+    file->hidden_name[0] = '\0';
+}
+
+static bool link_unnamed(const draft *file) {
+    char self[32];
+    snprintf(self, sizeof self, "/proc/self/fd/%d", file->fd);
+    return linkat(AT_FDCWD, self, file->folder, file->hidden_name, AT_SYMLINK_FOLLOW) == 0;
+}
+
+static bool create_named(draft *file, mode_t mode) {
+    file->fd = openat(file->folder, file->hidden_name, O_RDWR | O_CREAT | O_EXCL | O_CLOEXEC, mode);
+    return file->fd >= 0;
+}
+
+/* Puts the open file, or else a new one with `mode`, under a hidden name that was free. */
+static bool take_hidden_name(draft *file, mode_t mode) {
+    for (int attempt = 0; attempt < NAME_ATTEMPTS; attempt++) {
+        struct timespec now;
+        clock_gettime(CLOCK_REALTIME, &now);
+        snprintf(file->hidden_name, sizeof file->hidden_name, ".lcz-%x-%lx", (unsigned)getpid(),
+                 (unsigned long)(now.tv_nsec + attempt));
+        remove_on_signal(file->folder, file->hidden_name);
+        if (file->fd >= 0 ? link_unnamed(file) : create_named(file, mode))
+            return true;
+        forget_hidden_name(file);
+        if (errno != EEXIST)
+            break;
+    }
+    return false;
+}
+
+bool draft_create(draft *file, const char *path, mode_t mode) {
+    *file = (draft){.folder = open_folder_of(path), .fd = -1, .final_name = base_name(path)};
+    if (file->folder < 0)
+        return false;
+    /* An unnamed file can be linked later only through /proc. */
+    if (access("/proc/self/fd", X_OK) == 0)
+        file->fd = openat(file->folder, ".", O_RDWR | O_TMPFILE | O_CLOEXEC, mode);
+    if (file->fd >= 0 || take_hidden_name(file, mode))
+        return true;
+    draft_release(file);
+    return false;
+}
+
+bool draft_close(draft *file) {
+    if (!file->hidden_name[0] && !take_hidden_name(file, 0))
+        return false;
+    int fd = file->fd;
+    file->fd = -1;
+    return close(fd) == 0;
+}
+
+static bool rename_over(const draft *file) {
+    return renameat(file->folder, file->hidden_name, file->folder, file->final_name) == 0;
+}
+
+/* NFS lacks RENAME_NOREPLACE, and some FUSE file systems lack hard links too. */
+static bool rename_if_free(const draft *file) {
+    int folder = file->folder;
+    if (renameat2(folder, file->hidden_name, folder, file->final_name, RENAME_NOREPLACE) == 0)
+        return true;
+    if (errno != EINVAL && errno != ENOSYS)
+        return false;
+    if (linkat(folder, file->hidden_name, folder, file->final_name, 0) == 0) {
+        (void)unlinkat(folder, file->hidden_name, 0);
+        return true;
+    }
+    struct stat existing;
+    if (fstatat(folder, file->final_name, &existing, AT_SYMLINK_NOFOLLOW) == 0)
+        errno = EEXIST;
+    return errno == ENOENT && rename_over(file);
+}
+
+bool draft_publish(draft *file, bool replace) {
+    if (!(replace ? rename_over(file) : rename_if_free(file)))
+        return false;
+    forget_hidden_name(file);
+    return true;
+}
+
+bool draft_sync_folder(const draft *file) {
+    int fd = openat(file->folder, ".", O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+    if (fd < 0)
+        return false;
+    /* EINVAL: this file system has no way, or no need, to sync a folder. */
+    int error = fsync(fd) == 0 || errno == EINVAL ? 0 : errno;
+    (void)close(fd);
+    errno = error;
+    return error == 0;
+}
+
+void draft_release(draft *file) {
+    int error = errno;
+    if (file->fd >= 0)
+        (void)close(file->fd);
+    if (file->hidden_name[0])
+        (void)unlinkat(file->folder, file->hidden_name, 0);
+    forget_hidden_name(file);
+    (void)close(file->folder);
+    file->fd = file->folder = -1;
+    errno = error;
+}

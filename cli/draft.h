@@ -1,0 +1,30 @@
+/* A new file that takes its name only when it is complete. One draft is open at a time.
+ * Functions that return false leave the cause in errno. */
+#ifndef LCZ_CLI_DRAFT_H
+#define LCZ_CLI_DRAFT_H
+
+#include <stdbool.h>
+#include <sys/types.h>
+
+typedef struct {
+    int folder;
+    int fd;
+    const char *final_name; /* within the folder */
+    char hidden_name[40];   /* empty while the file has no name */
+} draft;
+
+bool draft_create(draft *file, const char *path, mode_t mode);
+
+/* Closes the file, still under a hidden name. */
+bool draft_close(draft *file);
+
+/* Gives a closed draft its name. Without `replace`, fails with EEXIST if the name is taken. */
+bool draft_publish(draft *file, bool replace);
+
+/* Makes the published name last through a power cut. */
+bool draft_sync_folder(const draft *file);
+
+/* Ends a draft in any state. Unless it was published, nothing of it remains. */
+void draft_release(draft *file);
+
+#endif

@@ -1,0 +1,32 @@
+/* The help fits a screen of 80 by 24. The man page has the rest. */
+#include "cli/help.h"
+
+#include <lcz/lcz.h>
+
+void print_help(void) {
+    fputs("Usage: lcz [OPTION]... [FILE]...    Compress numeric data, FILE to FILE.lcz.\n"
+          "With no FILE, or with -, filter standard input. unlcz is -d; lczcat is -dc.\n"
+          "\n"
+          " -d, --decompress  restore            -c, --stdout      to standard output\n"
+          " -t, --test        check all bytes    -o, --output=F    to the file F\n"
+          " -l, --list        sizes; -v, --json  -f, --force       overwrite, follow links\n"
+          " -b, --benchmark   time each level    -k, --keep        keep FILE (default)\n"
+          " -r, --recursive   enter directories      --rm          verify, sync, remove it\n"
+          " -q, --quiet       no warnings        -S, --suffix=.S   in place of .lcz\n"
+          " -v, --verbose     ratio and device   -T, --threads=N   default 0: all cores\n"
+          " -1 (--fast) to -9 (--best); default -5              -h, --help  -V, --version\n"
+          "\n"
+          " --device=auto|cpu|gpu[:N]  same bytes on each; default $LCZ_DEVICE, or auto\n"
+          " --range=OFFSET:LENGTH      restore only that part; sizes take K, M, G\n"
+          " --type=TYPE, --row=N       optional hints: u8, i16, f32, bf16, f64be...\n"
+          " --chunk-size=SIZE          the unit of seeking, 4K to 2M\n"
+          " --memory=SIZE              limit the buffers\n"
+          " --flush-every=SECONDS      pass a slow stream on without delay\n"
+          " --verify                   decode each chunk before writing it\n"
+          "Exit status: 0 success, 1 error, 2 wrong usage. More in 'man lcz'.\n",
+          stdout);
+}
+
+void print_version(void) {
+    printf("lcz %s\n", lcz_version());
+}

@@ -1,0 +1,18 @@
+/* Turns the operands into open inputs. */
+#ifndef LCZ_CLI_INPUTS_H
+#define LCZ_CLI_INPUTS_H
+
+#include "cli/settings.h"
+#include "cli/source.h"
+
+/* What a mode does with its inputs. */
+typedef struct {
+    bool (*run)(const settings *chosen, const source *in);
+    void (*finish)(const settings *chosen); /* may be NULL */
+    bool reads_compressed;
+} operation;
+
+/* Runs `action` on every input, also after one has failed. Returns true if none did. */
+bool for_each_input(const settings *chosen, const operation *action);
+
+#endif

@@ -1,0 +1,77 @@
+/* lcz, unlcz and lczcat: one program, whose name sets its defaults. */
+#include "cli/benchmark.h"
+#include "cli/convert.h"
+#include "cli/failures.h"
+#include "cli/help.h"
+#include "cli/inputs.h"
+#include "cli/list.h"
+#include "cli/messages.h"
+#include "cli/options.h"
+#include "cli/paths.h"
+#include "cli/signals.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <unistd.h>
+
+enum { EXIT_OK = 0, EXIT_ERROR = 1, EXIT_USAGE = 2 };
+
+static const operation operations[] = {
+    [MODE_COMPRESS] = {.run = convert_file},
+    [MODE_DECOMPRESS] = {.run = convert_file, .reads_compressed = true},
+    [MODE_TEST] = {.run = test_file, .reads_compressed = true},
+    [MODE_LIST] = {.run = list_file, .finish = list_finish, .reads_compressed = true},
+    [MODE_BENCHMARK] = {.run = benchmark_file},
+};
+
+/* If descriptor 2 were closed, an output file could get that number and our messages with it.
+ * The stand-ins are opened the wrong way round, so that using one still fails. */
+static bool occupy_standard_descriptors(void) {
+    for (int fd = STDIN_FILENO; fd <= STDERR_FILENO; fd++)
+        if (fcntl(fd, F_GETFD) < 0 &&
+            open("/dev/null", fd == STDIN_FILENO ? O_WRONLY : O_RDONLY) != fd)
+            return false;
+    return true;
+}
+
+static bool flush_printed_text(void) {
+    errno = 0;
+    return (fflush(stdout) == 0 && !ferror(stdout)) || check_write(errno ? errno : EIO, "(stdout)");
+}
+
+static int run(settings *chosen, const char *program, int argc, char **argv) {
+    bool ok = true;
+    switch (parse_options(chosen, program, argc, argv)) {
+    case PARSED_WRONG:
+        say(SAY_ERROR, NULL, "try '%s --help'", program);
+        return EXIT_USAGE;
+    case PARSED_HELP:
+        print_help();
+        break;
+    case PARSED_VERSION:
+        print_version();
+        break;
+    case PARSED_RUN:
+        signals_install();
+        ok = for_each_input(chosen, &operations[chosen->mode]);
+        break;
+    }
+    return flush_printed_text() && ok ? EXIT_OK : EXIT_ERROR;
+}
+
+int main(int argc, char **argv) {
+    if (argc < 1 || !occupy_standard_descriptors())
+        return EXIT_ERROR;
+    const char *program = base_name(argv[0]);
+    messages_set_program(program);
+
+    settings chosen = {0};
+    lcz_status status = lcz_context_create(&chosen.context);
+    if (status != LCZ_OK) {
+        say(SAY_ERROR, NULL, "%s", lcz_strerror(status));
+        return EXIT_ERROR;
+    }
+    int exit_status = run(&chosen, program, argc, argv);
+    lcz_context_destroy(chosen.context);
+    return exit_status;
+}

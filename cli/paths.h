@@ -1,0 +1,15 @@
+/* What a path says without a look at the file system. */
+#ifndef LCZ_CLI_PATHS_H
+#define LCZ_CLI_PATHS_H
+
+#include <stdbool.h>
+
+const char *base_name(const char *path);
+
+/* False for a name that is nothing but the suffix. */
+bool has_suffix(const char *path, const char *suffix);
+
+/* The descriptor that /dev/stdin, /dev/stdout, /dev/fd/N and the like stand for, or -1. */
+int descriptor_named(const char *path);
+
+#endif

@@ -1,0 +1,39 @@
+/* What the command line asks for. */
+#ifndef LCZ_CLI_SETTINGS_H
+#define LCZ_CLI_SETTINGS_H
+
+#include <lcz/lcz.h>
+
+#include <stdbool.h>
+
+typedef enum {
+    MODE_COMPRESS,
+    MODE_DECOMPRESS,
+    MODE_TEST,
+    MODE_LIST,
+    MODE_BENCHMARK,
+} run_mode;
+
+typedef enum { PROGRESS_ON_TERMINAL, PROGRESS_ALWAYS, PROGRESS_NEVER } progress_choice;
+
+typedef struct {
+    lcz_context *context; /* holds the library's parameters */
+    run_mode mode;
+    char **files; /* at least one; "-" is standard input */
+    int file_count;
+    const char *output; /* "-" is standard output; NULL derives a name from each input */
+    const char *suffix;
+    const char *device; /* NULL unless the user chose one */
+    progress_choice progress;
+    bool level_given;
+    bool force;
+    bool follow_links;
+    bool recursive;
+    bool remove_source;
+    bool json;
+    bool has_range;
+    uint64_t range_offset;
+    uint64_t range_length; /* UINT64_MAX runs to the end */
+} settings;
+
+#endif

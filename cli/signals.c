@@ -1,0 +1,39 @@
+/* The signal handler. It may run on any thread, so it reads only lock-free atomics. */
+#include "cli/signals.h"
+
+#include <signal.h>
+#include <stdatomic.h>
+#include <stddef.h>
+#include <unistd.h>
+
+static atomic_int pending_folder;
+static const char *_Atomic pending_name;
+
+static void clean_up_and_die(int number) {
+    const char *name = atomic_load(&pending_name);
+    if (name)
+        unlinkat(atomic_load(&pending_folder), name, 0);
+    /* Dying of the same signal tells a calling shell to stop its loop too. */
+    signal(number, SIG_DFL);
+    raise(number);
+}
+
+void signals_install(void) {
+    static const int fatal[] = {SIGHUP, SIGINT, SIGPIPE, SIGTERM, SIGXCPU};
+    struct sigaction action = {.sa_handler = clean_up_and_die};
+    sigfillset(&action.sa_mask);
+    for (size_t i = 0; i < sizeof fatal / sizeof *fatal; i++) {
+        /* A signal that the caller ignores, as nohup does, stays ignored. */
+        struct sigaction inherited;
+        if (sigaction(fatal[i], NULL, &inherited) == 0 && inherited.sa_handler != SIG_IGN)
+            sigaction(fatal[i], &action, NULL);
+    }
+    /* The write then fails with EFBIG, which is reported like a full disk. */
+    signal(SIGXFSZ, SIG_IGN);
+}
+
+void remove_on_signal(int folder, const char *name) {
+    atomic_store(&pending_name, NULL);
+    atomic_store(&pending_folder, folder);
+    atomic_store(&pending_name, name);
+}

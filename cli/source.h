@@ -1,0 +1,35 @@
+/* An input file, from opening to removal. Functions that return false have said why. */
+#ifndef LCZ_CLI_SOURCE_H
+#define LCZ_CLI_SOURCE_H
+
+#include <stdbool.h>
+#include <stdint.h>
+#include <sys/stat.h>
+
+typedef struct {
+    const char *name; /* for messages */
+    const char *path; /* NULL for standard input and other inherited descriptors */
+    int fd;
+    struct stat status; /* when it was opened */
+} source;
+
+/* Opens a file, a FIFO or, for "-", standard input. A device needs `force`. */
+bool source_open(source *in, const char *path, bool force);
+
+/* The size of a regular file when it was opened, or 0. */
+uint64_t source_size(const source *in);
+
+/* Whether the input is all of a regular file, and so can be read in any order. */
+bool source_is_seekable(const source *in);
+
+/* Checks that nobody has written to a regular file since it was opened. */
+bool source_check_unchanged(const source *in);
+
+/* Removes a regular file, if its path still leads to the bytes that were read. */
+bool source_remove(const source *in);
+
+void source_close(source *in);
+
+bool is_same_file(const struct stat *a, const struct stat *b);
+
+#endif
