@@ -106,6 +106,14 @@ def test_the_owner_carries_over() -> None:
     assert output("chown 123:456 data; lcz data; stat -c %u:%g data.lcz") == b"123:456\n"
 
 
+@pytest.mark.skipif(os.geteuid() != 0, reason="only root can act as another user")
+@pytest.mark.parametrize(("mode", "expected"), [("640", b"600\n"), ("664", b"644\n")])
+def test_a_group_that_cannot_carry_over_gains_nothing(mode: str, expected: bytes) -> None:
+    run(f'cp "$(command -v lcz)" .; chown 123:456 . data; chmod {mode} data')
+    outsider = "setpriv --reuid=123 --regid=789 --clear-groups"
+    assert output(f"{outsider} ./lcz data; stat -c %a data.lcz") == expected
+
+
 def test_output_of_standard_input_follows_the_umask_unless_the_source_is_private() -> None:
     run("umask 022; cat data | lcz -o piped; chmod 600 data; lcz -o redirected < data")
     assert output("stat -c %a piped redirected") == b"644\n600\n"
