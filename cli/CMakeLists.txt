@@ -14,7 +14,11 @@ set_target_properties(lcz_tool PROPERTIES
 if(LCZ_CUDA)
     # Kernel launchers need a few bytes of the C++ runtime, and loading all of it takes nearly half
     # as long as gzip does for a small file.
-    target_link_options(lcz_tool PRIVATE -static-libstdc++ -static-libgcc)
+    include(CheckLinkerFlag)
+    check_linker_flag(CXX -static-libstdc++ LCZ_HAVE_STATIC_CXX_RUNTIME)
+    if(LCZ_HAVE_STATIC_CXX_RUNTIME)
+        target_link_options(lcz_tool PRIVATE -static-libstdc++ -static-libgcc)
+    endif()
 endif()
 foreach(alias unlcz lczcat)
     add_custom_command(TARGET lcz_tool POST_BUILD

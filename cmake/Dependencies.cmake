@@ -3,6 +3,9 @@
 find_package(Threads REQUIRED)
 find_package(PkgConfig REQUIRED)
 
+# A C++ link adds this by itself, and naming it there would override -static-libstdc++.
+set(LCZ_CXX_RUNTIME $<$<NOT:$<LINK_LANGUAGE:CXX>>:stdc++>)
+
 function(lcz_find_archives result module)
     set(names ${${module}_STATIC_LIBRARIES})
     # libarchive.pc names libxml2 but not what that needs in turn.
@@ -20,7 +23,7 @@ function(lcz_find_archives result module)
         endif()
     endforeach()
     if("icuuc" IN_LIST names)
-        list(APPEND archives stdc++)
+        list(APPEND archives ${LCZ_CXX_RUNTIME})
     endif()
     set(${result} ${archives} PARENT_SCOPE)
 endfunction()

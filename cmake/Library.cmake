@@ -24,7 +24,7 @@ set(runtime Threads::Threads m)
 set(LCZ_STATIC_LINK_FLAGS -lxxhash -lzstd -larchive -lm -lpthread)
 if(LCZ_CUDA)
     # The static runtime opens the driver on first use, so a program starts without one.
-    list(APPEND runtime CUDA::cudart_static stdc++)
+    list(APPEND runtime CUDA::cudart_static ${LCZ_CXX_RUNTIME})
     list(PREPEND LCZ_STATIC_LINK_FLAGS
         -L${CUDAToolkit_LIBRARY_DIR} -lcudart_static -lstdc++ -ldl -lrt)
 endif()
