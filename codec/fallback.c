@@ -10,16 +10,18 @@
 
 /* Shares are in percent. */
 typedef struct {
-    uint8_t zstd_level;
+    uint8_t text_level, numbers_level; /* zstd's; 0 to leave numbers alone */
     uint8_t glance; /* of a glance's estimate, the least that zstd may reach; 0 for no glance */
-    uint8_t close;  /* the same for the closer look; 0 to go by the text probe alone */
+    uint8_t close;  /* the same for the closer look */
     uint8_t gain;   /* zstd decodes slower and in larger pieces, so it must save this much */
 } policy;
 
+/* Chunks have no common history, which costs text up to 4% against one long zstd frame and numbers
+ * about 1%. So the default level matches zstd -3 by giving text a stronger level. */
 static const policy policies[] = {
-    [1] = {1, 0, 0, 10},  [2] = {1, 0, 0, 10},  [3] = {2, 0, 0, 10},
-    [4] = {3, 90, 95, 4}, [5] = {5, 80, 90, 2}, [6] = {7, 70, 82, 2},
-    [7] = {9, 0, 75, 1},  [8] = {16, 0, 65, 0}, [9] = {19, 0, 55, 0},
+    [1] = {1, 0, 0, 0, 10},  [2] = {1, 0, 0, 0, 10},   [3] = {2, 0, 0, 0, 10},
+    [4] = {3, 3, 90, 95, 4}, [5] = {5, 3, 80, 90, 2},  [6] = {7, 6, 70, 82, 2},
+    [7] = {9, 9, 0, 75, 1},  [8] = {16, 16, 0, 65, 0}, [9] = {19, 19, 0, 55, 0},
 };
 
 struct lcz_fallback {
@@ -41,6 +43,7 @@ typedef struct {
     uint32_t engine[LCZ_PROBE_MAX_CELLS]; /* bytes of records */
     uint32_t hoped[LCZ_PROBE_MAX_CELLS];  /* bytes under zstd, at best */
     bool repeats[LCZ_PROBE_MAX_CELLS];
+    bool is_text;
 } group;
 
 typedef struct {
@@ -125,13 +128,13 @@ static bool reserve(lcz_fallback *fallback, size_t capacity) {
 }
 
 /* Runs zstd, and keeps its frame if that saves enough. False when memory runs out. */
-static bool try_zstd(const job *j, run r) {
+static bool try_zstd(const job *j, run r, int level) {
     const uint32_t raw_size = raw_bytes(j->span, r);
     const size_t capacity = ZSTD_compressBound(raw_size);
     if (!reserve(j->fallback, capacity))
         return false;
     const size_t size = ZSTD_compressCCtx(j->fallback->zstd, j->fallback->frame, capacity,
-                                          raw_start(j->span, r), raw_size, j->policy->zstd_level);
+                                          raw_start(j->span, r), raw_size, level);
     if (ZSTD_isError(size))
         return false;
     const uint32_t record = LCZ_CHUNK_HEADER_BYTES + lcz_padded_size((uint32_t)size);
@@ -165,8 +168,8 @@ static uint32_t sum_cells(const uint32_t *bytes, uint32_t first, uint32_t end) {
 static bool promises_gain(const job *j, group *g, lcz_probe_depth depth, uint32_t share) {
     const uint32_t size = raw_bytes(j->span, g->chunks);
     const uint32_t cell_size = raw_bytes(j->span, cells_as_run(g, 0, 1));
-    lcz_probe_estimate(&j->fallback->probe, depth, raw_start(j->span, g->chunks), size, cell_size,
-                       g->hoped);
+    g->is_text = lcz_probe_estimate(&j->fallback->probe, depth, raw_start(j->span, g->chunks), size,
+                                    cell_size, g->hoped);
     uint32_t gain = 0;
     for (uint32_t cell = 0; cell < g->cell_count; cell++) {
         g->repeats[cell] = g->hoped[cell] < raw_bytes(j->span, cells_as_run(g, cell, cell + 1));
@@ -186,6 +189,7 @@ static bool suits_zstd(const group *g, uint32_t cell) {
 /* Tries each promising run of cells, last first so that the others keep their chunk numbers. Then
  * tries all as one if that may still be better: a repeat's source may lie outside its run. */
 static bool try_runs(const job *j, const group *g) {
+    const int level = g->is_text ? j->policy->text_level : j->policy->numbers_level;
     const uint32_t chunks_after = j->span->chunk_count - g->chunks.first - g->chunks.count;
     for (uint32_t end = g->cell_count; end > 0;) {
         uint32_t first = end;
@@ -194,7 +198,7 @@ static bool try_runs(const job *j, const group *g) {
         const uint32_t worthwhile =
             percent(sum_cells(g->engine, first, end), 100U - j->policy->gain);
         if (sum_cells(g->hoped, first, end) < worthwhile) {
-            if (!try_zstd(j, cells_as_run(g, first, end)))
+            if (!try_zstd(j, cells_as_run(g, first, end), level))
                 return false;
             if (end - first == g->cell_count)
                 return true;
@@ -203,7 +207,7 @@ static bool try_runs(const job *j, const group *g) {
     }
     const run all = {g->chunks.first, j->span->chunk_count - g->chunks.first - chunks_after};
     const uint32_t worthwhile = percent(record_bytes(j->span, all), 95);
-    return sum_cells(g->hoped, 0, g->cell_count) >= worthwhile || try_zstd(j, all);
+    return sum_cells(g->hoped, 0, g->cell_count) >= worthwhile || try_zstd(j, all, level);
 }
 
 static bool improve_group(const job *j, run chunks) {
@@ -212,18 +216,18 @@ static bool improve_group(const job *j, run chunks) {
     const uint32_t records = record_bytes(j->span, chunks);
     if (records == chunks.count * LCZ_CHUNK_HEADER_BYTES) {
         /* Only zeros have no payload, and their headers alone outweigh zstd's frame. */
-        if (p->close && chunks.count > 1)
+        if (p->numbers_level && chunks.count > 1)
             replace(j, chunks, LCZ_PIPELINE_ZEROS, 0);
         return true;
     }
-    if (!p->close && records < size / 2)
+    if (!p->numbers_level && records < size / 2)
         return true;
     if (size < LCZ_PROBE_MIN_BYTES)
-        return try_zstd(j, chunks);
+        return try_zstd(j, chunks, p->text_level);
 
     group g = cut_into_cells(j->span, chunks);
-    if (!p->close)
-        return !promises_gain(j, &g, LCZ_PROBE_TEXT, 100) || try_runs(j, &g);
+    if (!p->numbers_level)
+        return !promises_gain(j, &g, LCZ_PROBE_TEXT, 100) || !g.is_text || try_runs(j, &g);
     if (p->glance && !promises_gain(j, &g, LCZ_PROBE_GLANCE, p->glance))
         return true;
     return !promises_gain(j, &g, LCZ_PROBE_CLOSE, p->close) || try_runs(j, &g);

@@ -253,7 +253,7 @@ static uint32_t estimate_cell(const tally *t, uint32_t size) {
     return bytes < size ? (uint32_t)bytes : size;
 }
 
-void lcz_probe_estimate(lcz_probe *probe, lcz_probe_depth depth, const uint8_t *raw, uint32_t size,
+bool lcz_probe_estimate(lcz_probe *probe, lcz_probe_depth depth, const uint8_t *raw, uint32_t size,
                         uint32_t cell_size, uint32_t *estimates) {
     const sampling *plan = &samplings[depth];
     scan s = {.raw = raw, .end = size - FAR_KEY, .near_stride = plan->near_stride};
@@ -280,7 +280,5 @@ void lcz_probe_estimate(lcz_probe *probe, lcz_probe_depth depth, const uint8_t *
     }
 
     /* Half the distances are odd in text and programs, and next to none in wider elements. */
-    if (depth == LCZ_PROBE_TEXT && s.odd_matches * 4 <= s.matches)
-        for (uint32_t cell = 0, start = 0; start < size; cell++, start += cell_size)
-            estimates[cell] = smaller(cell_size, size - start);
+    return s.odd_matches * 4 > s.matches;
 }

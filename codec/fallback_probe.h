@@ -13,9 +13,9 @@ enum {
 };
 
 typedef enum {
-    LCZ_PROBE_TEXT, /* the least work; sees nothing in data whose repeats keep to whole elements */
-    LCZ_PROBE_GLANCE, /* reads about 1/200 of the bytes, and extrapolates hopefully */
-    LCZ_PROBE_CLOSE,  /* ten times the work of a glance, a twentieth of a trial's */
+    LCZ_PROBE_TEXT,   /* the least work; sees only near repeats */
+    LCZ_PROBE_GLANCE, /* parses 1/512 of the bytes, and extrapolates hopefully */
+    LCZ_PROBE_CLOSE,  /* five times the work of a glance, a twentieth of a trial's */
 } lcz_probe_depth;
 
 /* Working memory. It carries nothing from one call to the next. */
@@ -26,8 +26,9 @@ typedef struct {
 
 /* Cuts LCZ_PROBE_MIN_BYTES to LCZ_CHUNK_MAX_BYTES bytes into at most LCZ_PROBE_MAX_CELLS cells, and
  * gives each cell's share of one zstd frame. A cell without repeats gets its own size: zstd could
- * only entropy-code it, which the numeric pipelines do as well. */
-void lcz_probe_estimate(lcz_probe *probe, lcz_probe_depth depth, const uint8_t *raw, uint32_t size,
+ * only entropy-code it, which the numeric pipelines do as well. Returns whether the repeats
+ * are those of text and programs, rather than of elements wider than a byte. */
+bool lcz_probe_estimate(lcz_probe *probe, lcz_probe_depth depth, const uint8_t *raw, uint32_t size,
                         uint32_t cell_size, uint32_t *estimates);
 
 #endif
