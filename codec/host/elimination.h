@@ -1,0 +1,144 @@
+/* Template: repetition elimination on the CPU: marking, compaction and expansion. */
+
+TEAM_STAGE void W(mark_equal)(const WORD *elements, uint32_t count, WORD value, uint32_t *marks) {
+    TEAM_FOR (group, group_count(count)) {
+        uint32_t bits = 0;
+        EACH_VECTOR(i)
+        bits |= W(lane_bits)((VECTOR)(VECTOR_AT(elements + group * LCZ_GROUP, i) == value)) << i;
+        marks[group] = bits;
+    }
+}
+
+/* The first element repeats nothing. */
+TEAM_STAGE void W(mark_repeats)(const WORD *elements, uint32_t count, uint32_t *marks) {
+    marks[0] = 0;
+    for (uint32_t i = 1; i < LCZ_GROUP; i++)
+        marks[0] |= (uint32_t)(elements[i] == elements[i - 1]) << i;
+    for (uint32_t group = 1; group < group_count(count); group++) {
+        const WORD *own = elements + group * LCZ_GROUP;
+        uint32_t bits = 0;
+        EACH_VECTOR(i)
+        bits |= W(lane_bits)((VECTOR)(VECTOR_AT(own, i) == VECTOR_AT(own - 1, i))) << i;
+        marks[group] = bits;
+    }
+}
+
+#if defined(LCZ_AVX512)
+#if WIDTH == 1
+#define MOVE_LANES_1(verb, bits, x) _mm256_maskz_##verb##_epi8(bits, (__m256i)(x))
+#define MOVE_LANES_2(verb, bits, x) _mm512_maskz_##verb##_epi16(bits, (__m512i)(x))
+#define MOVE_LANES_4(verb, bits, x) _mm512_maskz_##verb##_epi32((__mmask16)(bits), (__m512i)(x))
+#define MOVE_LANES_8(verb, bits, x) _mm512_maskz_##verb##_epi64((__mmask8)(bits), (__m512i)(x))
+#endif
+
+TEAM_FN VECTOR W(close_lanes)(VECTOR x, uint32_t kept) {
+    return (VECTOR)W(MOVE_LANES)(compress, kept, x);
+}
+
+TEAM_FN VECTOR W(open_lanes)(VECTOR x, uint32_t kept) {
+    return (VECTOR)W(MOVE_LANES)(expand, kept, x);
+}
+#elif defined(__AVX2__) && WIDTH >= 4
+/* An 8-byte lane is two of 4 bytes. */
+TEAM_FN uint32_t W(word_lanes)(uint32_t kept) {
+    kept = WIDTH == 8 ? (kept | kept << 2) & 0x33 : kept;
+    return WIDTH == 8 ? ((kept | kept << 1) & 0x55) * 3 : kept;
+}
+
+TEAM_FN VECTOR W(close_lanes)(VECTOR x, uint32_t kept) {
+    return (VECTOR)move_lanes((__m256i)x, &lane_places[W(word_lanes)(kept)]);
+}
+
+TEAM_FN VECTOR W(open_lanes)(VECTOR x, uint32_t kept) {
+    return (VECTOR)move_lanes((__m256i)x, &lane_ranks[W(word_lanes)(kept)]) & W(bit_lanes)(kept);
+}
+#else
+TEAM_FN VECTOR W(close_lanes)(VECTOR x, uint32_t kept) {
+    WORD closed[LANES] = {0};
+    for (uint32_t at = 0; kept; kept &= kept - 1)
+        closed[at++] = x[lowest_bit(kept)];
+    return VECTOR_AT(closed, 0);
+}
+
+TEAM_FN VECTOR W(open_lanes)(VECTOR x, uint32_t kept) {
+    WORD opened[LANES] = {0};
+    for (uint32_t at = 0; kept; kept &= kept - 1)
+        opened[lowest_bit(kept)] = x[at++];
+    return VECTOR_AT(opened, 0);
+}
+#endif
+
+/* Moves the unmasked elements to the front. */
+TEAM_STAGE void W(compact)(lcz_team *team, WORD *elements, uint32_t count, const uint32_t *mask) {
+    (void)team;
+    WORD *next = elements;
+    TEAM_FOR (group, group_count(count)) {
+        const uint32_t kept = ~mask[group] & group_bits(group, count);
+        if (!kept)
+            continue;
+        WORD run[LCZ_GROUP];
+        W(load_run)(elements, group * LCZ_GROUP, run);
+        if (kept == UINT32_MAX) {
+            W(store_run)(next, 0, run);
+            next += LCZ_GROUP;
+            continue;
+        }
+        EACH_VECTOR(i) {
+            uint32_t own = kept >> i & UINT32_MAX >> (32 - LANES);
+            VECTOR_AT(next, 0) = W(close_lanes)(VECTOR_AT(run, i), own);
+            next += count_bits(own);
+        }
+    }
+}
+
+/* Spreads the first `kept_count` elements over the unmasked places. The others become zero. */
+TEAM_STAGE void W(expand)(lcz_team *team, WORD *elements, uint32_t count, const uint32_t *mask,
+                          uint32_t kept_count) {
+    (void)team;
+    for (uint32_t group = group_count(count); group-- > 0;) {
+        const uint32_t kept = ~mask[group] & group_bits(group, count);
+        const WORD *next = elements + (kept_count -= count_bits(kept));
+        WORD run[LCZ_GROUP];
+        if (kept == UINT32_MAX) {
+            W(load_run)(next, 0, run);
+        } else {
+            EACH_VECTOR(i) {
+                uint32_t own = kept >> i & UINT32_MAX >> (32 - LANES);
+                VECTOR_AT(run, i) = W(open_lanes)(VECTOR_AT(next, 0), own);
+                next += count_bits(own);
+            }
+        }
+        W(store_run)(elements, group * LCZ_GROUP, run);
+    }
+}
+
+#if WIDTH >= 4
+#if WIDTH == 4
+/* Replaces each hash by one more than the last place before it that has the same, or by 0. */
+TEAM_STAGE void link_equal_hashes(uint32_t *hashes, uint32_t count, uint32_t *heads,
+                                  uint32_t head_count) {
+    memset(heads, 0, head_count * sizeof *heads);
+    TEAM_FOR (i, count) {
+        uint32_t *head = &heads[hashes[i]];
+        hashes[i] = *head;
+        *head = i + 1;
+    }
+}
+#endif
+
+/* Returns false where a distance reaches before the start. */
+TEAM_STAGE bool W(copy_matches)(lcz_team *team, WORD *elements, uint32_t count,
+                                const uint32_t *mask, const uint32_t *distances) {
+    (void)team;
+    TEAM_FOR (group, group_count(count)) {
+        for (uint32_t bits = mask[group]; bits; bits &= bits - 1) {
+            uint32_t i = group * LCZ_GROUP + lowest_bit(bits);
+            uint32_t distance = *distances++;
+            if (distance - 1 >= i)
+                return false;
+            elements[i] = elements[i - distance];
+        }
+    }
+    return true;
+}
+#endif

@@ -1,0 +1,80 @@
+/* One rANS step for a group, eight lanes at a time. */
+#ifndef LCZ_CODEC_HOST_RANS_AVX2_H
+#define LCZ_CODEC_HOST_RANS_AVX2_H
+
+typedef uint32_t rans_lanes __attribute__((vector_size(32)));
+typedef int32_t rans_signed __attribute__((vector_size(32)));
+
+typedef struct {
+    rans_lanes parts[4];
+} rans_states;
+
+/* Plain loads, because the gather instruction is slower on many processors. */
+TEAM_FN rans_lanes look_up_lanes(const uint32_t *entries, const uint32_t *at) {
+    __m256i x = _mm256_set1_epi32((int)entries[at[0]]);
+    __m256i y = _mm256_set1_epi32((int)entries[at[4]]);
+    x = _mm256_blend_epi32(x, _mm256_set1_epi32((int)entries[at[1]]), 0x02);
+    y = _mm256_blend_epi32(y, _mm256_set1_epi32((int)entries[at[5]]), 0x20);
+    x = _mm256_blend_epi32(x, _mm256_set1_epi32((int)entries[at[2]]), 0x04);
+    y = _mm256_blend_epi32(y, _mm256_set1_epi32((int)entries[at[6]]), 0x40);
+    x = _mm256_blend_epi32(x, _mm256_set1_epi32((int)entries[at[3]]), 0x08);
+    y = _mm256_blend_epi32(y, _mm256_set1_epi32((int)entries[at[7]]), 0x80);
+    return (rans_lanes)_mm256_blend_epi32(x, y, 0xF0);
+}
+
+/* The quotient is below 2^21, so a float division misses it by one at most. */
+TEAM_FN uint8_t *rans_push_group(rans_states *states, const uint32_t *entries,
+                                 const uint8_t *symbols, uint32_t precision, uint8_t *next) {
+    _Pragma("GCC unroll 4") EACH (step, 4) {
+        const uint32_t part = 3 - step;
+        uint32_t at[8];
+        _Pragma("GCC unroll 8") EACH (i, 8)
+            at[i] = symbols[8 * part + i];
+        const rans_lanes entry = look_up_lanes(entries, at);
+        const rans_lanes frequency = entry & 0xFFFF;
+        rans_lanes state = states->parts[part];
+        const rans_signed fits = (rans_signed)frequency > (rans_signed)(state >> (31 - precision));
+        const uint32_t full = (uint32_t)_mm256_movemask_ps((__m256)fits) ^ 255;
+        const uint32_t count = count_bits(full);
+        /* The words go to the top lanes, so that the store ends where the last one began. */
+        const uint64_t order = lane_places[full] << (-8 * count & 63);
+        const __m256i words = move_lanes((__m256i)(state & 0xFFFF), &order);
+        _mm_storeu_si128((__m128i *)next - 1, _mm_packus_epi32(_mm256_castsi256_si128(words),
+                                                               _mm256_extracti128_si256(words, 1)));
+        next -= 2 * count;
+        state >>= (rans_lanes)~fits & 16;
+        rans_lanes quotient = (rans_lanes)_mm256_cvtps_epi32(
+            _mm256_cvtepi32_ps((__m256i)state) / _mm256_cvtepi32_ps((__m256i)frequency));
+        const rans_lanes rest = state - quotient * frequency;
+        const rans_lanes over = (rans_lanes)((rans_signed)rest >> 31);
+        states->parts[part] = ((quotient + over) << precision) + rest + (over & frequency) + (entry >> 16);
+    }
+    return next;
+}
+
+TEAM_FN const uint8_t *rans_pop_group(rans_states *states, const uint32_t *entries,
+                                      uint8_t *symbols, uint32_t precision, const uint8_t *next) {
+    __m256i found[4];
+    _Pragma("GCC unroll 4") EACH (part, 4) {
+        rans_lanes state = states->parts[part];
+        const rans_lanes entry = (rans_lanes)_mm256_i32gather_epi32(
+            (const int *)entries, (__m256i)(state & ((1U << precision) - 1)), 4);
+        state >>= precision;
+        state = (entry >> 20) * state + (state + (entry >> 8 & 4095));
+        const __m256i low = (__m256i)((rans_signed)state < LCZ_RANS_LOW);
+        const uint32_t hungry = (uint32_t)_mm256_movemask_ps((__m256)low);
+        const __m256i words = move_lanes(
+            _mm256_cvtepu16_epi32(_mm_loadu_si128((const __m128i *)next)), &lane_ranks[hungry]);
+        next += 2 * count_bits(hungry);
+        states->parts[part] =
+            (rans_lanes)_mm256_blendv_epi8((__m256i)state, (__m256i)(state << 16) | words, low);
+        found[part] = (__m256i)(entry & 255);
+    }
+    __m256i bytes = _mm256_packus_epi16(_mm256_packus_epi32(found[0], found[1]),
+                                        _mm256_packus_epi32(found[2], found[3]));
+    _mm256_storeu_si256((__m256i *)symbols, _mm256_permutevar8x32_epi32(
+                                                bytes, _mm256_setr_epi32(0, 4, 1, 5, 2, 6, 3, 7)));
+    return next;
+}
+
+#endif

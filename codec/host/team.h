@@ -1,0 +1,161 @@
+/* The team of the CPU engine: one thread, so that its collectives have nothing to do.
+ * codec/pipeline/README.md says what each name means. */
+#ifndef LCZ_CODEC_HOST_TEAM_H
+#define LCZ_CODEC_HOST_TEAM_H
+
+#include "codec/pipeline/packed_lanes.h"
+#include "codec/pipeline/team_state.h"
+
+#include <string.h>
+
+#if defined(__AVX512VBMI2__)
+#define LCZ_AVX512 1
+#define VECTOR_BYTES 64
+#elif defined(__AVX2__)
+#define VECTOR_BYTES 32
+#else
+#define VECTOR_BYTES 16
+#endif
+#ifdef __AVX2__
+#include <immintrin.h>
+#endif
+
+#define TEAM_FN static inline __attribute__((always_inline, unused))
+#define TEAM_STAGE static __attribute__((noinline, unused))
+#define TEAM_RANK 0
+#define PART_RANK 0
+#define TEAM_FOR(i, count) for (uint32_t i = 0, i##_end = (count); (i) < i##_end; (i)++)
+#define TEAM_ROUNDS TEAM_FOR
+#define TEAM_PARTS TEAM_FOR
+#define PART_FOR TEAM_FOR
+#define PART_SHARE(count) (count)
+#define PART_SLOT(i) (i)
+#define AT(elements, index) ((elements)[index])
+
+enum { RUN = LCZ_GROUP, TEAM_SAMPLE = 16 };
+
+TEAM_FN void team_sync(void) {
+}
+
+TEAM_FN void team_is_near(const void *state) {
+    (void)state;
+}
+
+TEAM_FN bool team_any(bool vote) {
+    return vote;
+}
+
+TEAM_FN uint64_t team_or(uint64_t bits) {
+    return bits;
+}
+
+TEAM_FN void team_sums(const uint32_t *values, uint32_t count) {
+    (void)values, (void)count;
+}
+
+TEAM_FN void team_maxima(const uint32_t *values, uint32_t count) {
+    (void)values, (void)count;
+}
+
+TEAM_FN uint32_t part_sum(uint32_t value) {
+    return value;
+}
+
+TEAM_FN uint32_t part_min(uint32_t value) {
+    return value;
+}
+
+TEAM_FN uint32_t team_advance(uint32_t *done, uint32_t amount) {
+    return (*done += amount) - amount;
+}
+
+TEAM_FN uint64_t team_advance64(uint64_t *done, uint64_t amount) {
+    return (*done += amount) - amount;
+}
+
+TEAM_FN uint32_t team_increment(uint32_t *counter) {
+    return (*counter)++;
+}
+
+TEAM_FN void team_add(uint32_t *sum, uint32_t amount) {
+    *sum += amount;
+}
+
+TEAM_FN void team_lower(uint32_t *least, uint32_t value) {
+    *least = min_u32(*least, value);
+}
+
+TEAM_FN uint32_t team_set_bits(uint32_t *word, uint32_t bits) {
+    uint32_t old = *word;
+    *word = old | bits;
+    return old;
+}
+
+TEAM_FN void team_copy(uint8_t *to, const uint8_t *from, uint32_t size) {
+    memcpy(to, from, size);
+}
+
+TEAM_FN void part_copy(uint8_t *to, const uint8_t *from, uint32_t size) {
+    memcpy(to, from, size);
+}
+
+TEAM_FN void copy_header(void *to, const void *from, uint32_t size) {
+    memcpy(to, from, size);
+}
+
+TEAM_FN uint32_t load_u32(const uint8_t *at) {
+    uint32_t value;
+    memcpy(&value, at, sizeof value);
+    return value;
+}
+
+TEAM_FN uint64_t load_u64(const uint8_t *at) {
+    uint64_t value;
+    memcpy(&value, at, sizeof value);
+    return value;
+}
+
+TEAM_FN uint64_t load_window(const uint8_t *at) {
+    return load_u64(at);
+}
+
+TEAM_FN void store_u32(uint8_t *at, uint32_t value) {
+    memcpy(at, &value, sizeof value);
+}
+
+TEAM_FN void store_u64(uint8_t *at, uint64_t value) {
+    memcpy(at, &value, sizeof value);
+}
+
+TEAM_FN uint8_t *team_set_memory(const lcz_team *team) {
+    return team->large;
+}
+
+/* For the lags `lag` to `lag` + 3: the sum of absolute differences of `count` probes of 32 bytes,
+ * `spacing` apart, with the bytes that far before them. */
+TEAM_FN void lag_distances(const uint8_t *probes, uint32_t spacing, uint32_t count, uint32_t lag,
+                           uint32_t *sums) {
+#ifdef __AVX2__
+    __m256i totals[4] = {{0}};
+    for (const uint8_t *at = probes; at < probes + count * spacing; at += spacing) {
+        __m256i own = _mm256_loadu_si256((const __m256i *)at);
+        EACH (i, 4)
+            totals[i] += _mm256_sad_epu8(own, _mm256_loadu_si256((const __m256i *)(at - lag - i)));
+    }
+    __m256i low = totals[0] | totals[1] << 32;
+    __m256i high = totals[2] | totals[3] << 32;
+    __m256i both = _mm256_unpacklo_epi64(low, high) + _mm256_unpackhi_epi64(low, high);
+    _mm_storeu_si128((__m128i *)sums,
+                     _mm256_castsi256_si128(both) + _mm256_extracti128_si256(both, 1));
+#else
+    EACH (i, 4) {
+        sums[i] = 0;
+        for (const uint8_t *at = probes; at < probes + count * spacing; at += spacing) {
+            EACH (j, 8)
+                sums[i] += packed_sad(load_u32(at + 4 * j), load_u32(at + 4 * j - lag - i), 8);
+        }
+    }
+#endif
+}
+
+#endif

@@ -1,0 +1,110 @@
+/* Template: finds, for each tile of floats, the grid base + k * 2^n that they were rounded from. */
+
+#ifndef LCZ_CODEC_PIPELINE_GRID_H
+#define LCZ_CODEC_PIPELINE_GRID_H
+enum { GRID_GROUPS = LCZ_GRID_TILE / LCZ_GROUP };
+#endif
+
+#if WIDTH >= 4
+
+/* A stretch of the circle of phases, in the units of a grid tile's word. */
+typedef struct {
+    SIGNED_WORD low, high;
+} W(phase_range);
+
+TEAM_FN SIGNED_WORD W(phase_distance)(WORD a, WORD b) {
+    const uint32_t unused = BITS - FRACTION_BITS - 1;
+    return (SIGNED_WORD)((a - b) << unused) >> unused;
+}
+
+/* Where x lies within its step, and how far its rounding may have moved it. */
+TEAM_FN WORD W(phase_of)(WORD x, uint32_t step, SIGNED_WORD *slack) {
+    const WORD implicit = (WORD)1 << FRACTION_BITS;
+    WORD significand = (x & (implicit - 1)) | implicit;
+    WORD sign = W(shift_signed)(x, BITS - 1);
+    /* x's last bit is 2^shift units. Outside these bounds x says nothing about the phase. */
+    WORD shift = (WORD)W(exponent)(x) + 1 - step;
+    bool tells = shift < FRACTION_BITS;
+    shift = tells ? shift : 0;
+    *slack = (SIGNED_WORD)(tells ? (WORD)1 << shift >> 1 : 4 * implicit);
+    return ((significand ^ sign) - sign) << shift;
+}
+
+TEAM_FN uint32_t W(group_step)(const WORD *elements, uint32_t group) {
+    uint32_t step = 2 * EXPONENT_BIAS + 1;
+    EACH (part, LCZ_GROUP / RUN) {
+        WORD run[RUN];
+        W(load_run)(elements, group * LCZ_GROUP + part * RUN, run);
+        EACH (i, RUN / 2)
+            step = min_u32(step, W(step_bound)(run[2 * i], run[2 * i + 1]));
+    }
+    return step;
+}
+
+/* The phases, counted from `origin`, from which all of a group's floats could have been rounded. */
+TEAM_FN W(phase_range) W(group_phases)(const WORD *elements, uint32_t group, uint32_t step,
+                                       WORD origin) {
+    const SIGNED_WORD circle = (SIGNED_WORD)2 << FRACTION_BITS;
+    W(phase_range) range = {-circle, circle};
+    EACH (part, LCZ_GROUP / RUN) {
+        WORD run[RUN];
+        W(load_run)(elements, group * LCZ_GROUP + part * RUN, run);
+        EACH (i, RUN) {
+            SIGNED_WORD slack;
+            SIGNED_WORD phase = W(phase_distance)(W(phase_of)(run[i], step, &slack), origin);
+            range.low = phase - slack > range.low ? phase - slack : range.low;
+            range.high = phase + slack < range.high ? phase + slack : range.high;
+        }
+    }
+    return range;
+}
+
+TEAM_FN uint32_t W(tile_step)(const uint32_t *steps, uint32_t tile, uint32_t groups,
+                              uint32_t usual) {
+    uint32_t step = 2 * EXPONENT_BIAS + 1;
+    EACH (i, GRID_GROUPS)
+        step = min_u32(step, steps[min_u32(tile * GRID_GROUPS + i, groups - 1)]);
+    return W(clamp_step)(step > 2 * EXPONENT_BIAS ? usual : step);
+}
+
+TEAM_FN WORD W(tile_origin)(const WORD *elements, uint32_t tile, uint32_t step) {
+    SIGNED_WORD slack;
+    return W(phase_of)(AT(elements, tile * LCZ_GRID_TILE), step, &slack);
+}
+
+/* Writes a word for each tile. The last group is padded. `usual` is the step for a tile that
+ * shows none. */
+TEAM_STAGE void W(find_grids)(lcz_team *team, const WORD *elements, uint32_t count, uint32_t usual,
+                              uint8_t *tiles) {
+    const uint32_t groups = group_count(count);
+    W(phase_range) *ranges = (W(phase_range) *)(groups * (2 * WIDTH + 4) <= TEAM_SPARE_BYTES
+                                                    ? team->spare
+                                                    : team->list);
+    uint32_t *steps = (uint32_t *)(ranges + groups);
+    TEAM_FOR (group, groups)
+        steps[group] = W(group_step)(elements, group);
+    team_sync();
+    TEAM_FOR (group, groups) {
+        uint32_t step = W(tile_step)(steps, group / GRID_GROUPS, groups, usual);
+        WORD origin = W(tile_origin)(elements, group / GRID_GROUPS, step);
+        ranges[group] = W(group_phases)(elements, group, step, origin);
+    }
+    team_sync();
+    TEAM_FOR (tile, grid_tiles(count)) {
+        const SIGNED_WORD circle = (SIGNED_WORD)2 << FRACTION_BITS;
+        W(phase_range) all = {-circle, circle};
+        /* A group that disagrees belongs to the next grid, and is left to the patches. */
+        EACH (i, GRID_GROUPS) {
+            W(phase_range) own = ranges[min_u32(tile * GRID_GROUPS + i, groups - 1)];
+            own.low = own.low > all.low ? own.low : all.low;
+            own.high = own.high < all.high ? own.high : all.high;
+            all = own.low <= own.high ? own : all;
+        }
+        uint32_t step = W(tile_step)(steps, tile, groups, usual);
+        WORD middle = W(tile_origin)(elements, tile, step) + (WORD)((all.low + all.high) >> 1);
+        WORD phase = all.high - all.low < circle ? middle & (WORD)(circle - 1) : 0;
+        W(store_word)(tiles + tile * WIDTH, (WORD)step << (FRACTION_BITS + 1) | phase);
+    }
+    team_sync();
+}
+#endif

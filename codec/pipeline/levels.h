@@ -1,0 +1,149 @@
+/* The level of each group of a series: how it is chosen and stored, and the room that it implies. */
+#ifndef LCZ_CODEC_PIPELINE_LEVELS_H
+#define LCZ_CODEC_PIPELINE_LEVELS_H
+
+#include "codec/pipeline/cursor.h"
+
+/* A series between its prediction and its bytes: what the engines' coders work on. */
+typedef struct {
+    uint8_t *elements;
+    uint32_t count; /* without the masked ones */
+    uint32_t tables;
+    uint32_t last_plain;
+    uint32_t precision;
+    uint32_t tile_log;
+    uint32_t alphabet;
+    uint32_t seed_at;
+    uint32_t escape_bytes;
+    bool counted; /* the symbols' counts are known before packing */
+    lcz_low_layout low;
+} lcz_series;
+
+TEAM_FN lcz_series make_series(void *elements, uint32_t count, uint32_t tables) {
+    lcz_series series = {(uint8_t *)elements, count, tables, 0, 0, 0, 0, 0, 0, false,
+                         {0, 0, 0, 0, 0}};
+    return series;
+}
+
+/* The groups of a series that one set of rANS states codes. A group's 32 symbols lie in the first
+ * 32 bytes of its elements. */
+typedef struct {
+    uint8_t *elements;
+    const uint8_t *levels;
+    uint32_t width;
+    uint32_t first, end;
+    uint32_t tables;
+    uint32_t precision;
+} lcz_tile;
+
+/* What is done to each element on its way to the coder, after all lags that are not fused. */
+typedef struct {
+    uint64_t bias;
+    bool difference; /* at lag 1 */
+    bool zigzag;
+} lcz_residual_form;
+
+/* For rANS a group's scale is the bit length of the largest in four values, averaged over eight
+ * such sets, in quarter bits. Unlike a mean or a maximum it hardly moves for one outlier. */
+TEAM_FN uint8_t group_scale(uint32_t eight_lengths) {
+    return (uint8_t)min_u32((eight_lengths + 1) / 2, 255);
+}
+
+enum {
+    /* Below this variance of the scales, a level for each group costs more than it saves. */
+    EVEN_SCALES = 7,
+    ADAPTIVE_LAST_PLAIN = 47,
+};
+
+/* Turns the groups' scales into levels, and returns how many tables these use. */
+TEAM_FN uint32_t scales_to_levels(uint8_t *levels, uint32_t groups, uint32_t bits, bool contrary) {
+    uint32_t moments[2] = {0, 0};
+    TEAM_FOR (group, groups) {
+        moments[0] += levels[group];
+        moments[1] += (uint32_t)levels[group] * levels[group];
+    }
+    team_sums(moments, 2);
+    uint64_t spread = (uint64_t)moments[1] * groups - (uint64_t)moments[0] * moments[0];
+    bool even = (spread < (uint64_t)EVEN_SCALES * groups * groups) != contrary;
+    uint8_t common = (uint8_t)minus_or_zero(moments[0] / (4 * groups), 3);
+    TEAM_FOR (group, groups) {
+        uint32_t scale = levels[group];
+        uint8_t own = (uint8_t)min_u32(scale ? scale / 4 + 1 : 0, bits);
+        levels[group] = even ? common : own;
+    }
+    return even ? 1 : LCZ_MAX_TABLES;
+}
+
+/* A thread reads the levels that it wrote. */
+TEAM_FN lcz_low_layout lay_out_low_bits(const uint8_t *levels, uint32_t groups, uint32_t tables) {
+    uint32_t pieces[4] = {0, 0, 0, 0};
+    TEAM_FOR (group, groups) {
+        uint32_t bits = level_low_bits(levels[group], tables);
+        pieces[0] += bits & ~7U;
+        pieces[1] += bits & 4;
+        pieces[2] += bits & 2;
+        pieces[3] += bits & 1;
+    }
+    team_sums(pieces, 4);
+    lcz_low_layout low;
+    low.planes = 0;
+    low.nibbles = 4 * pieces[0];
+    low.pairs = low.nibbles + 4 * pieces[1];
+    low.singles = low.pairs + 4 * pieces[2];
+    low.end = low.singles + 4 * pieces[3];
+    return low;
+}
+
+TEAM_FN uint32_t levels_bytes(uint32_t groups, uint32_t level_bits) {
+    return (groups + 7) / 8 * level_bits;
+}
+
+TEAM_FN bool encode_levels(payload_out *out, const uint8_t *levels, uint32_t groups,
+                           lcz_series_header *header) {
+    uint32_t peaks[2] = {0, 0};
+    TEAM_FOR (group, groups) {
+        peaks[0] = max_u32(peaks[0], 255U - levels[group]);
+        peaks[1] = max_u32(peaks[1], levels[group]);
+    }
+    team_maxima(peaks, 2);
+    const uint32_t base = min_u32(255 - peaks[0], peaks[1]);
+    const uint32_t bits = bit_length32(peaks[1] - base);
+    header->level_base = (uint8_t)base;
+    header->level_bits = (uint8_t)bits;
+    uint8_t *block = payload_reserve(out, levels_bytes(groups, bits));
+    if (!block)
+        return false;
+    TEAM_FOR (eight, bits ? (groups + 7) / 8 : 0) {
+        uint64_t packed = 0;
+        EACH (i, 8) {
+            if (8 * eight + i < groups)
+                packed |= (uint64_t)(levels[8 * eight + i] - base) << i * bits;
+        }
+        for (uint32_t i = 0; i < bits; i++)
+            block[eight * bits + i] = (uint8_t)(packed >> 8 * i);
+    }
+    return true;
+}
+
+TEAM_FN bool decode_levels(payload_in *in, uint8_t *levels, uint32_t groups,
+                           const lcz_series_header *header, uint32_t element_bits) {
+    const uint32_t bits = header->level_bits;
+    const uint8_t *block = bits < 8 ? payload_take(in, levels_bytes(groups, bits)) : NULL;
+    if (!block)
+        return false;
+    uint32_t highest = 0;
+    TEAM_FOR (eight, (groups + 7) / 8) {
+        uint64_t packed = 0;
+        EACH (i, 7)
+            packed |= i < bits ? (uint64_t)block[eight * bits + i] << 8 * i : 0;
+        EACH (i, 8) {
+            uint32_t level = header->level_base + ((uint32_t)(packed >> i * bits) & ~(~0U << bits));
+            highest = max_u32(highest, 8 * eight + i < groups ? level : 0);
+            levels[8 * eight + i] = (uint8_t)level;
+        }
+    }
+    team_maxima(&highest, 1);
+    return level_low_bits(highest, header->tables) + (header->tables != 0) <= element_bits;
+}
+
+#endif

@@ -1,0 +1,114 @@
+/* What the levels try, and what the survey and the planner tell the encoder. */
+#ifndef LCZ_CODEC_PIPELINE_PLAN_H
+#define LCZ_CODEC_PIPELINE_PLAN_H
+
+#include "codec/pipeline/arithmetic.h"
+#include "codec/pipeline/layout.h"
+
+enum {
+    PLAN_SECTIONS = 4,
+    PLAN_FIELDS = 36,
+    PLAN_MIN_BYTES = 160, /* a smaller chunk cannot pay for the headers of a numeric payload */
+    SURVEY_ROWS = 2,
+};
+
+/* Changes to a field's plan that the encoder measures by encoding the field again. */
+enum {
+    TRIAL_DICTIONARY,
+    TRIAL_MATCH_PAIRS,
+    TRIAL_MATCH_SINGLES,
+    TRIAL_MATCH_RUNS,
+    TRIAL_REPEAT,
+    TRIAL_UNPREDICTED,
+    TRIAL_OTHER_SCALE,
+    TRIAL_UNMAPPED,
+    TRIAL_COUNT,
+};
+
+typedef struct {
+    uint32_t plan_bytes;     /* one plan serves this much, or one chunk if that is more */
+    uint32_t survey_windows; /* 0: no search for rows */
+    uint32_t predictors;     /* how many of the candidates in predictor.h are scored */
+    uint32_t spots;          /* places at which they are */
+    uint32_t trials;         /* a bit for each TRIAL_ */
+    uint32_t tile_log;
+    bool dictionary;
+    bool sorts; /* for a dictionary of any size */
+    bool entropy;
+} lcz_effort;
+
+LCZ_INLINE lcz_effort level_effort(uint32_t level) {
+    const uint32_t few = 1 << TRIAL_DICTIONARY | 1 << TRIAL_MATCH_PAIRS;
+    const uint32_t more = few | 1 << TRIAL_REPEAT | 1 << TRIAL_UNPREDICTED;
+    const uint32_t all = (1 << TRIAL_COUNT) - 1;
+    lcz_effort effort;
+    effort.plan_bytes = level == 1 ? 1U << 20 : level == 2 || level == 4 ? 1U << 19 : 1U << 17;
+    effort.survey_windows = level == 1 ? 0 : level <= 5 ? 2 : level == 6 ? 4 : 8;
+    effort.predictors = level == 1 ? 3 : level <= 4 ? 9 : level == 5 ? 12 : 20;
+    effort.spots = level <= 2 ? 16 : level <= 5 ? 32 : 64U << (level - 6);
+    effort.trials = level <= 5 ? 0 : level == 6 ? few : level == 7 ? more : all;
+    effort.tile_log = level <= 6 ? 7 : level + 1;
+    effort.dictionary = level >= 3;
+    effort.sorts = level >= 6;
+    effort.entropy = level >= 4;
+    return effort;
+}
+
+LCZ_INLINE bool lcz_wants_survey(const lcz_codec_options *options) {
+    return level_effort(options->level).survey_windows != 0 && options->row == 0;
+}
+
+LCZ_INLINE uint32_t lcz_plan_bytes(const lcz_codec_options *options) {
+    return max_u32(level_effort(options->level).plan_bytes, options->chunk_size);
+}
+
+/* Long lags of a span, in bytes. 0: none. */
+typedef struct lcz_survey {
+    uint32_t rows[SURVEY_ROWS];
+    uint32_t plane;
+} lcz_survey;
+
+typedef struct {
+    lcz_field_constants constants;
+    uint8_t mask;
+    uint8_t map;
+    uint8_t shift;
+    uint8_t dictionary;
+    uint8_t is_float;  /* decides the dictionary's order */
+    uint8_t match_run; /* the shortest match */
+    uint8_t unpredicted;
+    uint8_t other_scale;
+} lcz_field_plan;
+
+typedef struct {
+    uint32_t end; /* of the last section: the chunk's end */
+    uint8_t width;
+    uint8_t big_endian;
+    uint8_t head;
+    uint8_t stride; /* elements in a record */
+    /* fields[first] plans the elements as one field; `split` plans follow it, one for each. */
+    uint8_t first;
+    uint8_t split;
+    uint8_t prefer_split;
+} lcz_section_plan;
+
+typedef struct lcz_plan {
+    uint32_t section_count; /* 0: nothing to gain */
+    lcz_survey lags;
+    lcz_section_plan sections[PLAN_SECTIONS];
+    lcz_field_plan fields[PLAN_FIELDS];
+} lcz_plan;
+
+/* What the encoder of a series may use. Lags are in elements. */
+typedef struct {
+    uint32_t stride;
+    uint32_t rows[SURVEY_ROWS];
+    uint32_t plane;
+    uint32_t predictors;
+    uint32_t range; /* all values are below it; 0: unknown */
+    bool counted;   /* team->run_starts tells how often each value occurs */
+    bool entropy;
+    bool other_scale;
+} lcz_series_plan;
+
+#endif

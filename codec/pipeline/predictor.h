@@ -1,0 +1,137 @@
+/* Template: chooses the lags of a series by scoring candidates on samples of it. */
+
+#ifndef LCZ_CODEC_PIPELINE_PREDICTOR_H
+#define LCZ_CODEC_PIPELINE_PREDICTOR_H
+enum { SPOT_ELEMENTS = 16, LAG_STRIDE = 1, LAG_ROW, LAG_OTHER_ROW, LAG_PLANE, LAG_ONE };
+
+/* Returns how many lags a candidate has, or more than LCZ_MAX_LAGS where it does not apply. */
+TEAM_FN uint32_t candidate_lags(uint32_t candidate, const lcz_series_plan *plan, uint32_t count,
+                                bool masked, uint32_t *lags) {
+    /* Each hex digit is a LAG_, the first lag on the right. Cheap and common ones come first. */
+    static const uint16_t recipes[TEAM_MAX_PREDICTORS] = {
+        0x0,   0x1,   0x15,  0x11,  0x21,   0x31, 0x2,  0x215, 0x5,  0x111,
+        0x211, 0x221, 0x41,  0x421, 0x2211, 0x4,  0x22, 0x3,   0x25, 0x1111};
+    uint32_t recipe = recipes[candidate];
+    uint32_t used = 0;
+    /* Masked cells hold the value one stride back, so only that difference can come first. */
+    bool applies = !masked || recipe == 0 || (recipe & 15) == LAG_STRIDE;
+    EACH (i, LCZ_MAX_LAGS) {
+        uint32_t name = recipe >> 4 * i & 15;
+        lags[i] = name == LAG_STRIDE      ? plan->stride
+                  : name == LAG_ROW       ? plan->rows[0]
+                  : name == LAG_OTHER_ROW ? plan->rows[1]
+                  : name == LAG_PLANE     ? plan->plane
+                                          : name == LAG_ONE && plan->stride > 1;
+        used += name != 0;
+        applies = applies && (name == 0 || (lags[i] != 0 && lags[i] < count));
+    }
+    return applies ? used : LCZ_MAX_LAGS + 1;
+}
+#endif
+
+/* Leaves the median of a sample in team->centre, and clears the costs. */
+TEAM_FN void W(find_centre)(lcz_team *team, const WORD *elements, uint32_t count) {
+    WORD *samples = (WORD *)team->side.samples;
+    TEAM_FOR (i, LCZ_GROUP)
+        samples[i] = AT(elements, spot_place(i, LCZ_GROUP, count - 1));
+    TEAM_FOR (i, TEAM_MAX_PREDICTORS)
+        team->costs[i] = 0;
+    team_sync();
+    TEAM_FOR (i, LCZ_GROUP) {
+        SIGNED_WORD own = (SIGNED_WORD)(samples[i] - samples[0]);
+        WORD below = 0;
+        EACH (j, LCZ_GROUP) {
+            SIGNED_WORD other = (SIGNED_WORD)(samples[j] - samples[0]);
+            below = (WORD)(below + ((other < own) | ((other == own) & (j < i))));
+        }
+        if (below == LCZ_GROUP / 2)
+            team->centre = samples[i];
+    }
+    team_sync();
+}
+
+/* The differences of TEAM_SAMPLE elements: each subset of the lags gives one term. */
+TEAM_FN void W(sample_residuals)(const WORD *elements, uint32_t start, const uint32_t *lags,
+                                 uint32_t lag_count, WORD *residuals) {
+    for (uint32_t subset = 0; subset < 1U << lag_count; subset++) {
+        uint32_t back = 0;
+        EACH (i, LCZ_MAX_LAGS)
+            back += subset >> i & 1 ? lags[i] : 0;
+        WORD negate = (WORD)(0 - (WORD)(count_bits(subset) & 1));
+        if (back > start)
+            continue;
+        WORD terms[TEAM_SAMPLE];
+        W(load_sample)(elements, start - back, terms);
+        EACH (i, TEAM_SAMPLE)
+            residuals[i] = (WORD)(residuals[i] + (WORD)((terms[i] ^ negate) - negate));
+    }
+}
+
+/* Sixteenths of a bit. */
+TEAM_FN uint32_t W(quad_cost)(const WORD *residuals) {
+    uint64_t sum = 2;
+    EACH (i, 4) {
+        uint64_t magnitude = W(zigzag)(residuals[i]);
+        sum += magnitude >> 61 ? (uint64_t)1 << 61 : magnitude;
+    }
+    return log2_sixteenths(sum);
+}
+
+TEAM_FN uint32_t W(sample_cost)(const WORD *elements, uint32_t start, const uint32_t *mask,
+                                const uint32_t *lags, uint32_t lag_count, WORD centre,
+                                uint32_t *weight) {
+    uint32_t cost = 0;
+    WORD residuals[TEAM_SAMPLE];
+    EACH (i, TEAM_SAMPLE)
+        residuals[i] = lag_count ? 0 : (WORD)(0 - centre);
+    W(sample_residuals)(elements, start, lags, lag_count, residuals);
+    uint32_t coded = mask ? ~mask[start / LCZ_GROUP] >> start % LCZ_GROUP : UINT32_MAX;
+    EACH (quad, TEAM_SAMPLE / 4) {
+        uint32_t cells = count_bits(coded >> 4 * quad & 15);
+        cost += cells * W(quad_cost)(residuals + 4 * quad);
+        *weight += cells;
+    }
+    return cost;
+}
+
+/* Sets the header's lags. Returns the typical size of four residuals together, in whole bits. */
+TEAM_STAGE uint32_t W(choose_lags)(lcz_team *team, const WORD *elements, uint32_t count,
+                                   const uint32_t *mask, const lcz_series_plan *plan,
+                                   lcz_series_header *header) {
+    team_is_near(team);
+    W(find_centre)(team, elements, count);
+    if (count < SPOT_ELEMENTS)
+        return BITS;
+    const uint32_t spots = min_u32(team->effort.spots, round_up(count / 64 + 1, 8));
+    const uint32_t samples = spots * (SPOT_ELEMENTS / TEAM_SAMPLE);
+    uint32_t lags[LCZ_MAX_LAGS];
+    uint32_t weight = 0;
+    TEAM_PARTS (candidate, plan->predictors) {
+        uint32_t lag_count = candidate_lags(candidate, plan, count, mask != NULL, lags);
+        uint32_t cost = 0;
+        uint32_t cells = 0;
+        PART_FOR (sample, lag_count <= LCZ_MAX_LAGS ? samples : 0) {
+            uint32_t spot = sample * TEAM_SAMPLE / SPOT_ELEMENTS;
+            uint32_t start = spot_place(spot, spots, count / SPOT_ELEMENTS - 1) * SPOT_ELEMENTS +
+                             sample * TEAM_SAMPLE % SPOT_ELEMENTS;
+            cost += W(sample_cost)(elements, start, mask, lags, lag_count, (WORD)team->centre,
+                                   &cells);
+        }
+        /* Each lag is a pass in the decoder, so it has to earn a sixteenth of a bit. */
+        cost = part_sum(cost + lag_count * cells);
+        cells = part_sum(cells);
+        if (PART_RANK == 0) {
+            team->costs[candidate] = lag_count <= LCZ_MAX_LAGS ? cost : UINT32_MAX;
+            if (candidate == 0)
+                team->counter = cells;
+        }
+    }
+    team_sync();
+    weight = team->counter;
+    /* With every sample masked nothing is known, and neighbours are the best guess. */
+    uint32_t best = weight == 0 && plan->predictors > 1 && plan->stride < count;
+    for (uint32_t candidate = 1; candidate < plan->predictors; candidate++)
+        best = team->costs[candidate] < team->costs[best] ? candidate : best;
+    (void)candidate_lags(best, plan, count, mask != NULL, header->lags);
+    return weight ? team->costs[best] / (16 * weight) : BITS;
+}

@@ -1,0 +1,65 @@
+/* Template: decodes a series of integers. */
+
+#ifndef LCZ_CODEC_PIPELINE_SERIES_DECODE_H
+#define LCZ_CODEC_PIPELINE_SERIES_DECODE_H
+TEAM_FN bool series_header_valid(const lcz_series_header *header, uint32_t count) {
+    bool valid = header->tables <= LCZ_MAX_TABLES && header->zigzag <= 1 && header->reserved == 0;
+    EACH (i, LCZ_MAX_LAGS)
+        valid = valid && header->lags[i] < count && (i == 0 || header->lags[i - 1] || !header->lags[i]);
+    return valid;
+}
+
+/* The lag that unpacking undoes on its way, or LCZ_MAX_LAGS. */
+TEAM_FN uint32_t fused_lag(const lcz_series_header *header, bool masked) {
+    uint32_t fused = LCZ_MAX_LAGS;
+    EACH (i, LCZ_MAX_LAGS)
+        fused = header->lags[i] == 1 && !masked ? i : fused;
+    return fused;
+}
+#endif
+
+TEAM_FN bool W(decode_residuals)(lcz_team *team, payload_in *in, lcz_series *series,
+                                 const lcz_series_header *header, bool fused) {
+    const uint32_t groups = group_count(series->count);
+    lcz_entropy_header entropy = {0, 0, 0, 0, 0, {0, 0, 0, 0}, {0, 0, 0, 0}};
+    if (series->tables && (!payload_read(in, &entropy, sizeof entropy) ||
+                           !entropy_header_valid(&entropy, series->tables, WIDTH)))
+        return false;
+    if (!decode_levels(in, team->levels, groups, header, BITS))
+        return false;
+    series->low = lay_out_low_bits(team->levels, groups, series->tables);
+    series->last_plain = entropy.last_plain;
+    series->precision = entropy.precision;
+    series->tile_log = entropy.tile_log;
+    series->escape_bytes = entropy.escape_bytes;
+    series->seed_at = series->tables
+                          ? seed_offset(series->low.end, tile_count(groups, entropy.tile_log))
+                          : series->low.end;
+    const uint8_t *low = payload_take(in, series->seed_at);
+    const uint8_t *escapes = low;
+    if (low && series->tables)
+        escapes = decode_tiles(team, in, series, WIDTH, &entropy);
+    lcz_residual_form form = {header->bias, fused, header->zigzag != 0};
+    return escapes && W(unpack)(team, series, &form, low, escapes);
+}
+
+/* Masked cells come out as the value `*first_lag` before them, or as zero without lags. */
+TEAM_STAGE bool W(decode_series)(lcz_team *team, payload_in *in, WORD *elements, uint32_t count,
+                                 const uint32_t *mask, uint32_t masked, uint32_t *first_lag) {
+    team_is_near(team);
+    lcz_series_header header;
+    if (!payload_read(in, &header, sizeof header) || !series_header_valid(&header, count))
+        return false;
+    *first_lag = header.lags[0];
+    lcz_series series = make_series(elements, count - masked, header.tables);
+    const uint32_t fused = fused_lag(&header, mask != NULL);
+    if (series.count && !W(decode_residuals)(team, in, &series, &header, fused < LCZ_MAX_LAGS))
+        return false;
+    if (mask)
+        W(expand)(team, elements, count, mask, series.count);
+    for (uint32_t i = LCZ_MAX_LAGS; i-- > 0;) {
+        if (header.lags[i] && i != fused)
+            W(accumulate)(team, elements, count, header.lags[i], i ? mask : NULL);
+    }
+    return true;
+}

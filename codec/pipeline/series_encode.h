@@ -1,0 +1,127 @@
+/* Template: encodes a series of integers: differences, compaction, then packing and rANS. */
+
+#ifndef LCZ_CODEC_PIPELINE_SERIES_ENCODE_H
+#define LCZ_CODEC_PIPELINE_SERIES_ENCODE_H
+/* A shorter series does not earn back its tables and states. */
+enum { ENTROPY_MIN_COUNT = 768 };
+
+TEAM_FN void set_entropy_shape(const lcz_team *team, lcz_series *series, uint32_t width) {
+    bool one_table = series->tables == 1;
+    series->last_plain = !one_table ? (uint32_t)ADAPTIVE_LAST_PLAIN : width == 1 ? 255 : 255 - width;
+    series->alphabet = min_u32(series->last_plain + 1 + width, 256);
+    series->precision = series->count < 8192 ? 10 : one_table ? 12 : 11;
+    series->tile_log = team->effort.tile_log + (width == 1);
+}
+
+/* Where the symbols are the ranks of a histogram, its runs are their counts. */
+TEAM_FN void start_counts(lcz_team *team, const lcz_series *series, uint32_t range) {
+    const uint32_t padding = round_up(series->count, LCZ_GROUP) - series->count;
+    TEAM_FOR (symbol, series->alphabet) {
+        EACH (table, LCZ_MAX_TABLES)
+            team->side.symbols.counts[table][symbol] = 0;
+        if (series->counted && symbol < range)
+            team->side.symbols.counts[0][symbol] = team->run_starts[symbol + 1] -
+                                                   team->run_starts[symbol] +
+                                                   (symbol == team->centre ? padding : 0);
+    }
+}
+#endif
+
+/* Fills the rest of the last group, and waits for the team. */
+TEAM_FN void W(pad_group)(WORD *elements, uint32_t count, WORD value) {
+    TEAM_FOR (i, round_up(count, LCZ_GROUP) - count)
+        AT(elements, count + i) = value;
+    team_sync();
+}
+
+/* Returns whether a difference at lag 1 is left for the coder to fuse in. Without a mask the
+ * order of the lags makes no difference. */
+TEAM_FN bool W(apply_lags)(WORD *elements, uint32_t count, const uint32_t *mask,
+                           const uint32_t *lags) {
+    bool fused = false;
+    for (uint32_t i = 0; i < LCZ_MAX_LAGS && lags[i]; i++) {
+        if (lags[i] == 1 && !mask && !fused)
+            fused = true;
+        else
+            W(difference)(elements, count, lags[i], i ? mask : NULL);
+    }
+    return fused;
+}
+
+/* Unpredicted values need not be symmetric, so they skip zigzag: the symbols are a window of 256
+ * steps around the centre, or over the whole range where that is about as fine. */
+TEAM_FN void W(level_unpredicted)(lcz_team *team, lcz_series *series, uint32_t range,
+                                  uint32_t typical, lcz_series_header *header) {
+    uint32_t bits = min_u32(minus_or_zero(typical, 5), BITS - 8);
+    uint32_t range_bits = range ? bit_length32((range - 1) / (256 - WIDTH)) : BITS;
+    WORD centre = (WORD)team->centre;
+    header->bias = WIDTH == 1 ? 0 : (WORD)((WORD)((centre >> bits) - 124) << bits);
+    if (range_bits <= bits + 1) {
+        bits = range_bits;
+        header->bias = 0;
+    }
+    TEAM_FOR (group, group_count(series->count))
+        team->levels[group] = (uint8_t)bits;
+    series->tables = 1;
+    W(pad_group)((WORD *)series->elements, series->count, centre);
+}
+
+/* Sets the levels and the number of tables. Returns what packing has yet to subtract. */
+TEAM_FN WORD W(choose_levels)(lcz_team *team, lcz_series *series, const lcz_series_plan *plan,
+                              bool fused, uint32_t typical, lcz_series_header *header) {
+    bool entropy = plan->entropy && series->count >= ENTROPY_MIN_COUNT;
+    bool unpredicted = header->lags[0] == 0;
+    if (entropy && unpredicted && !plan->other_scale) {
+        W(level_unpredicted)(team, series, plan->range, typical, header);
+        series->counted = plan->counted;
+        return (WORD)header->bias;
+    }
+    /* Ranks from 0 up need no sign. */
+    header->zigzag = !unpredicted || !plan->range || entropy;
+    header->bias = unpredicted && header->zigzag ? team->centre : 0;
+    lcz_residual_form form = {header->bias, fused, header->zigzag != 0};
+    W(measure)(team, series, &form, entropy);
+    if (entropy)
+        series->tables = scales_to_levels(team->levels, group_count(series->count), BITS,
+                                          plan->other_scale && !unpredicted);
+    return 0;
+}
+
+/* Masked cells hold the value one stride before them. The elements are destroyed. */
+TEAM_STAGE bool W(encode_series)(lcz_team *team, payload_out *out, WORD *elements, uint32_t count,
+                                 const uint32_t *mask, uint32_t masked,
+                                 const lcz_series_plan *plan) {
+    team_is_near(team);
+    lcz_series_header header = {{0, 0, 0, 0}, 0, 0, 0, 0, 0, 0};
+    if (masked == count)
+        return payload_write(out, &header, sizeof header);
+    uint8_t *header_block = payload_reserve(out, sizeof header);
+    if (!header_block)
+        return false;
+    uint32_t typical = W(choose_lags)(team, elements, count, mask, plan, &header);
+    bool fused = W(apply_lags)(elements, count, mask, header.lags);
+    if (mask)
+        W(compact)(team, elements, count, mask);
+
+    lcz_series series = make_series(elements, count - masked, 0);
+    const uint32_t groups = group_count(series.count);
+    WORD bias = W(choose_levels)(team, &series, plan, fused, typical, &header);
+    header.tables = (uint8_t)series.tables;
+    uint8_t *entropy_block = NULL;
+    if (series.tables) {
+        set_entropy_shape(team, &series, WIDTH);
+        entropy_block = payload_reserve(out, sizeof(lcz_entropy_header));
+        start_counts(team, &series, plan->range);
+    }
+    series.low = lay_out_low_bits(team->levels, groups, series.tables);
+    if ((series.tables && !entropy_block) || !encode_levels(out, team->levels, groups, &header))
+        return false;
+    const uint32_t low_at = out->at;
+    uint8_t *low = payload_reserve(out, series.low.end);
+    if (!low)
+        return false;
+    if (TEAM_RANK == 0)
+        copy_header(header_block, &header, sizeof header);
+    series.escape_bytes = W(pack)(team, &series, bias, low);
+    return !series.tables || encode_tiles(team, out, &series, WIDTH, low_at, entropy_block);
+}

@@ -1,0 +1,17 @@
+/* Template: the steps that both engines share, in the order of their dependencies. */
+#include "codec/pipeline/map.h"
+#include "codec/pipeline/predictor.h"
+
+#include "codec/pipeline/series_decode.h"
+#include "codec/pipeline/series_encode.h"
+
+#include "codec/pipeline/grid.h"
+#include "codec/pipeline/histogram.h"
+
+#include "codec/pipeline/dictionary.h"
+#include "codec/pipeline/mapping.h"
+
+#include "codec/pipeline/match.h"
+
+#include "codec/pipeline/field_decode.h"
+#include "codec/pipeline/field_encode.h"

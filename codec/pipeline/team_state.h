@@ -1,0 +1,82 @@
+/* The working memory of a team: the threads that code one chunk together. On a GPU a team is a
+ * block and this struct is in shared memory; on a CPU it is one thread. */
+#ifndef LCZ_CODEC_PIPELINE_TEAM_STATE_H
+#define LCZ_CODEC_PIPELINE_TEAM_STATE_H
+
+#include "codec/pipeline/plan.h"
+
+enum {
+    TEAM_SPARE_BYTES = 4 * LCZ_MAX_SLOTS,
+    TEAM_NEAR_GROUPS = 4096,
+    TEAM_MAX_PREDICTORS = 20,
+    TEAM_MARGIN = 256, /* past each buffer, for the rest of its last group */
+};
+
+#define TEAM_ALIGNED __attribute__((aligned(64)))
+
+typedef struct {
+    uint32_t counts[LCZ_MAX_TABLES][256];
+    uint16_t frequencies[LCZ_MAX_TABLES][256];
+    uint16_t starts[LCZ_MAX_TABLES][256];
+    uint8_t codes[LCZ_MAX_TABLES][256];
+} lcz_symbol_tables;
+
+typedef struct lcz_team {
+    /* A stage's hot table: a hash set, a dictionary, the rANS entries. */
+    uint8_t spare[TEAM_SPARE_BYTES] TEAM_ALIGNED;
+    union {
+        lcz_symbol_tables symbols;
+        uint32_t digits[16][256];
+        uint64_t samples[LCZ_GROUP];
+    } side TEAM_ALIGNED;
+    uint8_t near_levels[TEAM_NEAR_GROUPS + 64] TEAM_ALIGNED;
+    uint32_t costs[TEAM_MAX_PREDICTORS];
+    uint32_t run_starts[257]; /* of the first values in a histogram by sorting */
+    uint32_t counter;
+    uint64_t centre;
+    lcz_effort effort;
+    uint32_t capacity;
+
+    /* Buffers of `capacity` bytes, reached through AT(). */
+    uint8_t *work;   /* the field's elements */
+    uint8_t *values; /* the dictionary */
+    uint8_t *dense;  /* a value for each element: patches, distances */
+    uint8_t *list;   /* those of the marked elements */
+    uint8_t *large;  /* twice the size: hash tables, rANS words */
+    uint32_t *mask;
+    uint32_t *marks; /* a second bitmap */
+    uint8_t *upper;  /* the bitmaps of a bitmap */
+    uint8_t *levels; /* one for each group */
+} lcz_team;
+
+LCZ_INLINE uint32_t team_capacity(uint32_t chunk_size) {
+    return max_u32(1U << bit_length32(chunk_size - 1), LCZ_CHUNK_MIN_BYTES);
+}
+
+/* Besides `work`. */
+LCZ_INLINE size_t team_scratch_bytes(uint32_t chunk_size) {
+    size_t capacity = team_capacity(chunk_size);
+    return 5 * capacity + capacity / 4 + capacity / 16 + 8 * TEAM_MARGIN;
+}
+
+LCZ_INLINE uint8_t *carve(uint8_t **next, uint32_t size) {
+    uint8_t *part = *next;
+    *next += size + TEAM_MARGIN;
+    return part;
+}
+
+LCZ_INLINE void team_place(lcz_team *team, uint8_t *work, uint8_t *scratch, uint32_t chunk_size) {
+    uint32_t capacity = team_capacity(chunk_size);
+    team->capacity = capacity;
+    team->work = work;
+    team->values = carve(&scratch, capacity);
+    team->dense = carve(&scratch, capacity);
+    team->list = carve(&scratch, capacity);
+    team->large = carve(&scratch, 2 * capacity);
+    team->mask = (uint32_t *)carve(&scratch, capacity / 8);
+    team->marks = (uint32_t *)carve(&scratch, capacity / 8);
+    team->upper = carve(&scratch, capacity / 32);
+    team->levels = capacity / LCZ_GROUP <= TEAM_NEAR_GROUPS ? team->near_levels : scratch;
+}
+
+#endif

@@ -1,0 +1,154 @@
+/* The rANS part of a series: its tables, and its tiles of 32 interleaved states. */
+#ifndef LCZ_CODEC_PIPELINE_TILES_H
+#define LCZ_CODEC_PIPELINE_TILES_H
+
+#include "codec/pipeline/frequencies.h"
+#include "codec/pipeline/levels.h"
+
+/* Each tile is first written backwards into its own region of team->large, one word for each
+ * symbol at most. The last one may be too short for that to cover its states. */
+TEAM_FN uint8_t *tile_region_end(const lcz_team *team, const lcz_series *series, uint32_t tile) {
+    uint32_t groups = group_count(series->count);
+    uint32_t end = (tile + 1) << series->tile_log;
+    return team->large + 2 * LCZ_GROUP * (end < groups ? end : groups + 3);
+}
+
+TEAM_FN lcz_tile tile_of(const lcz_team *team, const lcz_series *series, uint32_t width,
+                         uint32_t index) {
+    uint32_t first = index << series->tile_log;
+    lcz_tile tile = {series->elements, team->levels, width, first,
+                     min_u32(first + (1U << series->tile_log), group_count(series->count)),
+                     series->tables, series->precision};
+    return tile;
+}
+
+/* Moves the tiles into the payload, each padded in front to a multiple of 16 bytes. */
+TEAM_FN bool write_tiles(lcz_team *team, payload_out *out, const lcz_series *series,
+                         const uint32_t *sizes, uint32_t tiles) {
+    uint8_t *starts = payload_reserve(out, 4 * (tiles + 1));
+    if (!starts)
+        return false;
+    uint32_t total = 0;
+    TEAM_ROUNDS (tile, tiles) {
+        uint32_t padded = tile < tiles ? lcz_padded_size(sizes[tile]) : 0;
+        uint32_t at = team_advance(&total, padded);
+        if (tile < tiles)
+            store_u32(starts + 4 * tile, at + padded - sizes[tile]);
+    }
+    if (TEAM_RANK == 0)
+        store_u32(starts + 4 * tiles, total);
+    team_sync();
+    uint8_t *block = payload_reserve(out, total);
+    if (!block)
+        return false;
+    TEAM_PARTS (tile, tiles) {
+        uint32_t padded = lcz_padded_size(sizes[tile]);
+        part_copy(block + (load_u32(starts + 4 * tile) & ~15U),
+                  tile_region_end(team, series, tile) - padded, padded);
+    }
+    return true;
+}
+
+/* Codes the symbols that packing left in the elements' place. `out` stands behind the low bits,
+ * whose end moves into the states. */
+TEAM_STAGE bool encode_tiles(lcz_team *team, payload_out *out, const lcz_series *series,
+                             uint32_t width, uint32_t low_at, uint8_t *header_block) {
+    team_is_near(team);
+    lcz_symbol_tables *symbols = &team->side.symbols;
+    lcz_entropy_header header = {series->escape_bytes,
+                                 (uint8_t)series->precision,
+                                 (uint8_t)series->tile_log,
+                                 (uint8_t)series->last_plain,
+                                 0,
+                                 {0, 0, 0, 0},
+                                 {0, 0, 0, 0}};
+    choose_codes(symbols, &header, series->alphabet);
+    (void)spread_codes(symbols, &header, series->tables);
+    rans_prepare_encoder(team, longest_table(&header, series->tables), series->precision);
+
+    const uint32_t tiles = tile_count(group_count(series->count), series->tile_log);
+    const uint32_t seed_at = seed_offset(series->low.end, tiles);
+    uint32_t *sizes = (uint32_t *)team->upper;
+    TEAM_PARTS (index, tiles) {
+        lcz_tile tile = tile_of(team, series, width, index);
+        uint32_t at = seed_at + index * LCZ_SEED_BYTES;
+        uint8_t *end = tile_region_end(team, series, index);
+        uint32_t size = rans_encode_tile(team, &tile, out->base + low_at + min_u32(at, series->low.end),
+                                         minus_or_zero(series->low.end, at), end);
+        PART_FOR (i, lcz_padded_size(size) - size)
+            (end - lcz_padded_size(size))[i] = 0;
+        if (PART_RANK == 0)
+            sizes[index] = size;
+    }
+    team_sync();
+
+    out->at = low_at + seed_at;
+    uint32_t codes = codes_bytes(&header, series->tables);
+    uint8_t *block = payload_reserve(out, codes + series->escape_bytes);
+    if (!block)
+        return false;
+    if (TEAM_RANK == 0)
+        copy_header(header_block, &header, sizeof header);
+    write_codes(symbols, &header, series->tables, block);
+    team_copy(block + codes, team->dense, series->escape_bytes);
+    bool fits = write_tiles(team, out, series, sizes, tiles);
+    team_sync();
+    return fits;
+}
+
+TEAM_FN bool entropy_header_valid(const lcz_entropy_header *header, uint32_t tables,
+                                  uint32_t width) {
+    return header->precision >= 8 && header->precision <= 12 &&
+           tables << header->precision <= LCZ_MAX_SLOTS && header->tile_log >= 6 &&
+           header->tile_log <= 16 && header->reserved == 0 &&
+           header->escape_bytes <= LCZ_CHUNK_MAX_BYTES &&
+           longest_table(header, tables) <= header->last_plain + 1U + width;
+}
+
+TEAM_FN void fill_decoder_tables(lcz_team *team, const lcz_entropy_header *header,
+                                 uint32_t tables) {
+    const lcz_symbol_tables *symbols = &team->side.symbols;
+    const uint32_t alphabet = longest_table(header, tables);
+    for (uint32_t table = 0; table < tables; table++) {
+        uint32_t *entries = (uint32_t *)team->spare + (table << header->precision);
+        TEAM_PARTS (symbol, alphabet) {
+            uint32_t frequency = symbols->frequencies[table][symbol];
+            uint32_t *range = entries + symbols->starts[table][symbol];
+            PART_FOR (place, frequency)
+                range[place] = decoder_entry(symbol, place, frequency);
+        }
+    }
+    team_sync();
+}
+
+/* Leaves each group's symbols in its elements' place and the seeds in team->upper. Returns the
+ * escaped bytes, or NULL. */
+TEAM_STAGE const uint8_t *decode_tiles(lcz_team *team, payload_in *in, const lcz_series *series,
+                                       uint32_t width, const lcz_entropy_header *header) {
+    team_is_near(team);
+    const uint32_t tiles = tile_count(group_count(series->count), series->tile_log);
+    const uint32_t codes_size = codes_bytes(header, series->tables);
+    const uint8_t *codes = payload_take(in, codes_size + header->escape_bytes);
+    const uint8_t *starts = codes ? payload_take(in, 4 * (tiles + 1)) : NULL;
+    if (!starts)
+        return NULL;
+    const uint32_t total = load_u32(starts + 4 * tiles);
+    const uint8_t *block = total % 16 == 0 ? payload_take(in, total) : NULL;
+    read_codes(&team->side.symbols, header, series->tables, codes);
+    if (!block || !spread_codes(&team->side.symbols, header, series->tables))
+        return NULL;
+    fill_decoder_tables(team, header, series->tables);
+    bool bad = false;
+    TEAM_PARTS (index, tiles) {
+        lcz_tile tile = tile_of(team, series, width, index);
+        uint32_t start = load_u32(starts + 4 * index);
+        uint32_t end = load_u32(starts + 4 * index + 4) & ~15U;
+        if (start % 2 || end > total || start > end || end - start < 4 * LCZ_GROUP ||
+            !rans_decode_tile(team, &tile, block + start, end - start,
+                              team->upper + index * LCZ_SEED_BYTES))
+            bad = true;
+    }
+    return team_any(bad) ? NULL : codes + codes_size;
+}
+
+#endif

@@ -1,0 +1,94 @@
+/* Template: the arithmetic of one element. */
+
+TEAM_FN WORD W(top_bit)(void) {
+    return (WORD)((WORD)1 << (BITS - 1));
+}
+
+TEAM_FN WORD W(shift_signed)(WORD x, uint32_t shift) {
+    return (WORD)((SIGNED_WORD)x >> shift);
+}
+
+TEAM_FN WORD W(zigzag)(WORD x) {
+    return (WORD)((WORD)(x << 1) ^ W(shift_signed)(x, BITS - 1));
+}
+
+TEAM_FN WORD W(unzigzag)(WORD x) {
+    return (WORD)(x >> 1 ^ (WORD)(0 - (x & 1)));
+}
+
+TEAM_FN uint32_t W(bit_length)(WORD x) {
+#if WIDTH == 8
+    return bit_length64(x);
+#else
+    return bit_length32(x);
+#endif
+}
+
+/* The bits of a difference after zigzag. */
+TEAM_FN uint32_t W(residual_bits)(WORD x, WORD predicted) {
+    return W(bit_length)(W(zigzag)((WORD)(x - predicted)));
+}
+
+/* Narrow words would be multiplied as signed ints, which overflow. */
+TEAM_FN WORD W(multiply)(WORD a, WORD b) {
+    return (WORD)(1U * a * b);
+}
+
+#if WIDTH >= 4
+#if WIDTH == 4
+typedef float real_4;
+enum { fraction_bits_4 = 23, exponent_bias_4 = 127 };
+#else
+typedef double real_8;
+enum { fraction_bits_8 = 52, exponent_bias_8 = 1023 };
+#endif
+#ifndef REAL
+#define REAL W(real)
+#define FRACTION_BITS W(fraction_bits)
+#define EXPONENT_BIAS W(exponent_bias)
+#endif
+
+TEAM_FN REAL W(as_real)(WORD bits) {
+    REAL x;
+    memcpy(&x, &bits, WIDTH);
+    return x;
+}
+
+TEAM_FN WORD W(as_bits)(REAL x) {
+    WORD bits;
+    memcpy(&bits, &x, WIDTH);
+    return bits;
+}
+
+TEAM_FN uint32_t W(exponent)(WORD bits) {
+    return (uint32_t)(bits << 1 >> (FRACTION_BITS + 1));
+}
+
+TEAM_FN REAL W(power_of_two)(uint32_t exponent) {
+    return W(as_real)((WORD)exponent << FRACTION_BITS);
+}
+
+/* 1.5 * 2^FRACTION_BITS. The floats around it are the integers, so adding it rounds a number to
+ * an integer and leaves that in the low bits. */
+TEAM_FN WORD W(rounder)(void) {
+    return (WORD)(2 * (EXPONENT_BIAS + FRACTION_BITS) + 1) << (FRACTION_BITS - 1);
+}
+
+/* Whether |x| < 2^(FRACTION_BITS - 1). No NaN is. */
+TEAM_FN bool W(can_round)(REAL x) {
+    return (SIGNED_WORD)(W(as_bits)(x) & ~W(top_bit)()) <
+           (SIGNED_WORD)(EXPONENT_BIAS + FRACTION_BITS - 1) << FRACTION_BITS;
+}
+
+/* The nearest integer, or 0 where it is out of reach: engines differ in the NaNs that they make. */
+TEAM_FN WORD W(round_real)(REAL x) {
+    WORD k = W(as_bits)(x + W(as_real)(W(rounder)())) - W(rounder)();
+    return W(can_round)(x) ? k : 0;
+}
+
+/* The low FRACTION_BITS bits of k as a signed number. */
+TEAM_FN REAL W(integer_real)(WORD k) {
+    WORD fraction = k & (((WORD)1 << FRACTION_BITS) - 1);
+    return W(as_real)(fraction ^ W(rounder)()) - W(as_real)(W(rounder)());
+}
+#endif

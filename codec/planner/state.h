@@ -1,0 +1,67 @@
+/* The planner's working memory. It looks at samples only, in arithmetic that all engines share. */
+#ifndef LCZ_CODEC_PLANNER_STATE_H
+#define LCZ_CODEC_PLANNER_STATE_H
+
+#include "codec/pipeline/team_state.h"
+#include "codec/pipeline/view.h"
+
+enum {
+    SPOTS = 32,
+    /* Finding the view: a window of bytes at each spot. */
+    WINDOW_BYTES = 144,
+    WINDOW_TARGET = 96, /* the bytes before it are only predecessors */
+    WINDOW_SCORED = 16,
+    BYTE_LAGS = 68,
+    VIEWS = 29,
+    SHORT_STRIDES = 8,
+    /* Planning a field: a run of elements at each spot. */
+    SPOT_RUN = 8,
+    SAMPLES = SPOTS * SPOT_RUN,
+    DECIMAL_SAMPLES = 64,
+    MAP_CANDIDATES = 12,
+    SEEN_LOG = 16,
+    /* Finding rows. */
+    PROBE_BYTES = 32,
+    ROW_PROBES = 8,
+    ROW_ZONE = 2048,
+    ROW_MIN_LOG = 3,
+    ROW_MAX_LOG = 14,
+    ROW_OCTAVES = ROW_MAX_LOG - ROW_MIN_LOG,
+    ROW_CANDIDATES = 1024,
+};
+
+typedef struct {
+    uint8_t windows[SPOTS][WINDOW_BYTES] TEAM_ALIGNED;
+    uint16_t costs[VIEWS][SPOTS + 2];
+    uint32_t totals[VIEWS];
+    uint32_t distances[BYTE_LAGS];
+    uint32_t stride_costs[SHORT_STRIDES + 1];
+} lcz_view_state;
+
+typedef struct {
+    uint64_t own[SAMPLES] TEAM_ALIGNED;
+    uint64_t before[SAMPLES];
+    uint32_t seen[1 << (SEEN_LOG - 5)];
+    lcz_field_plan candidates[MAP_CANDIDATES];
+    uint32_t costs[MAP_CANDIDATES];
+    uint32_t candidate_count;
+    uint8_t digits[DECIMAL_SAMPLES];
+} lcz_field_state;
+
+typedef union lcz_plan_state {
+    lcz_view_state view;
+    lcz_field_state field;
+} lcz_plan_state;
+
+typedef struct {
+    uint8_t slopes[(1 << ROW_MAX_LOG) + ROW_ZONE + 64] TEAM_ALIGNED;
+    uint32_t lags[ROW_CANDIDATES];
+    uint32_t costs[ROW_CANDIDATES];
+} lcz_row_state;
+
+typedef union lcz_survey_state {
+    lcz_view_state view;
+    lcz_row_state rows;
+} lcz_survey_state;
+
+#endif
