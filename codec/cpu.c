@@ -1,13 +1,24 @@
 /* The CPU engine: picks a back end and a pipeline for each chunk, and applies the checks. */
 #include "codec/cpu.h"
 #include "codec/host/backend.h"
+#include "codec/host/float_mode.h"
 
-#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <zstd.h>
 
+typedef struct {
+    lcz_team team;
+    union {
+        lcz_survey_state survey;
+        lcz_plan_state plan;
+    } planner;
+    lcz_plan plan;
+} numeric_memory;
+
 struct lcz_cpu {
+    void *allocation;
+    numeric_memory *numeric; /* in the allocation, with the team's buffers behind it */
     const lcz_backend *backend;
     ZSTD_DCtx *zstd;
 };
@@ -48,6 +59,7 @@ void lcz_cpu_destroy(lcz_cpu *cpu) {
     if (!cpu)
         return;
     ZSTD_freeDCtx(cpu->zstd);
+    free(cpu->allocation);
     free(cpu);
 }
 
@@ -62,23 +74,79 @@ void lcz_cpu_check_chunk(const lcz_cpu *cpu, const uint8_t *raw, const uint8_t *
         cpu->backend->payload_check(payload, lcz_padded_size(chunk->stored_size));
 }
 
+static bool make_room(lcz_cpu *cpu, uint32_t chunk_size) {
+    if (cpu->numeric && cpu->numeric->team.capacity >= chunk_size)
+        return true;
+    const size_t line = _Alignof(numeric_memory);
+    const size_t work_bytes = team_capacity(chunk_size) + 2 * (size_t)TEAM_MARGIN;
+    /* Zeroed, because stages run over the unused end of a last group. */
+    uint8_t *bytes =
+        calloc(1, line + sizeof(numeric_memory) + work_bytes + team_scratch_bytes(chunk_size));
+    if (!bytes)
+        return false;
+    free(cpu->allocation);
+    cpu->allocation = bytes;
+    cpu->numeric = (numeric_memory *)(bytes + line - (uintptr_t)bytes % line);
+    uint8_t *buffers = (uint8_t *)(cpu->numeric + 1);
+    team_place(&cpu->numeric->team, buffers + TEAM_MARGIN, buffers + work_bytes, chunk_size);
+    return true;
+}
+
+/* Returns the record's size. */
+static size_t encode_record(lcz_cpu *cpu, const uint8_t *src, uint32_t size, uint8_t *record,
+                            lcz_chunk *chunk) {
+    uint8_t *payload = record + LCZ_CHUNK_HEADER_BYTES;
+    chunk->raw_size = size;
+    chunk->pipeline = LCZ_PIPELINE_ZEROS;
+    chunk->stored_size = 0;
+    if (!all_zero(src, size)) {
+        chunk->pipeline = LCZ_PIPELINE_NUMERIC;
+        chunk->stored_size =
+            cpu->backend->encode(&cpu->numeric->team, &cpu->numeric->plan, src, size, payload);
+    }
+    if (chunk->pipeline == LCZ_PIPELINE_NUMERIC && chunk->stored_size == 0) {
+        chunk->pipeline = LCZ_PIPELINE_STORED;
+        chunk->stored_size = size;
+        memcpy(payload, src, size);
+        memset(payload + size, 0, lcz_padded_size(size) - size);
+    }
+    lcz_cpu_check_chunk(cpu, src, payload, chunk);
+    return LCZ_CHUNK_HEADER_BYTES + (size_t)lcz_padded_size(chunk->stored_size);
+}
+
 size_t lcz_cpu_encode_span(lcz_cpu *cpu, const lcz_codec_options *options, const uint8_t *src,
                            uint32_t size, uint8_t *records, lcz_chunk *chunks) {
-    uint8_t *next = records;
+    if (!make_room(cpu, min_u32(size, options->chunk_size)))
+        return 0;
+    numeric_memory *numeric = cpu->numeric;
+    const float_mode callers = enter_default_float_mode();
+    const uint32_t region = lcz_plan_bytes(options);
+    const bool surveyed = lcz_wants_survey(options);
+    lcz_survey survey;
+    size_t used = 0;
+    numeric->team.effort = level_effort(options->level);
+    if (surveyed)
+        cpu->backend->survey(&numeric->planner.survey, options, src, size, &survey);
     for (uint32_t at = 0; at < size; at += options->chunk_size) {
-        lcz_chunk *chunk = chunks++;
-        uint8_t *payload = next + LCZ_CHUNK_HEADER_BYTES;
-        chunk->raw_size = size - at < options->chunk_size ? size - at : options->chunk_size;
-        bool zero = all_zero(src + at, chunk->raw_size);
-        chunk->pipeline = zero ? LCZ_PIPELINE_ZEROS : LCZ_PIPELINE_STORED;
-        chunk->stored_size = zero ? 0 : chunk->raw_size;
-        memcpy(payload, src + at, chunk->stored_size);
-        uint32_t padded = lcz_padded_size(chunk->stored_size);
-        memset(payload + chunk->stored_size, 0, padded - chunk->stored_size);
-        lcz_cpu_check_chunk(cpu, src + at, payload, chunk);
-        next = payload + padded;
+        if (at % region == 0)
+            cpu->backend->plan(&numeric->planner.plan, options, surveyed ? &survey : NULL, src + at,
+                               min_u32(size - at, region), &numeric->plan);
+        used += encode_record(cpu, src + at, min_u32(size - at, options->chunk_size),
+                              records + used, chunks++);
     }
-    return (size_t)(next - records);
+    restore_float_mode(callers);
+    return used;
+}
+
+static lcz_verdict decode_numeric(lcz_cpu *cpu, const lcz_chunk *chunk, const uint8_t *payload,
+                                  uint8_t *dst) {
+    if (!make_room(cpu, chunk->raw_size))
+        return LCZ_VERDICT_NO_MEMORY;
+    const float_mode callers = enter_default_float_mode();
+    lcz_verdict verdict = cpu->backend->decode(&cpu->numeric->team, payload, chunk->stored_size,
+                                               dst, chunk->raw_size);
+    restore_float_mode(callers);
+    return verdict;
 }
 
 static lcz_verdict decode_zstd(lcz_cpu *cpu, const lcz_chunk *chunk, const uint8_t *payload,
@@ -104,6 +172,8 @@ static lcz_verdict decode_payload(lcz_cpu *cpu, const lcz_chunk *chunk, const ui
         return LCZ_VERDICT_GOOD;
     case LCZ_PIPELINE_ZSTD:
         return decode_zstd(cpu, chunk, payload, dst);
+    case LCZ_PIPELINE_NUMERIC:
+        return decode_numeric(cpu, chunk, payload, dst);
     default:
         return LCZ_VERDICT_UNSUPPORTED;
     }
@@ -119,11 +189,4 @@ lcz_verdict lcz_cpu_decode_chunk(lcz_cpu *cpu, const lcz_chunk *chunk, const uin
     if (verdict == LCZ_VERDICT_GOOD && cpu->backend->hash(dst, chunk->raw_size) != chunk->raw_hash)
         return LCZ_VERDICT_CHECKSUM;
     return verdict;
-}
-
-void lcz_describe_chunk(const lcz_chunk *chunk, const uint8_t *payload, char *text,
-                        size_t capacity) {
-    static const char *const names[] = {"zeros", "stored", "zstd"};
-    (void)payload;
-    snprintf(text, capacity, "%s", chunk->pipeline < 3 ? names[chunk->pipeline] : "unknown");
 }

@@ -2,11 +2,20 @@
 #ifndef LCZ_CODEC_HOST_BACKEND_H
 #define LCZ_CODEC_HOST_BACKEND_H
 
-#include "codec/options.h"
+#include "codec/planner/state.h"
 
 typedef struct {
     uint64_t (*hash)(const uint8_t *bytes, size_t size);
     uint32_t (*payload_check)(const uint8_t *payload, uint32_t padded_size);
+    void (*survey)(lcz_survey_state *state, const lcz_codec_options *options, const uint8_t *src,
+                   uint32_t size, lcz_survey *out);
+    void (*plan)(lcz_plan_state *state, const lcz_codec_options *options, const lcz_survey *survey,
+                 const uint8_t *src, uint32_t size, lcz_plan *out);
+    /* Returns the payload's size, or 0 where it would be no smaller than the chunk. */
+    uint32_t (*encode)(lcz_team *team, const lcz_plan *plan, const uint8_t *src, uint32_t size,
+                       uint8_t *payload);
+    lcz_verdict (*decode)(lcz_team *team, const uint8_t *payload, uint32_t stored_size,
+                          uint8_t *dst, uint32_t size);
 } lcz_backend;
 
 extern const lcz_backend lcz_backend_portable;

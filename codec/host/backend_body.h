@@ -1,5 +1,6 @@
 /* One back end. The build compiles this file once for each instruction set. */
 #include "codec/host/backend.h"
+#include "codec/host/stages.h"
 
 #include <string.h>
 #define XXH_INLINE_ALL
@@ -19,4 +20,18 @@ static uint32_t payload_check(const uint8_t *payload, uint32_t padded_size) {
     return sum;
 }
 
-const lcz_backend LCZ_BACKEND = {hash, payload_check};
+static uint32_t encode(lcz_team *team, const lcz_plan *plan, const uint8_t *src, uint32_t size,
+                       uint8_t *payload) {
+    return encode_chunk(team, plan, src, size, payload, false);
+}
+
+static lcz_verdict decode(lcz_team *team, const uint8_t *payload, uint32_t stored_size,
+                          uint8_t *dst, uint32_t size) {
+    bool in_work;
+    lcz_verdict verdict = decode_chunk(team, payload, stored_size, dst, size, &in_work);
+    if (verdict == LCZ_VERDICT_GOOD && in_work)
+        memcpy(dst, team->work, size);
+    return verdict;
+}
+
+const lcz_backend LCZ_BACKEND = {hash, payload_check, survey_span, plan_region, encode, decode};

@@ -2,6 +2,7 @@
 
 #ifndef LCZ_CODEC_HOST_PACKING_H
 #define LCZ_CODEC_HOST_PACKING_H
+typedef uint32_t eight_words __attribute__((vector_size(32)));
 typedef uint16_t plane_pairs __attribute__((vector_size(LCZ_GROUP)));
 
 TEAM_FN uint32_t plane_bits(plane lanes) {
@@ -53,7 +54,7 @@ TEAM_FN uint8_t W(group_level)(const WORD *run, bool entropy) {
     }
 #if defined(__AVX2__) && WIDTH <= 4
     /* A float's exponent is a bit length, once the bit below the top one cannot round it up. */
-    __m256i x = (__m256i) __builtin_convertvector(eight, eight_4);
+    __m256i x = (__m256i) __builtin_convertvector(eight, eight_words);
     __m256i exponents = _mm256_srli_epi32(
         (__m256i)_mm256_cvtepi32_ps(_mm256_andnot_si256(_mm256_srli_epi32(x, 1), x)), 23);
     __m256i lengths =
@@ -80,8 +81,12 @@ TEAM_FN void W(measure_groups)(WORD *elements, uint32_t count, uint8_t *levels, 
         WORD *own = elements + group * LCZ_GROUP;
         WORD run[LCZ_GROUP];
         EACH_VECTOR(i) {
-            VECTOR x = VECTOR_AT(own, i) - (difference ? VECTOR_AT(own - 1, i) : (VECTOR){0} + bias);
-            VECTOR_AT(run, i) = zigzag ? W(zigzag_lanes)(x) : x;
+            VECTOR x = VECTOR_AT(own, i) - bias;
+            if (difference)
+                x -= VECTOR_AT(own - 1, i);
+            if (zigzag)
+                x = W(zigzag_lanes)(x);
+            VECTOR_AT(run, i) = x;
         }
         if (group + 1 == groups)
             W(replace_marked)(run, ~group_bits(group, count), 0);
@@ -216,7 +221,9 @@ TEAM_FN uint32_t W(unpack_groups)(const lcz_series *series, const uint8_t *level
     TEAM_FOR (group, group_count(series->count)) {
         const uint32_t bits = split ? level_low_bits(levels[group], tables) : levels[group];
         WORD *own = elements + group * LCZ_GROUP;
-        const plane symbols = split ? *(const plane *)own : (plane){0};
+        plane symbols = {0};
+        if (split)
+            symbols = *(const plane *)own;
         WORD run[LCZ_GROUP];
         W(get_low_bits)(&cursor, bits, split, symbols, run);
         if (split && plane_bits((plane)(symbols > (uint8_t)series->last_plain))) {
@@ -226,7 +233,9 @@ TEAM_FN uint32_t W(unpack_groups)(const lcz_series *series, const uint8_t *level
         }
         EACH_VECTOR(i) {
             VECTOR x = VECTOR_AT(run, i);
-            VECTOR_AT(run, i) = (zigzag ? (x >> 1) ^ ((VECTOR){0} - (x & 1)) : x) + bias;
+            if (zigzag)
+                x = (x >> 1) ^ -(x & 1);
+            VECTOR_AT(run, i) = x + bias;
         }
         if (difference)
             carry = W(scan_group)(run, carry);

@@ -37,7 +37,7 @@ TEAM_FN uint8_t *rans_push_group(rans_states *states, const uint32_t *entries,
         const uint32_t full = (uint32_t)_mm256_movemask_ps((__m256)fits) ^ 255;
         const uint32_t count = count_bits(full);
         /* The words go to the top lanes, so that the store ends where the last one began. */
-        const uint64_t order = lane_places[full] << (-8 * count & 63);
+        const uint64_t order = lane_places[full] << ((64 - 8 * count) % 64);
         const __m256i words = move_lanes((__m256i)(state & 0xFFFF), &order);
         _mm_storeu_si128((__m128i *)next - 1, _mm_packus_epi32(_mm256_castsi256_si128(words),
                                                                _mm256_extracti128_si256(words, 1)));
