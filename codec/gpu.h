@@ -38,7 +38,7 @@ const char *lcz_gpu_name(const lcz_gpu *gpu);
 /* Batches may lie in any host memory, but only pinned memory is copied at full speed and without
  * blocking the caller. */
 typedef struct {
-    uint8_t *data; /* page-aligned; NULL when memory ran out */
+    uint8_t *data; /* NULL when memory ran out */
     bool pinned;   /* false when the driver refused to pin */
 } lcz_gpu_buffer;
 

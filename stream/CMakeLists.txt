@@ -4,3 +4,4 @@ target_sources(lcz_objects PRIVATE
     pool.c reader.c ring.c slot.c worker.c writer.c
     seek/cache.c seek/directory.c seek/file_view.c seek/locator.c seek/range.c seek/records.c
     seek/seekable.c seek/source.c)
+add_subdirectory(device)

@@ -2,6 +2,7 @@
 #ifndef LCZ_CODEC_CUDA_VECTOR_CUH
 #define LCZ_CODEC_CUDA_VECTOR_CUH
 
+#include "codec/cuda/tuning.cuh"
 #include "codec/cuda/warp.cuh"
 
 enum : uint32_t { LCZ_VECTOR_BYTES = 16 };
@@ -22,6 +23,19 @@ LCZ_DEVICE lcz_crew lcz_other_warps() {
 
 LCZ_DEVICE uint32_t lcz_misalignment(const void *pointer) {
     return (uint32_t)((uintptr_t)pointer % LCZ_VECTOR_BYTES);
+}
+
+/* For aligned vectors in global memory that this kernel will not touch again. */
+LCZ_DEVICE uint4 lcz_load_once(const uint8_t *bytes) {
+    return LCZ_STREAMING ? __ldcs((const uint4 *)bytes) : *(const uint4 *)bytes;
+}
+
+LCZ_DEVICE void lcz_store_once(uint8_t *bytes, uint4 vector) {
+#if LCZ_STREAMING
+    __stcs((uint4 *)bytes, vector);
+#else
+    *(uint4 *)bytes = vector;
+#endif
 }
 
 /* Bytes `skip` to `skip` + 15 of the 32 in `low` and `high`, for `skip` below 16. Selecting in two
@@ -124,8 +138,8 @@ LCZ_DEVICE void lcz_copy(lcz_crew crew, uint8_t *dst, uint32_t dst_size, const u
 
 /* Asks for a buffer in global memory to be brought into the L2 cache. */
 LCZ_DEVICE void lcz_prefetch(lcz_crew crew, const uint8_t *buffer, uint32_t size) {
-#if __CUDA_ARCH__ >= 900
-    /* The bulk form takes whole aligned vectors, and one instruction moves a warp's whole share. */
+#if LCZ_PREFETCH && __CUDA_ARCH__ >= 900
+    /* The bulk form takes only whole aligned vectors. */
     uint32_t head = (LCZ_VECTOR_BYTES - lcz_misalignment(buffer)) % LCZ_VECTOR_BYTES;
     constexpr uint32_t PIECE = 4096;
     if (lcz_lane() == 0)
@@ -134,7 +148,7 @@ LCZ_DEVICE void lcz_prefetch(lcz_crew crew, const uint8_t *buffer, uint32_t size
             asm volatile("cp.async.bulk.prefetch.L2.global [%0], %1;" ::"l"(
                              __cvta_generic_to_global(buffer + at)),
                          "r"(min(PIECE, (size - at) & ~(LCZ_VECTOR_BYTES - 1))));
-#elif defined(__CUDA_ARCH__)
+#elif LCZ_PREFETCH && defined(__CUDA_ARCH__)
     constexpr uint32_t LINE = 128;
     for (uint32_t at = crew.rank * LINE; at < size; at += crew.count * LINE)
         asm volatile("prefetch.global.L2 [%0];" ::"l"(__cvta_generic_to_global(buffer + at)));

@@ -5,13 +5,24 @@ target_compile_options(lcz_simt PUBLIC
     "$<$<COMPILE_LANGUAGE:CXX>:-fno-strict-aliasing;-Wno-unknown-pragmas>")
 target_link_libraries(lcz_simt PUBLIC Threads::Threads)
 
+# The library's CUDA code in the emulator. Linked before liblcz, it takes the place of that one's
+# GPU engine, so the whole API runs on an emulated device.
+file(GLOB cuda_sources CONFIGURE_DEPENDS
+    ${PROJECT_SOURCE_DIR}/codec/cuda/*.cu ${PROJECT_SOURCE_DIR}/stream/device/*.cu)
+set_source_files_properties(${cuda_sources} PROPERTIES LANGUAGE CXX)
+add_library(lcz_emulated OBJECT ${cuda_sources})
+target_link_libraries(lcz_emulated PUBLIC lcz_simt lcz_xxhash)
+target_include_directories(lcz_emulated PRIVATE ${PROJECT_SOURCE_DIR}/include)
+# Kernels unroll and inline so much that -O3 costs more time to build than it saves in a test.
+target_compile_options(lcz_emulated PRIVATE -O1)
+
 # lcz_add_emulated_test(NAME SOURCE) builds a CUDA test as host C++. It runs once like a Hopper
 # GPU, and once with warps of 64, shuffled threads and the shared memory of sm_75. Call it from a
 # folder that does not also give SOURCE to nvcc: a source's language is set for a whole folder.
 function(lcz_add_emulated_test name source)
     set_source_files_properties(${source} PROPERTIES LANGUAGE CXX)
     lcz_add_test(${name} ${source})
-    target_link_libraries(${name} PRIVATE lcz_simt)
+    target_link_libraries(${name} PRIVATE lcz_emulated)
     add_test(NAME ${name}_warp64 COMMAND ${name})
     set_tests_properties(${name}_warp64 PROPERTIES TIMEOUT 600
         ENVIRONMENT "SIMT_WARP_SIZE=64;SIMT_ORDER=7;SIMT_SHARED_BYTES=65536")

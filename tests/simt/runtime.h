@@ -5,6 +5,8 @@
 
 #include "tests/simt/simt.h"
 
+#define CUDART_VERSION 0
+
 enum cudaError_t {
     cudaSuccess = 0,
     cudaErrorInvalidValue = 1,

@@ -1,0 +1,59 @@
+/* Decodes a queue of chunks in device memory. The host or an earlier kernel fills the queue, so
+ * the launch need not know how long it is or how large its chunks are. */
+#ifndef LCZ_CODEC_CUDA_DECODE_CUH
+#define LCZ_CODEC_CUDA_DECODE_CUH
+
+#include "codec/cuda/workspace.cuh"
+
+/* Keeps the failure at the lowest offset, whatever order they come in. It starts as zero. */
+struct lcz_failure {
+    unsigned long long inverted; /* of the offset, above 8 bits of cause */
+};
+
+LCZ_DEVICE void lcz_failure_note(lcz_failure *failure, uint64_t offset, uint32_t cause) {
+    atomicMax(&failure->inverted, ~(unsigned long long)(offset << 8 | cause));
+}
+
+/* 0 if there was none. */
+LCZ_INLINE uint32_t lcz_failure_cause(lcz_failure failure) {
+    return failure.inverted != 0 ? (uint32_t)(~failure.inverted & 0xFF) : 0;
+}
+
+LCZ_INLINE uint64_t lcz_failure_offset(lcz_failure failure) {
+    return failure.inverted != 0 ? ~failure.inverted >> 8 : 0;
+}
+
+struct lcz_decode_item {
+    lcz_chunk chunk; /* an item whose raw_size is 0 is passed over */
+    const uint8_t *payload;
+    uint8_t *dst;
+    lcz_failure *failure; /* gets a bad lcz_verdict as its cause... */
+    uint64_t offset;      /* ...at this offset */
+};
+
+/* The items follow it, and the blocks' memory follows them. It starts as zeros. */
+struct lcz_decode_queue {
+    unsigned long long count;
+    uint32_t max_raw_size;
+    uint32_t drawn;
+    uint32_t starved; /* set when the memory holds no block, so that nothing was decoded */
+};
+
+LCZ_INLINE lcz_decode_item *lcz_decode_items(lcz_decode_queue *queue) {
+    return (lcz_decode_item *)(queue + 1);
+}
+
+LCZ_INLINE size_t lcz_decode_queue_bytes(size_t count) {
+    return sizeof(lcz_decode_queue) + count * sizeof(lcz_decode_item);
+}
+
+/* The memory in which `count` items keep as much of the device busy as `busy` of them can. */
+size_t lcz_decode_memory_bytes(size_t count, size_t busy, uint32_t max_raw_size,
+                               const lcz_device_limits &limits);
+
+/* `queue` starts on a cache line, and `memory_bytes` from it are the kernel's. `max_raw_size` is
+ * the queue's, or 0 when the host does not know it. */
+cudaError_t lcz_decode_launch(lcz_decode_queue *queue, size_t memory_bytes, uint32_t max_raw_size,
+                              const lcz_device_limits &limits, cudaStream_t stream);
+
+#endif

@@ -1,0 +1,48 @@
+/* An open GPU, as device.cu and slot.cu share it. */
+#ifndef LCZ_CODEC_CUDA_DEVICE_CUH
+#define LCZ_CODEC_CUDA_DEVICE_CUH
+
+#include "codec/cuda/launch.cuh"
+#include "codec/gpu.h"
+
+struct lcz_gpu {
+    int ordinal;
+    lcz_device_limits limits;
+    cudaDeviceProp properties;
+    cudaEvent_t epoch;
+    /* The driver's cuCtxGetCurrent and cuCtxSetCurrent, or null. */
+    int (*get_context)(void **);
+    int (*set_context)(void *);
+};
+
+/* Makes a GPU current for a scope. It restores the thread's context rather than its device number:
+ * a thread that never chose one reports device 0, and selecting that would start a context there.
+ */
+class lcz_device_scope {
+  public:
+    explicit lcz_device_scope(const lcz_gpu *gpu)
+        : restore_(gpu->get_context != nullptr && gpu->get_context(&context_) == 0
+                       ? gpu->set_context
+                       : nullptr),
+          error_(cudaSetDevice(gpu->ordinal)) {
+    }
+    lcz_device_scope(const lcz_device_scope &) = delete;
+    lcz_device_scope &operator=(const lcz_device_scope &) = delete;
+    ~lcz_device_scope() {
+        if (restore_ != nullptr && context_ != nullptr)
+            restore_(context_);
+    }
+
+    cudaError_t error() const {
+        return error_;
+    }
+
+  private:
+    void *context_ = nullptr;
+    int (*restore_)(void *);
+    cudaError_t error_;
+};
+
+lcz_gpu_status lcz_gpu_status_of(cudaError_t error);
+
+#endif

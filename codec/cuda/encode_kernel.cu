@@ -1,0 +1,234 @@
+/* The third encoding kernel. Resident blocks draw chunks in order, and each turn of a block is:
+ *   1. load the chunk into the work buffer, summing its hash on the way;
+ *   2. the first warp finishes the hash, while the others move an earlier payload to its place;
+ *   3. code the chunk into a payload buffer, and publish its size.
+ * A record's offset needs the sizes of all before it. Holding payloads back for a turn or two
+ * gives slower blocks time to publish theirs. A block only ever waits for lower tickets, which
+ * running blocks hold, so the kernel ends however few of its blocks are resident. */
+#include "codec/cuda/block.cuh"
+#include "codec/cuda/block_hash.cuh"
+#include "codec/cuda/encode.cuh"
+#include "codec/cuda/payload_check.cuh"
+#include "codec/cuda/stages/pipeline.cuh"
+
+namespace {
+
+struct turn {
+    lcz_chunk chunk; /* raw_size is 0 when the tickets have run out */
+    lcz_buffer buffer;
+    const uint8_t *src;
+    const lcz_plan *plan;
+    uint8_t *place; /* of the payload in the output, or null if it does not fit */
+    uint32_t ticket, index;
+};
+
+/* The held turns, the current one and the next. */
+constexpr uint32_t TURNS = LCZ_HELD_PAYLOADS + 2;
+
+/* All that outlives a turn is here, which leaves the registers to the pipelines. */
+struct alignas(LCZ_LINE_BYTES) encoder {
+    lcz_team team;
+    turn turns[TURNS];
+    uint8_t *work;
+    uint64_t summed_bytes;  /* the records of a buffer before... */
+    uint32_t summed_ticket; /* ...this ticket */
+};
+
+static_assert(sizeof(lcz_team::spare) >= LCZ_HASH_SUMS_BYTES, "the hash sums must fit");
+
+struct route_into_work : lcz_route_from_memory {
+    uint8_t *work;
+    uint32_t bits; /* nonzero once any byte was */
+
+    __device__ void store(uint32_t offset, uint4 vector) {
+        lcz_work_at<uint4>(work, offset) = vector;
+        bits |= vector.x | vector.y | vector.z | vector.w;
+    }
+    __device__ uint4 move(uint32_t offset, uint32_t size) {
+        uint4 vector = lcz_load_vector(src, size, offset);
+        store(offset, vector);
+        return vector;
+    }
+};
+
+LCZ_DEVICE uint32_t ticket_count(const lcz_encode_job &job) {
+    return job.buffers.count * job.chunks_per_buffer;
+}
+
+/* A block's memory holds its payload buffers, a work buffer, and the pipelines' scratch. */
+LCZ_DEVICE uint8_t *block_buffer(const lcz_encode_job &job, uint32_t index) {
+    return job.block_memory + blockIdx.x * job.block_bytes +
+           index * lcz_chunk_buffer_bytes(job.options.chunk_size);
+}
+
+/* One thread draws the next chunk. */
+LCZ_DEVICE void draw(const lcz_encode_job &job, turn *next) {
+    next->chunk = lcz_chunk{};
+    while ((next->ticket = atomicAdd(job.next_ticket, 1U)) < ticket_count(job)) {
+        lcz_input_piece piece =
+            lcz_input_piece_at(job, next->ticket, job.chunks_per_buffer, job.options.chunk_size);
+        if (piece.size > 0) {
+            next->chunk.raw_size = piece.size;
+            next->buffer = piece.buffer;
+            next->src = piece.buffer.src + piece.offset;
+            next->plan = &job.plans[piece.buffer_index * job.plans_per_buffer +
+                                    piece.index / (job.plan_bytes / job.options.chunk_size)];
+            next->index = piece.index;
+            return;
+        }
+        atomicMax(job.next_ticket, (piece.buffer_index + 1) * job.chunks_per_buffer);
+    }
+}
+
+/* A warp adds the published sizes of tickets `from` to `to`, and waits for any that is missing. */
+LCZ_DEVICE uint64_t sum_record_sizes(uint32_t *sizes, uint32_t from, uint32_t to) {
+    constexpr uint32_t IN_FLIGHT = 8;
+    uint64_t total = 0;
+    while (from < to) {
+        uint32_t sum = 0;
+        bool missing = false;
+#pragma unroll
+        for (uint32_t i = 0; i < IN_FLIGHT; i++) {
+            uint32_t ticket = from + i * LCZ_LANES + lcz_lane();
+            uint32_t size = ticket < to ? *(volatile uint32_t *)&sizes[ticket] : 0;
+            missing |= ticket < to && size == 0;
+            sum += size;
+        }
+        if (lcz_lanes_any(missing)) {
+            __nanosleep(200);
+            continue;
+        }
+        total += lcz_lanes_add(sum);
+        from += IN_FLIGHT * LCZ_LANES;
+    }
+    return total;
+}
+
+/* A warp finds a held payload's place. The look-back stops at this block's previous record, about
+ * one ticket per block ago, so it takes a single round of loads. */
+LCZ_DEVICE void find_place(const lcz_encode_job &job, encoder *self, turn *held) {
+    uint32_t first = held->ticket - held->index;
+    bool same_buffer = self->summed_ticket > first;
+    uint64_t before = same_buffer ? self->summed_bytes : 0;
+    before +=
+        sum_record_sizes(job.record_sizes, same_buffer ? self->summed_ticket : first, held->ticket);
+    lcz_lanes_sync();
+    if (lcz_lane() != 0)
+        return;
+    self->summed_ticket = held->ticket;
+    self->summed_bytes = before;
+    uint64_t offset =
+        before + job.spacing.lead + (uint64_t)(held->index / job.spacing.chunks) * job.spacing.gap;
+    job.record_offsets[held->ticket] = offset;
+    offset += LCZ_CHUNK_HEADER_BYTES;
+    bool fits = offset + lcz_padded_size(held->chunk.stored_size) <= held->buffer.dst_capacity;
+    held->place = fits ? held->buffer.dst + offset : nullptr;
+}
+
+LCZ_DEVICE void move_to_place(lcz_crew crew, turn *held, const uint8_t *payload_buffer) {
+    uint8_t *place = held->place;
+    uint32_t size = held->chunk.stored_size;
+    const uint8_t *payload =
+        held->chunk.pipeline == LCZ_PIPELINE_STORED ? held->src : payload_buffer;
+    bool aligned = lcz_misalignment(place) == 0;
+    lcz_add_payload_check(crew, payload, size, aligned ? place : nullptr,
+                          &held->chunk.payload_check);
+    if (!aligned)
+        lcz_copy(crew, place, lcz_padded_size(size), payload, size);
+}
+
+/* Steps 1 and 2. `held` and `next` may be null. Returns whether the chunk has a nonzero byte. */
+LCZ_DEVICE bool exchange(const lcz_encode_job &job, encoder *self, turn *current, turn *held,
+                         turn *next, const uint8_t *payload_buffer) {
+    if (next != nullptr && threadIdx.x == 0)
+        draw(job, next);
+    if (held != nullptr && lcz_warp_index() == 1)
+        find_place(job, self, held);
+    uint64_t *sums = (uint64_t *)self->team.spare;
+    uint32_t size = current->chunk.raw_size;
+    route_into_work route = {{current->src}, self->work, 0};
+    uint64_t carried = size > 0 ? lcz_hash_absorb(route, size, sums) : 0;
+    bool nonzero = __syncthreads_or(route.bits != 0) != 0;
+
+    if (lcz_warp_index() > 0) {
+        if (held != nullptr)
+            move_to_place(lcz_other_warps(), held, payload_buffer);
+        if (next != nullptr)
+            lcz_prefetch(lcz_other_warps(), next->src, next->chunk.raw_size);
+    } else if (size > 0) {
+        uint64_t hash = lcz_hash_finish(carried, sums, current->src, size);
+        if (lcz_lane() == 0)
+            current->chunk.raw_hash = hash;
+    }
+    __syncthreads();
+    if (held != nullptr && threadIdx.x == 0)
+        job.chunks[held->ticket] = held->chunk;
+    return nonzero;
+}
+
+/* Step 3. */
+LCZ_DEVICE void code(const lcz_encode_job &job, encoder *self, turn *current, bool nonzero,
+                     uint8_t *payload_buffer) {
+    lcz_chunk *chunk = &current->chunk;
+    uint32_t stored = 0, pipeline = LCZ_PIPELINE_ZEROS;
+    if (nonzero) {
+        stored = lcz_encode_numeric(&self->team, current->plan, current->src, chunk->raw_size,
+                                    payload_buffer);
+        pipeline = stored > 0 ? LCZ_PIPELINE_NUMERIC : LCZ_PIPELINE_STORED;
+    }
+    if (threadIdx.x != 0)
+        return;
+    chunk->pipeline = pipeline;
+    chunk->stored_size = pipeline == LCZ_PIPELINE_STORED ? chunk->raw_size : stored;
+    *(volatile uint32_t *)&job.record_sizes[current->ticket] =
+        LCZ_CHUNK_HEADER_BYTES + lcz_padded_size(chunk->stored_size);
+}
+
+LCZ_DEVICE void start(const lcz_encode_job &job, encoder *self, bool work_is_shared) {
+    uint8_t *work = work_is_shared ? (uint8_t *)(self + 1) : block_buffer(job, LCZ_HELD_PAYLOADS);
+    if (threadIdx.x == 0) {
+        self->work = work;
+        self->summed_ticket = 0;
+        draw(job, &self->turns[0]);
+    }
+    lcz_team_init(&self->team, work, block_buffer(job, LCZ_HELD_PAYLOADS + 1),
+                  job.options.chunk_size, &job.options);
+}
+
+} // namespace
+
+static __global__ void __launch_bounds__(LCZ_ENCODE_THREADS, LCZ_ENCODE_BLOCKS_PER_SM)
+    lcz_encode_kernel(const __grid_constant__ lcz_encode_job job,
+                      const __grid_constant__ lcz_xxh3_secret secret, bool work_is_shared) {
+    encoder *self = (encoder *)lcz_dynamic_shared();
+    start(job, self, work_is_shared);
+    lcz_xxh3_init(secret);
+    for (uint32_t number = 0;; number++) {
+        turn *current = &self->turns[number % TURNS], *next = &self->turns[(number + 1) % TURNS];
+        turn *held = number >= LCZ_HELD_PAYLOADS
+                         ? &self->turns[(number - LCZ_HELD_PAYLOADS) % TURNS]
+                         : nullptr;
+        if (held != nullptr && held->chunk.raw_size == 0)
+            return;
+        /* Drawing early hides the latency and allows a prefetch. Near the end it would leave one
+         * block with two chunks and another with none. */
+        bool early = current->ticket + gridDim.x < ticket_count(job);
+        uint8_t *payload_buffer = block_buffer(job, number % LCZ_HELD_PAYLOADS);
+        bool nonzero = exchange(job, self, current, held, early ? next : nullptr, payload_buffer);
+        if (current->chunk.raw_size > 0)
+            code(job, self, current, nonzero, payload_buffer);
+        if (!early && threadIdx.x == 0)
+            draw(job, next);
+        __syncthreads();
+    }
+}
+
+cudaError_t lcz_launch_encode(const lcz_encode_job &job, const lcz_device_limits &limits,
+                              cudaStream_t stream) {
+    uint32_t chunk_size = job.options.chunk_size;
+    bool work_is_shared =
+        chunk_size <= lcz_largest_shared_chunk(limits, LCZ_ENCODE_BLOCKS_PER_SM, sizeof(encoder));
+    size_t shared = sizeof(encoder) + (work_is_shared ? lcz_chunk_buffer_bytes(chunk_size) : 0);
+    return lcz_launch(lcz_encode_kernel, {job.blocks, LCZ_ENCODE_THREADS, shared}, stream, job,
+                      lcz_xxh3_default_secret(), work_is_shared);
+}

@@ -1,0 +1,249 @@
+/* Runs one batch at a time from host memory: upload, kernels and download on the slot's stream. */
+#include "codec/cuda/decode.cuh"
+#include "codec/cuda/device.cuh"
+#include "codec/cuda/encode.cuh"
+
+#include <algorithm>
+#include <stdlib.h>
+#include <string.h>
+
+namespace {
+
+struct device_memory {
+    uint8_t *data;
+    size_t size;
+};
+
+enum moment { UPLOAD_START, UPLOAD_END, KERNELS_END, DOWNLOAD_START, DOWNLOAD_END, MOMENTS };
+
+/* What lcz_gpu_wait has left to do. */
+struct batch {
+    size_t count;
+    uint8_t *records; /* null when decoding */
+    lcz_chunk *encoded;
+    lcz_gpu_chunk *decoded;
+    size_t size;
+};
+
+} // namespace
+
+struct lcz_gpu_slot {
+    lcz_gpu *gpu;
+    cudaStream_t stream;
+    cudaEvent_t events[MOMENTS];
+    device_memory raw, stored, workspace;
+    /* Chunk tables pass through here, since a copy to pageable memory would block. */
+    lcz_gpu_buffer table;
+    size_t table_size;
+    batch running;
+};
+
+static cudaError_t reserve(device_memory *memory, size_t size) {
+    if (size <= memory->size)
+        return cudaSuccess;
+    (void)cudaFree(memory->data);
+    *memory = {};
+    /* Freeing stalls the whole device, so a batch that is a little larger should still fit. */
+    constexpr size_t STEP = 2 << 20;
+    size = lcz_pieces(size, STEP) * STEP;
+    void *data = nullptr;
+    LCZ_CUDA_TRY(cudaMalloc(&data, size));
+    *memory = {(uint8_t *)data, size};
+    return cudaSuccess;
+}
+
+static cudaError_t reserve_table(lcz_gpu_slot *slot, size_t size) {
+    if (size <= slot->table_size)
+        return cudaSuccess;
+    lcz_gpu_buffer_destroy(slot->gpu, slot->table);
+    slot->table = lcz_gpu_buffer_create(slot->gpu, 2 * size);
+    slot->table_size = slot->table.data != nullptr ? 2 * size : 0;
+    return slot->table.data != nullptr ? cudaSuccess : cudaErrorMemoryAllocation;
+}
+
+/* Encoding and decoding reserve alike, so the stored side does not grow with each poorer ratio. */
+static cudaError_t reserve_batch(lcz_gpu_slot *slot, size_t raw, size_t stored, size_t workspace,
+                                 size_t table) {
+    LCZ_CUDA_TRY(reserve(&slot->raw, raw));
+    LCZ_CUDA_TRY(reserve(&slot->stored, std::max(raw + 1, stored)));
+    LCZ_CUDA_TRY(
+        reserve(&slot->workspace, std::min<size_t>(workspace, LCZ_GPU_SLOT_WORKSPACE_BYTES)));
+    return reserve_table(slot, table);
+}
+
+static cudaError_t mark(lcz_gpu_slot *slot, moment which) {
+    return cudaEventRecord(slot->events[which], slot->stream);
+}
+
+static cudaError_t upload(lcz_gpu_slot *slot, void *dst, const void *src, size_t size) {
+    return cudaMemcpyAsync(dst, src, size, cudaMemcpyHostToDevice, slot->stream);
+}
+
+static cudaError_t download(lcz_gpu_slot *slot, void *dst, const void *src, size_t size) {
+    return cudaMemcpyAsync(dst, src, size, cudaMemcpyDeviceToHost, slot->stream);
+}
+
+/* After a failure the caller gets its buffers back, so no copy may still be using them. */
+template <typename Step> static lcz_gpu_status run_step(lcz_gpu_slot *slot, Step step) {
+    lcz_device_scope scope(slot->gpu);
+    cudaError_t error = scope.error() != cudaSuccess ? scope.error() : step();
+    if (error != cudaSuccess && slot->stream != nullptr)
+        (void)cudaStreamSynchronize(slot->stream);
+    return lcz_gpu_status_of(error);
+}
+
+lcz_gpu_status lcz_gpu_slot_create(lcz_gpu *gpu, lcz_gpu_slot **slot) {
+    lcz_gpu_slot *created = *slot = (lcz_gpu_slot *)calloc(1, sizeof *created);
+    if (created == nullptr)
+        return lcz_gpu_status_of(cudaErrorMemoryAllocation);
+    created->gpu = gpu;
+    lcz_gpu_status status = run_step(created, [=] {
+        LCZ_CUDA_TRY(cudaStreamCreateWithFlags(&created->stream, cudaStreamNonBlocking));
+        for (cudaEvent_t &event : created->events)
+            LCZ_CUDA_TRY(cudaEventCreateWithFlags(&event, cudaEventBlockingSync));
+        return cudaSuccess;
+    });
+    if (status.code != LCZ_GPU_OK) {
+        lcz_gpu_slot_destroy(created);
+        *slot = nullptr;
+    }
+    return status;
+}
+
+void lcz_gpu_slot_destroy(lcz_gpu_slot *slot) {
+    if (slot == nullptr)
+        return;
+    lcz_device_scope scope(slot->gpu);
+    if (slot->stream != nullptr) {
+        (void)cudaStreamSynchronize(slot->stream);
+        (void)cudaStreamDestroy(slot->stream);
+    }
+    for (cudaEvent_t event : slot->events)
+        if (event != nullptr)
+            (void)cudaEventDestroy(event);
+    for (const device_memory &memory : {slot->raw, slot->stored, slot->workspace})
+        (void)cudaFree(memory.data);
+    lcz_gpu_buffer_destroy(slot->gpu, slot->table);
+    free(slot);
+}
+
+static cudaError_t start_encoding(lcz_gpu_slot *slot, const lcz_codec_options *options,
+                                  const uint8_t *src, size_t size) {
+    const lcz_device_limits &limits = slot->gpu->limits;
+    size_t bound = lcz_records_bound(size, options->chunk_size);
+    size_t table_size = slot->running.count * sizeof(lcz_chunk);
+    lcz_encode_job job = {};
+    job.options = *options;
+    job.buffers.count = 1;
+    job.max_size = size;
+    job.spacing = {0, 0, UINT32_MAX};
+    LCZ_CUDA_TRY(
+        reserve_batch(slot, size, bound, lcz_encode_workspace_bytes(job, limits), table_size));
+    job.buffers = lcz_single_buffer(slot->raw.data, size, slot->stored.data, bound);
+    if (!lcz_encode_prepare(&job, limits, {slot->workspace.data, slot->workspace.size}))
+        return cudaErrorMemoryAllocation;
+
+    LCZ_CUDA_TRY(mark(slot, UPLOAD_START));
+    LCZ_CUDA_TRY(upload(slot, slot->raw.data, src, size));
+    LCZ_CUDA_TRY(mark(slot, UPLOAD_END));
+    LCZ_CUDA_TRY(lcz_encode_launch(job, limits, slot->stream));
+    LCZ_CUDA_TRY(download(slot, slot->table.data, job.chunks, table_size));
+    return mark(slot, KERNELS_END);
+}
+
+lcz_gpu_status lcz_gpu_encode(lcz_gpu_slot *slot, const lcz_codec_options *options,
+                              const uint8_t *src, size_t size, uint8_t *records,
+                              lcz_chunk *chunks) {
+    slot->running = {lcz_pieces(size, options->chunk_size), records, chunks, nullptr, 0};
+    return run_step(slot, [=] { return start_encoding(slot, options, src, size); });
+}
+
+static cudaError_t finish_encoding(lcz_gpu_slot *slot) {
+    batch *running = &slot->running;
+    LCZ_CUDA_TRY(cudaEventSynchronize(slot->events[KERNELS_END]));
+    memcpy(running->encoded, slot->table.data, running->count * sizeof(lcz_chunk));
+    for (size_t i = 0; i < running->count; i++)
+        running->size += LCZ_CHUNK_HEADER_BYTES + lcz_padded_size(running->encoded[i].stored_size);
+    LCZ_CUDA_TRY(mark(slot, DOWNLOAD_START));
+    LCZ_CUDA_TRY(download(slot, running->records, slot->stored.data, running->size));
+    LCZ_CUDA_TRY(mark(slot, DOWNLOAD_END));
+    return cudaEventSynchronize(slot->events[DOWNLOAD_END]);
+}
+
+/* The table and the workspace both start with a failure for each chunk, and the queue follows. */
+static size_t failures_bytes(size_t count) {
+    return lcz_whole_lines(count * sizeof(lcz_failure));
+}
+
+static void fill_queue(lcz_gpu_slot *slot, uint32_t max_raw_size) {
+    size_t count = slot->running.count;
+    memset(slot->table.data, 0, failures_bytes(count) + sizeof(lcz_decode_queue));
+    lcz_decode_queue *queue = (lcz_decode_queue *)(slot->table.data + failures_bytes(count));
+    queue->count = count;
+    queue->max_raw_size = max_raw_size;
+    for (size_t i = 0; i < count; i++) {
+        const lcz_gpu_chunk &chunk = slot->running.decoded[i];
+        lcz_decode_items(queue)[i] = {chunk.chunk, slot->stored.data + chunk.payload_offset,
+                                      slot->raw.data + chunk.raw_offset,
+                                      (lcz_failure *)slot->workspace.data + i, 0};
+    }
+}
+
+static cudaError_t start_decoding(lcz_gpu_slot *slot, const uint8_t *src, size_t src_size,
+                                  uint8_t *dst) {
+    const lcz_device_limits &limits = slot->gpu->limits;
+    size_t count = slot->running.count, failures = failures_bytes(count);
+    size_t table_size = failures + lcz_decode_queue_bytes(count);
+    uint32_t max_raw_size = 0;
+    for (size_t i = 0; i < count; i++)
+        max_raw_size = std::max(max_raw_size, slot->running.decoded[i].chunk.raw_size);
+    LCZ_CUDA_TRY(reserve_batch(
+        slot, slot->running.size, src_size,
+        failures + lcz_decode_memory_bytes(count, count, max_raw_size, limits), table_size));
+    if (failures + lcz_decode_memory_bytes(count, 1, max_raw_size, limits) > slot->workspace.size)
+        return cudaErrorMemoryAllocation;
+    fill_queue(slot, max_raw_size);
+
+    LCZ_CUDA_TRY(mark(slot, UPLOAD_START));
+    LCZ_CUDA_TRY(upload(slot, slot->workspace.data, slot->table.data, table_size));
+    LCZ_CUDA_TRY(upload(slot, slot->stored.data, src, src_size));
+    LCZ_CUDA_TRY(mark(slot, UPLOAD_END));
+    LCZ_CUDA_TRY(lcz_decode_launch((lcz_decode_queue *)(slot->workspace.data + failures),
+                                   slot->workspace.size - failures, max_raw_size, limits,
+                                   slot->stream));
+    LCZ_CUDA_TRY(mark(slot, KERNELS_END));
+    LCZ_CUDA_TRY(download(slot, slot->table.data, slot->workspace.data, failures));
+    LCZ_CUDA_TRY(mark(slot, DOWNLOAD_START));
+    LCZ_CUDA_TRY(download(slot, dst, slot->raw.data, slot->running.size));
+    return mark(slot, DOWNLOAD_END);
+}
+
+lcz_gpu_status lcz_gpu_decode(lcz_gpu_slot *slot, const uint8_t *src, size_t src_size,
+                              lcz_gpu_chunk *chunks, size_t count, uint8_t *dst, size_t dst_size) {
+    slot->running = {count, nullptr, nullptr, chunks, dst_size};
+    return run_step(slot, [=] { return start_decoding(slot, src, src_size, dst); });
+}
+
+static cudaError_t finish_decoding(lcz_gpu_slot *slot) {
+    LCZ_CUDA_TRY(cudaEventSynchronize(slot->events[DOWNLOAD_END]));
+    const lcz_failure *failures = (const lcz_failure *)slot->table.data;
+    for (size_t i = 0; i < slot->running.count; i++)
+        slot->running.decoded[i].verdict = (lcz_verdict)lcz_failure_cause(failures[i]);
+    return cudaSuccess;
+}
+
+static cudaError_t finish(lcz_gpu_slot *slot, lcz_gpu_report *report) {
+    LCZ_CUDA_TRY(slot->running.records != nullptr ? finish_encoding(slot) : finish_decoding(slot));
+    float times[MOMENTS];
+    for (int i = 0; i < MOMENTS; i++)
+        LCZ_CUDA_TRY(cudaEventElapsedTime(&times[i], slot->gpu->epoch, slot->events[i]));
+    *report = {slot->running.size,
+               {times[UPLOAD_START], times[UPLOAD_END]},
+               {times[UPLOAD_END], times[KERNELS_END]},
+               {times[DOWNLOAD_START], times[DOWNLOAD_END]}};
+    return cudaSuccess;
+}
+
+lcz_gpu_status lcz_gpu_wait(lcz_gpu_slot *slot, lcz_gpu_report *report) {
+    return run_step(slot, [=] { return finish(slot, report); });
+}

@@ -1,0 +1,49 @@
+/* The kernels' tuning constants. None changes an output byte, and a compile definition overrides
+ * any of them. Thread counts are multiples of 64. */
+#ifndef LCZ_CODEC_CUDA_TUNING_CUH
+#define LCZ_CODEC_CUDA_TUNING_CUH
+
+/* Each kernel's threads, and the blocks that must fit a multiprocessor, which cap its registers
+ * and divide its shared memory. */
+#ifndef LCZ_SURVEY_THREADS
+#define LCZ_SURVEY_THREADS 512
+#endif
+#ifndef LCZ_SURVEY_BLOCKS_PER_SM
+#define LCZ_SURVEY_BLOCKS_PER_SM 2
+#endif
+#ifndef LCZ_PLAN_THREADS
+#define LCZ_PLAN_THREADS 128
+#endif
+#ifndef LCZ_PLAN_BLOCKS_PER_SM
+#define LCZ_PLAN_BLOCKS_PER_SM 8
+#endif
+#ifndef LCZ_ENCODE_THREADS
+#define LCZ_ENCODE_THREADS 1024
+#endif
+#ifndef LCZ_ENCODE_BLOCKS_PER_SM
+#define LCZ_ENCODE_BLOCKS_PER_SM 1
+#endif
+#ifndef LCZ_DECODE_THREADS
+#define LCZ_DECODE_THREADS 1024
+#endif
+#ifndef LCZ_DECODE_BLOCKS_PER_SM
+#define LCZ_DECODE_BLOCKS_PER_SM 1
+#endif
+
+/* Payloads that an encoding block holds back, 1 or more. With 2 a block rarely waits to learn a
+ * payload's offset; with 1 the payloads take half as much of the L2 cache. */
+#ifndef LCZ_HELD_PAYLOADS
+#define LCZ_HELD_PAYLOADS 2
+#endif
+
+/* 1: ask the L2 cache for a block's next chunk while it works on this one. */
+#ifndef LCZ_PREFETCH
+#define LCZ_PREFETCH 1
+#endif
+
+/* 1: mark input and output as first to leave the L2 cache, so that scratch data stays in it. */
+#ifndef LCZ_STREAMING
+#define LCZ_STREAMING 1
+#endif
+
+#endif

@@ -1,0 +1,6 @@
+target_sources(lcz_objects PRIVATE options.c)
+if(LCZ_CUDA)
+    target_sources(lcz_objects PRIVATE compress.cu decompress.cu locate.cu)
+else()
+    target_sources(lcz_objects PRIVATE absent.c)
+endif()

@@ -1,0 +1,121 @@
+/* Device-to-device decompression: locate the chunks, decode them, and report on each buffer. */
+#include "stream/device/call.cuh"
+#include "stream/device/locate.cuh"
+
+#include "format/footer.h"
+
+namespace {
+
+constexpr uint32_t REPORT_THREADS = 128;
+
+using locator = cudaError_t(const lcz_locate_job &, cudaStream_t);
+
+LCZ_DEVICE lcz_status status_of_cause(uint32_t cause) {
+    if (cause >= LCZ_CAUSE_STATUS)
+        return (lcz_status)(cause - LCZ_CAUSE_STATUS);
+    if (cause == LCZ_VERDICT_HOST_ONLY)
+        return LCZ_ERROR_HOST_ONLY;
+    return cause == LCZ_VERDICT_UNSUPPORTED ? LCZ_ERROR_UNSUPPORTED : LCZ_ERROR_CORRUPT;
+}
+
+LCZ_DEVICE lcz_cuda_result result_of(const lcz_locate_job &job, uint32_t index) {
+    const lcz_buffer_account &account = job.accounts[index];
+    if (uint32_t cause = lcz_failure_cause(account.failure)) {
+        lcz_status status = status_of_cause(cause);
+        return {status == LCZ_ERROR_OUTPUT_FULL ? account.raw_size : 0,
+                lcz_failure_offset(account.failure), status, 0};
+    }
+    if (job.queue->starved != 0 || job.queue->count > job.capacity)
+        return {0, 0, LCZ_ERROR_MEMORY, 0};
+    /* The balances do not tell which footer is wrong, so the last one stands for them all. */
+    if (account.digest_balance != 0 || account.index_balance != 0 || account.skippable_balance != 0)
+        return {0, lcz_buffer_at(job.buffers, index).src_size - LCZ_FOOTER_BYTES, LCZ_ERROR_CORRUPT,
+                0};
+    return {account.raw_size, 0, LCZ_OK, 0};
+}
+
+} // namespace
+
+static __global__ void __launch_bounds__(REPORT_THREADS)
+    lcz_report_kernel(const __grid_constant__ lcz_locate_job job, lcz_cuda_result *results) {
+    uint32_t index = blockIdx.x * blockDim.x + threadIdx.x;
+    if (index < job.buffers.count)
+        results[index] = result_of(job, index);
+}
+
+static cudaError_t launch(const lcz_locate_job &job, locator *locate, size_t queue_memory,
+                          const lcz_device_limits &limits, lcz_cuda_result *results,
+                          cudaStream_t stream) {
+    size_t cleared = (size_t)((uint8_t *)(job.queue + 1) - (uint8_t *)job.accounts);
+    LCZ_CUDA_TRY(cudaMemsetAsync(job.accounts, 0, cleared, stream));
+    LCZ_CUDA_TRY(locate(job, stream));
+    LCZ_CUDA_TRY(lcz_decode_launch(job.queue, queue_memory, 0, limits, stream));
+    lcz_grid grid = {(uint32_t)lcz_pieces(job.buffers.count, REPORT_THREADS), REPORT_THREADS, 0};
+    return lcz_launch(lcz_report_kernel, grid, stream, job, results);
+}
+
+static lcz_status decompress(const lcz_buffer_list &buffers, locator *locate,
+                             lcz_cuda_result *results, lcz_cuda_workspace workspace, void *stream) {
+    if (!lcz_call_is_valid(buffers, results, workspace))
+        return LCZ_ERROR_ARGUMENT;
+    if (buffers.count == 0)
+        return LCZ_OK;
+    return lcz_on_current_device([&](const lcz_device_limits &limits) {
+        lcz_arena arena(workspace.data, workspace.size);
+        lcz_locate_job job = {buffers, arena.take<lcz_buffer_account>(buffers.count), nullptr, 0};
+        size_t left = arena.left();
+        if (left < sizeof(lcz_decode_queue))
+            return LCZ_ERROR_MEMORY;
+        job.queue = arena.take<lcz_decode_queue>(1);
+        job.capacity = std::min<size_t>((left - sizeof(lcz_decode_queue)) / sizeof(lcz_decode_item),
+                                        INT32_MAX);
+        return lcz_status_of(launch(job, locate, left, limits, results, (cudaStream_t)stream));
+    });
+}
+
+lcz_status lcz_cuda_decompress_workspace_size(const lcz_context *context, size_t count,
+                                              size_t max_size, size_t *size) {
+    /* A stream may have been cut into chunks far below its chunk size. */
+    constexpr size_t SPARE_ITEMS = 16384;
+    size_t most_chunks = lcz_pieces(max_size, LCZ_CHUNK_MIN_BYTES);
+    if (size == nullptr || count > LCZ_MAX_BUFFERS || most_chunks > INT32_MAX / (count + 1))
+        return LCZ_ERROR_ARGUMENT;
+    return lcz_on_current_device([&](const lcz_device_limits &limits) {
+        uint32_t expected = lcz_context_codec_options(context).chunk_size;
+        size_t items = count * most_chunks + SPARE_ITEMS;
+        auto memory = [&](size_t busy, size_t chunk_size) {
+            return lcz_decode_memory_bytes(items, busy, (uint32_t)std::min(chunk_size, max_size),
+                                           limits);
+        };
+        lcz_arena arena;
+        arena.take<lcz_buffer_account>(count);
+        *size = arena.used() + std::max(memory(count * lcz_pieces(max_size, expected), expected),
+                                        memory(1, LCZ_CHUNK_MAX_BYTES));
+        return LCZ_OK;
+    });
+}
+
+lcz_status lcz_cuda_decompress(const void *src, size_t src_size, void *dst, size_t dst_capacity,
+                               lcz_cuda_result *result, lcz_cuda_workspace workspace,
+                               void *stream) {
+    return decompress(lcz_single_buffer(src, src_size, dst, dst_capacity),
+                      lcz_launch_locate_streams, result, workspace, stream);
+}
+
+lcz_status lcz_cuda_decompress_batch(const lcz_cuda_buffer *buffers, size_t count,
+                                     lcz_cuda_result *results, lcz_cuda_workspace workspace,
+                                     void *stream) {
+    if (buffers == nullptr && count > 0)
+        return LCZ_ERROR_ARGUMENT;
+    return decompress(lcz_buffer_table(buffers, count), lcz_launch_locate_streams, results,
+                      workspace, stream);
+}
+
+lcz_status lcz_cuda_decompress_chunks(const lcz_cuda_buffer *chunks, size_t count,
+                                      lcz_cuda_result *results, lcz_cuda_workspace workspace,
+                                      void *stream) {
+    if (chunks == nullptr && count > 0)
+        return LCZ_ERROR_ARGUMENT;
+    return decompress(lcz_buffer_table(chunks, count), lcz_launch_locate_chunks, results, workspace,
+                      stream);
+}

@@ -1,0 +1,257 @@
+/* The kernels that fill the decoding queue. For whole streams, every thread walks the footers by
+ * itself, twice: first for the totals, then to take its share of each frame's chunks. No thread
+ * waits for another, and nothing is stored per frame. */
+#include "stream/device/frame_walk.cuh"
+
+#include "stream/device/locate.cuh"
+
+#include <algorithm>
+
+namespace {
+
+constexpr uint32_t LOCATE_THREADS = 128;
+
+/* One thread's part in checking one buffer. */
+struct inspector {
+    lcz_buffer buffer;
+    lcz_buffer_account *account;
+    lcz_crew crew;
+    uint64_t digest;
+    uint32_t index_check, skippables, max_raw_size;
+};
+
+LCZ_DEVICE void refuse(lcz_buffer_account *account, lcz_finding finding) {
+    lcz_failure_note(&account->failure, finding.offset, LCZ_CAUSE_STATUS + finding.status);
+}
+
+LCZ_DEVICE uint64_t weight_of(uint64_t frame_start) {
+    return lcz_placed_term(0, frame_start) | 1;
+}
+
+LCZ_DEVICE const uint8_t *index_of(const inspector &self, const lcz_device_frame &frame) {
+    return self.buffer.src + frame.start + lcz_footer_index_offset(&frame.footer);
+}
+
+LCZ_DEVICE void count_entry(inspector &self, const lcz_device_frame &frame, uint32_t number,
+                            lcz_index_entry entry) {
+    self.index_check += (uint32_t)weight_of(frame.start) * lcz_index_term(number, entry);
+}
+
+/* Where chunk `number` starts; after the last, where the index does. */
+LCZ_DEVICE lcz_index_entry boundary(const inspector &self, const lcz_device_frame &frame,
+                                    uint32_t number) {
+    if (number == frame.footer.chunks)
+        return {frame.footer.raw_size, lcz_footer_index_offset(&frame.footer)};
+    return lcz_index_entry_read(index_of(self, frame), number);
+}
+
+/* Finds a skippable record's entry by bisection. If that finds all entries, they are in order. */
+LCZ_DEVICE bool count_skippable(inspector &self, const lcz_device_frame &frame,
+                                lcz_index_entry place) {
+    uint32_t low = frame.footer.chunks, high = low + frame.footer.skippables;
+    while (low < high) {
+        uint32_t middle = (low + high) / 2;
+        lcz_index_entry entry = lcz_index_entry_read(index_of(self, frame), middle);
+        if (entry.record_offset == place.record_offset) {
+            count_entry(self, frame, middle, entry);
+            self.skippables++;
+            return entry.raw_offset == place.raw_offset;
+        }
+        if (entry.record_offset < place.record_offset)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    return false;
+}
+
+/* Only listed skippable records may stand between `from` and chunk `number`. */
+LCZ_DEVICE bool check_gap(inspector &self, const lcz_device_frame &frame, lcz_index_entry from,
+                          uint32_t number) {
+    lcz_index_entry to = boundary(self, frame, number);
+    if (to.raw_offset != from.raw_offset ||
+        to.record_offset > lcz_footer_index_offset(&frame.footer))
+        return false;
+    while (from.record_offset < to.record_offset) {
+        uint32_t size = lcz_check_skippable(self.buffer.src + frame.start + from.record_offset,
+                                            to.record_offset - from.record_offset);
+        if (size == 0 || !count_skippable(self, frame, from))
+            return false;
+        from.record_offset += size;
+    }
+    return from.record_offset == to.record_offset;
+}
+
+/* Checks chunk `number` and the gap after it. `dst` is where the frame's bytes go. */
+LCZ_DEVICE lcz_finding check_chunk(inspector &self, const lcz_device_frame &frame, uint32_t number,
+                                   uint8_t *dst, lcz_decode_item *item) {
+    const lcz_footer &footer = frame.footer;
+    uint32_t records_end = lcz_footer_index_offset(&footer);
+    lcz_finding bad_index = {LCZ_ERROR_CORRUPT, frame.start + records_end};
+    lcz_index_entry entry = boundary(self, frame, number);
+    if ((uint64_t)entry.record_offset + LCZ_CHUNK_HEADER_BYTES > records_end)
+        return bad_index;
+    uint64_t offset = frame.start + entry.record_offset;
+    lcz_structure<LCZ_CHUNK_HEADER_BYTES> structure;
+    lcz_chunk_header header;
+    lcz_flaw flaw = lcz_chunk_header_read(structure.load(self.buffer.src + offset),
+                                          frame.header.chunk_log, &header);
+    if (flaw != LCZ_FLAW_NONE)
+        return {lcz_status_of_flaw(flaw), offset};
+    const lcz_chunk &chunk = header.chunk;
+    uint64_t raw_end = (uint64_t)entry.raw_offset + chunk.raw_size;
+    uint64_t record_end = (uint64_t)entry.record_offset + lcz_chunk_record_size(&chunk);
+    if (raw_end > footer.raw_size || record_end > records_end ||
+        header.position != footer.position + entry.raw_offset || header.tag != footer.tag ||
+        (header.position == 0 && header.tag != lcz_stream_tag(chunk.raw_hash)) ||
+        chunk.pipeline == LCZ_PIPELINE_ZSTD)
+        return {LCZ_ERROR_CORRUPT, offset};
+    if (!check_gap(self, frame, {(uint32_t)raw_end, (uint32_t)record_end}, number + 1))
+        return {LCZ_ERROR_CORRUPT, frame.start + record_end};
+    self.digest += weight_of(frame.start) * lcz_digest_term(chunk.raw_hash, header.position);
+    count_entry(self, frame, number, entry);
+    self.max_raw_size = max(self.max_raw_size, chunk.raw_size);
+    *item = {chunk, self.buffer.src + offset + LCZ_CHUNK_HEADER_BYTES, dst + entry.raw_offset,
+             &self.account->failure, offset};
+    return {LCZ_OK, 0};
+}
+
+/* One thread checks what no chunk's thread covers, and enters the footer's claims. */
+LCZ_DEVICE void check_outline(inspector &self, const lcz_device_frame &frame,
+                              uint64_t later_start) {
+    const lcz_footer &footer = frame.footer;
+    if (!lcz_index_outline_matches(index_of(self, frame), footer.chunks, footer.skippables))
+        refuse(self.account, {LCZ_ERROR_CORRUPT, frame.start + lcz_footer_index_offset(&footer)});
+    if (!check_gap(self, frame, {0, LCZ_FRAME_HEADER_BYTES}, 0))
+        refuse(self.account, {LCZ_ERROR_CORRUPT, frame.start + LCZ_FRAME_HEADER_BYTES});
+    /* A digest includes the one that it continues, so that one counts for the later frame too. */
+    uint64_t weight = weight_of(frame.start);
+    self.digest += ((footer.continued ? weight_of(later_start) : 0) - weight) * footer.digest;
+    self.index_check -= (uint32_t)weight * footer.index_check;
+    self.skippables -= footer.skippables;
+}
+
+/* The second walk. `items_end` and `dst_end` are where the last frame's items and bytes end. */
+LCZ_DEVICE void queue_chunks(inspector &self, lcz_decode_item *items_end, uint8_t *dst_end) {
+    uint64_t later_start = 0;
+    auto on_frame = [&](const lcz_device_frame &frame) {
+        items_end -= frame.footer.chunks;
+        dst_end -= frame.footer.raw_size;
+        if (self.crew.rank == self.crew.count - 1)
+            check_outline(self, frame, later_start);
+        later_start = frame.start;
+        for (uint32_t i = self.crew.rank; i < frame.footer.chunks; i += self.crew.count) {
+            lcz_decode_item item = {};
+            lcz_finding finding = check_chunk(self, frame, i, dst_end, &item);
+            if (finding.status != LCZ_OK)
+                refuse(self.account, finding);
+            items_end[i] = item;
+        }
+    };
+    auto on_skippable = [&](uint64_t start, uint32_t size) {
+        if (self.crew.rank == 0 && lcz_check_skippable(self.buffer.src + start, size) != size)
+            refuse(self.account, {LCZ_ERROR_CORRUPT, start});
+    };
+    lcz_walk_frames(self.buffer.src, self.buffer.src_size, on_frame, on_skippable);
+}
+
+LCZ_DEVICE void settle(const inspector &self, lcz_decode_queue *queue) {
+    uint64_t digest = lcz_lanes_add(self.digest);
+    uint32_t index_check = lcz_lanes_add(self.index_check);
+    uint32_t skippables = lcz_lanes_add(self.skippables);
+    uint32_t max_raw_size = lcz_lanes_max(self.max_raw_size);
+    if (lcz_lane() != 0)
+        return;
+    atomicAdd(&self.account->digest_balance, (unsigned long long)digest);
+    atomicAdd(&self.account->index_balance, index_check);
+    atomicAdd(&self.account->skippable_balance, skippables);
+    atomicMax(&queue->max_raw_size, max_raw_size);
+}
+
+LCZ_DEVICE lcz_status locate_chunk(const lcz_buffer &buffer, lcz_buffer_account *account,
+                                   lcz_decode_item *item) {
+    if (buffer.src_size < LCZ_CHUNK_HEADER_BYTES)
+        return LCZ_ERROR_TRUNCATED;
+    lcz_structure<LCZ_CHUNK_HEADER_BYTES> structure;
+    lcz_chunk_header header;
+    lcz_flaw flaw = lcz_chunk_header_read(structure.load(buffer.src), LCZ_CHUNK_LOG_MAX, &header);
+    if (flaw != LCZ_FLAW_NONE)
+        return lcz_status_of_flaw(flaw);
+    if (lcz_chunk_record_size(&header.chunk) > buffer.src_size)
+        return LCZ_ERROR_TRUNCATED;
+    account->raw_size = header.chunk.raw_size;
+    if (header.chunk.raw_size > buffer.dst_capacity)
+        return LCZ_ERROR_OUTPUT_FULL;
+    *item = {header.chunk, buffer.src + LCZ_CHUNK_HEADER_BYTES, buffer.dst, &account->failure, 0};
+    return LCZ_OK;
+}
+
+} // namespace
+
+/* Several blocks share a buffer only when it is the only one, whose items start the queue. */
+static __global__ void __launch_bounds__(LOCATE_THREADS)
+    lcz_locate_streams_kernel(const __grid_constant__ lcz_locate_job job,
+                              const __grid_constant__ lcz_xxh3_secret secret) {
+    __shared__ uint64_t first_item;
+    lcz_xxh3_init(secret);
+    uint32_t parts = gridDim.x / job.buffers.count, index = blockIdx.x / parts;
+    inspector self = {};
+    self.buffer = lcz_buffer_at(job.buffers, index);
+    self.account = &job.accounts[index];
+    self.crew = {blockIdx.x % parts * blockDim.x + threadIdx.x, parts * blockDim.x};
+
+    uint64_t raw_size = 0, chunks = 0;
+    auto add_up = [&](const lcz_device_frame &frame) {
+        raw_size += frame.footer.raw_size;
+        chunks += frame.footer.chunks;
+    };
+    lcz_finding finding =
+        lcz_walk_frames(self.buffer.src, self.buffer.src_size, add_up, [](uint64_t, uint32_t) {});
+    if (finding.status == LCZ_OK && raw_size > self.buffer.dst_capacity)
+        finding = {LCZ_ERROR_OUTPUT_FULL, 0};
+    if (threadIdx.x == 0)
+        first_item = 0;
+    if (self.crew.rank == 0) {
+        self.account->raw_size = raw_size;
+        if (finding.status == LCZ_OK)
+            first_item = atomicAdd(&job.queue->count, (unsigned long long)chunks);
+        else
+            refuse(self.account, finding);
+    }
+    __syncthreads();
+    if (finding.status != LCZ_OK || first_item + chunks > job.capacity)
+        return;
+    queue_chunks(self, lcz_decode_items(job.queue) + first_item + chunks,
+                 self.buffer.dst + raw_size);
+    settle(self, job.queue);
+}
+
+static __global__ void __launch_bounds__(LOCATE_THREADS)
+    lcz_locate_chunks_kernel(const __grid_constant__ lcz_locate_job job,
+                             const __grid_constant__ lcz_xxh3_secret secret) {
+    lcz_xxh3_init(secret);
+    uint32_t index = blockIdx.x * blockDim.x + threadIdx.x;
+    if (index == 0)
+        job.queue->count = job.buffers.count;
+    if (index >= job.buffers.count || job.buffers.count > job.capacity)
+        return;
+    lcz_decode_item item = {};
+    lcz_status status = locate_chunk(job.buffers.table[index], &job.accounts[index], &item);
+    if (status != LCZ_OK)
+        refuse(&job.accounts[index], {status, 0});
+    lcz_decode_items(job.queue)[index] = item;
+    atomicMax(&job.queue->max_raw_size, item.chunk.raw_size);
+}
+
+cudaError_t lcz_launch_locate_streams(const lcz_locate_job &job, cudaStream_t stream) {
+    /* Enough for a thread per chunk at the default size, up to the most that a frame holds. */
+    size_t parts = job.buffers.single.dst_capacity / lcz_default_chunk_size(1) / LOCATE_THREADS + 1;
+    parts = std::min<size_t>(parts, LCZ_FRAME_MAX_CHUNKS / LOCATE_THREADS);
+    lcz_grid grid = {job.buffers.count * (uint32_t)parts, LOCATE_THREADS, 0};
+    return lcz_launch(lcz_locate_streams_kernel, grid, stream, job, lcz_xxh3_default_secret());
+}
+
+cudaError_t lcz_launch_locate_chunks(const lcz_locate_job &job, cudaStream_t stream) {
+    lcz_grid grid = {(uint32_t)lcz_pieces(job.buffers.count, LOCATE_THREADS), LOCATE_THREADS, 0};
+    return lcz_launch(lcz_locate_chunks_kernel, grid, stream, job, lcz_xxh3_default_secret());
+}

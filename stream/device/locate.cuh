@@ -1,0 +1,35 @@
+/* Finds the chunks in device buffers, checks all around them, and queues them for decoding. */
+#ifndef LCZ_STREAM_DEVICE_LOCATE_CUH
+#define LCZ_STREAM_DEVICE_LOCATE_CUH
+
+#include "codec/cuda/buffers.cuh"
+#include "codec/cuda/decode.cuh"
+#include "lcz/lcz.h"
+
+/* A failure's cause is a lcz_verdict, or this plus a lcz_status. */
+enum : uint32_t { LCZ_CAUSE_STATUS = 0x80 };
+
+/* What is known of one buffer. It starts as zeros. */
+struct lcz_buffer_account {
+    lcz_failure failure;
+    uint64_t raw_size;
+    /* What the records add up to, less what the footers say: all zero for a sound buffer. Each
+     * frame counts with an odd weight of its own, so that errors in two do not cancel. */
+    unsigned long long digest_balance;
+    uint32_t index_balance, skippable_balance;
+};
+
+struct lcz_locate_job {
+    lcz_buffer_list buffers;
+    lcz_buffer_account *accounts;
+    lcz_decode_queue *queue;
+    size_t capacity; /* of the queue. It may count more items, and then nothing is decoded. */
+};
+
+/* For buffers that hold whole streams. */
+cudaError_t lcz_launch_locate_streams(const lcz_locate_job &job, cudaStream_t stream);
+
+/* For buffers that each start with a chunk's record. */
+cudaError_t lcz_launch_locate_chunks(const lcz_locate_job &job, cudaStream_t stream);
+
+#endif

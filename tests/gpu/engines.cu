@@ -1,0 +1,85 @@
+/* The device writes the same streams as the CPU, and restores them.
+ * `engines all` tries every kind of data at every level even in the emulator. */
+#include "tests/gpu/streams.cuh"
+
+static bool exhaustive = !EMULATED;
+
+static void every_kind_of_data_at_every_level() {
+    for (size_t index = 0; index < test_data_count(); index++)
+        for (int level = 1; level <= 9; level++) {
+            if (!exhaustive && index % 9 + 1 != (size_t)level)
+                continue;
+            test_data data = test_data_at(index);
+            size_t size = (exhaustive ? 300 * KIB : 24 * KIB) + index * 7;
+            TEST_CASE(index, "%s, level %d, %zu bytes", data.name, level, size);
+            check_engines_agree(Context(level), sample(data.name, index, size));
+        }
+}
+
+/* Each branch of XXH3, and each edge of a vector, a stripe, a 1 KiB block and a chunk. */
+static void sizes_around_every_boundary() {
+    for (size_t edge : {1, 4, 8, 16, 32, 64, 96, 128, 240, 256, 1024, 1088, 4096, 8192})
+        for (size_t size = edge - 1; size <= edge + 1; size++) {
+            TEST_CASE(size, "%zu bytes", size);
+            const char *kind = size % 2 != 0 ? "smooth/2" : "random/1";
+            check_engines_agree(Context(1 + 4 * (int)(size % 3), 4 * KIB),
+                                sample(kind, size, size));
+        }
+    for (size_t size : {128 * KIB - 1, 128 * KIB, 128 * KIB + 1}) {
+        TEST_CASE(size, "%zu bytes", size);
+        check_engines_agree(Context(size % 2 != 0 ? 1 : 5), sample("grid-float/4", size, size));
+    }
+}
+
+static void chunks_too_large_for_shared_memory() {
+    for (size_t size : {512 * KIB, 512 * KIB + 1, 2 * MIB + 4097}) {
+        TEST_CASE(size, "%zu bytes", size);
+        check_engines_agree(Context(1, 2 * MIB), patchwork(size, 300 * KIB));
+    }
+}
+
+static void pointers_of_any_alignment() {
+    Bytes raw = patchwork(20 * KIB + 33, 4 * KIB);
+    for (size_t offset = 1; offset < 16; offset++) {
+        TEST_CASE(0, "offset %zu", offset);
+        Context context(offset % 2 != 0 ? 1 : 5, 4 * KIB);
+        check_engines_agree(context, raw, {offset, offset * 5 % 16});
+        check_engines_agree(context, sample("random/1", offset, offset % 2 != 0 ? 1 : 33),
+                            {offset, 0});
+    }
+    check_engines_agree(Context(1, 4 * KIB), raw, {0, 3});
+}
+
+static void many_chunks_keep_their_order() {
+    check_engines_agree(Context(1, 4 * KIB), patchwork(EMULATED ? 300 * KIB : 24 * MIB, 5000));
+    if (!EMULATED)
+        check_engines_agree(Context(5), patchwork(80 * MIB + 5, 700001));
+}
+
+static void hints_reach_the_device() {
+    Context context(5);
+    CHECK_EQ(lcz_set_type(context, "i16be"), LCZ_OK);
+    context.set(LCZ_PARAM_ROW, 360);
+    check_engines_agree(context, sample("grid/2be", 1, 40 * KIB));
+}
+
+/* 16384 chunks fill a frame. The emulator takes too long over so many unless it is asked to. */
+static void long_input_continues_in_new_frames() {
+    Bytes raw = patchwork(40 * KIB, 4 * KIB);
+    raw = raw + Bytes(64 * MIB - 60 * KIB) + raw;
+    check_engines_agree(Context(1, 4 * KIB), raw);
+}
+
+int main(int argc, char **argv) {
+    skip_without_gpu();
+    exhaustive = exhaustive || (argc > 1 && strcmp(argv[1], "all") == 0);
+    RUN_TEST(sizes_around_every_boundary);
+    RUN_TEST(pointers_of_any_alignment);
+    RUN_TEST(many_chunks_keep_their_order);
+    RUN_TEST(chunks_too_large_for_shared_memory);
+    RUN_TEST(hints_reach_the_device);
+    RUN_TEST(every_kind_of_data_at_every_level);
+    if (exhaustive)
+        RUN_TEST(long_input_continues_in_new_frames);
+    return 0;
+}
