@@ -34,7 +34,7 @@ TEAM_FN void W(summarise)(W(samples) * samples) {
             continue;
         uint64_t top = (uint64_t)x << (64 - BITS);
         counts[0] += W(is_pair)(samples, i);
-        counts[1] += looks_like_float(top, WIDTH);
+        counts[1] += WIDTH >= 4 && (x == 0 || looks_like_float(top, WIDTH));
         counts[2]++;
         peaks[0] = max_u32(peaks[0], SAMPLES - i);
         peaks[1] = max_u32(peaks[1], ~(uint32_t)(top << 1 >> 32));

@@ -54,7 +54,8 @@ TEAM_FN lcz_section_plan plan_section(lcz_plan_state *state, const lcz_effort *e
         const lcz_section_header section = shape_section(shape, size, 1);
         lcz_field_plan plan;
         uint32_t cost = plan_any_field(state, effort, &section, src, 0, choice->stride, &plan);
-        if (cost >= best_cost)
+        /* A later finalist wins only with a map that saves over a bit. */
+        if (cost + 4 >= best_cost)
             continue;
         best = shape;
         best_cost = cost;

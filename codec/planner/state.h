@@ -34,6 +34,7 @@ typedef struct {
     uint8_t windows[SPOTS][WINDOW_BYTES] TEAM_ALIGNED;
     uint16_t costs[VIEWS][SPOTS + 2];
     uint32_t totals[VIEWS];
+    uint32_t floats[VIEWS];
     uint32_t distances[BYTE_LAGS];
     uint32_t stride_costs[SHORT_STRIDES + 1];
 } lcz_view_state;

@@ -62,34 +62,33 @@ TEAM_FN uint64_t window_element(const uint8_t *at, view_shape shape) {
     return shape.big_endian ? swap_bytes_8(bytes) >> unused << unused : bytes << unused;
 }
 
-/* Whether the top of an element is zero or the exponent of an everyday float. */
+/* Whether the top of an element is the exponent of an everyday float. */
 TEAM_FN bool looks_like_float(uint64_t top, uint32_t width) {
     uint32_t high = (uint32_t)(top >> 32) << 1;
-    bool everyday = width == 8 ? (high >> 21) - 975 < 96 : (high >> 24) - 97 < 60;
-    return width >= 4 && (everyday || top == 0);
+    return width == 8 ? (high >> 21) - 900 < 224 : width == 4 && (high >> 24) - 72 < 96;
 }
 
-/* Sixteenths of a bit for WINDOW_SCORED bytes. The top bit counts by itself, as a float's sign. */
-TEAM_FN uint32_t window_cost(const uint8_t *window, view_shape shape, uint32_t lag) {
+/* Sixteenths of a bit for WINDOW_SCORED bytes. The top bit counts by itself, as a float's sign.
+ * `floats` counts the elements that change, and 16 bits up those of them that look like floats. */
+TEAM_FN uint32_t window_cost(const uint8_t *window, view_shape shape, uint32_t lag,
+                             uint32_t *floats) {
     const uint32_t unused = 64 - 8 * shape.width;
     uint32_t cost = 0;
     uint32_t changed = 0;
     uint64_t all = 0;
-    bool floats = true;
     for (uint32_t at = 0; at < WINDOW_SCORED; at += shape.width) {
         const uint8_t *own = window + WINDOW_TARGET + shape.head + at;
         uint64_t x = window_element(own, shape);
         uint64_t before = window_element(own - lag, shape);
         uint64_t step = (x - before) << 1;
         uint64_t distance = (step >> 63 ? 0 - step : step) >> unused;
-        cost += 16 * (bit_length64(distance) + (uint32_t)((x ^ before) >> 63)) + (step ? 24 : 8);
+        cost += log2_sixteenths(distance | 1) + (step ? 32 : 8) + 16 * (uint32_t)((x ^ before) >> 63);
         changed += step != 0;
         all |= distance;
-        floats = floats && looks_like_float(x, shape.width);
+        *floats += step && x ? 1 + ((uint32_t)looks_like_float(x, shape.width) << 16) : 0;
     }
-    /* Constant low bits are free after a map. Views that differ only in where constant bytes go
-     * would tie: floats keep them low, and integers high. */
-    return all ? minus_or_zero(cost, changed * trailing_zeros64(all >> 1) * (floats ? 17 : 15)) : 0;
+    /* Constant low bits are nearly free after a map; constant high bits are free without one. */
+    return all ? minus_or_zero(cost, 14 * changed * trailing_zeros64(all >> 1)) : 0;
 }
 
 /* The stride's first multiple that holds whole elements. */
@@ -103,18 +102,42 @@ TEAM_FN bool view_allowed(view_shape shape, const lcz_codec_options *options) {
                                (shape.width == 1 || shape.big_endian == options->big_endian));
 }
 
+/* In eighths. */
+TEAM_FN uint32_t float_share(const lcz_view_state *state, uint32_t view) {
+    return 8 * (state->floats[view] >> 16) / max_u32(state->floats[view] & 0xFFFF, 4);
+}
+
+/* The weight of a view's costs, in 256ths. Maps save bits on floats that no difference shows. A
+ * view has floats of its own width where the one half an element away has none. Ties go to aligned
+ * little-endian elements. */
+TEAM_FN uint32_t view_weight(const lcz_view_state *state, uint32_t view) {
+    const view_shape shape = shape_of(view);
+    const uint32_t first = shape.width == 1 ? 0 : 2 * shape.width - 3;
+    const uint32_t away = shape.width == 1 ? 0 : first + ((view - first) ^ shape.width);
+    bool floats = float_share(state, view) >= 6 && float_share(state, away) + 2 <= float_share(state, view);
+    return (floats ? 176U : 256U) + (shape.head != 0) + shape.big_endian;
+}
+
 TEAM_FN void score_views(lcz_view_state *state, const lcz_codec_options *options,
                          uint32_t byte_stride) {
     TEAM_PARTS (view, VIEWS) {
         const view_shape shape = shape_of(view);
         const uint32_t lag = view_lag(byte_stride, shape.width);
         const bool allowed = view_allowed(shape, options);
+        uint32_t floats = 0;
+        PART_FOR (spot, SPOTS)
+            state->costs[view][spot] =
+                (uint16_t)(allowed ? window_cost(state->windows[spot], shape, lag, &floats) : 8000);
+        floats = part_sum(floats);
+        if (PART_RANK == 0)
+            state->floats[view] = floats;
+    }
+    team_sync();
+    TEAM_PARTS (view, VIEWS) {
+        const uint32_t weight = view_weight(state, view);
         uint32_t total = 0;
-        PART_FOR (spot, SPOTS) {
-            uint32_t cost = allowed ? window_cost(state->windows[spot], shape, lag) : 4095;
-            state->costs[view][spot] = (uint16_t)cost;
-            total += cost;
-        }
+        PART_FOR (spot, SPOTS)
+            total += state->costs[view][spot] = (uint16_t)(state->costs[view][spot] * weight >> 8);
         total = part_sum(total);
         if (PART_RANK == 0)
             state->totals[view] = total;
@@ -139,8 +162,9 @@ TEAM_FN uint32_t find_stride(lcz_view_state *state, view_shape shape, uint32_t b
     TEAM_PARTS (i, SHORT_STRIDES + 1) {
         uint32_t lag = (i < SHORT_STRIDES ? i + 1 : found) * shape.width;
         uint32_t total = 0;
+        uint32_t floats = 0;
         PART_FOR (spot, SPOTS)
-            total += window_cost(state->windows[spot], shape, lag);
+            total += window_cost(state->windows[spot], shape, lag, &floats);
         total = part_sum(total);
         if (PART_RANK == 0)
             state->stride_costs[i] = total;
@@ -197,7 +221,7 @@ TEAM_STAGE view_choice choose_view(lcz_view_state *state, const lcz_codec_option
     const view_shape shape = shape_of(key & 255);
     view_choice choice = {0, 0, find_stride(state, shape, byte_stride), 0};
     for (; choice.finalist_count < VIEW_FINALISTS && key >> 8 <= cost + cost / 6 + 1 &&
-           (choice.finalist_count == 0 || cost < 104 * SPOTS * WINDOW_SCORED);
+           (choice.finalist_count == 0 || shape.width >= 4);
          key = best_view_key(state, key, shape.width))
         choice.finalists |= (key & 255) << 8 * choice.finalist_count++;
     uint32_t spot = may_change ? find_change(state, cost) : 0;
