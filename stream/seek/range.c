@@ -7,8 +7,10 @@
 enum {
     /* A shorter run of reads is not yet taken for sequential use. */
     MIN_RUN_BYTES = 256 << 10,
-    /* Half of the entries, so that chunks are not evicted before their turn. */
-    MAX_CHUNKS_AHEAD = LCZ_CACHE_ENTRIES / 2,
+    /* While a chunk waits for its turn, a window of chunks is read and another is requested, and
+     * all of these count as more recent. So a window must take less than half of the cache. */
+    WINDOWS_IN_CACHE = 3,
+    MAX_CHUNKS_AHEAD = LCZ_CACHE_ENTRIES / WINDOWS_IN_CACHE,
 };
 
 /* Notes a read, and returns the end of what is worth decoding for it. That passes the read by a
@@ -26,8 +28,9 @@ static uint64_t plan_horizon(lcz_seekable *seekable, uint64_t offset, uint64_t e
 /* Requests the chunks after `current` that lie wholly before the horizon. */
 static void read_ahead(lcz_seekable *seekable, const lcz_chunk_place *current, uint64_t horizon) {
     uint64_t next = current->offset + current->raw_size;
-    if (horizon > next + seekable->cache.budget / 2)
-        horizon = next + seekable->cache.budget / 2;
+    uint64_t window_end = next + seekable->cache.budget / WINDOWS_IN_CACHE;
+    if (horizon > window_end)
+        horizon = window_end;
     uint64_t requested = seekable->requested_until;
     if (requested > next)
         next = requested;

@@ -1,10 +1,24 @@
-add_library(stream_harness OBJECT harness.c)
-target_link_libraries(stream_harness PRIVATE lcz_test_support lcz_internals)
+foreach(part harness mock_gpu)
+    add_library(stream_${part} OBJECT ${part}.c)
+    target_link_libraries(stream_${part} PRIVATE lcz_test_support lcz_internals)
+endforeach()
 
+# The calls that the library makes to each function after WRAP go to the test's own.
 function(lcz_add_stream_test name)
-    lcz_add_test(stream_${name} ${ARGN} $<TARGET_OBJECTS:stream_harness>)
+    cmake_parse_arguments(PARSE_ARGV 1 test "" "" WRAP)
+    lcz_add_test(stream_${name} ${test_UNPARSED_ARGUMENTS} $<TARGET_OBJECTS:stream_harness>)
+    list(TRANSFORM test_WRAP PREPEND LINKER:--wrap=)
+    target_link_options(stream_${name} PRIVATE ${test_WRAP})
 endfunction()
 
-foreach(name round_trip)
+foreach(name damage descriptors frames round_trip seekable settings)
     lcz_add_stream_test(${name} ${name}.c)
 endforeach()
+lcz_add_stream_test(faults faults.c
+    WRAP malloc calloc realloc aligned_alloc pthread_create lcz_cpu_encode_span)
+
+# The mock defines the GPU engine's functions, so the linker leaves the library's out.
+lcz_add_stream_test(gpu_agrees gpu_agrees.c)
+lcz_add_stream_test(mock_agrees gpu_agrees.c $<TARGET_OBJECTS:stream_mock_gpu>)
+lcz_add_stream_test(mock_choice gpu_choice.c $<TARGET_OBJECTS:stream_mock_gpu>
+    WRAP clock_gettime lcz_cpu_encode_span lcz_cpu_decode_chunk)

@@ -100,6 +100,32 @@ lcz_status decode_reader(lcz_context *context, bytes packed, size_t step, bytes 
     return status;
 }
 
+lcz_status decode_seeking(bytes packed, bytes *out) {
+    lcz_seekable *seekable = NULL;
+    lcz_status status = lcz_seekable_open_memory(NULL, packed.data, packed.size, &seekable);
+    out->size = 0;
+    if (status)
+        return status;
+    reserve(out, lcz_seekable_size(seekable));
+    status = lcz_seekable_pread(seekable, out->data, out->capacity, 0, &out->size);
+    for (uint64_t i = 0; !status && i < lcz_seekable_record_count(seekable); i++) {
+        uint8_t data[KIB];
+        lcz_record_info info = {.struct_size = sizeof info};
+        status = lcz_seekable_read_record(seekable, i, &info, data, sizeof data);
+    }
+    lcz_seekable_close(seekable);
+    return status;
+}
+
+lcz_chunk_info chunk_info(bytes packed, uint64_t chunk) {
+    lcz_seekable *seekable = NULL;
+    lcz_chunk_info info = {.struct_size = sizeof info};
+    CHECK_OK(lcz_seekable_open_memory(NULL, packed.data, packed.size, &seekable));
+    CHECK_OK(lcz_seekable_chunk_info(seekable, chunk, &info));
+    lcz_seekable_close(seekable);
+    return info;
+}
+
 int file_of(bytes contents) {
     int fd = memfd_create("lcz-test", MFD_CLOEXEC);
     CHECK(fd >= 0);

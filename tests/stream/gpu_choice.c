@@ -1,0 +1,170 @@
+/* When the GPU is used, and what happens when it is absent, full or fails. The GPU is the mock,
+ * and the clock one that makes the CPU engine seem slow. */
+#include <sched.h>
+#include <time.h>
+
+#include "codec/cpu.h"
+#include "stream/clock.h"
+#include "stream/context.h"
+#include "tests/stream/harness.h"
+#include "tests/stream/mock_gpu.h"
+
+static _Atomic uint64_t clock_ms, ms_per_chunk;
+
+/* NOLINTBEGIN(bugprone-reserved-identifier): the linker fixes these names. */
+size_t __real_lcz_cpu_encode_span(lcz_cpu *cpu, const lcz_codec_options *options,
+                                  const uint8_t *src, uint32_t size, uint8_t *records,
+                                  lcz_chunk *chunks);
+lcz_verdict __real_lcz_cpu_decode_chunk(lcz_cpu *cpu, const lcz_chunk *chunk,
+                                        const uint8_t *payload, uint8_t *dst);
+
+int __wrap_clock_gettime(clockid_t clock, struct timespec *now) {
+    (void)clock;
+    uint64_t ms = clock_ms;
+    *now = (struct timespec){(time_t)(ms / 1000), (long)(ms % 1000 * LCZ_MILLISECOND)};
+    return 0;
+}
+
+size_t __wrap_lcz_cpu_encode_span(lcz_cpu *cpu, const lcz_codec_options *options,
+                                  const uint8_t *src, uint32_t size, uint8_t *records,
+                                  lcz_chunk *chunks) {
+    clock_ms += ms_per_chunk * (size / options->chunk_size);
+    return __real_lcz_cpu_encode_span(cpu, options, src, size, records, chunks);
+}
+
+lcz_verdict __wrap_lcz_cpu_decode_chunk(lcz_cpu *cpu, const lcz_chunk *chunk,
+                                        const uint8_t *payload, uint8_t *dst) {
+    clock_ms += ms_per_chunk;
+    return __real_lcz_cpu_decode_chunk(cpu, chunk, payload, dst);
+}
+/* NOLINTEND(bugprone-reserved-identifier) */
+
+static bytes original, packed, out;
+
+/* Keeps the CPU from finishing before the background thread has had its turn. */
+static int await_opening(void *user, const lcz_context *context) {
+    (void)user;
+    while (context->ring.accelerator.state == LCZ_GPU_OPENING)
+        sched_yield();
+    return 0;
+}
+
+static lcz_context *start(const char *device, uint64_t slowness) {
+    lcz_context *context = new_context(1);
+    CHECK_OK(lcz_set_device(context, device));
+    CHECK_OK(lcz_set(context, LCZ_PARAM_MEMORY, 26 * MIB));
+    lcz_on_progress(context, await_opening, NULL);
+    ms_per_chunk = slowness;
+    mock_gpu = (mock_gpu_state){.failing_batch = -1};
+    return context;
+}
+
+static void finish(lcz_context *context) {
+    CHECK_LE(mock_gpu.pinned_bytes, 26 * MIB);
+    lcz_context_destroy(context);
+    CHECK_EQ(mock_gpu.live_objects, 0);
+}
+
+static lcz_status run(lcz_context *context, bool compress) {
+    lcz_status status = compress ? through_files(lcz_compress_fd, context, original, &out)
+                                 : through_files(lcz_decompress_fd, context, packed, &out);
+    bytes expected = compress ? packed : original;
+    CHECK_SAME(out, status ? slice(expected, 0, out.size) : expected);
+    return status;
+}
+
+static bool reports(const lcz_context *context, const char *words) {
+    return strstr(lcz_device_report(context), words) != NULL;
+}
+
+static void the_gpu_pays_only_for_long_work_that_the_engine_limits(void) {
+    const uint64_t ms = LCZ_MILLISECOND;
+    CHECK(lcz_gpu_pays(&(lcz_pace){100 * ms, 380 * ms, 4, 10, 120}, false));
+    CHECK(!lcz_gpu_pays(&(lcz_pace){100 * ms, 380 * ms, 4, 10, 100}, false));
+    CHECK(lcz_gpu_pays(&(lcz_pace){100 * ms, 380 * ms, 4, 10, 100}, true));
+    CHECK(!lcz_gpu_pays(&(lcz_pace){100 * ms, 150 * ms, 4, 10, 9999}, false));
+    CHECK(!lcz_gpu_pays(&(lcz_pace){ms, 4 * ms, 4, 10, 999999}, false));
+    CHECK(!lcz_gpu_pays(&(lcz_pace){900 * ms, 900 * ms, 1, 10, 0}, false));
+    CHECK(lcz_gpu_pays(&(lcz_pace){1100 * ms, 1100 * ms, 1, 10, 0}, false));
+}
+
+static void cpu_and_quick_auto_never_touch_the_gpu(void) {
+    for (int automatic = 0; automatic < 2; automatic++) {
+        lcz_context *context = automatic ? start("auto", 1) : start("cpu", 100);
+        CHECK_OK(run(context, true));
+        CHECK_OK(run(context, false));
+        CHECK_EQ(mock_gpu.opened, 0);
+        CHECK(reports(context, automatic ? "too little work" : "as requested"));
+        finish(context);
+    }
+}
+
+static void slow_auto_moves_to_the_gpu_with_the_same_bytes(void) {
+    for (int compress = 0; compress < 2; compress++) {
+        lcz_context *context = start("auto", 100);
+        CHECK_OK(run(context, compress));
+        uint64_t on_gpu = lcz_get_stat(context, LCZ_STAT_GPU_BYTES);
+        CHECK(on_gpu > SPAN && on_gpu < original.size && reports(context, "gpu:0 (mock)"));
+        finish(context);
+    }
+}
+
+static void auto_survives_what_stops_gpu(void) {
+    static const char *const causes[] = {"no such mock", "the mock is full", "the mock broke down"};
+    for (size_t i = 0; i < 4 * COUNT(causes); i++) {
+        bool automatic = i % 2, compress = i / 2 % 2;
+        size_t fault = i / 4;
+        TEST_CASE(i, "%s", causes[fault]);
+        lcz_context *context = start(automatic ? "auto" : "gpu", 100);
+        mock_gpu.absent = fault == 0;
+        mock_gpu.refuses_slots = fault == 1;
+        mock_gpu.failing_batch = 1;
+        if (automatic) {
+            CHECK_OK(run(context, compress));
+            CHECK(reports(context, "cpu (") && reports(context, causes[fault]));
+        } else {
+            CHECK_EQ(run(context, compress), fault == 0 ? LCZ_ERROR_NO_GPU : LCZ_ERROR_GPU);
+            CHECK_SAYS(context, causes[fault]);
+            mock_gpu.absent = mock_gpu.refuses_slots = false;
+            mock_gpu.failing_batch = -1;
+            CHECK_OK(run(context, compress));
+        }
+        finish(context);
+    }
+}
+
+static void refused_pinned_memory_changes_no_byte(void) {
+    lcz_context *context = start("gpu", 0);
+    mock_gpu.refuses_buffers = true;
+    CHECK_OK(run(context, false));
+    CHECK_OK(run(context, true));
+    CHECK_EQ(lcz_get_stat(context, LCZ_STAT_GPU_BYTES), original.size);
+    finish(context);
+}
+
+static void the_gpu_is_kept_until_another_is_picked(void) {
+    lcz_context *context = start("gpu", 0);
+    CHECK_OK(run(context, true));
+    CHECK_OK(run(context, false));
+    CHECK_EQ(mock_gpu.opened, 1);
+    CHECK_OK(lcz_set_device(context, "gpu:1"));
+    CHECK_OK(run(context, true));
+    CHECK(reports(context, "gpu:1 (second mock)"));
+    CHECK_OK(lcz_set_device(context, "gpu:2"));
+    CHECK_EQ(run(context, true), LCZ_ERROR_NO_GPU);
+    finish(context);
+}
+
+int main(void) {
+    lcz_context *context = new_context(1);
+    original = sample(1, 10 * SPAN + 5);
+    packed = compressed(context, original);
+    lcz_context_destroy(context);
+    RUN_TEST(the_gpu_pays_only_for_long_work_that_the_engine_limits);
+    RUN_TEST(cpu_and_quick_auto_never_touch_the_gpu);
+    RUN_TEST(slow_auto_moves_to_the_gpu_with_the_same_bytes);
+    RUN_TEST(auto_survives_what_stops_gpu);
+    RUN_TEST(refused_pinned_memory_changes_no_byte);
+    RUN_TEST(the_gpu_is_kept_until_another_is_picked);
+    return 0;
+}
