@@ -1,0 +1,17 @@
+foreach(name buffers filter seek_read stream_read stream_write)
+    add_executable(${name} ${name}.c)
+    target_link_libraries(${name} PRIVATE lcz::lcz)
+endforeach()
+
+if(LCZ_TESTS)
+    add_test(NAME examples COMMAND sh ${PROJECT_SOURCE_DIR}/tests/stream/examples.sh)
+endif()
+
+if(LCZ_CUDA)
+    add_executable(device device.c)
+    target_link_libraries(device PRIVATE lcz::lcz CUDA::cudart_static)
+    if(LCZ_TESTS)
+        add_test(NAME gpu_example COMMAND device)
+        set_tests_properties(gpu_example PROPERTIES SKIP_RETURN_CODE 77)
+    endif()
+endif()

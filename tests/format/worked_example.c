@@ -4,14 +4,15 @@
 
 #include "tests/support/check.h"
 
-/* A line of the listing is an offset, a colon and bytes; two spaces start its comment. */
+/* A line of the listing is an indent, an offset, a colon and bytes; two spaces start its comment.
+ */
 static size_t read_listing(const char *path, uint8_t *bytes, size_t capacity) {
     FILE *spec = fopen(path, "r");
     CHECK(spec != NULL);
     size_t size = 0;
     for (char line[1024], *at; fgets(line, sizeof line, spec);) {
         unsigned long offset = strtoul(line, &at, 16);
-        if (at != line + 4 || *at++ != ':')
+        if (at != line + 8 || *at++ != ':')
             continue;
         CHECK_EQ(offset, size);
         while (at[0] == ' ' && isxdigit((unsigned char)at[1])) {
