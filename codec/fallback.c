@@ -19,9 +19,9 @@ typedef struct {
 /* Chunks have no common history, which costs text up to 4% against one long zstd frame and numbers
  * about 1%. So the default level matches zstd -3 by giving text a stronger level. */
 static const policy policies[] = {
-    [1] = {1, 0, 0, 0, 10},  [2] = {1, 0, 0, 0, 10},   [3] = {2, 0, 0, 0, 10},
-    [4] = {3, 3, 90, 95, 4}, [5] = {5, 3, 80, 90, 2},  [6] = {7, 6, 70, 82, 2},
-    [7] = {9, 9, 0, 75, 1},  [8] = {16, 16, 0, 65, 0}, [9] = {19, 19, 0, 55, 0},
+    [1] = {1, 0, 0, 0, 10},    [2] = {1, 0, 0, 0, 10},   [3] = {2, 0, 0, 0, 10},
+    [4] = {3, 3, 100, 100, 4}, [5] = {5, 3, 88, 98, 2},  [6] = {7, 6, 78, 90, 2},
+    [7] = {9, 9, 0, 82, 1},    [8] = {16, 16, 0, 70, 0}, [9] = {19, 19, 0, 60, 0},
 };
 
 struct lcz_fallback {
@@ -41,9 +41,7 @@ typedef struct {
     run chunks;
     uint32_t chunks_per_cell, cell_count;
     uint32_t engine[LCZ_PROBE_MAX_CELLS]; /* bytes of records */
-    uint32_t hoped[LCZ_PROBE_MAX_CELLS];  /* bytes under zstd, at best */
-    bool repeats[LCZ_PROBE_MAX_CELLS];
-    bool is_text;
+    lcz_estimate hoped;                   /* bytes under zstd, at best */
 } group;
 
 typedef struct {
@@ -164,32 +162,44 @@ static uint32_t sum_cells(const uint32_t *bytes, uint32_t first, uint32_t end) {
     return sum;
 }
 
+/* The probe sees fewer of zstd's savings the more there are: up to a quarter of what is left. */
+static uint32_t hope(uint32_t estimate, uint32_t raw_size, uint32_t share) {
+    const uint32_t saved = 100 - estimate * 100 / raw_size;
+    return percent(percent(estimate, 100 - saved * saved / 400), share);
+}
+
 /* Fills in what each cell may hope for, and tells whether that is worth more work. */
 static bool promises_gain(const job *j, group *g, lcz_probe_depth depth, uint32_t share) {
     const uint32_t size = raw_bytes(j->span, g->chunks);
     const uint32_t cell_size = raw_bytes(j->span, cells_as_run(g, 0, 1));
-    g->is_text = lcz_probe_estimate(&j->fallback->probe, depth, raw_start(j->span, g->chunks), size,
-                                    cell_size, g->hoped);
-    uint32_t gain = 0;
+    g->hoped = lcz_probe_estimate(&j->fallback->probe, depth, raw_start(j->span, g->chunks), size,
+                                  cell_size);
+    uint32_t *hoped = g->hoped.bytes;
+    uint32_t clear_gain = 0;
     for (uint32_t cell = 0; cell < g->cell_count; cell++) {
-        g->repeats[cell] = g->hoped[cell] < raw_bytes(j->span, cells_as_run(g, cell, cell + 1));
-        if (!g->repeats[cell])
-            continue;
-        g->hoped[cell] = percent(g->hoped[cell], share);
-        gain += g->hoped[cell] < g->engine[cell] ? g->engine[cell] - g->hoped[cell] : 0;
+        const uint32_t raw_size = raw_bytes(j->span, cells_as_run(g, cell, cell + 1));
+        if (g->hoped.repeats[cell])
+            hoped[cell] = hope(hoped[cell], raw_size, share);
+        /* One cell's estimate is noisy, so alone it counts only with a wide lead, and in a mere
+         * glance only where the engine did poorly. */
+        const bool trusted = depth == LCZ_PROBE_CLOSE || g->engine[cell] > raw_size / 2;
+        if (trusted && hoped[cell] < percent(g->engine[cell], 60))
+            clear_gain += g->engine[cell] - hoped[cell];
     }
-    return gain > percent(sum_cells(g->engine, 0, g->cell_count), j->policy->gain + 1U);
+    const uint32_t engine = sum_cells(g->engine, 0, g->cell_count);
+    return sum_cells(hoped, 0, g->cell_count) < percent(engine, 100U - j->policy->gain) ||
+           clear_gain > percent(engine, j->policy->gain + 2U);
 }
 
 /* A longer run has more history, so a cell with repeats joins unless it would clearly lose. */
 static bool suits_zstd(const group *g, uint32_t cell) {
-    return g->repeats[cell] && g->hoped[cell] <= percent(g->engine[cell], 115);
+    return g->hoped.bytes[cell] <= percent(g->engine[cell], g->hoped.repeats[cell] ? 125 : 98);
 }
 
 /* Tries each promising run of cells, last first so that the others keep their chunk numbers. Then
  * tries all as one if that may still be better: a repeat's source may lie outside its run. */
 static bool try_runs(const job *j, const group *g) {
-    const int level = g->is_text ? j->policy->text_level : j->policy->numbers_level;
+    const int level = g->hoped.is_text ? j->policy->text_level : j->policy->numbers_level;
     const uint32_t chunks_after = j->span->chunk_count - g->chunks.first - g->chunks.count;
     for (uint32_t end = g->cell_count; end > 0;) {
         uint32_t first = end;
@@ -197,7 +207,7 @@ static bool try_runs(const job *j, const group *g) {
             first--;
         const uint32_t worthwhile =
             percent(sum_cells(g->engine, first, end), 100U - j->policy->gain);
-        if (sum_cells(g->hoped, first, end) < worthwhile) {
+        if (sum_cells(g->hoped.bytes, first, end) < worthwhile) {
             if (!try_zstd(j, cells_as_run(g, first, end), level))
                 return false;
             if (end - first == g->cell_count)
@@ -207,7 +217,7 @@ static bool try_runs(const job *j, const group *g) {
     }
     const run all = {g->chunks.first, j->span->chunk_count - g->chunks.first - chunks_after};
     const uint32_t worthwhile = percent(record_bytes(j->span, all), 95);
-    return sum_cells(g->hoped, 0, g->cell_count) >= worthwhile || try_zstd(j, all, level);
+    return sum_cells(g->hoped.bytes, 0, g->cell_count) >= worthwhile || try_zstd(j, all, level);
 }
 
 static bool improve_group(const job *j, run chunks) {
@@ -227,7 +237,7 @@ static bool improve_group(const job *j, run chunks) {
 
     group g = cut_into_cells(j->span, chunks);
     if (!p->numbers_level)
-        return !promises_gain(j, &g, LCZ_PROBE_TEXT, 100) || !g.is_text || try_runs(j, &g);
+        return !promises_gain(j, &g, LCZ_PROBE_TEXT, 100) || !g.hoped.is_text || try_runs(j, &g);
     if (p->glance && !promises_gain(j, &g, LCZ_PROBE_GLANCE, p->glance))
         return true;
     return !promises_gain(j, &g, LCZ_PROBE_CLOSE, p->close) || try_runs(j, &g);

@@ -43,7 +43,7 @@ typedef struct {
     table near, far;
     uint32_t near_stride, next_near, next_far;
     uint32_t last_distance;
-    uint32_t matches, odd_matches;
+    uint32_t windows, matches, odd_matches;
 } scan;
 
 typedef struct {
@@ -168,8 +168,8 @@ static void price_match(scan *s, tally *t, match m, uint32_t window_start, uint3
     t->matched += length;
     /* The window's two edges together cut one match in two. */
     t->match_bits += m.end == window_end && m.start > window_start ? 0 : bits;
-    s->matches++;
-    s->odd_matches += m.distance & 1;
+    s->matches += m.distance > 1;
+    s->odd_matches += m.distance > 1 && m.distance % 2;
     s->last_distance = m.distance;
     /* A match holds an anchor by a chance of its keys in the stride, so one found stands for
      * several. That does not hold for runs, which are everywhere, nor for the shortest matches. */
@@ -219,6 +219,7 @@ static void sample(scan *s, tally *t, uint32_t from, uint32_t to) {
     const uint32_t end = start + WINDOW;
     if (s->near_stride)
         drop_anchors(s, t, start);
+    s->windows++;
     t->sampled += WINDOW;
     for (uint32_t at = start; at < end; at += 4)
         t->flat_sampled += 4 * (uint32_t)is_flat(s->raw + at);
@@ -237,8 +238,6 @@ static uint32_t literal_bits(const tally *t, uint32_t count) {
 }
 
 static uint32_t estimate_cell(const tally *t, uint32_t size) {
-    if (t->matched + t->unseen <= t->sampled / 64)
-        return size;
     uint64_t bits = t->match_bits;
     const uint32_t literals = t->sampled - t->matched;
     if (literals) {
@@ -253,8 +252,26 @@ static uint32_t estimate_cell(const tally *t, uint32_t size) {
     return bytes < size ? (uint32_t)bytes : size;
 }
 
-bool lcz_probe_estimate(lcz_probe *probe, lcz_probe_depth depth, const uint8_t *raw, uint32_t size,
-                        uint32_t cell_size, uint32_t *estimates) {
+static void survey_cell(scan *s, tally *t, uint32_t from, uint32_t to, uint32_t spacing) {
+    if (to >= from + WINDOW) {
+        const uint32_t nearest = (to - from + spacing / 2) / spacing;
+        const uint32_t windows = nearest ? nearest : 1;
+        const uint32_t step = (to - from) / windows;
+        for (uint32_t i = 0; i < windows && step >= WINDOW; i++)
+            sample(s, t, from + i * step, from + (i + 1) * step);
+    }
+    if (s->near_stride)
+        drop_anchors(s, t, to);
+}
+
+static void pool_literals(tally *pool, const tally *t) {
+    pool->sampled += t->sampled - t->matched;
+    for (unsigned byte = 0; byte < 256; byte++)
+        pool->literals[byte] = (uint16_t)(pool->literals[byte] + t->literals[byte]);
+}
+
+lcz_estimate lcz_probe_estimate(lcz_probe *probe, lcz_probe_depth depth, const uint8_t *raw,
+                                uint32_t size, uint32_t cell_size) {
     const sampling *plan = &samplings[depth];
     scan s = {.raw = raw, .end = size - FAR_KEY, .near_stride = plan->near_stride};
     s.near = empty_table(probe->near, plan->near_bits, size);
@@ -263,22 +280,24 @@ bool lcz_probe_estimate(lcz_probe *probe, lcz_probe_depth depth, const uint8_t *
     s.last_distance = 1;
     const uint32_t spacing = smaller(plan->window_spacing, size / plan->min_windows + WINDOW);
 
+    /* Without repeats a few percent decide, and one cell's sample is too small to show them. */
+    tally pool = {0};
+    lcz_estimate estimate = {0};
     for (uint32_t cell = 0, start = 0; start < size; cell++, start += cell_size) {
-        const uint32_t from = start ? start : 1;
-        const uint32_t to = smaller(start + cell_size, s.end);
         tally t = {0};
-        if (to >= from + WINDOW) {
-            const uint32_t windows =
-                (to - from + spacing / 2) / spacing + (to - from < spacing / 2);
-            const uint32_t step = (to - from) / windows;
-            for (uint32_t i = 0; i < windows && step >= WINDOW; i++)
-                sample(&s, &t, from + i * step, from + (i + 1) * step);
-        }
-        if (plan->near_stride)
-            drop_anchors(&s, &t, to);
-        estimates[cell] = estimate_cell(&t, smaller(cell_size, size - start));
+        survey_cell(&s, &t, start ? start : 1, smaller(start + cell_size, s.end), spacing);
+        estimate.repeats[cell] = t.matched + t.unseen > t.sampled / 64;
+        if (estimate.repeats[cell])
+            estimate.bytes[cell] = estimate_cell(&t, smaller(cell_size, size - start));
+        else
+            pool_literals(&pool, &t);
     }
+    const uint64_t bits = pool.sampled ? literal_bits(&pool, pool.sampled) : 8 * ONE;
+    for (uint32_t cell = 0, start = 0; start < size; cell++, start += cell_size)
+        if (!estimate.repeats[cell])
+            estimate.bytes[cell] = (uint32_t)(smaller(cell_size, size - start) * bits / ONE / 8);
 
-    /* Half the distances are odd in text and programs, and next to none in wider elements. */
-    return s.odd_matches * 4 > s.matches;
+    /* Up to half the distances are odd in text and programs, and next to none in wider elements. */
+    estimate.is_text = s.odd_matches * 6 > s.matches && s.odd_matches >= s.windows;
+    return estimate;
 }

@@ -24,11 +24,14 @@ typedef struct {
     uint32_t far[1 << LCZ_PROBE_FAR_BITS];
 } lcz_probe;
 
-/* Cuts LCZ_PROBE_MIN_BYTES to LCZ_CHUNK_MAX_BYTES bytes into at most LCZ_PROBE_MAX_CELLS cells, and
- * gives each cell's share of one zstd frame. A cell without repeats gets its own size: zstd could
- * only entropy-code it, which the numeric pipelines do as well. Returns whether the repeats
- * are those of text and programs, rather than of elements wider than a byte. */
-bool lcz_probe_estimate(lcz_probe *probe, lcz_probe_depth depth, const uint8_t *raw, uint32_t size,
-                        uint32_t cell_size, uint32_t *estimates);
+typedef struct {
+    uint32_t bytes[LCZ_PROBE_MAX_CELLS]; /* each cell's share of one zstd frame */
+    bool repeats[LCZ_PROBE_MAX_CELLS];   /* without any, zstd can only entropy-code the bytes */
+    bool is_text; /* or programs: the repeats do not keep to elements wider than a byte */
+} lcz_estimate;
+
+/* Takes LCZ_PROBE_MIN_BYTES to LCZ_CHUNK_MAX_BYTES bytes, in at most LCZ_PROBE_MAX_CELLS cells. */
+lcz_estimate lcz_probe_estimate(lcz_probe *probe, lcz_probe_depth depth, const uint8_t *raw,
+                                uint32_t size, uint32_t cell_size);
 
 #endif

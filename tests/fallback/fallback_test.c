@@ -57,6 +57,30 @@ static void check_near_zstd(uint32_t size) {
     CHECK_LE(ours, theirs + theirs / 20 + LCZ_CHUNK_HEADER_BYTES + LCZ_RECORD_ALIGNMENT);
 }
 
+static void no_kind_of_data_is_much_larger_than_under_zstd(void) {
+    for (size_t i = 0; i < test_data_count(); i++) {
+        const test_data data = test_data_at(i);
+        if (data.big_endian)
+            continue;
+        TEST_CASE(SEED, "%s", data.name);
+        test_data_fill(&data, SEED, raw, 3 * CHUNK);
+        check_near_zstd(3 * CHUNK);
+    }
+}
+
+static void numbers_stay_with_the_engine(void) {
+    static const char *const kinds[] = {"smooth/2", "grid-float/4", "masked-float/4", "weights/2"};
+    for (size_t i = 0; i < sizeof kinds / sizeof *kinds; i++) {
+        test_fill(kinds[i], SEED, raw, 2 * CHUNK);
+        for (uint8_t level = 1; level <= 9; level += 4) {
+            TEST_CASE(SEED, "%s, level %u", kinds[i], level);
+            const lcz_encoded_span span = improve_by_default(2 * CHUNK, level);
+            for (uint32_t chunk = 0; chunk < span.chunk_count; chunk++)
+                CHECK(chunks[chunk].pipeline != LCZ_PIPELINE_ZSTD);
+        }
+    }
+}
+
 static void text_of_any_size_is_near_zstd(void) {
     static const uint32_t sizes[] = {1,    15,   100,       2047,  2048,      2049,
                                      5000, 9999, CHUNK - 1, CHUNK, CHUNK + 1, CHUNK + 300};
@@ -89,7 +113,7 @@ static void a_distant_repeat_is_found(void) {
 }
 
 static void only_the_text_of_a_mixed_span_goes_to_zstd(void) {
-    test_fill("random/1", SEED, raw, 8 * CHUNK);
+    test_fill("grid-float/4", SEED, raw, 8 * CHUNK);
     test_fill("text/1", SEED, raw + CHUNK, 2 * CHUNK);
     test_fill("text/1", SEED + 1, raw + 5 * CHUNK, CHUNK);
     const lcz_encoded_span span = improve_by_default(8 * CHUNK, 5);
@@ -129,6 +153,8 @@ int main(void) {
     cpu = lcz_cpu_create(lcz_isa_best());
     fallback = lcz_fallback_create();
     CHECK(cpu && fallback);
+    RUN_TEST(no_kind_of_data_is_much_larger_than_under_zstd);
+    RUN_TEST(numbers_stay_with_the_engine);
     RUN_TEST(text_of_any_size_is_near_zstd);
     RUN_TEST(text_goes_to_zstd_at_every_level);
     RUN_TEST(a_distant_repeat_is_found);
