@@ -55,17 +55,19 @@ LCZ_INLINE lcz_effort level_effort(uint32_t level) {
 }
 
 LCZ_INLINE bool lcz_wants_survey(const lcz_codec_options *options) {
-    return level_effort(options->level).survey_windows != 0 && options->row == 0;
+    return level_effort(options->level).survey_windows != 0;
 }
 
 LCZ_INLINE uint32_t lcz_plan_bytes(const lcz_codec_options *options) {
     return max_u32(level_effort(options->level).plan_bytes, options->chunk_size);
 }
 
-/* Long lags of a span, in bytes. 0: none. */
+/* What holds for most of a span. */
 typedef struct lcz_survey {
-    uint32_t rows[SURVEY_ROWS];
+    uint32_t rows[SURVEY_ROWS]; /* in bytes. 0: none */
     uint32_t plane;
+    uint16_t view;
+    uint16_t stride; /* 0: the view is not known */
 } lcz_survey;
 
 typedef struct {

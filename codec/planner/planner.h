@@ -47,21 +47,12 @@ TEAM_FN bool plan_split(lcz_plan_state *state, const lcz_effort *effort,
 TEAM_FN lcz_section_plan plan_section(lcz_plan_state *state, const lcz_effort *effort,
                                       const view_choice *choice, const uint8_t *src, uint32_t size,
                                       uint32_t first, uint32_t room, lcz_plan *out) {
-    view_shape best = shape_of(choice->finalists & 255);
-    uint32_t best_cost = UINT32_MAX;
-    for (uint32_t i = 0; i < choice->finalist_count; i++) {
-        const view_shape shape = shape_of(choice->finalists >> 8 * i & 255);
-        const lcz_section_header section = shape_section(shape, size, 1);
-        lcz_field_plan plan;
-        uint32_t cost = plan_any_field(state, effort, &section, src, 0, choice->stride, &plan);
-        /* A later finalist wins only with a map that saves over a bit. */
-        if (cost + 4 >= best_cost)
-            continue;
-        best = shape;
-        best_cost = cost;
-        if (TEAM_RANK == 0)
-            out->fields[first] = plan;
-    }
+    const view_shape best = shape_of(choice->view);
+    const lcz_section_header whole = shape_section(best, size, 1);
+    lcz_field_plan plan;
+    const uint32_t best_cost = plan_any_field(state, effort, &whole, src, 0, choice->stride, &plan);
+    if (TEAM_RANK == 0)
+        out->fields[first] = plan;
     lcz_section_plan own = {0,
                             (uint8_t)best.width,
                             best.big_endian,
@@ -86,12 +77,12 @@ TEAM_FN void plan_region(lcz_plan_state *state, const lcz_codec_options *options
                          lcz_plan *out) {
     const lcz_effort effort = level_effort(options->level);
     const bool one_chunk = options->level >= 5 && size <= options->chunk_size;
-    lcz_survey lags = {{0, 0}, 0};
+    const lcz_survey none = {{0, 0}, 0, 0, 0};
     uint32_t sections = 0;
     uint32_t fields = 0;
     for (uint32_t at = 0, end = size; at < size && size >= PLAN_MIN_BYTES;) {
         const bool may_change = one_chunk && sections + 1 < PLAN_SECTIONS;
-        const view_choice choice = choose_view(&state->view, options, src + at, end - at, may_change);
+        const view_choice choice = choose_view(&state->view, options, survey, src + at, end - at, SHORT_STRIDES, may_change);
         if (choice.change >= SECTION_MIN_BYTES && choice.change + SECTION_MIN_BYTES <= end - at) {
             end = at + choice.change;
             continue;
@@ -102,8 +93,6 @@ TEAM_FN void plan_region(lcz_plan_state *state, const lcz_codec_options *options
         own.end = end;
         if (TEAM_RANK == 0)
             out->sections[sections] = own;
-        if (sections == 0 && options->row <= LCZ_CHUNK_MAX_BYTES)
-            lags.rows[0] = options->row * own.width;
         sections++;
         fields += 1U + own.split;
         at = end;
@@ -111,7 +100,7 @@ TEAM_FN void plan_region(lcz_plan_state *state, const lcz_codec_options *options
     }
     if (TEAM_RANK == 0) {
         out->section_count = sections;
-        out->lags = survey ? *survey : lags;
+        out->lags = survey ? *survey : none;
     }
 }
 

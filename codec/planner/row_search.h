@@ -8,22 +8,17 @@
 enum { ROW_SAMPLES = 256, ROW_SPOT = 4, ROW_NEIGHBOURS = 5, ROW_MIN_ELEMENTS = 1024 };
 
 typedef struct {
-    const uint8_t *first;
+    const uint8_t *src;
     view_shape shape;
     uint32_t count;
     uint32_t stride;
     uint32_t longest; /* lag that leaves a chunk something to predict */
 } row_span;
 
-TEAM_FN uint64_t span_element(const row_span *span, uint32_t index) {
-    const uint8_t *at = span->first + index * span->shape.width;
-    uint64_t x = BY_WIDTH(span->shape.width, load_loose, at);
-    return span->shape.big_endian ? swap_bytes_8(x) : x << (64 - 8 * span->shape.width);
-}
-
 /* In the top bits of 64. */
 TEAM_FN uint64_t span_slope(const row_span *span, uint32_t index) {
-    return span_element(span, index) - span_element(span, index - span->stride);
+    return input_element(span->src, span->shape, index) -
+           input_element(span->src, span->shape, index - span->stride);
 }
 
 TEAM_FN uint32_t slope_size(const row_span *span, uint64_t slope) {
@@ -146,29 +141,38 @@ TEAM_FN uint32_t find_plane(lcz_row_state *state, const row_span *span, uint32_t
     return best_lag(state, 0, count, 0, 0);
 }
 
+TEAM_FN void find_rows(lcz_row_state *state, const row_span *span, uint32_t windows,
+                       uint32_t *rows) {
+    const uint32_t found = windows * ROW_OCTAVES;
+    for (uint32_t window = 0; window < windows; window++)
+        search_window(state, span, window, windows, state->lags + window * ROW_OCTAVES);
+    TEAM_FOR (i, found)
+        state->lags[i] = state->lags[i] == UINT32_MAX ? 0 : state->lags[i] & 0xFFFF;
+    score_lags(state, span, 0, found);
+    rows[0] = refine_lag(state, span, best_lag(state, 0, found, 0, 0), found);
+    rows[1] = refine_lag(state, span, best_lag(state, 0, found, rows[0], span->stride), found);
+}
+
 TEAM_FN void survey_span(lcz_survey_state *both, const lcz_codec_options *options,
                          const uint8_t *src, uint32_t size, lcz_survey *out) {
-    lcz_survey survey = {{0, 0}, 0};
-    const uint32_t windows = level_effort(options->level).survey_windows;
-    if (size >= 8 * ROW_MIN_ELEMENTS + 8) {
-        const view_choice choice = choose_view(&both->view, options, src, size, false);
-        const view_shape shape = shape_of(choice.finalists & 255);
+    lcz_survey survey = {{0, 0}, 0, 0, 0};
+    if (size >= PLAN_MIN_BYTES) {
+        const view_choice choice =
+            choose_view(&both->view, options, NULL, src, size, MOST_STRIDES, false);
+        const view_shape shape = shape_of(choice.view);
         const uint32_t count = (size - shape.head) / shape.width;
-        const row_span span = {src + shape.head, shape, count, choice.stride,
+        const row_span span = {src, shape, count, choice.stride,
                                min_u32(options->chunk_size / shape.width, count) / 2};
-        lcz_row_state *state = &both->rows;
-        const uint32_t found = windows * ROW_OCTAVES;
-        for (uint32_t window = 0; window < windows; window++)
-            search_window(state, &span, window, windows, state->lags + window * ROW_OCTAVES);
-        TEAM_FOR (i, found)
-            state->lags[i] = state->lags[i] == UINT32_MAX ? 0 : state->lags[i] & 0xFFFF;
-        score_lags(state, &span, 0, found);
-        uint32_t row = refine_lag(state, &span, best_lag(state, 0, found, 0, 0), found);
-        uint32_t other = refine_lag(state, &span, best_lag(state, 0, found, row, span.stride), found);
-        survey.rows[0] = row * shape.width;
-        survey.rows[1] = other != row ? other * shape.width : 0;
-        if (row && options->level >= 6)
-            survey.plane = find_plane(state, &span, row) * shape.width;
+        const bool searchable = size >= 8 * ROW_MIN_ELEMENTS + 8;
+        uint32_t rows[SURVEY_ROWS] = {options->row < count ? options->row : 0, 0};
+        if (searchable && !options->row)
+            find_rows(&both->rows, &span, level_effort(options->level).survey_windows, rows);
+        survey.view = (uint16_t)choice.view;
+        survey.stride = (uint16_t)choice.stride;
+        survey.rows[0] = rows[0] * shape.width;
+        survey.rows[1] = rows[1] != rows[0] ? rows[1] * shape.width : 0;
+        if (searchable && rows[0] && options->level >= 6)
+            survey.plane = find_plane(&both->rows, &span, rows[0]) * shape.width;
     }
     if (TEAM_RANK == 0)
         *out = survey;

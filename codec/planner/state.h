@@ -11,9 +11,10 @@ enum {
     WINDOW_BYTES = 144,
     WINDOW_TARGET = 96, /* the bytes before it are only predecessors */
     WINDOW_SCORED = 16,
-    BYTE_LAGS = 68,
+    BYTE_LAGS = 96,
     VIEWS = 29,
-    SHORT_STRIDES = 8,
+    SHORT_STRIDES = 4,
+    MOST_STRIDES = 32,
     /* Planning a field: a run of elements at each spot. */
     SPOT_RUN = 8,
     SAMPLES = SPOTS * SPOT_RUN,
@@ -34,9 +35,10 @@ typedef struct {
     uint8_t windows[SPOTS][WINDOW_BYTES] TEAM_ALIGNED;
     uint16_t costs[VIEWS][SPOTS + 2];
     uint32_t totals[VIEWS];
-    uint32_t floats[VIEWS];
+    uint32_t float_shares[VIEWS];
+    uint32_t places[SPOTS];
     uint32_t distances[BYTE_LAGS];
-    uint32_t stride_costs[SHORT_STRIDES + 1];
+    uint16_t stride_costs[MOST_STRIDES + 2][SPOTS];
 } lcz_view_state;
 
 typedef struct {

@@ -2,139 +2,63 @@
 #ifndef LCZ_CODEC_PLANNER_VIEW_SEARCH_H
 #define LCZ_CODEC_PLANNER_VIEW_SEARCH_H
 
-#include "codec/planner/state.h"
+#include "codec/planner/stride_search.h"
 
-enum { VIEW_FINALISTS = 3 };
-
-typedef struct {
-    uint32_t width, head;
-    bool big_endian;
-} view_shape;
-
-/* View 0 is bytes; then come 4 views of width 2, 8 of width 4 and 16 of width 8. */
-TEAM_FN view_shape shape_of(uint32_t view) {
-    uint32_t width = view ? 1U << (bit_length32(view + 3) - 2) : 1;
-    uint32_t index = view ? view + 3 - 2 * width : 0;
-    view_shape shape = {width, index / 2, index % 2 != 0};
-    return shape;
-}
-
-TEAM_FN uint32_t window_place(uint32_t spot, uint32_t size) {
-    return spot_place(spot, SPOTS, minus_or_zero(size, WINDOW_BYTES) / 16) * 16;
-}
-
-/* `size` is at least WINDOW_BYTES. */
-TEAM_FN void take_windows(lcz_view_state *state, const uint8_t *src, uint32_t size) {
-    TEAM_FOR (i, SPOTS * WINDOW_BYTES / 8) {
-        uint32_t spot = i / (WINDOW_BYTES / 8);
-        uint32_t at = i % (WINDOW_BYTES / 8) * 8;
-        store_u64(&state->windows[spot][at], load_loose_8(src + window_place(spot, size) + at));
-    }
-    TEAM_FOR (lag, BYTE_LAGS)
-        state->distances[lag] = 0;
-    team_sync();
-}
-
-/* The shortest byte lag whose sum of absolute differences is close to the least. */
-TEAM_FN uint32_t find_byte_stride(lcz_view_state *state) {
-    TEAM_FOR (item, BYTE_LAGS) {
-        uint32_t sums[4];
-        lag_distances(&state->windows[item % 4 * (SPOTS / 4)][WINDOW_TARGET], WINDOW_BYTES,
-                      SPOTS / 4, item / 4 * 4, sums);
-        EACH (i, 4)
-            team_add(&state->distances[item / 4 * 4 + i], sums[i]);
-    }
-    team_sync();
-    uint32_t least = UINT32_MAX;
-    PART_FOR (i, BYTE_LAGS - 1)
-        least = min_u32(least, state->distances[i + 1]);
-    least = part_min(least);
-    uint32_t stride = UINT32_MAX;
-    PART_FOR (i, BYTE_LAGS - 1)
-        stride = state->distances[i + 1] <= least + least / 8 ? min_u32(stride, i + 1) : stride;
-    return part_min(stride);
-}
-
-/* An element in the top bits of 64, so that one code serves all widths. */
-TEAM_FN uint64_t window_element(const uint8_t *at, view_shape shape) {
-    uint64_t bytes = load_window(at);
-    uint32_t unused = 64 - 8 * shape.width;
-    return shape.big_endian ? swap_bytes_8(bytes) >> unused << unused : bytes << unused;
-}
-
-/* Whether the top of an element is the exponent of an everyday float. */
-TEAM_FN bool looks_like_float(uint64_t top, uint32_t width) {
-    uint32_t high = (uint32_t)(top >> 32) << 1;
-    return width == 8 ? (high >> 21) - 900 < 224 : width == 4 && (high >> 24) - 72 < 96;
-}
-
-/* Sixteenths of a bit for WINDOW_SCORED bytes. The top bit counts by itself, as a float's sign.
- * `floats` counts the elements that change, and 16 bits up those of them that look like floats. */
-TEAM_FN uint32_t window_cost(const uint8_t *window, view_shape shape, uint32_t lag,
-                             uint32_t *floats) {
-    const uint32_t unused = 64 - 8 * shape.width;
-    uint32_t cost = 0;
-    uint32_t changed = 0;
-    uint64_t all = 0;
-    for (uint32_t at = 0; at < WINDOW_SCORED; at += shape.width) {
-        const uint8_t *own = window + WINDOW_TARGET + shape.head + at;
-        uint64_t x = window_element(own, shape);
-        uint64_t before = window_element(own - lag, shape);
-        uint64_t step = (x - before) << 1;
-        uint64_t distance = (step >> 63 ? 0 - step : step) >> unused;
-        cost += log2_sixteenths(distance | 1) + (step ? 32 : 8) + 16 * (uint32_t)((x ^ before) >> 63);
-        changed += step != 0;
-        all |= distance;
-        *floats += step && x ? 1 + ((uint32_t)looks_like_float(x, shape.width) << 16) : 0;
-    }
-    /* Constant low bits are nearly free after a map; constant high bits are free without one. */
-    return all ? minus_or_zero(cost, 14 * changed * trailing_zeros64(all >> 1)) : 0;
-}
-
-/* The stride's first multiple that holds whole elements. */
-TEAM_FN uint32_t view_lag(uint32_t byte_stride, uint32_t width) {
-    uint32_t lag = byte_stride << minus_or_zero(lowest_bit(width), lowest_bit(byte_stride));
-    return lag <= WINDOW_TARGET ? lag : width;
-}
+enum { VIEW_FINALISTS = 3, FINAL_SPOTS = 128, FINAL_RUN = 8, FORBIDDEN_COST = 8000 };
 
 TEAM_FN bool view_allowed(view_shape shape, const lcz_codec_options *options) {
     return !options->width || (shape.width == options->width &&
                                (shape.width == 1 || shape.big_endian == options->big_endian));
 }
 
-/* In eighths. */
-TEAM_FN uint32_t float_share(const lcz_view_state *state, uint32_t view) {
-    return 8 * (state->floats[view] >> 16) / max_u32(state->floats[view] & 0xFFFF, 4);
+/* The view that starts half an element later. */
+TEAM_FN uint32_t opposite_view(uint32_t view) {
+    const uint32_t width = shape_of(view).width;
+    const uint32_t first = 2 * width - 3;
+    return view ? first + ((view - first) ^ width) : 0;
 }
 
-/* The weight of a view's costs, in 256ths. Maps save bits on floats that no difference shows. A
- * view has floats of its own width where the one half an element away has none. Ties go to aligned
- * little-endian elements. */
-TEAM_FN uint32_t view_weight(const lcz_view_state *state, uint32_t view) {
+/* Called by a whole part. */
+TEAM_FN void score_view(lcz_view_state *state, const lcz_codec_options *options, uint32_t view,
+                        uint32_t byte_stride) {
     const view_shape shape = shape_of(view);
-    const uint32_t first = shape.width == 1 ? 0 : 2 * shape.width - 3;
-    const uint32_t away = shape.width == 1 ? 0 : first + ((view - first) ^ shape.width);
-    bool floats = float_share(state, view) >= 6 && float_share(state, away) + 2 <= float_share(state, view);
-    return (floats ? 176U : 256U) + (shape.head != 0) + shape.big_endian;
+    const uint32_t lag = view_lag(byte_stride, shape.width);
+    const bool allowed = view_allowed(shape, options);
+    uint32_t floats = 0;
+    PART_FOR (spot, SPOTS) {
+        state->costs[view][spot] =
+            (uint16_t)(allowed ? window_cost(state->windows[spot], shape, lag, &floats)
+                               : (uint32_t)FORBIDDEN_COST);
+    }
+    floats = part_sum(floats);
+    if (PART_RANK == 0)
+        state->float_shares[view] = 32 * (floats >> 16) / max_u32(floats & 0xFFFF, 4);
+}
+
+/* A view has floats of its own width where the opposite one has fewer. `share` is in 32nds. */
+TEAM_FN bool has_floats(const lcz_view_state *state, uint32_t view, uint32_t share) {
+    const uint32_t own = state->float_shares[view];
+    return own >= share && state->float_shares[opposite_view(view)] + 8 <= own;
+}
+
+/* The weight of a view's costs, in 256ths. Maps save bits on floats that no difference shows, and
+ * the span's view was found from more data. Ties go to aligned little-endian elements. */
+TEAM_FN uint32_t view_weight(const lcz_view_state *state, uint32_t view, uint32_t usual) {
+    const view_shape shape = shape_of(view);
+    const uint32_t weight = !has_floats(state, view, 24) ? (view == usual ? 232 : 256)
+                            : view == usual              ? 128
+                            : shape.width == 8           ? 152
+                                                         : 176;
+    return weight + (shape.head != 0) + shape.big_endian;
 }
 
 TEAM_FN void score_views(lcz_view_state *state, const lcz_codec_options *options,
-                         uint32_t byte_stride) {
-    TEAM_PARTS (view, VIEWS) {
-        const view_shape shape = shape_of(view);
-        const uint32_t lag = view_lag(byte_stride, shape.width);
-        const bool allowed = view_allowed(shape, options);
-        uint32_t floats = 0;
-        PART_FOR (spot, SPOTS)
-            state->costs[view][spot] =
-                (uint16_t)(allowed ? window_cost(state->windows[spot], shape, lag, &floats) : 8000);
-        floats = part_sum(floats);
-        if (PART_RANK == 0)
-            state->floats[view] = floats;
-    }
+                         uint32_t byte_stride, uint32_t usual) {
+    TEAM_PARTS (view, VIEWS)
+        score_view(state, options, view, byte_stride);
     team_sync();
     TEAM_PARTS (view, VIEWS) {
-        const uint32_t weight = view_weight(state, view);
+        const uint32_t weight = view_weight(state, view, usual);
         uint32_t total = 0;
         PART_FOR (spot, SPOTS)
             total += state->costs[view][spot] = (uint16_t)(state->costs[view][spot] * weight >> 8);
@@ -143,6 +67,19 @@ TEAM_FN void score_views(lcz_view_state *state, const lcz_codec_options *options
             state->totals[view] = total;
     }
     team_sync();
+}
+
+/* Where a view shows floats in all windows, no other needs to be scored. */
+TEAM_FN bool is_all_floats(lcz_view_state *state, const lcz_codec_options *options, uint32_t view,
+                           uint32_t byte_stride) {
+    if (view >= VIEWS || shape_of(view).width < 4)
+        return false;
+    TEAM_PARTS (i, 2)
+        score_view(state, options, i ? opposite_view(view) : view, byte_stride);
+    team_sync();
+    const bool floats = has_floats(state, view, 31);
+    team_sync();
+    return floats;
 }
 
 /* A view's total above its number, so that the least key is the best view. */
@@ -156,28 +93,27 @@ TEAM_FN uint32_t best_view_key(const lcz_view_state *state, uint32_t above, uint
     return part_min(best);
 }
 
-/* The stride in elements: the shortest that is within half a bit an element of the best. */
-TEAM_FN uint32_t find_stride(lcz_view_state *state, view_shape shape, uint32_t byte_stride) {
-    const uint32_t found = view_lag(byte_stride, shape.width) / shape.width;
-    TEAM_PARTS (i, SHORT_STRIDES + 1) {
-        uint32_t lag = (i < SHORT_STRIDES ? i + 1 : found) * shape.width;
-        uint32_t total = 0;
-        uint32_t floats = 0;
-        PART_FOR (spot, SPOTS)
-            total += window_cost(state->windows[spot], shape, lag, &floats);
-        total = part_sum(total);
-        if (PART_RANK == 0)
-            state->stride_costs[i] = total;
-    }
-    team_sync();
+/* Views that take their high bytes from different elements differ only where a number carries into
+ * those. That is rare, so such a tie is settled on many more elements. */
+TEAM_FN uint32_t settle_tie(const lcz_view_state *state, const uint8_t *src, uint32_t size,
+                            uint32_t key, uint32_t byte_stride) {
+    const uint32_t width = shape_of(key & 255).width;
+    const uint32_t limit = (key >> 8) + (key >> 11) + 16;
+    uint32_t best = key & 255;
     uint32_t least = UINT32_MAX;
-    EACH (i, SHORT_STRIDES + 1)
-        least = min_u32(least, state->stride_costs[i]);
-    const uint32_t margin = min_u32(8 * SPOTS * WINDOW_SCORED / shape.width, least / 8);
-    uint32_t stride = found;
-    for (uint32_t i = SHORT_STRIDES; i-- > 0;)
-        stride = state->stride_costs[i] <= least + margin ? i + 1 : stride;
-    return stride;
+    if (best_view_key(state, key, width) >> 8 > limit || has_floats(state, best, 24))
+        return best;
+    for (uint32_t i = 0; i < VIEW_FINALISTS && key >> 8 <= limit; i++) {
+        uint32_t cost = 0;
+        TEAM_FOR (spot, FINAL_SPOTS)
+            cost += run_cost(src, size, shape_of(key & 255), view_lag(byte_stride, width) / width,
+                             spot_place(spot, FINAL_SPOTS, size / width), FINAL_RUN);
+        team_sums(&cost, 1);
+        best = cost < least ? key & 255 : best;
+        least = min_u32(least, cost - cost / 512);
+        key = best_view_key(state, key, width);
+    }
+    return best;
 }
 
 /* The first spot of a second kind of data, or 0 where one view serves all. */
@@ -204,29 +140,33 @@ TEAM_FN uint32_t find_change(const lcz_view_state *state, uint32_t whole_cost) {
 }
 
 typedef struct {
-    uint32_t finalists; /* the best views of one width, a byte each, the best lowest */
-    uint32_t finalist_count;
+    uint32_t view;
     uint32_t stride;
     uint32_t change; /* the offset at which another view starts, or 0 */
 } view_choice;
 
+/* `survey`: that of the span, or NULL. `strides`: how many are tried besides the likely ones. */
 TEAM_STAGE view_choice choose_view(lcz_view_state *state, const lcz_codec_options *options,
-                                   const uint8_t *src, uint32_t size, bool may_change) {
+                                   const lcz_survey *survey, const uint8_t *src, uint32_t size,
+                                   uint32_t strides, bool may_change) {
     team_is_near(state);
+    const uint32_t usual = survey && survey->stride ? survey->view : (uint32_t)VIEWS;
+    view_choice choice = {usual, 0, 0};
     take_windows(state, src, size);
     const uint32_t byte_stride = find_byte_stride(state);
-    score_views(state, options, byte_stride);
-    uint32_t key = best_view_key(state, 0, 0);
-    const uint32_t cost = (key >> 8) - 1;
-    const view_shape shape = shape_of(key & 255);
-    view_choice choice = {0, 0, find_stride(state, shape, byte_stride), 0};
-    for (; choice.finalist_count < VIEW_FINALISTS && key >> 8 <= cost + cost / 6 + 1 &&
-           (choice.finalist_count == 0 || shape.width >= 4);
-         key = best_view_key(state, key, shape.width))
-        choice.finalists |= (key & 255) << 8 * choice.finalist_count++;
-    uint32_t spot = may_change ? find_change(state, cost) : 0;
-    if (spot)
-        choice.change = (window_place(spot - 1, size) + window_place(spot, size)) / 32 * 16 + 112;
+    if (!is_all_floats(state, options, usual, byte_stride)) {
+        score_views(state, options, byte_stride, usual);
+        const uint32_t key = best_view_key(state, 0, 0);
+        if ((key & 255) != usual)
+            choice.view = settle_tie(state, src, size, key, byte_stride);
+        const uint32_t spot = may_change ? find_change(state, (key >> 8) - 1) : 0;
+        if (spot)
+            choice.change = (state->places[spot - 1] + state->places[spot]) / 32 * 16 + 112;
+    }
+    const view_shape shape = shape_of(choice.view);
+    choice.stride = find_stride(state, src, size, shape, strides,
+                                view_lag(byte_stride, shape.width) / shape.width,
+                                survey && choice.view == usual ? survey->stride : 0);
     team_sync();
     return choice;
 }
