@@ -1,20 +1,21 @@
-target_sources(lcz_objects PRIVATE cpu.c describe.c host/backend_portable.c)
+target_sources(lcz_objects PRIVATE cpu.c describe.c)
 target_sources(lcz_objects PRIVATE fallback.c fallback_probe.c)
 
 # The stages reuse their buffers for elements of every width, and compare floats in vector loops.
 set(portable -fno-strict-aliasing -fno-trapping-math -Wno-psabi)
-set_source_files_properties(host/backend_portable.c TARGET_DIRECTORY lcz_objects
-    PROPERTIES COMPILE_OPTIONS "${portable}")
-
+set(avx2 ${portable} -mavx2 -mbmi -mbmi2 -mlzcnt -mpopcnt)
+set(avx512 ${avx2} -mavx512f -mavx512bw -mavx512dq -mavx512vl -mavx512cd -mavx512vbmi
+    -mavx512vbmi2)
+set(isas portable)
 if(CMAKE_SYSTEM_PROCESSOR MATCHES "^(x86_64|AMD64)$")
-    set(avx2 ${portable} -mavx2 -mbmi -mbmi2 -mlzcnt -mpopcnt)
-    set(avx512 ${avx2} -mavx512f -mavx512bw -mavx512dq -mavx512vl -mavx512cd -mavx512vbmi
-        -mavx512vbmi2)
-    foreach(isa avx2 avx512)
-        target_sources(lcz_objects PRIVATE host/backend_${isa}.c)
-        set_source_files_properties(host/backend_${isa}.c TARGET_DIRECTORY lcz_objects
-            PROPERTIES COMPILE_OPTIONS "${${isa}}")
-    endforeach()
+    list(APPEND isas avx2 avx512)
 endif()
+set(LCZ_ISAS ${isas} PARENT_SCOPE)
+foreach(isa IN LISTS isas)
+    set(LCZ_FLAGS_${isa} ${${isa}} PARENT_SCOPE)
+    target_sources(lcz_objects PRIVATE host/backend_${isa}.c)
+    set_source_files_properties(host/backend_${isa}.c TARGET_DIRECTORY lcz_objects
+        PROPERTIES COMPILE_OPTIONS "${${isa}}")
+endforeach()
 
 add_subdirectory(cuda)

@@ -1,0 +1,19 @@
+# The cases of the stage tests. Whatever links them defines run_stage_call for its engine.
+file(GLOB cases CONFIGURE_DEPENDS stages/*.c)
+add_library(lcz_stage_cases STATIC ${cases})
+target_link_libraries(lcz_stage_cases PUBLIC lcz_test_support)
+
+foreach(isa IN LISTS LCZ_ISAS)
+    add_library(host_stages_${isa} OBJECT host_stages.c)
+    target_link_libraries(host_stages_${isa} PRIVATE lcz_test_support)
+    # -O3 takes four times as long to build, and the other tests run the library's own code.
+    target_compile_options(host_stages_${isa} PRIVATE ${LCZ_FLAGS_${isa}} -O1)
+    string(TOUPPER ${isa} name)
+    lcz_add_test(codec_stages_${isa} stages_main.c)
+    target_compile_definitions(codec_stages_${isa} PRIVATE TESTED_ISA=LCZ_ISA_${name})
+    target_link_libraries(codec_stages_${isa} PRIVATE host_stages_${isa} lcz_stage_cases)
+endforeach()
+
+foreach(name round_trips choices damage)
+    lcz_add_test(codec_${name} ${name}.c spans.c)
+endforeach()

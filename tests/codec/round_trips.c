@@ -1,0 +1,136 @@
+/* Seeded round trips: every instruction set writes the same bytes, and reads them back.
+ * It prints a hash of all that it wrote, by which builds for other processors can be compared. */
+#include "tests/codec/spans.h"
+
+#include <fenv.h>
+#ifdef __x86_64__
+#include <xmmintrin.h>
+#endif
+
+static engine_set engines;
+static uint64_t fingerprint;
+
+/* The long-lived engines hold what all earlier cases left; a new one holds nothing. */
+static void check_round_trip(const test_data *data, const lcz_codec_options *options, uint32_t size,
+                             uint64_t seed) {
+    const uint32_t skipped = seed % 5 == 0 ? (uint32_t)(seed % 8) : 0;
+    TEST_CASE(seed, "%s, level %u, %u bytes in chunks of %u", data->name, options->level, size,
+              options->chunk_size);
+    uint8_t *bytes = test_alloc(size + skipped);
+    const uint8_t *src = bytes + skipped;
+    test_data_fill(data, seed, bytes, size + skipped);
+    lcz_cpu *fresh = lcz_cpu_create(lcz_isa_best());
+    CHECK(fresh != NULL);
+    encoded_span first = encode_span(fresh, options, src, size);
+    lcz_cpu_destroy(fresh);
+    for (uint32_t i = 0; i < engines.count; i++) {
+        encoded_span span = encode_span(engines.cpus[i], options, src, size);
+        check_same_span(&span, &first);
+        check_span_decodes(engines.cpus[i], &span, src);
+        free_span(&span);
+    }
+    for (uint32_t i = 0; i < first.count; i++)
+        fingerprint = test_random_at(fingerprint, first.chunks[i].payload_check);
+    free_span(&first);
+    free(bytes);
+}
+
+static void every_kind_round_trips_at_every_level(void) {
+    for (uint32_t i = 0, count = 9 * (uint32_t)test_data_count(); i < count; i++) {
+        const test_data data = test_data_at(i / 9);
+        const lcz_codec_options options = level_options(1 + i % 9);
+        const uint32_t elements = 800 + (uint32_t)(test_random_at(i, 0) % 4000);
+        check_round_trip(&data, &options, elements * data.width + i % 4 / 3, i);
+    }
+}
+
+/* The smallest chunk, a group, the start of rANS and of its larger tables, a tile, a chunk. */
+static void sizes_around_every_boundary_round_trip(void) {
+    static const uint32_t elements[] = {1, 16, 20, 32, 40, 80, 160, 256, 768, 1024, 4096, 8192};
+    const size_t kinds = test_data_count();
+    for (uint32_t i = 0; i < 60 * sizeof elements / sizeof *elements; i++) {
+        const test_data data = test_data_at(test_random_at(i, 1) % kinds);
+        const uint32_t sizes[] = {0, data.width - 1, data.width, data.width + 1, 2 * data.width};
+        const uint32_t size = (elements[i / 60] - 1) * data.width + sizes[i % 5];
+        lcz_codec_options options = level_options(1 + (uint32_t)(test_random_at(i, 2) % 9));
+        options.chunk_size = LCZ_CHUNK_MIN_BYTES << test_random_at(i, 3) % 5;
+        check_round_trip(&data, &options, size ? size : 1, i);
+    }
+}
+
+static void whole_chunks_and_spans_round_trip(void) {
+    for (uint32_t i = 0, count = (uint32_t)test_data_count(); i < count; i++) {
+        const test_data data = test_data_at(i);
+        const lcz_codec_options options = level_options(i % 2 ? 5 : 1 + i / 2 % 4);
+        if (!data.big_endian || i % 4 == 0)
+            check_round_trip(&data, &options, options.chunk_size - 1 + i % 3, i);
+    }
+    const test_data grid = test_data_named("masked-float/4");
+    const test_data bytes = test_data_named("smooth/1");
+    lcz_codec_options options = level_options(5);
+    check_round_trip(&grid, &options, LCZ_SPAN_BYTES, 1);
+    options.chunk_size = LCZ_CHUNK_MAX_BYTES;
+    check_round_trip(&bytes, &options, LCZ_SPAN_BYTES, 1);
+}
+
+static void wrong_hints_do_no_harm(void) {
+    static const uint32_t rows[] = {0, 1, 7, 360, 30000, UINT32_MAX};
+    for (uint32_t i = 0, count = (uint32_t)test_data_count(); i < count; i++) {
+        const test_data data = test_data_at(i);
+        lcz_codec_options options = level_options(1 + i % 7);
+        options.width = (uint8_t)(1 << test_random_at(i, 0) % 4);
+        options.big_endian = test_random_at(i, 1) % 2;
+        options.row = rows[test_random_at(i, 2) % 6];
+        check_round_trip(&data, &options, 9000 + i, i);
+    }
+}
+
+static void set_flush_to_zero(bool flush) {
+#ifdef __x86_64__
+    const unsigned both = 0x8040; /* for results and for operands */
+    _mm_setcsr(flush ? _mm_getcsr() | both : _mm_getcsr() & ~both);
+#elif defined(__aarch64__)
+    __asm__ volatile("msr fpcr, %0" : : "r"((unsigned long)flush << 24));
+#else
+    (void)flush;
+#endif
+}
+
+static void the_callers_float_mode_changes_nothing_and_is_kept(void) {
+    static const char *const names[] = {"decimals/4", "decimals/8",       "stepped/4",
+                                        "printed/8",  "special-floats/4", "smooth/2"};
+    static const int modes[] = {FE_UPWARD, FE_DOWNWARD, FE_TOWARDZERO};
+    const lcz_codec_options options = level_options(5);
+    static uint8_t src[40000];
+    for (uint32_t i = 0; i < 18 * engines.count; i++) {
+        lcz_cpu *cpu = engines.cpus[i / 18];
+        TEST_CASE(i, "%s", names[i % 6]);
+        test_fill(names[i % 6], i, src, sizeof src);
+        encoded_span usual = encode_span(cpu, &options, src, sizeof src);
+        set_flush_to_zero(true);
+        CHECK_EQ(fesetround(modes[i / 6 % 3]), 0);
+        encoded_span span = encode_span(cpu, &options, src, sizeof src);
+        check_span_decodes(cpu, &usual, src);
+        volatile float third = 1;
+        third /= 3;
+        CHECK_EQ(third == 0x1.555556p-2F, modes[i / 6 % 3] == FE_UPWARD);
+        CHECK_EQ(fegetround(), modes[i / 6 % 3]);
+        CHECK_EQ(fesetround(FE_TONEAREST), 0);
+        set_flush_to_zero(false);
+        check_same_span(&span, &usual);
+        free_span(&span);
+        free_span(&usual);
+    }
+}
+
+int main(void) {
+    engines = open_engines();
+    RUN_TEST(every_kind_round_trips_at_every_level);
+    RUN_TEST(sizes_around_every_boundary_round_trip);
+    RUN_TEST(whole_chunks_and_spans_round_trip);
+    RUN_TEST(wrong_hints_do_no_harm);
+    RUN_TEST(the_callers_float_mode_changes_nothing_and_is_kept);
+    (void)printf("%u instruction sets wrote %016" PRIx64 "\n", engines.count, fingerprint);
+    close_engines(&engines);
+    return 0;
+}
