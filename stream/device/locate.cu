@@ -16,7 +16,7 @@ struct inspector {
     lcz_buffer buffer;
     lcz_buffer_account *account;
     lcz_crew crew;
-    uint64_t digest;
+    uint64_t digest, digest_weight;
     uint32_t index_check, skippables, max_raw_size;
 };
 
@@ -108,7 +108,7 @@ LCZ_DEVICE lcz_finding check_chunk(inspector &self, const lcz_device_frame &fram
         return {LCZ_ERROR_CORRUPT, offset};
     if (!check_gap(self, frame, {(uint32_t)raw_end, (uint32_t)record_end}, number + 1))
         return {LCZ_ERROR_CORRUPT, frame.start + record_end};
-    self.digest += weight_of(frame.start) * lcz_digest_term(chunk.raw_hash, header.position);
+    self.digest += self.digest_weight * lcz_digest_term(chunk.raw_hash, header.position);
     count_entry(self, frame, number, entry);
     self.max_raw_size = max(self.max_raw_size, chunk.raw_size);
     *item = {chunk, self.buffer.src + offset + LCZ_CHUNK_HEADER_BYTES, dst + entry.raw_offset,
@@ -117,29 +117,28 @@ LCZ_DEVICE lcz_finding check_chunk(inspector &self, const lcz_device_frame &fram
 }
 
 /* One thread checks what no chunk's thread covers, and enters the footer's claims. */
-LCZ_DEVICE void check_outline(inspector &self, const lcz_device_frame &frame,
-                              uint64_t later_start) {
+LCZ_DEVICE void check_outline(inspector &self, const lcz_device_frame &frame) {
     const lcz_footer &footer = frame.footer;
     if (!lcz_index_outline_matches(index_of(self, frame), footer.chunks, footer.skippables))
         refuse(self.account, {LCZ_ERROR_CORRUPT, frame.start + lcz_footer_index_offset(&footer)});
     if (!check_gap(self, frame, {0, LCZ_FRAME_HEADER_BYTES}, 0))
         refuse(self.account, {LCZ_ERROR_CORRUPT, frame.start + LCZ_FRAME_HEADER_BYTES});
-    /* A digest includes the one that it continues, so that one counts for the later frame too. */
     uint64_t weight = weight_of(frame.start);
-    self.digest += ((footer.continued ? weight_of(later_start) : 0) - weight) * footer.digest;
+    self.digest -= weight * footer.digest;
     self.index_check -= (uint32_t)weight * footer.index_check;
     self.skippables -= footer.skippables;
 }
 
 /* The second walk. `items_end` and `dst_end` are where the last frame's items and bytes end. */
 LCZ_DEVICE void queue_chunks(inspector &self, lcz_decode_item *items_end, uint8_t *dst_end) {
-    uint64_t later_start = 0;
     auto on_frame = [&](const lcz_device_frame &frame) {
         items_end -= frame.footer.chunks;
         dst_end -= frame.footer.raw_size;
         if (self.crew.rank == self.crew.count - 1)
-            check_outline(self, frame, later_start);
-        later_start = frame.start;
+            check_outline(self, frame);
+        /* A chunk counts in the digest of its own frame and of all that continue it. */
+        self.digest_weight =
+            (frame.footer.continued ? self.digest_weight : 0) + weight_of(frame.start);
         for (uint32_t i = self.crew.rank; i < frame.footer.chunks; i += self.crew.count) {
             lcz_decode_item item = {};
             lcz_finding finding = check_chunk(self, frame, i, dst_end, &item);

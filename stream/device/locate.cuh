@@ -14,7 +14,7 @@ struct lcz_buffer_account {
     lcz_failure failure;
     uint64_t raw_size;
     /* What the records add up to, less what the footers say: all zero for a sound buffer. Each
-     * frame counts with an odd weight of its own, so that errors in two do not cancel. */
+     * frame counts with an odd weight of its own, so that errors in two are unlikely to cancel. */
     unsigned long long digest_balance;
     uint32_t index_balance, skippable_balance;
 };

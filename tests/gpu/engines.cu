@@ -1,16 +1,13 @@
-/* The device writes the same streams as the CPU, and restores them.
- * `engines all` tries every kind of data at every level even in the emulator. */
+/* The device writes the same streams as the CPU, and restores them. */
 #include "tests/gpu/streams.cuh"
-
-static bool exhaustive = !EMULATED;
 
 static void every_kind_of_data_at_every_level() {
     for (size_t index = 0; index < test_data_count(); index++)
         for (int level = 1; level <= 9; level++) {
-            if (!exhaustive && index % 9 + 1 != (size_t)level)
+            if (quick && index % 9 + 1 != (size_t)level)
                 continue;
             test_data data = test_data_at(index);
-            size_t size = (exhaustive ? 300 * KIB : 24 * KIB) + index * 7;
+            size_t size = (quick ? 24 * KIB : 300 * KIB) + index * 7;
             TEST_CASE(index, "%s, level %d, %zu bytes", data.name, level, size);
             check_engines_agree(Context(level), sample(data.name, index, size));
         }
@@ -51,8 +48,8 @@ static void pointers_of_any_alignment() {
 }
 
 static void many_chunks_keep_their_order() {
-    check_engines_agree(Context(1, 4 * KIB), patchwork(EMULATED ? 300 * KIB : 24 * MIB, 5000));
-    if (!EMULATED)
+    check_engines_agree(Context(1, 4 * KIB), patchwork(quick ? 300 * KIB : 24 * MIB, 5000));
+    if (!quick)
         check_engines_agree(Context(5), patchwork(80 * MIB + 5, 700001));
 }
 
@@ -63,7 +60,7 @@ static void hints_reach_the_device() {
     check_engines_agree(context, sample("grid/2be", 1, 40 * KIB));
 }
 
-/* 16384 chunks fill a frame. The emulator takes too long over so many unless it is asked to. */
+/* 16384 chunks fill a frame. */
 static void long_input_continues_in_new_frames() {
     Bytes raw = patchwork(40 * KIB, 4 * KIB);
     raw = raw + Bytes(64 * MIB - 60 * KIB) + raw;
@@ -72,14 +69,14 @@ static void long_input_continues_in_new_frames() {
 
 int main(int argc, char **argv) {
     skip_without_gpu();
-    exhaustive = exhaustive || (argc > 1 && strcmp(argv[1], "all") == 0);
+    choose_cases(argc, argv);
     RUN_TEST(sizes_around_every_boundary);
     RUN_TEST(pointers_of_any_alignment);
     RUN_TEST(many_chunks_keep_their_order);
     RUN_TEST(chunks_too_large_for_shared_memory);
     RUN_TEST(hints_reach_the_device);
     RUN_TEST(every_kind_of_data_at_every_level);
-    if (exhaustive)
+    if (!quick)
         RUN_TEST(long_input_continues_in_new_frames);
     return 0;
 }

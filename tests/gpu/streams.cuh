@@ -6,12 +6,20 @@
 #include "tests/gpu/device.cuh"
 #include "tests/support/data.h"
 
-/* The emulator is far slower than a GPU, so it gets a part of the cases. */
+/* Whether to run only a part of the cases, as the emulator and compute-sanitizer are slow. */
 #ifdef LCZ_SIMT
-constexpr bool EMULATED = true;
+static bool quick = true;
 #else
-constexpr bool EMULATED = false;
+static bool quick = false;
 #endif
+
+/* The argument `quick` or `all` overrides that. */
+static inline void choose_cases(int argc, char **argv) {
+    if (argc < 2)
+        return;
+    quick = strcmp(argv[1], "quick") == 0;
+    CHECK(quick || strcmp(argv[1], "all") == 0);
+}
 
 constexpr size_t KIB = 1024, MIB = KIB * KIB;
 
@@ -151,6 +159,34 @@ static inline Outcome device_decompress(const Bytes &stream, size_t capacity, Of
                                  workspace, nullptr),
              LCZ_OK);
     return outcome_of(result.read()[0], dst.read());
+}
+
+/* Gives `call`, one of the batch functions, the inputs and `capacity` bytes for each output. The
+ * buffers share two allocations at shifting alignments, and the bytes between outputs are guards.
+ */
+template <typename Call>
+static std::vector<Outcome> run_batch(const std::vector<Bytes> &inputs, size_t capacity,
+                                      lcz_cuda_workspace workspace, Call call) {
+    Bytes joined;
+    for (const Bytes &input : inputs)
+        joined.insert(joined.end(), input.begin(), input.end());
+    size_t count = inputs.size(), pitch = capacity + GUARD_BYTES + 1;
+    DeviceArray<uint8_t> src(joined), dst(Bytes(count * pitch, 0x5A));
+    std::vector<lcz_cuda_buffer> buffers;
+    for (size_t i = 0, at = 0; i < count; at += inputs[i++].size())
+        buffers.push_back({src.data() + at, inputs[i].size(), dst.data() + i * pitch, capacity});
+    DeviceArray<lcz_cuda_buffer> table(buffers);
+    DeviceArray<lcz_cuda_result> results(count);
+    CHECK_EQ(call(table.data(), count, results.data(), workspace, nullptr), LCZ_OK);
+
+    Bytes written = dst.read();
+    std::vector<Outcome> outcomes;
+    for (const lcz_cuda_result &result : results.read()) {
+        const uint8_t *start = &written[outcomes.size() * pitch];
+        check_same({start + capacity, start + pitch}, Bytes(pitch - capacity, 0x5A));
+        outcomes.push_back(outcome_of(result, {start, start + capacity}));
+    }
+    return outcomes;
 }
 
 /* The device writes the CPU's bytes within the bound, and restores them into an exact fit. */

@@ -5,6 +5,9 @@ target_compile_options(lcz_simt PUBLIC
     "$<$<COMPILE_LANGUAGE:CXX>:-fno-strict-aliasing;-Wno-unknown-pragmas>")
 target_link_libraries(lcz_simt PUBLIC Threads::Threads)
 
+lcz_add_test(simt_emulator emulator_test.cpp)
+target_link_libraries(simt_emulator PRIVATE lcz_simt)
+
 # The library's CUDA code in the emulator. Linked before liblcz, it takes the place of that one's
 # GPU engine, so the whole API runs on an emulated device.
 file(GLOB cuda_sources CONFIGURE_DEPENDS
@@ -23,6 +26,7 @@ function(lcz_add_emulated_test name source)
     set_source_files_properties(${source} PROPERTIES LANGUAGE CXX)
     lcz_add_test(${name} ${source})
     target_link_libraries(${name} PRIVATE lcz_emulated)
+    target_compile_options(${name} PRIVATE -Og)
     add_test(NAME ${name}_warp64 COMMAND ${name})
     set_tests_properties(${name}_warp64 PROPERTIES TIMEOUT 600
         ENVIRONMENT "SIMT_WARP_SIZE=64;SIMT_ORDER=7;SIMT_SHARED_BYTES=65536")

@@ -1,0 +1,179 @@
+/* The device refuses what the CPU refuses, within its buffers, and decodes well afterwards. */
+#include "format/chunk_header.h"
+#include "format/footer.h"
+#include "format/skippable.h"
+#include "tests/gpu/streams.cuh"
+
+/* Decodes all the streams in one launch, a sound one last, and compares each with the CPU. */
+static std::vector<Outcome> check_against_cpu(std::vector<Bytes> streams, const Bytes &sound,
+                                              size_t capacity) {
+    streams.push_back(sound);
+    std::vector<Outcome> outcomes =
+        run_batch(streams, capacity,
+                  Workspace(lcz_cuda_decompress_workspace_size, nullptr, streams.size(), capacity),
+                  lcz_cuda_decompress_batch);
+    Context context(5);
+    for (size_t i = 0; i < streams.size(); i++) {
+        TEST_CASE(i, "stream %zu of %zu, device status %d", i, streams.size(),
+                  outcomes[i].result.status);
+        Outcome expected = host_decompress(context, streams[i], capacity);
+        CHECK_EQ(outcomes[i].result.status == LCZ_OK, expected.result.status == LCZ_OK);
+        check_same(outcomes[i].bytes, expected.bytes);
+    }
+    CHECK_EQ(outcomes.back().result.status, LCZ_OK);
+    outcomes.pop_back();
+    return outcomes;
+}
+
+static int append(void *user, const void *data, size_t size) {
+    Bytes *bytes = (Bytes *)user;
+    bytes->insert(bytes->end(), (const uint8_t *)data, (const uint8_t *)data + size);
+    return 0;
+}
+
+/* Short chunks of each pipeline, with skippable records before, among and after them. */
+static Bytes annotated_stream(size_t record_size) {
+    Context context(1, 4 * KIB);
+    Bytes stream, note = sample("text/1", 1, record_size);
+    lcz_writer *writer = nullptr;
+    CHECK_EQ(lcz_writer_open(context, append, &stream, &writer), LCZ_OK);
+    CHECK_EQ(lcz_writer_record(writer, LCZ_RECORD_KIND_USER, note.data(), 3), LCZ_OK);
+    for (const Bytes &part : {sample("random/1", 1, 21), Bytes(100), sample("counter/4", 1, 600)}) {
+        CHECK_EQ(lcz_writer_write(writer, part.data(), part.size()), LCZ_OK);
+        CHECK_EQ(lcz_writer_record(writer, LCZ_RECORD_KIND_USER, note.data(), note.size()), LCZ_OK);
+    }
+    CHECK_EQ(lcz_writer_finish(writer), LCZ_OK);
+    lcz_writer_close(writer);
+    return stream;
+}
+
+static Bytes loose_record(uint32_t size) {
+    Bytes record = sample("text/1", 2, lcz_skippable_record_size(size));
+    lcz_skippable_enclose(record.data(), {LCZ_RECORD_KIND_USER, size});
+    return record;
+}
+
+/* A stream whose frames hold one stored chunk each, which no writer of ours would make. */
+static std::vector<Bytes> continued_frames(uint32_t count) {
+    constexpr uint32_t SIZE = 16, RECORD = LCZ_FRAME_HEADER_BYTES;
+    constexpr uint32_t INDEX = RECORD + LCZ_CHUNK_HEADER_BYTES + SIZE;
+    std::vector<Bytes> frames;
+    lcz_footer footer = {};
+    for (uint32_t i = 0; i < count; i++) {
+        Bytes frame = host_compress(Context(1), sample("random/1", i, SIZE));
+        lcz_frame_header opening = {LCZ_CHUNK_LOG_MIN, i > 0, true};
+        lcz_frame_header_write(frame.data(), &opening);
+        lcz_chunk_header header;
+        CHECK_EQ(lcz_chunk_header_read(&frame[RECORD], LCZ_CHUNK_LOG_MIN, &header), LCZ_FLAW_NONE);
+        header.position = i * SIZE;
+        header.tag = i > 0 ? footer.tag : header.tag;
+        lcz_chunk_header_write(&frame[RECORD], &header);
+        uint64_t digest = footer.digest + lcz_digest_term(header.chunk.raw_hash, header.position);
+        uint8_t *closing = &frame[INDEX + lcz_index_size(1)];
+        CHECK_EQ(lcz_footer_read(closing, &footer), LCZ_FLAW_NONE);
+        footer.position = header.position;
+        footer.digest = digest;
+        footer.tag = header.tag;
+        footer.number = (uint16_t)i;
+        footer.continues = i > 0;
+        footer.continued = i + 1 < count;
+        lcz_footer_write(closing, &footer);
+        frames.push_back(frame);
+    }
+    return frames;
+}
+
+static Bytes every_feature() {
+    std::vector<Bytes> frames = continued_frames(2);
+    return annotated_stream(5) + loose_record(9) + frames[0] + frames[1] +
+           host_compress(Context(1), {});
+}
+
+static void every_frame_feature_decodes() {
+    std::vector<Bytes> frames = continued_frames(3);
+    Bytes stream = every_feature() + annotated_stream(3000) + frames[0] + loose_record(2049) +
+                   frames[1] + frames[2] + loose_record(0);
+    Bytes raw = succeeded(host_decompress(Context(1), stream, 4 * KIB));
+    check_same(succeeded(device_decompress(stream, raw.size())), raw);
+    check_same(succeeded(device_decompress(stream, 40 * MIB, {5, 9})), raw);
+}
+
+static void flips_and_cuts_anywhere_are_reported() {
+    Bytes sound = every_feature();
+    std::vector<Bytes> flipped, cut;
+    for (size_t at = 0; at < sound.size(); at++) {
+        if (!quick || at % 3 == 0) {
+            flipped.push_back(sound);
+            flipped.back()[at] ^= (uint8_t)(1U << at % 8);
+        }
+        if (at % 16 == 0 || at % 16 == at / 16 % 16)
+            cut.emplace_back(sound.data(), sound.data() + at);
+    }
+    for (const Outcome &outcome : check_against_cpu(flipped, sound, KIB))
+        CHECK(outcome.result.status != LCZ_OK);
+    check_against_cpu(cut, sound, KIB);
+}
+
+/* Flips bits of the chunk headers and footers, and gives them a matching check again. */
+static void resealed_structures_are_judged_as_on_the_cpu() {
+    std::vector<Bytes> frames = continued_frames(2), streams;
+    Bytes sound = frames[0] + frames[1];
+    for (size_t start : {(size_t)0, frames[0].size()})
+        for (size_t at : {start + LCZ_FRAME_HEADER_BYTES, start + frames[0].size() - 48})
+            for (size_t bit = 0; bit < 44 * 8; bit += quick ? 7 : 1) {
+                streams.push_back(sound);
+                streams.back()[at + bit / 8] ^= (uint8_t)(1U << bit % 8);
+                lcz_seal(&streams.back()[at], 48);
+            }
+    check_against_cpu(streams, sound, KIB);
+}
+
+static void frames_out_of_place_are_reported() {
+    std::vector<Bytes> f = continued_frames(3);
+    std::vector<Bytes> streams = {f[0] + f[1],
+                                  f[1] + f[2],
+                                  f[0] + f[2],
+                                  f[1] + f[0] + f[2],
+                                  f[0] + f[1] + f[1] + f[2],
+                                  f[0] + every_feature()};
+    std::vector<Outcome> outcomes = check_against_cpu(streams, f[0] + f[1] + f[2], KIB);
+    for (size_t i = 0; i < streams.size(); i++)
+        CHECK_EQ(outcomes[i].result.status,
+                 i == 0 || i == 5 ? LCZ_ERROR_TRUNCATED : LCZ_ERROR_CORRUPT);
+}
+
+static void statuses_name_the_cause_and_the_place() {
+    Context context(1, 4 * KIB);
+    Bytes raw = sample("random/1", 1, 12 * KIB), stream = host_compress(context, raw);
+    auto status_of = [&](const Bytes &bytes) {
+        return device_decompress(bytes, raw.size()).result.status;
+    };
+    CHECK_EQ(status_of({}), LCZ_ERROR_NOT_LCZ);
+    CHECK_EQ(status_of(raw), LCZ_ERROR_NOT_LCZ);
+    CHECK_EQ(status_of(Bytes(stream.begin(), stream.end() - 1)), LCZ_ERROR_TRUNCATED);
+
+    Bytes later = stream;
+    later[LCZ_MAGIC_BYTES]++;
+    lcz_seal(later.data(), LCZ_FRAME_HEADER_BYTES);
+    CHECK_EQ(status_of(later), LCZ_ERROR_UNSUPPORTED);
+
+    stream[6 * KIB] ^= 1;
+    stream[10 * KIB] ^= 1;
+    lcz_cuda_result result = device_decompress(stream, raw.size()).result;
+    CHECK_EQ(result.status, LCZ_ERROR_CORRUPT);
+    CHECK_EQ(result.error_offset, LCZ_FRAME_HEADER_BYTES + LCZ_CHUNK_HEADER_BYTES + 4 * KIB);
+
+    context.set(LCZ_PARAM_GPU_DECODABLE, 0);
+    CHECK_EQ(status_of(host_compress(context, raw)), LCZ_ERROR_HOST_ONLY);
+}
+
+int main(int argc, char **argv) {
+    skip_without_gpu();
+    choose_cases(argc, argv);
+    RUN_TEST(every_frame_feature_decodes);
+    RUN_TEST(flips_and_cuts_anywhere_are_reported);
+    RUN_TEST(resealed_structures_are_judged_as_on_the_cpu);
+    RUN_TEST(frames_out_of_place_are_reported);
+    RUN_TEST(statuses_name_the_cause_and_the_place);
+    return 0;
+}
