@@ -6,9 +6,8 @@
 
 enum {
     WINDOW = 256,
-    /* Prime, to meet every field of a record, and within a window, so that a repeat which covers
-     * a window always holds an anchor. */
-    FAR_STRIDE = 251,
+    /* Prime, to meet every field of a record. Each anchor costs a cache miss. */
+    FAR_STRIDE = 509,
     FAR_KEY = 16,
     FAR_REACH = 2048, /* a longer repeat costs as good as nothing, so it is not measured */
     NEAR_KEY = 5,     /* the shortest match that zstd -3 looks for */
@@ -148,7 +147,8 @@ static void drop_anchors(scan *s, tally *t, uint32_t limit) {
 
 /* Prices a window that lies within one long repeat, which short keys miss in data of few values. */
 static bool price_long_repeat(const scan *s, tally *t, uint32_t start, uint32_t end) {
-    for (uint32_t at = start; at < end; at++) {
+    /* So many positions in a row that one of them must repeat an anchor. */
+    for (uint32_t at = start; at < smaller(start + FAR_STRIDE, s->end); at++) {
         const uint32_t source = look_up(s->far, far_hash(s->raw + at));
         if (!source || at - source > start || match_end(s->raw, start, at - source, end) < end)
             continue;
@@ -247,8 +247,9 @@ static uint32_t estimate_cell(const tally *t, uint32_t size) {
         const uint64_t saved = hoped * each > as_matches ? hoped * each - as_matches : 0;
         bits += (literals * each - saved) / ONE;
     }
-    const uint64_t rough = (uint64_t)size * (t->anchors - t->flat_anchors + 1) / (t->anchors + 1);
-    const uint64_t bytes = bits * rough / (t->sampled - t->flat_sampled + 1) / 8;
+    /* What the windows cost is spread over the bytes outside runs. */
+    const uint64_t flat = t->anchors ? (uint64_t)size * t->flat_anchors / t->anchors : 0;
+    const uint64_t bytes = bits * (size - flat) / (t->sampled - t->flat_sampled + 1) / 8;
     return bytes < size ? (uint32_t)bytes : size;
 }
 

@@ -9,7 +9,7 @@ enum {
     LCZ_PROBE_MAX_CELLS = 16,
     LCZ_PROBE_MIN_BYTES = 2 << 10,
     LCZ_PROBE_NEAR_BITS = 16,
-    LCZ_PROBE_FAR_BITS = 14,
+    LCZ_PROBE_FAR_BITS = 13,
 };
 
 typedef enum {
