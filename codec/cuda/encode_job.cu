@@ -1,6 +1,6 @@
 /* Lays out an encoding job's workspace, and queues its kernels. */
 #include "codec/cuda/encode.cuh"
-#include "codec/cuda/stages/pipeline.cuh"
+#include "codec/pipeline/team_state.h"
 
 #include <algorithm>
 
@@ -24,7 +24,7 @@ static void lay_out(lcz_encode_job *job, const lcz_device_limits &limits, lcz_ar
 
     job->blocks = std::min(tickets, limits.multiprocessors * LCZ_ENCODE_BLOCKS_PER_SM);
     job->block_bytes = (LCZ_HELD_PAYLOADS + 1) * lcz_chunk_buffer_bytes(options->chunk_size) +
-                       lcz_whole_lines(lcz_encode_scratch_bytes(options));
+                       lcz_whole_lines(team_scratch_bytes(options->chunk_size));
 }
 
 size_t lcz_encode_workspace_bytes(lcz_encode_job job, const lcz_device_limits &limits) {

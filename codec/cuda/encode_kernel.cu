@@ -172,8 +172,8 @@ LCZ_DEVICE void code(const lcz_encode_job &job, encoder *self, turn *current, bo
     lcz_chunk *chunk = &current->chunk;
     uint32_t stored = 0, pipeline = LCZ_PIPELINE_ZEROS;
     if (nonzero) {
-        stored = lcz_encode_numeric(&self->team, current->plan, current->src, chunk->raw_size,
-                                    payload_buffer);
+        stored = encode_chunk(&self->team, current->plan, current->src, chunk->raw_size,
+                                    payload_buffer, true);
         pipeline = stored > 0 ? LCZ_PIPELINE_NUMERIC : LCZ_PIPELINE_STORED;
     }
     if (threadIdx.x != 0)

@@ -21,7 +21,7 @@ static __global__ void __launch_bounds__(LCZ_PLAN_THREADS, LCZ_PLAN_BLOCKS_PER_S
     if (region.size == 0)
         return;
     size_t span = region.buffer_index * job.spans_per_buffer + region.offset / LCZ_SPAN_BYTES;
-    lcz_plan_region((lcz_plan_state *)lcz_dynamic_shared(), &job.options,
+    plan_region((lcz_plan_state *)lcz_dynamic_shared(), &job.options,
                     job.surveys != nullptr ? &job.surveys[span] : nullptr,
                     region.buffer.src + region.offset, region.size, &job.plans[blockIdx.x]);
 }

@@ -1,47 +1,30 @@
-/* The numeric pipelines as block-wide device functions. There are none yet, so every chunk is
- * declined, as the CPU engine declines it. */
+/* The numeric pipelines as block-wide device functions: the GPU's stages, with the shared steps on
+ * top of them. Every thread of a block makes each call, and gets the same result. */
 #ifndef LCZ_CODEC_CUDA_STAGES_PIPELINE_CUH
 #define LCZ_CODEC_CUDA_STAGES_PIPELINE_CUH
 
-#include "codec/cuda/warp.cuh"
-#include "codec/options.h"
+#include "codec/cuda/stages/team.cuh"
 
-struct lcz_team {
-    alignas(16) uint8_t spare[32768];
-};
-struct lcz_survey {};
-struct lcz_survey_state {};
-struct lcz_plan {};
-struct lcz_plan_state {};
+#include "codec/cuda/stages/pieces.cuh"
+#include "codec/cuda/stages/rans.cuh"
+#include "codec/pipeline/bitmap.h"
+#include "codec/pipeline/view.h"
 
-LCZ_INLINE size_t lcz_encode_scratch_bytes(const lcz_codec_options *) {
-    return 0;
-}
-LCZ_INLINE size_t lcz_decode_scratch_bytes(uint32_t) {
-    return 0;
-}
-LCZ_INLINE bool lcz_wants_survey(const lcz_codec_options *options) {
-    return options->level > 1;
-}
-LCZ_INLINE uint32_t lcz_plan_bytes(const lcz_codec_options *options) {
-    return options->chunk_size;
-}
-LCZ_DEVICE void lcz_team_init(lcz_team *, uint8_t *, uint8_t *, uint32_t,
-                              const lcz_codec_options *) {
-}
-LCZ_DEVICE void lcz_survey_span(lcz_survey_state *, const lcz_codec_options *, const uint8_t *,
-                                uint32_t, lcz_survey *) {
-}
-LCZ_DEVICE void lcz_plan_region(lcz_plan_state *, const lcz_codec_options *, const lcz_survey *,
-                                const uint8_t *, uint32_t, lcz_plan *) {
-}
-LCZ_DEVICE uint32_t lcz_encode_numeric(lcz_team *, const lcz_plan *, const uint8_t *, uint32_t,
-                                       uint8_t *) {
-    return 0;
-}
-LCZ_DEVICE lcz_verdict lcz_decode_numeric(lcz_team *, const uint8_t *, uint32_t, uint8_t *,
-                                          uint32_t, bool *) {
-    return LCZ_VERDICT_UNSUPPORTED;
+#define LCZ_TEMPLATE "codec/pipeline/word.h"
+#include "codec/pipeline/each_width.h"
+#define LCZ_TEMPLATE "codec/cuda/stages/line_stages.cuh"
+#include "codec/pipeline/each_width.h"
+
+#include "codec/pipeline/pipeline.h"
+
+/* `options` is null for decoding. The caller places a barrier after it. */
+TEAM_FN void lcz_team_init(lcz_team *team, uint8_t *work, uint8_t *scratch, uint32_t chunk_size,
+                           const lcz_codec_options *options) {
+    if (TEAM_RANK != 0)
+        return;
+    team_place(team, work, scratch, chunk_size);
+    if (options)
+        team->effort = level_effort(options->level);
 }
 
 #endif

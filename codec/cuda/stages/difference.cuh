@@ -1,0 +1,148 @@
+/* Template: adjacent differences at any lag, and the scans at lag 1 that undo them. */
+
+/* The 16 bytes from `offset`, which may lie before the buffer: there they are zeros. */
+TEAM_FN uint4 W(earlier_vector)(const WORD *elements, int32_t offset, uint32_t skip) {
+    const int32_t start = offset - (int32_t)skip;
+    const uint4 zeros = make_uint4(0, 0, 0, 0);
+    const uint4 low = start >= 0 ? *W(vector_at)(elements, (uint32_t)start / WIDTH) : zeros;
+    if (skip == 0)
+        return low;
+    const uint4 high = start >= -16 ? *W(vector_at)(elements, (uint32_t)(start + 16) / WIDTH) : zeros;
+    return lcz_vector_window(low, high, skip);
+}
+
+/* Rounds run from the end, and each reads all before it writes. */
+TEAM_STAGE void W(difference)(WORD *elements, uint32_t count, uint32_t lag, const uint32_t *mask) {
+    constexpr uint32_t BATCH = 8;
+    const uint32_t skip = (0 - lag * WIDTH) % LCZ_VECTOR_BYTES;
+    const uint32_t step = TEAM_SIZE * RUN;
+    ROLLED for (uint32_t round = (count - 1) / (BATCH * step) + 1; round-- > 0;) {
+        const uint32_t first = round * BATCH * step + TEAM_RANK * RUN;
+        CELL cells[BATCH][VECTOR_CELLS] = {};
+        EACH (i, BATCH) {
+            const uint32_t at = first + i * step;
+            if (at >= count)
+                continue;
+            CELL before[VECTOR_CELLS];
+            W(vector_cells)(*W(vector_at)(elements, at), cells[i]);
+            W(vector_cells)(W(earlier_vector)(elements, (int32_t)((at - lag) * WIDTH), skip), before);
+            EACH (j, VECTOR_CELLS)
+                cells[i][j] = W(subtract_cells)(cells[i][j], before[j]);
+        }
+        EACH (i, BATCH) {
+            const uint32_t at = first + i * step;
+            if (!mask || at >= count)
+                continue;
+            const uint32_t bits = mask[at / LCZ_GROUP] >> at % LCZ_GROUP;
+            EACH (j, VECTOR_CELLS)
+                cells[i][j] &= ~W(bit_lanes)(bits >> j * PER_CELL);
+        }
+        team_sync();
+        EACH (i, BATCH) {
+            if (first + i * step < count)
+                *W(vector_at)(elements, first + i * step) = W(cells_vector)(cells[i]);
+        }
+    }
+    team_sync();
+}
+
+/* The sum of a line's elements, in the low bits. */
+TEAM_FN CELL W(line_sum)(const CELL *cells) {
+    CELL sum = 0;
+    EACH (i, LINE_CELLS) {
+        if (WIDTH == 1)
+            sum += packed_sad((uint32_t)cells[i], 0, 8);
+        else
+            sum += cells[i] + (WIDTH == 2 ? cells[i] >> 16 : 0);
+    }
+    return sum;
+}
+
+/* Scans the lines of one round, on top of `done`. All threads call it. */
+TEAM_FN void W(scan_lines)(CELL *cells, CELL *done) {
+#if WIDTH == 8
+    CELL sum = team_advance64(done, W(line_sum)(cells));
+#else
+    CELL sum = team_advance(done, W(line_sum)(cells));
+#endif
+    EACH (i, LINE_CELLS) {
+#if WIDTH == 1
+        /* In 16-bit lanes the sums of byte pairs have room, and a product scans them. */
+        const uint32_t odd = __byte_perm(cells[i], 0, 0x4341);
+        const uint32_t sums = ((cells[i] & 0x00FF00FFU) + odd + (sum & 255)) * 0x00010001U;
+        cells[i] = __byte_perm(sums - odd, sums, 0x6240);
+        sum = sums >> 16;
+#elif WIDTH == 2
+        const uint32_t low = sum + cells[i];
+        sum = low + (cells[i] >> 16);
+        cells[i] = __byte_perm(low, sum, 0x5410);
+#else
+        cells[i] = sum += cells[i];
+#endif
+    }
+}
+
+TEAM_STAGE void W(accumulate_neighbours)(WORD *elements, uint32_t count) {
+    const uint32_t lines = W(line_count)(count);
+    CELL done = 0;
+    TEAM_ROUNDS (line, lines) {
+        CELL cells[LINE_CELLS] = {};
+        if (line < lines)
+            W(load_line)(elements, line, cells);
+        W(scan_lines)(cells, &done);
+        if (line < lines)
+            W(store_line)(elements, line, cells);
+    }
+    team_sync();
+}
+
+/* The value of the highest lane in `lanes`, or `otherwise`. */
+TEAM_FN CELL W(latest_value)(CELL value, uint32_t lanes, CELL otherwise) {
+    const CELL found = lcz_lanes_shuffle(value, bit_length32(lanes) - 1);
+    return lanes ? found : otherwise;
+}
+
+/* The value of the nearest lower thread that has one, or `done`, which moves on to the last. */
+TEAM_FN CELL W(carry_latest)(bool has, CELL value, CELL *done) {
+    const uint32_t having = lcz_lanes_ballot(has);
+    if (lcz_lane() == bit_length32(having | 1) - 1) {
+        leave_part(0, (uint32_t)value);
+        leave_part(1, (uint32_t)((uint64_t)value >> 32));
+        leave_part(2, having);
+    }
+    team_sync();
+    const CELL part = (CELL)((uint64_t)fetch_part(1) << 32 | fetch_part(0));
+    const uint32_t warps = lcz_lanes_ballot(fetch_part(2) != 0);
+    team_sync();
+    const CELL before = W(latest_value)(part, warps & ((1U << lcz_warp_index()) - 1), *done);
+    *done = W(latest_value)(part, warps, *done);
+    return W(latest_value)(value, having & lcz_lanes_below(), before);
+}
+
+TEAM_STAGE void W(hold_neighbours)(WORD *elements, uint32_t count, const uint32_t *mask) {
+    CELL done = 0;
+    TEAM_ROUNDS (line, W(line_count)(count)) {
+        uint32_t bits[LINE_GROUPS];
+        uint32_t end = 0; /* of the line's unmasked elements */
+        uint32_t any = 0;
+        W(load_line_bits)(mask, line, count, UINT32_MAX, bits);
+        EACH (i, LINE_GROUPS) {
+            end = ~bits[i] ? i * LCZ_GROUP + bit_length32(~bits[i]) : end;
+            any |= bits[i];
+        }
+        const CELL last = end ? AT(elements, line * LINE_ELEMENTS + end - 1) : 0;
+        WORD held = (WORD)W(carry_latest)(end != 0, last, &done);
+        if (!any || line >= W(line_count)(count))
+            continue;
+        EACH (part, LINE_ELEMENTS / RUN) {
+            WORD run[RUN];
+            W(load_run)(elements, line * LINE_ELEMENTS + part * RUN, run);
+            EACH (i, RUN) {
+                const uint32_t at = part * RUN + i;
+                run[i] = held = bits[at / LCZ_GROUP] >> at % LCZ_GROUP & 1 ? held : run[i];
+            }
+            W(store_run)(elements, line * LINE_ELEMENTS + part * RUN, run);
+        }
+    }
+    team_sync();
+}

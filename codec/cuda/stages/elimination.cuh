@@ -1,0 +1,85 @@
+/* Template: repetition elimination on the GPU: marking, and compaction by a prefix sum. */
+
+TEAM_FN void W(mark_lines)(const WORD *elements, uint32_t count, WORD value, bool repeats,
+                           uint32_t *marks) {
+    TEAM_FOR (line, W(line_count)(count)) {
+        CELL cells[LINE_CELLS];
+        uint32_t bits[LINE_GROUPS] = {};
+        W(load_line)(elements, line, cells);
+        /* The first element repeats nothing. */
+        if (repeats)
+            value = line ? AT(elements, line * LINE_ELEMENTS - 1) : (WORD)~cells[0];
+        EACH (i, LINE_CELLS) {
+            CELL other = W(cell_of)(value);
+            if (repeats)
+                other = W(predecessors)(i ? cells[i - 1] : other, cells[i]);
+            bits[i / GROUP_CELLS] |= W(equal_bits)(cells[i], other) << i % GROUP_CELLS * PER_CELL;
+        }
+        EACH (i, LINE_GROUPS)
+            marks[line * LINE_GROUPS + i] = bits[i];
+    }
+    team_sync();
+}
+
+TEAM_STAGE void W(mark_equal)(const WORD *elements, uint32_t count, WORD value, uint32_t *marks) {
+    W(mark_lines)(elements, count, value, false, marks);
+}
+
+TEAM_STAGE void W(mark_repeats)(const WORD *elements, uint32_t count, uint32_t *marks) {
+    W(mark_lines)(elements, count, 0, true, marks);
+}
+
+/* Sets `bits` to the line's unmasked elements, and counts them. */
+TEAM_FN uint32_t W(kept_in_line)(const uint32_t *mask, uint32_t line, uint32_t count,
+                                 uint32_t *bits) {
+    uint32_t kept = 0;
+    W(load_line_bits)(mask, line, count, UINT32_MAX, bits);
+    EACH (i, LINE_GROUPS)
+        kept += count_bits(bits[i] = ~bits[i]);
+    return kept;
+}
+
+/* Moves the unmasked elements to the front. The scan's barrier parts a round's reads from its
+ * writes. */
+TEAM_STAGE void W(compact)(lcz_team * /*team*/, WORD *elements, uint32_t count,
+                           const uint32_t *mask) {
+    uint32_t done = 0;
+    TEAM_ROUNDS (line, W(line_count)(count)) {
+        CELL cells[LINE_CELLS] = {};
+        uint32_t bits[LINE_GROUPS];
+        const uint32_t kept = W(kept_in_line)(mask, line, count, bits);
+        if (kept)
+            W(load_line)(elements, line, cells);
+        uint32_t at = team_advance(&done, kept);
+        if (!kept)
+            continue;
+        EACH (i, LINE_ELEMENTS) {
+            if (bits[i / LCZ_GROUP] >> i % LCZ_GROUP & 1)
+                AT(elements, at++) = W(element_of)(cells, i);
+        }
+    }
+    team_sync();
+}
+
+/* Spreads the first `kept_count` elements over the unmasked places. The others become zero. */
+TEAM_STAGE void W(expand)(lcz_team * /*team*/, WORD *elements, uint32_t count, const uint32_t *mask,
+                          uint32_t kept_count) {
+    TEAM_ROUNDS_BACK(line, W(line_count)(count)) {
+        CELL cells[LINE_CELLS] = {};
+        uint32_t bits[LINE_GROUPS];
+        const uint32_t kept = W(kept_in_line)(mask, line, count, bits);
+        uint32_t round_total = 0;
+        uint32_t at = team_advance(&round_total, kept);
+        at += kept_count -= round_total;
+        if (kept) {
+            EACH (i, LINE_ELEMENTS) {
+                const bool own = bits[i / LCZ_GROUP] >> i % LCZ_GROUP & 1;
+                W(set_element)(cells, i, own ? AT(elements, at++) : (WORD)0);
+            }
+        }
+        team_sync();
+        if (line < W(line_count)(count))
+            W(store_line)(elements, line, cells);
+    }
+    team_sync();
+}

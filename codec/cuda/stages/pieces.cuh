@@ -1,0 +1,168 @@
+/* A group's bytes as eight words, and the places of its pieces among the low bits of a series. */
+#ifndef LCZ_CODEC_CUDA_STAGES_PIECES_CUH
+#define LCZ_CODEC_CUDA_STAGES_PIECES_CUH
+
+#include "codec/cuda/stages/team.cuh"
+#include "codec/pipeline/layout.h"
+
+enum : uint32_t { PLANE_WORDS = LCZ_GROUP / 4 };
+
+/* Byte offsets of a thread's next pieces and escapes. */
+struct piece_cursor {
+    uint32_t planes, nibbles, pairs, singles, escapes;
+};
+
+/* The pieces of a group, counted in the fields of one word, which a warp's total fits. Lines of
+ * 8-byte elements have up to 256 planes but few other pieces. */
+TEAM_FN uint32_t piece_counts(uint32_t bits, uint32_t plane_shift) {
+    return (bits >> 2 & 1) | (bits & 2) << 7 | (bits & 1) << 16 | bits / 8 << plane_shift;
+}
+
+/* One prefix sum over a round for all five cursors. `done` moves on to the round's end. */
+TEAM_FN piece_cursor advance_pieces(piece_cursor *done, uint32_t counts, uint32_t plane_shift,
+                                    bool split, uint32_t escape_bytes) {
+    const uint32_t single_mask = (1U << (plane_shift - 16)) - 1;
+    const uint32_t inclusive = lcz_lanes_inclusive_sum(counts);
+    const uint32_t escapes = split ? lcz_lanes_inclusive_sum(escape_bytes) : 0;
+    if (lcz_lane() == LCZ_LANES - 1) {
+        leave_part(0, inclusive & (single_mask << 16 | 255));
+        leave_part(1, (inclusive >> 8 & 255) | inclusive >> plane_shift << 16);
+        leave_part(2, escapes);
+    }
+    team_sync();
+    const uint32_t parts[3] = {fetch_part(0), fetch_part(1), fetch_part(2)};
+    team_sync();
+    uint32_t totals[2] = {0, 0};
+    const uint32_t first = advance_by_parts(&totals[0], parts[0]);
+    const uint32_t second = advance_by_parts(&totals[1], parts[1]);
+    const uint32_t below = inclusive - counts;
+    const piece_cursor own = {
+        done->planes + 32 * ((second >> 16) + (below >> plane_shift)),
+        done->nibbles + 16 * ((first & 0xFFFF) + (below & 255)),
+        done->pairs + 8 * ((second & 0xFFFF) + (below >> 8 & 255)),
+        done->singles + 4 * ((first >> 16) + (below >> 16 & single_mask)),
+        split ? advance_by_parts(&done->escapes, parts[2]) + escapes - escape_bytes : 0};
+    done->planes += 32 * (totals[1] >> 16);
+    done->nibbles += 16 * (totals[0] & 0xFFFF);
+    done->pairs += 8 * (totals[1] & 0xFFFF);
+    done->singles += 4 * (totals[0] >> 16);
+    return own;
+}
+
+TEAM_FN void load_plane(const uint4 *low, const uint4 *high, uint32_t *words) {
+    const uint4 first = *low;
+    const uint4 second = *high;
+    words[0] = first.x, words[1] = first.y, words[2] = first.z, words[3] = first.w;
+    words[4] = second.x, words[5] = second.y, words[6] = second.z, words[7] = second.w;
+}
+
+TEAM_FN void store_plane(uint4 *low, uint4 *high, const uint32_t *words) {
+    *low = make_uint4(words[0], words[1], words[2], words[3]);
+    *high = make_uint4(words[4], words[5], words[6], words[7]);
+}
+
+/* `size` bits of each of the 32 bytes, folded into `size` words. */
+TEAM_FN void fold_bits(const uint32_t *words, uint32_t shift, uint32_t size, uint32_t *folded) {
+    EACH (i, PLANE_WORDS) {
+        const uint32_t own = (words[i] >> shift & packed_repeat((1U << size) - 1, 8)) << i / size * size;
+        folded[i % size] = i < size ? own : folded[i % size] + own;
+    }
+}
+
+TEAM_FN void unfold_bits(const uint32_t *folded, uint32_t shift, uint32_t size, uint32_t *words) {
+    const uint32_t scale = 1U << shift;
+    EACH (i, PLANE_WORDS)
+        words[i] += (folded[i % size] >> i / size * size & packed_repeat((1U << size) - 1, 8)) * scale;
+}
+
+TEAM_FN void put_pieces(uint8_t *low, piece_cursor *cursor, const uint32_t *words, uint32_t bits) {
+    uint32_t folded[4];
+    if (bits & 4) {
+        fold_bits(words, 0, 4, folded);
+        *(uint4 *)(low + cursor->nibbles) = make_uint4(folded[0], folded[1], folded[2], folded[3]);
+        cursor->nibbles += 16;
+    }
+    if (bits & 2) {
+        fold_bits(words, bits & 4, 2, folded);
+        *(uint2 *)(low + cursor->pairs) = make_uint2(folded[0], folded[1]);
+        cursor->pairs += 8;
+    }
+    if (bits & 1) {
+        fold_bits(words, bits & 6, 1, folded);
+        *(uint32_t *)(low + cursor->singles) = folded[0];
+        cursor->singles += 4;
+    }
+}
+
+/* The low bits of a series that is being decoded: their end came out of the rANS states. */
+struct low_source {
+    const uint8_t *low, *seeds;
+    uint32_t seed_at;
+
+    __device__ const uint8_t *at(uint32_t offset) const {
+        return offset < seed_at ? low + offset : seeds + (offset - seed_at);
+    }
+};
+
+/* A group's pieces as they were loaded. Absent ones are zero. */
+struct loaded_pieces {
+    uint4 nibbles;
+    uint2 pairs;
+    uint32_t singles;
+};
+
+TEAM_FN loaded_pieces get_pieces(const low_source &source, piece_cursor *cursor, uint32_t bits) {
+    loaded_pieces pieces = {make_uint4(0, 0, 0, 0), make_uint2(0, 0), 0};
+    if (bits & 4)
+        pieces.nibbles = *(const uint4 *)source.at(cursor->nibbles);
+    if (bits & 2)
+        pieces.pairs = *(const uint2 *)source.at(cursor->pairs);
+    if (bits & 1)
+        pieces.singles = *(const uint32_t *)source.at(cursor->singles);
+    cursor->nibbles += 4 * (bits & 4);
+    cursor->pairs += 4 * (bits & 2);
+    cursor->singles += 4 * (bits & 1);
+    return pieces;
+}
+
+TEAM_FN void unfold_pieces(const loaded_pieces &pieces, uint32_t bits, uint32_t *words) {
+    const uint32_t nibbles[4] = {pieces.nibbles.x, pieces.nibbles.y, pieces.nibbles.z,
+                                 pieces.nibbles.w};
+    const uint32_t pairs[2] = {pieces.pairs.x, pieces.pairs.y};
+    EACH (i, PLANE_WORDS)
+        words[i] = 0;
+    unfold_bits(nibbles, 0, 4, words);
+    unfold_bits(pairs, bits & 4, 2, words);
+    unfold_bits(&pieces.singles, bits & 6, 1, words);
+}
+
+/* A bit for each of the 32 symbols that is above `last_plain`. */
+TEAM_FN uint32_t escaping_symbols(const uint32_t *symbols, uint32_t last_plain) {
+    const uint32_t tops = packed_tops(8);
+    const uint32_t headroom = packed_repeat(~last_plain & 127, 8);
+    const uint32_t either = last_plain < 128 ? tops : 0;
+    uint32_t escaping = 0;
+    EACH (i, PLANE_WORDS) {
+        /* Below 128 the low bits' carry or the top bit will do; from there up it takes both. */
+        const uint32_t carry = (symbols[i] & ~tops) + headroom;
+        const uint32_t above = ((carry & symbols[i]) | (either & (carry | symbols[i]))) & tops;
+        escaping = __funnelshift_r(escaping, above * 0x00204081U >> 28, 4);
+    }
+    return escaping;
+}
+
+/* Which elements of a group escape, and the bits of each one's size in bytes less one. */
+struct group_escapes {
+    uint32_t places, size_bits[3];
+
+    __device__ void set_size(uint32_t place, uint32_t size, uint32_t width) {
+        EACH (i, 3)
+            size_bits[i] |= 1U << i < width ? ((size - 1) >> i & 1) << place : 0;
+    }
+    __device__ uint32_t size(uint32_t place) const {
+        return 1 + (size_bits[0] >> place & 1) + 2 * (size_bits[1] >> place & 1) +
+               4 * (size_bits[2] >> place & 1);
+    }
+};
+
+#endif
