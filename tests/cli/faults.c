@@ -66,14 +66,26 @@ WRAP(int, pthread_create,
     return fault("no-threads") ? EAGAIN : real_pthread_create(thread, options, run, argument);
 }
 
-/* "malloc=N" fails the call with that number. */
-WRAP(void *, malloc, (size_t size)) {
+/* "allocation=N" fails the one with that number. */
+static bool is_out_of_memory(void) {
     static atomic_long calls;
-    const char *name = fault("malloc=");
+    const char *name = fault("allocation=");
     if (!name || calls++ != strtol(strchr(name, '=') + 1, NULL, 10))
-        return real_malloc(size);
+        return false;
     errno = ENOMEM;
-    return NULL;
+    return true;
+}
+
+WRAP(void *, malloc, (size_t size)) {
+    return is_out_of_memory() ? NULL : real_malloc(size);
+}
+
+WRAP(void *, calloc, (size_t count, size_t size)) {
+    return is_out_of_memory() ? NULL : real_calloc(count, size);
+}
+
+WRAP(void *, aligned_alloc, (size_t alignment, size_t size)) {
+    return is_out_of_memory() ? NULL : real_aligned_alloc(alignment, size);
 }
 
 /* With "stutter", every third transfer is interrupted and the others are short. */

@@ -158,7 +158,7 @@ def test_each_allocation_may_fail(flags: str) -> None:
     run("lcz data")
     outcomes: list[bytes] = []
     while outcomes[-5:] != [b""] * 5:
-        faulty = f"LCZ_FAULTS=malloc={len(outcomes)} lcz_faulty -T1 {flags}"
+        faulty = f"LCZ_FAULTS=allocation={len(outcomes)} lcz_faulty -T1 {flags}"
         outcomes.append(run(f"{faulty} || test $? = 1").stderr)
         assert files() == ["data", "data.lcz"]
         run("lczcat data.lcz | cmp - data")
