@@ -5,7 +5,7 @@
 #include "format/portable.h"
 
 #ifdef __CUDA_ARCH__
-#define EACH(i, count) _Pragma("unroll") for (uint32_t i = 0; (i) < (count); (i)++)
+#define EACH(i, count) _Pragma("unroll") for (uint32_t i = 0; (i) != (count); (i)++)
 #else
 #define EACH(i, count) for (uint32_t i = 0; (i) < (count); (i)++)
 #endif

@@ -58,7 +58,8 @@ TEAM_FN void W(sample_residuals)(const WORD *elements, uint32_t start, const uin
         EACH (i, LCZ_MAX_LAGS)
             back += subset >> i & 1 ? lags[i] : 0;
         WORD negate = (WORD)(0 - (WORD)(count_bits(subset) & 1));
-        if (back > start)
+        /* By the spot, not the sample, whose size depends on the engine. */
+        if (back > start - start % SPOT_ELEMENTS)
             continue;
         WORD terms[TEAM_SAMPLE];
         W(load_sample)(elements, start - back, terms);
