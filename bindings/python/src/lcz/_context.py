@@ -1,0 +1,101 @@
+"""Contexts of the library, and the idle ones that calls on buffers reuse."""
+
+import operator
+import os
+from collections import deque
+from collections.abc import Mapping
+from contextlib import suppress
+from ctypes import c_void_p
+
+from ._errors import Status, exception_for
+from ._library import STAT_ERRNO, library
+from ._options import PARAMETERS
+
+_DEFAULTS = {name: default for name, (_, default) in PARAMETERS.items()}
+
+
+class Context:
+    """A lcz_context.
+
+    Its owner destroys it. A finalizer could not: in a garbage cycle it might run before that of
+    a writer which still needs the context.
+    """
+
+    def __init__(self) -> None:
+        self.handle = c_void_p()
+        self._options = dict(_DEFAULTS)
+        self.check(library.lcz_context_create(self.handle))
+
+    def configure(self, options: Mapping[str, object]) -> None:
+        """Sets `options`, and returns all others to their defaults."""
+        for name, value in {**_DEFAULTS, **options}.items():
+            if value is not self._options[name]:
+                self._set(name, value)
+                self._options[name] = value
+
+    def _set(self, name: str, value: object) -> None:
+        parameter = PARAMETERS[name][0]
+        if isinstance(parameter, int):
+            self.check(library.lcz_set(self.handle, parameter, _integer(name, value)))
+        elif isinstance(value, str):
+            self.check(getattr(library, parameter)(self.handle, value.encode()))
+        else:
+            raise TypeError(f"{name} must be a str, not {type(value).__name__}")
+
+    def check(self, status: int) -> None:
+        if status == 0:
+            return
+        message = library.lcz_message(self.handle).decode(errors="replace")
+        if status in (Status.READ, Status.WRITE):
+            raise OSError(library.lcz_get_stat(self.handle, STAT_ERRNO), message)
+        raise exception_for(status, message)
+
+    def destroy(self) -> None:
+        handle, self.handle = self.handle, c_void_p()
+        library.lcz_context_destroy(handle)
+
+
+def _integer(name: str, value: object) -> int:
+    if not hasattr(value, "__index__"):
+        raise TypeError(f"{name} must be an int, not {type(value).__name__}")
+    number = operator.index(value)
+    # ctypes would drop the high bits.
+    if number.bit_length() > 63:
+        raise ValueError(f"{name} is out of range: {number}")
+    return number
+
+
+# Reuse saves each call the cost of its threads and working memory.
+_idle: deque[Context] = deque()
+
+# A context that has used a GPU can be neither used nor destroyed in a child.
+os.register_at_fork(after_in_child=_idle.clear)
+
+
+class BorrowedContext:
+    """Lends a context with `options` to a `with` block."""
+
+    def __init__(self, options: Mapping[str, object]) -> None:
+        self._options = options
+
+    def __enter__(self) -> Context:
+        try:
+            self._context = _idle.pop()
+        except IndexError:
+            self._context = Context()
+        try:
+            self._context.configure(self._options)
+        except BaseException:
+            _idle.append(self._context)
+            raise
+        return self._context
+
+    def __exit__(self, *exception: object) -> None:
+        _idle.append(self._context)
+
+
+def release_memory() -> None:
+    """Frees the threads and buffers that lcz keeps between calls."""
+    with suppress(IndexError):
+        while True:
+            _idle.pop().destroy()

@@ -1,0 +1,89 @@
+"""Loads liblcz and declares the calls in use. ctypes releases the GIL during each of them."""
+
+import ctypes
+from ctypes import CFUNCTYPE, POINTER, c_char_p, c_int, c_int64, c_size_t, c_uint64, c_void_p
+from pathlib import Path
+
+STAT_COMPRESSED_BYTES = 2
+STAT_ERRNO = 6
+
+WriteCallback = CFUNCTYPE(c_int, c_void_p, c_void_p, c_size_t)
+ReadCallback = CFUNCTYPE(c_int, c_void_p, c_void_p, c_size_t, POINTER(c_size_t))
+PreadCallback = CFUNCTYPE(c_int, c_void_p, c_void_p, c_size_t, c_uint64)
+
+
+class CudaResult(ctypes.Structure):
+    _fields_ = (
+        ("size", c_uint64),
+        ("error_offset", c_uint64),
+        ("status", ctypes.c_int32),
+        ("reserved", ctypes.c_uint32),
+    )
+
+
+class CudaWorkspace(ctypes.Structure):
+    _fields_ = (("data", c_void_p), ("size", c_size_t))
+
+
+_status = c_int
+_handle = c_void_p
+_new_handle = POINTER(c_void_p)
+_new_size = POINTER(c_size_t)
+_span = (c_void_p, c_size_t)
+_launch = (*_span, *_span, c_void_p, CudaWorkspace, c_void_p)
+
+# The result's type, then those of the arguments.
+_SIGNATURES: dict[str, tuple[object, ...]] = {
+    "lcz_version": (c_char_p,),
+    "lcz_strerror": (c_char_p, _status),
+    "lcz_context_create": (_status, _new_handle),
+    "lcz_context_destroy": (None, _handle),
+    "lcz_message": (c_char_p, _handle),
+    "lcz_set": (_status, _handle, c_int, c_int64),
+    "lcz_set_type": (_status, _handle, c_char_p),
+    "lcz_set_device": (_status, _handle, c_char_p),
+    "lcz_get_stat": (c_uint64, _handle, c_int),
+    "lcz_compress": (_status, _handle, *_span, *_span, _new_size),
+    "lcz_decompress": (_status, _handle, *_span, *_span, _new_size),
+    "lcz_compress_bound": (c_size_t, _handle, c_size_t),
+    "lcz_decompressed_size": (_status, _handle, *_span, POINTER(c_uint64)),
+    "lcz_writer_open": (_status, _handle, WriteCallback, c_void_p, _new_handle),
+    "lcz_writer_write": (_status, _handle, *_span),
+    "lcz_writer_flush": (_status, _handle),
+    "lcz_writer_finish": (_status, _handle),
+    "lcz_writer_close": (None, _handle),
+    "lcz_reader_open": (_status, _handle, ReadCallback, c_void_p, _new_handle),
+    "lcz_reader_read": (_status, _handle, *_span, _new_size),
+    "lcz_reader_close": (None, _handle),
+    "lcz_seekable_open_fd": (_status, _handle, c_int, _new_handle),
+    "lcz_seekable_open_callback": (
+        _status,
+        _handle,
+        PreadCallback,
+        c_void_p,
+        c_uint64,
+        _new_handle,
+    ),
+    "lcz_seekable_close": (None, _handle),
+    "lcz_seekable_pread": (_status, _handle, *_span, c_uint64, _new_size),
+    "lcz_seekable_message": (c_char_p, _handle, *_span),
+    "lcz_seekable_size": (c_uint64, _handle),
+    "lcz_cuda_compress_workspace_size": (_status, _handle, c_size_t, c_size_t, _new_size),
+    "lcz_cuda_decompress_workspace_size": (_status, _handle, c_size_t, c_size_t, _new_size),
+    "lcz_cuda_compress": (_status, _handle, *_launch),
+    "lcz_cuda_decompress": (_status, *_launch),
+}
+
+
+def _load() -> ctypes.CDLL:
+    try:
+        loaded = ctypes.CDLL(str(Path(__file__).with_name("liblcz.so")))
+    except OSError as error:
+        raise ImportError(f"lcz cannot load its library; install it with pip: {error}") from error
+    for name, (result, *arguments) in _SIGNATURES.items():
+        function = getattr(loaded, name)
+        function.restype, function.argtypes = result, arguments
+    return loaded
+
+
+library = _load()

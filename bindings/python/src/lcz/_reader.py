@@ -1,0 +1,76 @@
+"""The file that gives the original bytes of an lcz file."""
+
+from __future__ import annotations
+
+import io
+import os
+from typing import TYPE_CHECKING
+
+from ._bridge import Bridge, File
+from ._options import EngineOptions, check_names
+from ._sources import SeekableSource, StreamSource
+
+if TYPE_CHECKING:
+    from typing_extensions import Buffer, Unpack
+
+
+class Reader(io.BufferedIOBase):
+    """Reads a path or a binary file, and seeks if that does and `seekable` is not False.
+
+    It is no io.BufferedReader and has no descriptor, or NumPy would read around it.
+    """
+
+    mode = "rb"
+
+    def __init__(
+        self, file: File, *, seekable: bool = True, **options: Unpack[EngineOptions]
+    ) -> None:
+        check_names(options, EngineOptions)
+        bridge = Bridge(file, "r")
+        self.name = bridge.name
+        try:
+            kind = SeekableSource if seekable and bridge.can_seek() else StreamSource
+            self._source = kind(bridge, options)
+        except BaseException:
+            bridge.close()
+            raise
+        self._buffered = io.BufferedReader(self._source)
+
+    def readable(self) -> bool:
+        return True
+
+    def seekable(self) -> bool:
+        return self._buffered.seekable()
+
+    def seek(self, offset: int, whence: int = os.SEEK_SET, /) -> int:
+        return self._buffered.seek(offset, whence)
+
+    def tell(self) -> int:
+        return self._buffered.tell()
+
+    def read(self, size: int | None = -1, /) -> bytes:
+        return self._buffered.read(size)
+
+    def read1(self, size: int = -1, /) -> bytes:
+        return self._buffered.read1(size)
+
+    def readinto(self, buffer: Buffer, /) -> int:
+        return self._buffered.readinto(buffer)
+
+    def readline(self, size: int | None = -1, /) -> bytes:
+        return self._buffered.readline(size)
+
+    def peek(self, size: int = 0, /) -> bytes:
+        return self._buffered.peek(size)
+
+    def pread(self, size: int, offset: int, /) -> bytes:
+        """Reads at `offset` and leaves the position alone. Many threads may call it at once."""
+        if not isinstance(self._source, SeekableSource):
+            raise io.UnsupportedOperation("the file cannot seek")
+        return self._source.pread(size, offset)
+
+    def close(self) -> None:
+        # The finalizer also calls this on a reader that failed to open.
+        if hasattr(self, "_buffered"):
+            self._buffered.close()
+        super().close()

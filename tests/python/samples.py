@@ -1,0 +1,31 @@
+"""Data for the tests."""
+
+import subprocess
+import sys
+from typing import Any
+
+from needs import need_modules
+
+need_modules("numpy")
+
+import numpy as np
+from numpy.typing import DTypeLike, NDArray
+
+
+def field(rows: int = 300, columns: int = 500, dtype: DTypeLike = "f4") -> NDArray[Any]:
+    """A smooth grid of whole numbers with a little noise: it compresses well as any type."""
+    y, x = np.ogrid[:rows, :columns]
+    noise = np.random.default_rng(1).integers(0, 3, (rows, columns))
+    return np.asarray(np.rint(60 + 50 * np.sin(x / 40) * np.cos(y / 30)) + noise).astype(dtype)
+
+
+def flipped(data: bytes, offset: int) -> bytes:
+    return data[:offset] + bytes([data[offset] ^ 0x10]) + data[offset + 1 :]
+
+
+def run_python(code: str, *arguments: object) -> str:
+    """Runs `code` in a new process, and returns what it printed."""
+    command = [sys.executable, "-c", code, *map(str, arguments)]
+    result = subprocess.run(command, capture_output=True, text=True, timeout=120, check=False)
+    assert (result.returncode, result.stderr) == (0, "")
+    return result.stdout.strip()

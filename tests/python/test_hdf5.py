@@ -1,0 +1,132 @@
+"""The HDF5 filter, under h5py's own HDF5 and under the system's tools."""
+
+import os
+import subprocess
+from pathlib import Path
+from typing import Any
+
+import pytest
+from needs import need, need_modules, need_program
+from samples import field, flipped
+
+PLUGINS = os.environ.get("HDF5_PLUGIN_PATH", "")
+need(PLUGINS and Path(PLUGINS, "libH5Zlcz.so").exists(), "the filter in HDF5_PLUGIN_PATH")
+need_modules("h5py")
+
+import h5py
+import lcz
+import numpy as np
+
+FILTER = 444
+CHUNK = (100, 200)
+
+
+@pytest.fixture
+def path(tmp_path: Path) -> Path:
+    return tmp_path / "data.h5"
+
+
+def write(path: Path, values: Any, **options: Any) -> None:
+    with h5py.File(path, "w") as file:
+        file.create_dataset("data", data=values, **{"chunks": CHUNK, **options})
+
+
+def read(path: Path) -> Any:
+    with h5py.File(path) as file:
+        return file["data"][...]
+
+
+def first_chunk(path: Path) -> bytes:
+    with h5py.File(path) as file:
+        skipped_filters, stored = file["data"].id.read_direct_chunk((0, 0))
+    assert skipped_filters == 0
+    return bytes(stored)
+
+
+def tool(name: str, *arguments: object) -> subprocess.CompletedProcess[str]:
+    command = [need_program(name), *map(str, arguments)]
+    return subprocess.run(command, capture_output=True, text=True, check=False)
+
+
+def damage(path: Path) -> None:
+    data = path.read_bytes()
+    path.write_bytes(flipped(data, data.index(first_chunk(path)) + 100))
+
+
+@pytest.mark.parametrize(
+    ("values", "options"),
+    [
+        (None, {}),
+        ((0,), {}),
+        ((1,), {"level": 1}),
+        ((9, 2, 1, 7), {"level": 9, "type": "u16be", "row": 7}),
+    ],
+)
+def test_a_chunk_is_the_stream_that_its_values_ask_for(
+    path: Path, values: tuple[int, ...] | None, options: dict[str, Any]
+) -> None:
+    write(path, field(), compression=FILTER, compression_opts=values)
+    assert first_chunk(path) == lcz.compress(field()[:100, :200], **options)
+    assert np.array_equal(read(path), field())
+
+
+@pytest.mark.parametrize(
+    ("values", "options"),
+    [
+        (field(dtype=">i2"), {"shuffle": True, "fletcher32": True}),
+        (field(dtype="i4"), {"scaleoffset": 0}),
+        (field(3, 5, "u1"), {"chunks": (1, 1)}),
+        (field(1000, 1000, "f8"), {"chunks": (1000, 1000)}),
+        (np.random.default_rng(1).integers(0, 256, (300, 500), "u1"), {}),
+    ],
+)
+def test_datasets_round_trip(path: Path, values: Any, options: dict[str, Any]) -> None:
+    write(path, values, compression=FILTER, **options)
+    assert first_chunk(path)[:8] == lcz.compress(b"")[:8]
+    assert np.array_equal(read(path), values)
+
+
+def test_chunks_can_be_rewritten(path: Path) -> None:
+    write(path, expected := field(), compression=FILTER)
+    with h5py.File(path, "r+") as file:
+        file["data"][90:110, 190:210] = expected[90:110, 190:210] = np.nan
+    assert read(path).tobytes() == expected.tobytes()
+
+
+@pytest.mark.parametrize(
+    ("values", "cause"), [((10,), "from 1 to 9"), ((5, 3), "type width"), ((0,) * 5, "at most 4")]
+)
+def test_bad_values_fail_the_creation(path: Path, values: tuple[int, ...], cause: str) -> None:
+    with pytest.raises(ValueError, match=cause):
+        write(path, field(), compression=FILTER, compression_opts=values)
+
+
+def test_damage_fails_only_its_own_chunk(path: Path) -> None:
+    write(path, field(), compression=FILTER)
+    damage(path)
+    with h5py.File(path) as file:
+        with pytest.raises(OSError, match="lcz: corrupt data|filter returned failure"):
+            file["data"][0, 0]
+        assert np.array_equal(file["data"][100:], field()[100:])
+
+
+def test_damage_is_named_to_h5dump(path: Path) -> None:
+    write(path, field(), compression=FILTER)
+    damage(path)
+    result = tool("h5dump", "--enable-error-stack", path)
+    assert result.returncode != 0
+    assert "lcz: corrupt data" in result.stderr
+    assert "Data filters" in result.stderr
+
+
+def test_h5repack_adds_and_removes_the_filter(path: Path) -> None:
+    packed, unpacked = path.with_name("packed.h5"), path.with_name("unpacked.h5")
+    write(path, field())
+    assert tool("h5repack", "-f", f"UD={FILTER},0,1,3", path, packed).returncode == 0
+    assert first_chunk(packed) == lcz.compress(field()[:100, :200], 3)
+    assert packed.stat().st_size < path.stat().st_size / 3
+    assert "COMMENT lcz" in tool("h5dump", "-pH", packed).stdout
+    assert tool("h5diff", path, packed).returncode == 0
+    assert tool("h5repack", "-f", "NONE", packed, unpacked).returncode == 0
+    assert first_chunk(unpacked) == field()[:100, :200].tobytes()
+    assert np.array_equal(read(unpacked), field())

@@ -1,0 +1,241 @@
+"""lcz.open, and the libraries that read and write through it."""
+
+import errno
+import gc
+import gzip
+import io
+import os
+import random
+import tarfile
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+from typing import Any
+
+import pytest
+from needs import need_modules
+from samples import field, flipped
+
+need_modules("numpy")
+
+import lcz
+import numpy as np
+
+RAW = field(1500, 1000).tobytes()
+COMPRESSED = lcz.compress(RAW)
+
+
+@pytest.fixture
+def path(tmp_path: Path) -> Path:
+    (file := tmp_path / "data.lcz").write_bytes(COMPRESSED)
+    return file
+
+
+class Counting(io.BytesIO):
+    """Counts what is read, and gives it in short pieces."""
+
+    total = 0
+    failure: BaseException | None = None
+
+    def read(self, size: int | None = -1, /) -> bytes:
+        if self.failure:
+            raise self.failure
+        data = super().read(min(size or 0, 1000))
+        self.total += len(data)
+        return data
+
+
+def test_seeks_and_reads_agree_with_a_plain_file(path: Path) -> None:
+    draw = random.Random(1)
+    behind_a_header = io.BytesIO(b"header" + COMPRESSED)
+    behind_a_header.seek(6)
+    for source in (path, str(path), bytes(path), behind_a_header):
+        plain = io.BytesIO(RAW)
+        with lcz.open(source) as file:
+            for _ in range(50):
+                target, whence = draw.randrange(len(RAW) + 99), draw.randrange(3)
+                offset = target - (0, plain.tell(), len(RAW))[whence]
+                assert file.seek(offset, whence) == plain.seek(offset, whence)
+                size = draw.choice([0, 1, 4096, 300_000, -1])
+                assert file.read(size) == plain.read(size)
+                assert file.readline(50) == plain.readline(50)
+                assert file.tell() == plain.tell()
+            with pytest.raises(OSError, match="before the start"):
+                file.seek(-len(RAW) - 1, os.SEEK_END)
+    assert not behind_a_header.closed
+
+
+def test_a_small_read_touches_little_of_the_file() -> None:
+    source = Counting(COMPRESSED)
+    with lcz.open(source) as file:
+        file.seek(4_000_000)
+        assert file.read(4096) == RAW[4_000_000:4_004_096]
+    assert source.total < len(COMPRESSED) / 10
+
+
+@pytest.mark.parametrize("by_path", [True, False])
+def test_threads_share_a_file(path: Path, by_path: bool) -> None:
+    offsets = range(0, len(RAW) + 200_000, 70_001)
+    with lcz.open(path if by_path else Counting(COMPRESSED)) as file, ThreadPoolExecutor(4) as pool:
+        pieces = list(pool.map(lambda offset: file.pread(99_999, offset), offsets))
+        assert file.tell() == 0
+    assert pieces == [RAW[offset : offset + 99_999] for offset in offsets]
+
+
+def test_a_borrowed_file_is_read_through_its_methods() -> None:
+    with gzip.open(io.BytesIO(gzip.compress(COMPRESSED, 1))) as outer, lcz.open(outer) as file:
+        assert file.read() == RAW
+
+
+def test_numpy_saves_and_loads(path: Path) -> None:
+    with lcz.open(path, "wb") as writer:
+        np.save(writer, field())
+    with lcz.open(path) as reader:
+        assert np.array_equal(np.load(reader), field())
+    with lcz.open(path, "wb") as writer:
+        np.savez(writer, a=field(), b=field(dtype="i2"))
+    with lcz.open(path) as reader, np.load(reader) as arrays:
+        assert np.array_equal(arrays["b"], field(dtype="i2"))
+        assert np.array_equal(arrays["a"], field())
+
+
+def test_tarfile_writes_and_picks_members(path: Path) -> None:
+    members = {"first": RAW, "empty": b"", "last": RAW[:999]}
+    with lcz.open(path, "wb") as writer, tarfile.open(fileobj=writer, mode="w") as archive:
+        for name, data in members.items():
+            header = tarfile.TarInfo(name)
+            header.size = len(data)
+            archive.addfile(header, io.BytesIO(data))
+    with lcz.open(path) as reader, tarfile.open(fileobj=reader) as archive:
+        for name, data in reversed(members.items()):
+            member = archive.extractfile(name)
+            assert member and member.read() == data
+
+
+def test_written_pieces_give_the_bytes_of_compress(path: Path) -> None:
+    with lcz.open(path, "wb", level=2, type="f32") as file:
+        for offset in range(0, len(RAW), 777_777):
+            piece = RAW[offset : offset + 777_777]
+            assert (file.tell(), file.write(piece)) == (offset, len(piece))
+    assert path.read_bytes() == lcz.compress(RAW, 2, type="f32")
+
+
+def test_appending_keeps_the_file_seekable(path: Path) -> None:
+    with lcz.open(path, "ab") as writer:
+        writer.write(b"more")
+    with lcz.open(path) as reader:
+        assert reader.pread(100, len(RAW) - 3) == RAW[-3:] + b"more"
+
+
+def test_text_mode(path: Path) -> None:
+    with lcz.open(path, "wt", encoding="utf-8", newline="\r\n") as file:
+        file.write("één\ntwee\n")
+    assert lcz.decompress(path.read_bytes()) == "één\r\ntwee\r\n".encode()
+    with lcz.open(path, "rt", encoding="utf-8") as file:
+        assert list(file) == ["één\n", "twee\n"]
+
+
+def test_a_flush_reaches_the_other_end_of_a_pipe() -> None:
+    out, into = os.pipe()
+    with open(out, "rb") as source, open(into, "wb") as sink, lcz.open(source) as reader:
+        assert not reader.seekable()
+        with lcz.open(sink, "wb") as writer:
+            writer.write(b"first line\n")
+            writer.flush()
+            assert reader.readline() == b"first line\n"
+            writer.write(b"the rest")
+        sink.close()
+        assert reader.read() == b"the rest"
+
+
+def test_short_writes_are_continued() -> None:
+    class Slow(io.RawIOBase):
+        def write(self, data: Any, /) -> int:
+            return taken.write(data[:50_000])
+
+    taken = io.BytesIO()
+    with lcz.open(Slow(), "wb") as file:
+        file.write(RAW)
+    assert taken.getvalue() == COMPRESSED
+
+
+@pytest.mark.parametrize(
+    ("mode", "options", "kind"),
+    [
+        ("x", {}, FileExistsError),
+        ("r+", {}, ValueError),
+        ("w", {"level": 0}, ValueError),
+        ("w", {"device": "gpu:1000"}, lcz.GpuError),
+        ("wb", {"encoding": "utf-8"}, TypeError),
+        ("wt", {"encoding": "none"}, LookupError),
+        ("r", {"level": 1}, TypeError),
+        ("r", {"seekable": False, "threads": -1}, ValueError),
+    ],
+)
+def test_a_refused_open_leaves_the_file_alone(
+    path: Path, mode: Any, options: dict[str, Any], kind: type[Exception]
+) -> None:
+    with pytest.raises(kind):
+        lcz.open(path, mode, **options)
+    assert path.read_bytes() == COMPRESSED
+
+
+def test_damage_fails_only_the_reads_that_touch_it(path: Path) -> None:
+    path.write_bytes(flipped(COMPRESSED, len(COMPRESSED) // 2))
+    with lcz.open(path) as file:
+        for size in (-1, len(RAW)):
+            file.seek(0)
+            with pytest.raises(lcz.CorruptError, match="offset"):
+                file.read(size)
+        with pytest.raises(lcz.CorruptError):
+            file.pread(len(RAW), 0)
+        file.seek(-100, os.SEEK_END)
+        assert file.read() == RAW[-100:]
+
+
+def test_a_cut_file_is_read_from_the_front(path: Path) -> None:
+    path.write_bytes(COMPRESSED[:-100])
+    with pytest.raises(lcz.TruncatedError):
+        lcz.open(path)
+    with lcz.open(path, seekable=False) as file:
+        assert file.read(1_000_000) == RAW[:1_000_000]
+        with pytest.raises(lcz.TruncatedError):
+            file.read()
+
+
+def test_the_exception_of_a_file_passes_through() -> None:
+    source = Counting(COMPRESSED)
+    with lcz.open(source) as file:
+        source.failure = KeyboardInterrupt()
+        with pytest.raises(KeyboardInterrupt):
+            file.read(10)
+        source.failure = None
+        assert file.read(10) == RAW[:10]
+
+
+@pytest.mark.parametrize("size", [10, len(RAW)])
+def test_a_full_disk_is_reported(size: int) -> None:
+    with pytest.raises(OSError) as failure, lcz.open("/dev/full", "wb") as file:
+        file.write(RAW[:size])
+    assert failure.value.errno == errno.ENOSPC
+    assert file.closed
+
+
+def test_closed_files_refuse_calls_and_hold_no_descriptor(path: Path) -> None:
+    before = set(os.listdir("/proc/self/fd"))
+    reader, writer = lcz.open(path), lcz.open(path, "ab")
+    for file in (reader, writer, reader, writer):
+        file.close()
+    assert set(os.listdir("/proc/self/fd")) <= before
+    for call in (reader.read, lambda: reader.pread(1, 0), writer.flush, lambda: writer.write(b"")):
+        with pytest.raises(ValueError, match="closed"):
+            call()
+
+
+def test_a_forgotten_writer_is_finished() -> None:
+    sink = io.BytesIO()
+    cycle: list[object] = [writer := lcz.open(sink, "wb")]
+    cycle.append(cycle)
+    writer.write(RAW)
+    del writer, cycle
+    gc.collect()
+    assert sink.getvalue() == COMPRESSED
