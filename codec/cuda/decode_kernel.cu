@@ -63,8 +63,7 @@ LCZ_INLINE uint32_t chunk_size_for(uint32_t max_raw_size) {
 /* A block's memory holds an aligned copy of a payload, a work buffer, and the pipelines' scratch.
  */
 LCZ_INLINE size_t block_bytes(uint32_t chunk_size) {
-    return 2 * lcz_chunk_buffer_bytes(chunk_size) +
-           lcz_whole_lines(team_scratch_bytes(chunk_size));
+    return 2 * lcz_chunk_buffer_bytes(chunk_size) + lcz_whole_lines(team_scratch_bytes(chunk_size));
 }
 
 LCZ_DEVICE void take(lcz_decode_queue *queue, uint32_t count, uint32_t ticket, turn *next) {
@@ -97,7 +96,7 @@ LCZ_DEVICE lcz_verdict decode(decoder *self, const lcz_decode_item &item, bool *
         lcz_misalignment(item.payload) != 0 ? self->aligned_payload : item.payload;
     if (chunk.pipeline == LCZ_PIPELINE_NUMERIC)
         return decode_chunk(&self->team, payload, chunk.stored_size, item.dst, chunk.raw_size,
-                                  in_work);
+                            in_work);
     if (chunk.pipeline != LCZ_PIPELINE_ZEROS && chunk.pipeline != LCZ_PIPELINE_STORED)
         return chunk.pipeline == LCZ_PIPELINE_ZSTD ? LCZ_VERDICT_HOST_ONLY
                                                    : LCZ_VERDICT_UNSUPPORTED;

@@ -81,7 +81,7 @@ LCZ_DEVICE void draw(const lcz_encode_job &job, turn *next) {
 }
 
 /* A warp adds the published sizes of tickets `from` to `to`, and waits for any that is missing. */
-LCZ_DEVICE uint64_t sum_record_sizes(uint32_t *sizes, uint32_t from, uint32_t to) {
+LCZ_DEVICE uint64_t sum_record_sizes(const volatile uint32_t *sizes, uint32_t from, uint32_t to) {
     constexpr uint32_t IN_FLIGHT = 8;
     uint64_t total = 0;
     while (from < to) {
@@ -90,7 +90,7 @@ LCZ_DEVICE uint64_t sum_record_sizes(uint32_t *sizes, uint32_t from, uint32_t to
 #pragma unroll
         for (uint32_t i = 0; i < IN_FLIGHT; i++) {
             uint32_t ticket = from + i * LCZ_LANES + lcz_lane();
-            uint32_t size = ticket < to ? *(volatile uint32_t *)&sizes[ticket] : 0;
+            uint32_t size = ticket < to ? sizes[ticket] : 0;
             missing |= ticket < to && size == 0;
             sum += size;
         }
@@ -173,7 +173,7 @@ LCZ_DEVICE void code(const lcz_encode_job &job, encoder *self, turn *current, bo
     uint32_t stored = 0, pipeline = LCZ_PIPELINE_ZEROS;
     if (nonzero) {
         stored = encode_chunk(&self->team, current->plan, current->src, chunk->raw_size,
-                                    payload_buffer, true);
+                              payload_buffer, true);
         pipeline = stored > 0 ? LCZ_PIPELINE_NUMERIC : LCZ_PIPELINE_STORED;
     }
     if (threadIdx.x != 0)

@@ -22,8 +22,8 @@ static __global__ void __launch_bounds__(LCZ_PLAN_THREADS, LCZ_PLAN_BLOCKS_PER_S
         return;
     size_t span = region.buffer_index * job.spans_per_buffer + region.offset / LCZ_SPAN_BYTES;
     plan_region((lcz_plan_state *)lcz_dynamic_shared(), &job.options,
-                    job.surveys != nullptr ? &job.surveys[span] : nullptr,
-                    region.buffer.src + region.offset, region.size, &job.plans[blockIdx.x]);
+                job.surveys != nullptr ? &job.surveys[span] : nullptr,
+                region.buffer.src + region.offset, region.size, &job.plans[blockIdx.x]);
 }
 
 cudaError_t lcz_launch_plan(const lcz_encode_job &job, cudaStream_t stream) {

@@ -9,7 +9,7 @@ static __global__ void __launch_bounds__(LCZ_SURVEY_THREADS, LCZ_SURVEY_BLOCKS_P
         lcz_input_piece_at(job, blockIdx.x, job.spans_per_buffer, LCZ_SPAN_BYTES);
     if (span.size > 0)
         survey_span((lcz_survey_state *)lcz_dynamic_shared(), &job.options,
-                        span.buffer.src + span.offset, span.size, &job.surveys[blockIdx.x]);
+                    span.buffer.src + span.offset, span.size, &job.surveys[blockIdx.x]);
 }
 
 cudaError_t lcz_launch_survey(const lcz_encode_job &job, cudaStream_t stream) {

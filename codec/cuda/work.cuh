@@ -14,6 +14,7 @@ LCZ_DEVICE uint32_t lcz_swizzle(uint32_t offset) {
 }
 
 /* The value at `offset`, a multiple of its size, which is at most 16. */
+/* NOLINTNEXTLINE(readability-non-const-parameter): the caller writes through the result. */
 template <typename T> LCZ_DEVICE T &lcz_work_at(uint8_t *work, uint32_t offset) {
     return *(T *)(work + lcz_swizzle(offset));
 }

@@ -15,7 +15,8 @@ static void every_kind_of_data_at_every_level() {
 
 /* Each branch of XXH3, and each edge of a vector, a stripe, a 1 KiB block and a chunk. */
 static void sizes_around_every_boundary() {
-    for (size_t edge : {1, 4, 8, 16, 32, 64, 96, 128, 240, 256, 1024, 1088, 4096, 8192})
+    for (size_t edge :
+         {1U, 4U, 8U, 16U, 32U, 64U, 96U, 128U, 240U, 256U, 1024U, 1088U, 4096U, 8192U})
         for (size_t size = edge - 1; size <= edge + 1; size++) {
             TEST_CASE(size, "%zu bytes", size);
             const char *kind = size % 2 != 0 ? "smooth/2" : "random/1";

@@ -40,6 +40,7 @@ template <typename A, typename B> auto max(A a, B b) -> decltype(a + b) {
                                                        : static_cast<Both>(a);
 }
 
+/* NOLINTBEGIN(bugprone-reserved-identifier): the names are CUDA's. */
 inline int __popc(unsigned value) {
     return __builtin_popcount(value);
 }
@@ -165,5 +166,6 @@ SIMT_ROUNDED(add, (a + b))
 SIMT_ROUNDED(sub, (a - b))
 SIMT_ROUNDED(mul, (a * b))
 SIMT_ROUNDED(div, (a / b))
+/* NOLINTEND(bugprone-reserved-identifier) */
 
 #endif

@@ -12,9 +12,11 @@
 #if defined(__SANITIZE_ADDRESS__) || defined(SIMT_ASAN)
 #include <sanitizer/asan_interface.h>
 #else
+/* NOLINTBEGIN(bugprone-reserved-identifier): the names are the sanitizer's. */
 #define __sanitizer_start_switch_fiber(save, stack, size) ((void)(save))
 #define __sanitizer_finish_switch_fiber(save, stack, size) ((void)(save))
 #define __asan_unpoison_memory_region(stack, size) ((void)0)
+/* NOLINTEND(bugprone-reserved-identifier) */
 #endif
 
 #if defined(__x86_64__)

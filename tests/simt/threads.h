@@ -14,6 +14,7 @@
 /* Not macros, because cudaLaunchConfig_t has members of these names. */
 extern __thread simt::Index blockDim, gridDim;
 
+/* NOLINTBEGIN(bugprone-reserved-identifier): the names are CUDA's. */
 inline void __syncthreads() {
     simt::meet_block(false);
 }
@@ -146,5 +147,6 @@ SIMT_LOAD(__ldcs)
 template <typename T> void __stcs(T *address, simt::Same<T> value) {
     *address = value;
 }
+/* NOLINTEND(bugprone-reserved-identifier) */
 
 #endif

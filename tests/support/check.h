@@ -10,6 +10,7 @@
 enum { TEST_SKIPPED = 77, TEST_CASE_BYTES = 256 };
 
 /* Weak, so that all files of one test program share it. */
+/* NOLINTNEXTLINE(misc-definitions-in-headers) */
 __attribute__((weak)) char test_case_text[TEST_CASE_BYTES];
 
 /* Names the case that the next checks belong to: TEST_CASE(seed, "%s, %zu bytes", name, size). */

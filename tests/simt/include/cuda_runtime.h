@@ -8,6 +8,7 @@
 #include "tests/simt/runtime.h"
 #include "tests/simt/threads.h"
 
+/* NOLINTBEGIN(bugprone-reserved-identifier): the names are CUDA's. */
 #define __host__
 #define __device__
 #define __global__
@@ -20,5 +21,6 @@
 #define __align__(bytes) __attribute__((aligned(bytes)))
 /* A host thread runs one block at a time. */
 #define __shared__ static thread_local
+/* NOLINTEND(bugprone-reserved-identifier) */
 
 #endif
