@@ -27,7 +27,7 @@ void lcz_context_destroy(lcz_context *context) {
 
 static lcz_status check_call(lcz_context *context, bool arguments_are_valid) {
     if (!context || !arguments_are_valid)
-        return lcz_context_refuse(context, "an argument is null or out of range");
+        return lcz_context_refuse_arguments(context);
     if (context->busy)
         return lcz_context_refuse(context, "the context is in use by a writer, reader or call");
     lcz_error_clear(&context->misuse);
@@ -35,10 +35,10 @@ static lcz_status check_call(lcz_context *context, bool arguments_are_valid) {
     return LCZ_OK;
 }
 
-lcz_status lcz_context_enter(lcz_context **context, bool arguments_are_valid) {
+lcz_status lcz_context_occupy(lcz_context **context) {
     lcz_status status = LCZ_OK;
-    if (*context || !arguments_are_valid)
-        status = check_call(*context, arguments_are_valid);
+    if (*context)
+        status = check_call(*context, true);
     else if (!(status = lcz_context_create(context)))
         (*context)->temporary = true;
     if (status)

@@ -25,11 +25,6 @@ struct lcz_context {
     lcz_ledger ledger;
 };
 
-/* Starts an operation, in a temporary context if *context is NULL. After success,
- * lcz_context_leave must follow. */
-lcz_status lcz_context_enter(lcz_context **context, bool arguments_are_valid);
-lcz_status lcz_context_leave(lcz_context *context);
-
 /* `context` may be NULL. */
 static inline lcz_status lcz_context_refuse(lcz_context *context, const char *cause) {
     if (context) {
@@ -37,6 +32,20 @@ static inline lcz_status lcz_context_refuse(lcz_context *context, const char *ca
         lcz_error_set(&context->misuse, LCZ_ERROR_ARGUMENT, "%s", cause);
     }
     return LCZ_ERROR_ARGUMENT;
+}
+
+static inline lcz_status lcz_context_refuse_arguments(lcz_context *context) {
+    return lcz_context_refuse(context, "an argument is null or out of range");
+}
+
+/* Starts an operation, in a temporary context if *context is NULL. After success,
+ * lcz_context_leave must follow. */
+lcz_status lcz_context_occupy(lcz_context **context);
+lcz_status lcz_context_leave(lcz_context *context);
+
+static inline lcz_status lcz_context_enter(lcz_context **context, bool arguments_are_valid) {
+    return arguments_are_valid ? lcz_context_occupy(context)
+                               : lcz_context_refuse_arguments(*context);
 }
 
 /* The status with which a call on a writer or reader ends. */

@@ -13,6 +13,7 @@ enum {
     /* Smaller files gain nothing from workers, and those of /proc and /sys misstate their size. */
     LARGE_FILE_BYTES = 4 << 20,
     FILE_WINDOW_BYTES = 1 << 10,
+    FIRST_WINDOW_BYTES = 64 << 10, /* all that a short stream pays for */
     DESCRIPTOR_WINDOW_BYTES = 512 << 10,
     /* All that one call gave is delivered before the next, so this bounds the parallel work. */
     CALLBACK_WINDOW_BYTES = 8 << 20,
@@ -114,8 +115,9 @@ static lcz_arrival peek_file(lcz_input *input, size_t size, lcz_error *error) {
 
 /* Moves the available bytes to the front of a window that holds at least `size`. */
 static bool make_room(lcz_input *input, size_t size) {
-    size_t usual =
+    size_t most =
         input->kind == LCZ_INPUT_CALLBACK ? CALLBACK_WINDOW_BYTES : DESCRIPTOR_WINDOW_BYTES;
+    size_t usual = input->offset < FIRST_WINDOW_BYTES ? FIRST_WINDOW_BYTES : most;
     if (input->available > 0 && input->next != input->window.data)
         memmove(input->window.data, input->next, input->available);
     bool grown = lcz_buffer_grow(&input->window, lcz_at_least(size, usual));

@@ -49,7 +49,7 @@ lcz_status lcz_reader_read(lcz_reader *reader, void *data, size_t capacity, size
         return LCZ_ERROR_ARGUMENT;
     lcz_context *context = reader->decoder.context;
     if (!got || (!data && capacity))
-        return lcz_context_refuse(context, "an argument is null");
+        return lcz_context_refuse_arguments(context);
     if (capacity == 0)
         return reader->available ? LCZ_OK : lcz_context_status(context);
     if (reader->available == 0) {

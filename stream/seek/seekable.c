@@ -101,7 +101,7 @@ lcz_status lcz_decompressed_size(lcz_context *context, const void *src, size_t s
 
 /* A forked child has none of the threads that read ahead, and what they were changing cannot be
  * trusted. Its first caller starts afresh, while any other waits. */
-static void recover_from_fork(lcz_seekable *seekable) {
+void lcz_seekable_recover_from_fork(lcz_seekable *seekable) {
     for (pid_t process; (process = seekable->process) != 0 && process != getpid(); sched_yield()) {
         if (process == REBUILDING ||
             !atomic_compare_exchange_strong(&seekable->process, &process, REBUILDING))
@@ -114,7 +114,7 @@ static void recover_from_fork(lcz_seekable *seekable) {
 void lcz_seekable_close(lcz_seekable *seekable) {
     if (!seekable)
         return;
-    recover_from_fork(seekable);
+    lcz_seekable_recover_from_fork(seekable);
     lcz_cache_destroy(&seekable->cache);
     lcz_locator_destroy(&seekable->locator);
     lcz_directory_free(&seekable->directory);
@@ -122,16 +122,6 @@ void lcz_seekable_close(lcz_seekable *seekable) {
     if (seekable->owns_descriptor)
         close(seekable->source.fd);
     lcz_delete(seekable);
-}
-
-bool lcz_seekable_enter(lcz_seekable *seekable, bool arguments_are_valid) {
-    if (!seekable)
-        return false;
-    recover_from_fork(seekable);
-    if (!arguments_are_valid)
-        lcz_seekable_leave(
-            seekable, &(lcz_error){LCZ_ERROR_ARGUMENT, 0, "an argument is null or out of range"});
-    return arguments_are_valid;
 }
 
 lcz_status lcz_seekable_leave(lcz_seekable *seekable, const lcz_error *error) {

@@ -20,10 +20,20 @@ struct lcz_seekable {
     lcz_error error;
 };
 
-/* Every call that reads starts here. Returns whether the call may go on. */
-bool lcz_seekable_enter(lcz_seekable *seekable, bool arguments_are_valid);
+void lcz_seekable_recover_from_fork(lcz_seekable *seekable);
 
 /* Keeps a call's failure, if any, for lcz_seekable_message, and returns its status. */
 lcz_status lcz_seekable_leave(lcz_seekable *seekable, const lcz_error *error);
+
+/* Every call that reads starts here. Returns whether the call may go on. */
+static inline bool lcz_seekable_enter(lcz_seekable *seekable, bool arguments_are_valid) {
+    if (!seekable)
+        return false;
+    lcz_seekable_recover_from_fork(seekable);
+    if (!arguments_are_valid)
+        lcz_seekable_leave(
+            seekable, &(lcz_error){LCZ_ERROR_ARGUMENT, 0, "an argument is null or out of range"});
+    return arguments_are_valid;
+}
 
 #endif

@@ -34,7 +34,9 @@ static lcz_flaw chunk_flaw(uint32_t raw_size, uint32_t stored_size) {
     uint8_t bytes[LCZ_CHUNK_HEADER_BYTES];
     lcz_chunk_header_write(bytes, &in);
     lcz_flaw flaw = lcz_chunk_header_read(bytes, 12, &out);
-    CHECK_BYTES(&out.chunk, &in.chunk, sizeof in.chunk);
+    CHECK(out.chunk.raw_hash == in.chunk.raw_hash && out.chunk.raw_size == raw_size);
+    CHECK(out.chunk.stored_size == stored_size && out.chunk.payload_check == 99);
+    CHECK_EQ(out.chunk.pipeline, 3);
     CHECK(out.position == in.position && out.tag == in.tag);
     return flaw;
 }

@@ -13,7 +13,7 @@ static void check_prefix(bytes out, bytes original) {
 /* Returns the status of decoding from the front, which leaves its message in the context. */
 static lcz_status check_refused(bytes damaged, bytes original) {
     bytes out = {0};
-    CHECK(decode_seeking(damaged, &out) != LCZ_OK);
+    CHECK(decode_seeking(context, damaged, &out) != LCZ_OK);
     check_prefix(out, original);
     lcz_status status = decode_reader(context, damaged, 100, &out);
     check_prefix(out, original);

@@ -6,7 +6,7 @@
 
 static void check_both_readers(lcz_context *context, bytes packed, bytes original) {
     bytes out = {0};
-    CHECK_OK(decode_seeking(packed, &out));
+    CHECK_OK(decode_seeking(context, packed, &out));
     CHECK_SAME(out, original);
     check_restores(context, packed, original);
     free(out.data);

@@ -100,9 +100,9 @@ lcz_status decode_reader(lcz_context *context, bytes packed, size_t step, bytes 
     return status;
 }
 
-lcz_status decode_seeking(bytes packed, bytes *out) {
+lcz_status decode_seeking(lcz_context *context, bytes packed, bytes *out) {
     lcz_seekable *seekable = NULL;
-    lcz_status status = lcz_seekable_open_memory(NULL, packed.data, packed.size, &seekable);
+    lcz_status status = lcz_seekable_open_memory(context, packed.data, packed.size, &seekable);
     out->size = 0;
     if (status)
         return status;
@@ -166,12 +166,17 @@ typedef struct {
     uint64_t seed;
 } pipe_end;
 
-static void *feed(void *argument) {
-    pipe_end *end = argument;
-    test_random random = {end->seed};
+/* Signals are meant for the call under test. */
+static void block_signals(void) {
     sigset_t all;
     sigfillset(&all);
     pthread_sigmask(SIG_BLOCK, &all, NULL);
+}
+
+static void *feed(void *argument) {
+    pipe_end *end = argument;
+    test_random random = {end->seed};
+    block_signals();
     for (size_t at = 0; at < end->contents->size;) {
         size_t step = 1 + test_random_below(&random, 1U << test_random_below(&random, 20));
         ssize_t put =
@@ -186,6 +191,7 @@ static void *feed(void *argument) {
 
 static void *drain(void *argument) {
     pipe_end *end = argument;
+    block_signals();
     read_to_end(end->fd, end->contents);
     close(end->fd);
     return NULL;

@@ -40,7 +40,7 @@ lcz_status decode_buffer(lcz_context *context, bytes packed, size_t limit, bytes
 lcz_status decode_reader(lcz_context *context, bytes packed, size_t step, bytes *out);
 
 /* Reads all of `packed` through the seekable reader, skippable records included. */
-lcz_status decode_seeking(bytes packed, bytes *out);
+lcz_status decode_seeking(lcz_context *context, bytes packed, bytes *out);
 
 lcz_chunk_info chunk_info(bytes packed, uint64_t chunk);
 
