@@ -8,6 +8,7 @@ project(lcz VERSION ${lcz_version} LANGUAGES C CXX
 include(GNUInstallDirs)
 
 option(LCZ_TOOLS "Build lcz, unlcz and lczcat" ${PROJECT_IS_TOP_LEVEL})
+option(LCZ_ARCHIVES "Build liblcz-archive and the tools' archive modes" ${LCZ_TOOLS})
 option(LCZ_TESTS "Build the tests" ${PROJECT_IS_TOP_LEVEL})
 option(LCZ_EXAMPLES "Build the examples" ${PROJECT_IS_TOP_LEVEL})
 option(LCZ_BENCH "Build the benchmarks" ${PROJECT_IS_TOP_LEVEL})
@@ -32,6 +33,9 @@ add_subdirectory(format)
 add_subdirectory(codec)
 add_subdirectory(stream)
 
+if(LCZ_ARCHIVES)
+    add_subdirectory(stream/archive)
+endif()
 if(LCZ_TOOLS)
     add_subdirectory(cli)
 endif()

@@ -7,8 +7,15 @@ target_include_directories(lcz_tool_objects PRIVATE ${PROJECT_SOURCE_DIR})
 # Linked statically, the tool starts faster and leaves out what it does not call.
 target_link_libraries(lcz_tool_objects PUBLIC lcz::lcz_static)
 
+add_library(lcz_tool_launcher OBJECT archive/launch.c)
+cmake_path(RELATIVE_PATH CMAKE_INSTALL_FULL_LIBEXECDIR
+    BASE_DIRECTORY ${CMAKE_INSTALL_FULL_BINDIR} OUTPUT_VARIABLE to_libexec)
+target_compile_definitions(lcz_tool_launcher PRIVATE LCZ_BIN_TO_HELPERS="${to_libexec}/lcz")
+target_include_directories(lcz_tool_launcher PRIVATE
+    ${PROJECT_SOURCE_DIR} ${PROJECT_SOURCE_DIR}/include)
+
 add_executable(lcz_tool)
-target_link_libraries(lcz_tool PRIVATE lcz_tool_objects)
+target_link_libraries(lcz_tool PRIVATE lcz_tool_objects lcz_tool_launcher)
 set_target_properties(lcz_tool PROPERTIES
     LINKER_LANGUAGE CXX OUTPUT_NAME lcz RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
 if(LCZ_CUDA)
@@ -19,6 +26,9 @@ if(LCZ_CUDA)
     if(LCZ_HAVE_STATIC_CXX_RUNTIME)
         target_link_options(lcz_tool PRIVATE -static-libstdc++ -static-libgcc)
     endif()
+endif()
+if(LCZ_ARCHIVES)
+    add_subdirectory(archive)
 endif()
 foreach(alias unlcz lczcat)
     add_custom_command(TARGET lcz_tool POST_BUILD

@@ -19,7 +19,8 @@ static bool means_no_list(int error) {
  * files only if the source's list is copied and one inherited from the folder is dropped. */
 static bool copy_access_list(int from, int to, bool same_group) {
     char list[XATTR_SIZE_MAX];
-    ssize_t size = fgetxattr(from, access_list, list, sizeof list);
+    errno = ENODATA;
+    ssize_t size = from < 0 ? -1 : fgetxattr(from, access_list, list, sizeof list);
     if (size >= 0)
         return same_group && fsetxattr(to, access_list, list, (size_t)size, 0) == 0;
     return means_no_list(errno) && (fremovexattr(to, access_list) == 0 || means_no_list(errno));
@@ -31,11 +32,16 @@ static mode_t mode_for_another_group(mode_t mode) {
     return (mode & S_IRWXU) | common << 3 | common;
 }
 
-void copy_attributes(const source *in, int fd, const char *name) {
-    const struct stat *from = &in->status;
+mode_t current_umask(void) {
+    mode_t mask = umask(S_IRWXG | S_IRWXO);
+    umask(mask);
+    return mask;
+}
+
+void set_attributes(const struct stat *from, int from_fd, int fd, const char *name) {
     bool same_group = fchown(fd, (uid_t)-1, from->st_gid) == 0;
     mode_t mode = from->st_mode & (S_IRWXU | S_IRWXG | S_IRWXO);
-    if (!copy_access_list(in->fd, fd, same_group))
+    if (!copy_access_list(from_fd, fd, same_group))
         mode &= S_IRWXU;
     else if (!same_group)
         mode = mode_for_another_group(mode);

@@ -2,9 +2,12 @@
 #ifndef LCZ_CLI_ATTRIBUTES_H
 #define LCZ_CLI_ATTRIBUTES_H
 
-#include "cli/source.h"
+#include <sys/stat.h>
 
-/* What cannot be set earns a warning at most, and never leaves `fd` more open than the source. */
-void copy_attributes(const source *in, int fd, const char *name);
+/* What cannot be set earns a warning at most, and never leaves `fd` more open than the source.
+ * `from_fd` has the access control list, or is -1 for none. */
+void set_attributes(const struct stat *from, int from_fd, int fd, const char *name);
+
+mode_t current_umask(void);
 
 #endif

@@ -69,8 +69,7 @@ static bool transcode(const settings *chosen, const source *in, const target *ou
 
 static bool prepare(const settings *chosen, const target *out, bool to_stdout) {
     if (chosen->mode == MODE_COMPRESS)
-        return chosen->force || !isatty(out->fd) ||
-               fail(out->name, "will not write compressed data to a terminal; -f does, -h helps");
+        return target_takes_compressed(out);
     return set_number(chosen->context, "--force", LCZ_PARAM_PASS_THROUGH,
                       chosen->force && to_stdout);
 }

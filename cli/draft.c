@@ -60,7 +60,11 @@ static bool take_hidden_name(draft *file, mode_t mode) {
 }
 
 bool draft_create(draft *file, const char *path, mode_t mode) {
-    *file = (draft){.folder = open_folder_of(path), .fd = -1, .final_name = base_name(path)};
+    return draft_create_in(file, open_folder_of(path), base_name(path), mode);
+}
+
+bool draft_create_in(draft *file, int folder, const char *name, mode_t mode) {
+    *file = (draft){.folder = folder, .fd = -1, .final_name = name};
     if (file->folder < 0)
         return false;
     /* An unnamed file can be linked later only through /proc. */

@@ -15,6 +15,9 @@ typedef struct {
 
 bool draft_create(draft *file, const char *path, mode_t mode);
 
+/* Takes over the descriptor `folder`, which is -1 if it could not be opened. */
+bool draft_create_in(draft *file, int folder, const char *name, mode_t mode);
+
 /* Closes the file, still under a hidden name. */
 bool draft_close(draft *file);
 

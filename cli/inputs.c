@@ -9,7 +9,7 @@
 #include <string.h>
 #include <unistd.h>
 
-static bool run_on(const settings *chosen, const operation *action, const char *path) {
+bool run_on_input(const settings *chosen, const operation *action, const char *path) {
     source in;
     if (!source_open(&in, path, chosen->force))
         return false;
@@ -45,7 +45,7 @@ static bool visit(const settings *chosen, const operation *action, const FTSENT 
     if (has_suffix(path, chosen->suffix) != action->reads_compressed || skips_link(chosen, path))
         return true;
     if (leads_to(path, S_IFREG))
-        return run_on(chosen, action, path);
+        return run_on_input(chosen, action, path);
     say(SAY_WARNING, path, "skipped: it is not a regular file");
     return true;
 }
@@ -80,7 +80,7 @@ bool for_each_input(const settings *chosen, const operation *action) {
         took_any = true;
         ok &= chosen->recursive && !is_dash && leads_to(path, S_IFDIR)
                   ? walk(chosen, action, path)
-                  : run_on(chosen, action, path);
+                  : run_on_input(chosen, action, path);
     }
     if (action->finish)
         action->finish(chosen);

@@ -12,6 +12,9 @@ typedef struct {
     bool reads_compressed;
 } operation;
 
+/* Takes the one path as it is, following a symbolic link. */
+bool run_on_input(const settings *chosen, const operation *action, const char *path);
+
 /* Runs `action` on every input, also after one has failed. Returns true if none did. */
 bool for_each_input(const settings *chosen, const operation *action);
 

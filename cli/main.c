@@ -1,4 +1,5 @@
 /* lcz, unlcz and lczcat: one program, whose name sets its defaults. */
+#include "cli/archive/modes.h"
 #include "cli/benchmark.h"
 #include "cli/convert.h"
 #include "cli/failures.h"
@@ -12,6 +13,8 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <stdlib.h>
+#include <string.h>
 #include <unistd.h>
 
 enum { EXIT_OK = 0, EXIT_ERROR = 1, EXIT_USAGE = 2 };
@@ -39,9 +42,11 @@ static bool flush_printed_text(void) {
     return (fflush(stdout) == 0 && !ferror(stdout)) || check_write(errno ? errno : EIO, "(stdout)");
 }
 
-static int run(settings *chosen, const char *program, int argc, char **argv) {
+/* Parsing reorders its words, so it gets a copy of them in `scratch`. */
+static int run(settings *chosen, const char *program, int argc, char **argv, char **scratch) {
     bool ok = true;
-    switch (parse_options(chosen, program, argc, argv)) {
+    memcpy(scratch, argv, (size_t)argc * sizeof *argv);
+    switch (parse_options(chosen, program, argc, scratch)) {
     case PARSED_WRONG:
         say(SAY_ERROR, NULL, "try '%s --help'", program);
         return EXIT_USAGE;
@@ -53,7 +58,8 @@ static int run(settings *chosen, const char *program, int argc, char **argv) {
         break;
     case PARSED_RUN:
         signals_install();
-        ok = for_each_input(chosen, &operations[chosen->mode]);
+        ok = is_archive_mode(chosen->mode) ? run_archive_mode(chosen, argv)
+                                           : for_each_input(chosen, &operations[chosen->mode]);
         break;
     }
     return flush_printed_text() && ok ? EXIT_OK : EXIT_ERROR;
@@ -66,12 +72,12 @@ int main(int argc, char **argv) {
     messages_set_program(program);
 
     settings chosen = {0};
-    lcz_status status = lcz_context_create(&chosen.context);
-    if (status != LCZ_OK) {
+    char **scratch = calloc((size_t)argc + 1, sizeof *argv);
+    lcz_status status = scratch ? lcz_context_create(&chosen.context) : LCZ_ERROR_MEMORY;
+    if (status != LCZ_OK)
         say(SAY_ERROR, NULL, "%s", lcz_strerror(status));
-        return EXIT_ERROR;
-    }
-    int exit_status = run(&chosen, program, argc, argv);
+    int exit_status = status ? EXIT_ERROR : run(&chosen, program, argc, argv, scratch);
+    free(scratch);
     lcz_context_destroy(chosen.context);
     return exit_status;
 }

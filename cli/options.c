@@ -16,8 +16,11 @@ enum {
     FLAG_OPERAND = 1, /* how getopt reports a file when its option string starts with '-' */
     FLAG_CHUNK_SIZE = UCHAR_MAX + 1,
     FLAG_DEVICE,
+    FLAG_EXTRACT,
     FLAG_FLUSH_EVERY,
+    FLAG_FROM_ARCHIVE,
     FLAG_JSON,
+    FLAG_MEMBERS,
     FLAG_MEMORY,
     FLAG_NO_PROGRESS,
     FLAG_NO_SPARSE,
@@ -25,11 +28,12 @@ enum {
     FLAG_RANGE,
     FLAG_REMOVE,
     FLAG_ROW,
+    FLAG_TAR,
     FLAG_TYPE,
     FLAG_VERIFY,
 };
 
-static const char short_flags[] = "-:0123456789bcdfhklno:qrS:tT:vVz";
+static const char short_flags[] = "-:0123456789bcC:dfhklno:qrS:tT:vVz";
 
 static const struct option flags[] = {
     {"benchmark", no_argument, NULL, 'b'},
@@ -38,13 +42,17 @@ static const struct option flags[] = {
     {"compress", no_argument, NULL, 'z'},
     {"decompress", no_argument, NULL, 'd'},
     {"device", required_argument, NULL, FLAG_DEVICE},
+    {"directory", required_argument, NULL, 'C'},
+    {"extract", no_argument, NULL, FLAG_EXTRACT},
     {"fast", no_argument, NULL, '1'},
     {"flush-every", required_argument, NULL, FLAG_FLUSH_EVERY},
     {"force", no_argument, NULL, 'f'},
+    {"from-archive", no_argument, NULL, FLAG_FROM_ARCHIVE},
     {"help", no_argument, NULL, 'h'},
     {"json", no_argument, NULL, FLAG_JSON},
     {"keep", no_argument, NULL, 'k'},
     {"list", no_argument, NULL, 'l'},
+    {"members", no_argument, NULL, FLAG_MEMBERS},
     {"memory", required_argument, NULL, FLAG_MEMORY},
     {"no-name", no_argument, NULL, 'n'},
     {"no-progress", no_argument, NULL, FLAG_NO_PROGRESS},
@@ -58,6 +66,7 @@ static const struct option flags[] = {
     {"row", required_argument, NULL, FLAG_ROW},
     {"stdout", no_argument, NULL, 'c'},
     {"suffix", required_argument, NULL, 'S'},
+    {"tar", no_argument, NULL, FLAG_TAR},
     {"test", no_argument, NULL, 't'},
     {"threads", required_argument, NULL, 'T'},
     {"to-stdout", no_argument, NULL, 'c'},
@@ -77,7 +86,8 @@ static bool is_plain(run_mode mode) {
 static bool choose_mode(settings *chosen, run_mode mode) {
     if (is_plain(chosen->mode))
         chosen->mode = mode;
-    return is_plain(mode) || chosen->mode == mode || fail(NULL, "choose one of -t, -l and -b");
+    return is_plain(mode) || chosen->mode == mode ||
+           fail(NULL, "choose one of -t, -l, -b and the archive modes");
 }
 
 static bool choose_range(settings *chosen, const char *text) {
@@ -101,6 +111,7 @@ static bool apply_flag(settings *chosen, int flag, char *value) {
     case FLAG_OPERAND: chosen->files[chosen->file_count++] = value; break;
     case 'b': return choose_mode(chosen, MODE_BENCHMARK);
     case 'c': chosen->output = "-"; break;
+    case 'C': chosen->directory = value; break;
     case 'd': return choose_mode(chosen, MODE_DECOMPRESS);
     case 'f': chosen->force = chosen->follow_links = true; break;
     case 'k': chosen->remove_source = false; break;
@@ -116,8 +127,11 @@ static bool apply_flag(settings *chosen, int flag, char *value) {
     case 'z': return choose_mode(chosen, MODE_COMPRESS);
     case FLAG_CHUNK_SIZE: return set_size(context, "--chunk-size", LCZ_PARAM_CHUNK_SIZE, value);
     case FLAG_DEVICE: chosen->device = value; break;
+    case FLAG_EXTRACT: return choose_mode(chosen, MODE_EXTRACT);
     case FLAG_FLUSH_EVERY: return set_seconds(context, "--flush-every", LCZ_PARAM_FLUSH_MS, value);
+    case FLAG_FROM_ARCHIVE: return choose_mode(chosen, MODE_FROM_ARCHIVE);
     case FLAG_JSON: chosen->json = true; break;
+    case FLAG_MEMBERS: return choose_mode(chosen, MODE_MEMBERS);
     case FLAG_MEMORY: return set_size(context, "--memory", LCZ_PARAM_MEMORY, value);
     case FLAG_NO_PROGRESS: chosen->progress = PROGRESS_NEVER; break;
     case FLAG_NO_SPARSE: return set_number(context, "--no-sparse", LCZ_PARAM_SPARSE, 0);
@@ -125,6 +139,7 @@ static bool apply_flag(settings *chosen, int flag, char *value) {
     case FLAG_RANGE: return choose_range(chosen, value);
     case FLAG_REMOVE: chosen->remove_source = true; break;
     case FLAG_ROW: return set_count(context, "--row", LCZ_PARAM_ROW, value);
+    case FLAG_TAR: return choose_mode(chosen, MODE_TAR);
     case FLAG_TYPE: return check_set(context, "--type", lcz_set_type(context, value));
     case FLAG_VERIFY: return set_number(context, "--verify", LCZ_PARAM_VERIFY, 1);
     default: return false;
@@ -179,6 +194,21 @@ static bool choose_device(settings *chosen) {
                      lcz_set_device(chosen->context, chosen->device ? chosen->device : "auto"));
 }
 
+static bool reconcile_archive_mode(const settings *chosen) {
+    run_mode mode = chosen->mode;
+    if (chosen->remove_source)
+        return fail("--rm", "does not go with the archive modes");
+    if (mode == MODE_TAR && chosen->file_count == 1 && strcmp(chosen->files[0], "-") == 0)
+        return fail("--tar", "needs the files or directories to archive");
+    if (mode == MODE_FROM_ARCHIVE && chosen->file_count > 1)
+        return fail("--from-archive", "takes one input");
+    if (mode == MODE_MEMBERS && chosen->output && strcmp(chosen->output, "-") != 0)
+        return fail("--output", "does not go with --members");
+    if (mode == MODE_EXTRACT && chosen->output && chosen->directory)
+        return fail("--directory", "does not go with -c or -o when extracting");
+    return true;
+}
+
 static bool reconcile(settings *chosen) {
     if (chosen->has_range && is_plain(chosen->mode)) {
         chosen->mode = MODE_DECOMPRESS;
@@ -189,6 +219,10 @@ static bool reconcile(settings *chosen) {
     }
     if (chosen->json && chosen->mode != MODE_LIST)
         return fail("--json", "goes only with -l");
+    if (chosen->directory && chosen->mode != MODE_TAR && chosen->mode != MODE_EXTRACT)
+        return fail("--directory", "goes only with --tar or --extract");
+    if (is_archive_mode(chosen->mode))
+        return reconcile_archive_mode(chosen);
     if (chosen->output && strcmp(chosen->output, "-") != 0) {
         if (!is_plain(chosen->mode))
             return fail("--output", "does not go with -t, -l or -b");

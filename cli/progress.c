@@ -79,7 +79,7 @@ static int on_progress(void *user, const lcz_context *context) {
 
 void progress_start(progress *watch, const settings *chosen, const source *in, int out) {
     *watch = (progress){.context = chosen->context,
-                        .compressing = chosen->mode == MODE_COMPRESS,
+                        .compressing = is_compressing(chosen->mode),
                         .input_size = source_size(in),
                         .start = seconds_now()};
     bool wanted = chosen->progress == PROGRESS_ALWAYS;

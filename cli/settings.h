@@ -12,7 +12,19 @@ typedef enum {
     MODE_TEST,
     MODE_LIST,
     MODE_BENCHMARK,
+    MODE_TAR,
+    MODE_FROM_ARCHIVE,
+    MODE_MEMBERS,
+    MODE_EXTRACT,
 } run_mode;
+
+static inline bool is_archive_mode(run_mode mode) {
+    return mode >= MODE_TAR && mode <= MODE_EXTRACT;
+}
+
+static inline bool is_compressing(run_mode mode) {
+    return mode == MODE_COMPRESS || mode == MODE_TAR || mode == MODE_FROM_ARCHIVE;
+}
 
 typedef enum { PROGRESS_ON_TERMINAL, PROGRESS_ALWAYS, PROGRESS_NEVER } progress_choice;
 
@@ -23,7 +35,8 @@ typedef struct {
     int file_count;
     const char *output; /* "-" is standard output; NULL derives a name from each input */
     const char *suffix;
-    const char *device; /* NULL unless the user chose one */
+    const char *directory; /* -C, or NULL */
+    const char *device;    /* NULL unless the user chose one */
     progress_choice progress;
     bool level_given;
     bool force;

@@ -13,7 +13,7 @@ bool is_same_file(const struct stat *a, const struct stat *b) {
     return a->st_dev == b->st_dev && a->st_ino == b->st_ino;
 }
 
-static bool has_same_content(const struct stat *a, const struct stat *b) {
+bool has_same_content(const struct stat *a, const struct stat *b) {
     return is_same_file(a, b) && a->st_size == b->st_size &&
            a->st_mtim.tv_sec == b->st_mtim.tv_sec && a->st_mtim.tv_nsec == b->st_mtim.tv_nsec;
 }

@@ -89,9 +89,14 @@ bool target_open(target *out, const char *path, const source *origin, bool force
     return S_ISREG(existing.st_mode) ? open_new_file(out, path) : open_in_place(out, path);
 }
 
+bool target_takes_compressed(const target *out) {
+    return out->force || !isatty(out->fd) ||
+           fail(out->name, "will not write compressed data to a terminal; -f does, -h helps");
+}
+
 static bool publish(target *out, bool durable) {
     if (takes_attributes(out))
-        copy_attributes(out->origin, out->fd, out->name);
+        set_attributes(&out->origin->status, out->origin->fd, out->fd, out->name);
     if (durable && fsync(out->fd) != 0)
         return fail_errno(out->name, "cannot sync");
     if (!draft_close(&out->file))

@@ -19,6 +19,9 @@ typedef struct {
  * commit. */
 bool target_open(target *out, const char *path, const source *origin, bool force);
 
+/* Refuses a terminal, unless forced. */
+bool target_takes_compressed(const target *out);
+
 /* Each ends the target. With `durable`, a new file and its name are on the disk on return. */
 bool target_commit(target *out, bool durable);
 void target_abandon(target *out);

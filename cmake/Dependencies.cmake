@@ -45,4 +45,6 @@ endfunction()
 
 lcz_find_dependency(xxhash)
 lcz_find_dependency(zstd)
-lcz_find_dependency(archive)
+if(LCZ_ARCHIVES)
+    lcz_find_dependency(archive)
+endif()

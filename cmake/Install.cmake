@@ -18,6 +18,16 @@ list(JOIN LCZ_STATIC_LINK_FLAGS " " pc_private_libs)
 configure_file(cmake/lcz.pc.in lcz.pc @ONLY)
 install(FILES ${PROJECT_BINARY_DIR}/lcz.pc DESTINATION ${CMAKE_INSTALL_LIBDIR}/pkgconfig)
 
+if(LCZ_ARCHIVES)
+    install(TARGETS lcz_tar_shared lcz_tar_static EXPORT lcz)
+    configure_file(cmake/lcz-archive.pc.in lcz-archive.pc @ONLY)
+    install(FILES ${PROJECT_BINARY_DIR}/lcz-archive.pc
+        DESTINATION ${CMAKE_INSTALL_LIBDIR}/pkgconfig)
+endif()
+if(TARGET lcz_archive_tool)
+    install(TARGETS lcz_archive_tool DESTINATION ${CMAKE_INSTALL_LIBEXECDIR}/lcz)
+endif()
+
 function(lcz_install_link original name destination)
     set(folder ${PROJECT_BINARY_DIR}/links/${destination})
     file(MAKE_DIRECTORY ${folder})

@@ -5,7 +5,7 @@ set_target_properties(lcz_objects PROPERTIES
     C_VISIBILITY_PRESET hidden
     CUDA_VISIBILITY_PRESET hidden)
 target_include_directories(lcz_objects PUBLIC ${PROJECT_SOURCE_DIR} ${PROJECT_SOURCE_DIR}/include)
-target_link_libraries(lcz_objects PRIVATE lcz_xxhash lcz_zstd lcz_archive Threads::Threads)
+target_link_libraries(lcz_objects PRIVATE lcz_xxhash lcz_zstd Threads::Threads)
 
 add_library(lcz_shared SHARED $<TARGET_OBJECTS:lcz_objects>)
 add_library(lcz_static STATIC $<TARGET_OBJECTS:lcz_objects>)
@@ -21,16 +21,15 @@ endforeach()
 
 # What the library needs: as targets here, and as plain linker flags once it is installed.
 set(runtime Threads::Threads m)
-set(LCZ_STATIC_LINK_FLAGS -lxxhash -lzstd -larchive -lm -lpthread)
+set(LCZ_STATIC_LINK_FLAGS -lxxhash -lzstd -lm -lpthread)
 if(LCZ_CUDA)
     # The static runtime opens the driver on first use, so a program starts without one.
     list(APPEND runtime CUDA::cudart_static ${LCZ_CXX_RUNTIME})
     list(PREPEND LCZ_STATIC_LINK_FLAGS
         -L${CUDAToolkit_LIBRARY_DIR} -lcudart_static -lstdc++ -ldl -lrt)
 endif()
-target_link_libraries(lcz_shared PRIVATE
-    lcz_xxhash_shared lcz_zstd_shared lcz_archive_shared ${runtime})
-foreach(library lcz_xxhash lcz_zstd lcz_archive ${runtime})
+target_link_libraries(lcz_shared PRIVATE lcz_xxhash_shared lcz_zstd_shared ${runtime})
+foreach(library lcz_xxhash lcz_zstd ${runtime})
     target_link_libraries(lcz_static PRIVATE $<BUILD_INTERFACE:${library}>)
 endforeach()
 foreach(flag IN LISTS LCZ_STATIC_LINK_FLAGS)

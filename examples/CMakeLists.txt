@@ -3,6 +3,11 @@ foreach(name buffers filter seek_read stream_read stream_write)
     target_link_libraries(${name} PRIVATE lcz::lcz)
 endforeach()
 
+if(LCZ_ARCHIVES)
+    add_executable(archive_cat archive_cat.c)
+    target_link_libraries(archive_cat PRIVATE lcz::archive)
+endif()
+
 if(LCZ_TESTS)
     add_test(NAME examples COMMAND sh ${PROJECT_SOURCE_DIR}/tests/stream/examples.sh)
 endif()

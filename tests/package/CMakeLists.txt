@@ -1,2 +1,8 @@
-add_test(NAME exported_symbols
-    COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/check-symbols $<TARGET_FILE:lcz_shared>)
+set(here ${CMAKE_CURRENT_SOURCE_DIR})
+set(headers ${PROJECT_SOURCE_DIR}/include/lcz)
+add_test(NAME exported_symbols COMMAND ${here}/check-symbols $<TARGET_FILE:lcz_shared>
+    ${here}/exported_symbols.txt ${headers}/lcz.h ${headers}/cuda.h)
+if(LCZ_ARCHIVES)
+    add_test(NAME exported_archive_symbols COMMAND ${here}/check-symbols
+        $<TARGET_FILE:lcz_tar_shared> ${here}/exported_archive_symbols.txt ${headers}/archive.h)
+endif()

@@ -1,0 +1,65 @@
+/* Copies a member's data with its holes, and reads libarchive's results. */
+#include "cli/archive/member.h"
+
+#include <errno.h>
+
+bool member_has_data(struct archive_entry *entry) {
+    return archive_entry_filetype(entry) == AE_IFREG && !archive_entry_hardlink(entry);
+}
+
+bool header_is_good(struct archive *archive, int result) {
+    return result == ARCHIVE_OK || (result == ARCHIVE_WARN && archive_errno(archive) == EILSEQ);
+}
+
+const char *archive_cause(struct archive *archive) {
+    const char *cause = archive_error_string(archive);
+    return cause ? cause : "damaged or truncated";
+}
+
+static bool pass_hole(const data_sink *sink, uint64_t size) {
+    static char zeros[1 << 20]; /* not const, which would put them in the program's file */
+    if (sink->skip)
+        return sink->skip(sink->user, size);
+    for (size_t step = 0; size > 0; size -= step) {
+        step = size < sizeof zeros ? (size_t)size : sizeof zeros;
+        if (!sink->put(sink->user, zeros, step))
+            return false;
+    }
+    return true;
+}
+
+static bool refuse(const char **cause, const char *text) {
+    *cause = text;
+    return false;
+}
+
+bool copy_member_data(struct archive *from, struct archive_entry *entry, const data_sink *sink,
+                      const char **cause) {
+    static const char wrong_size[] = "its data does not match its size";
+    bool has_size = archive_entry_size_is_set(entry);
+    la_int64_t end = has_size ? archive_entry_size(entry) : INT64_MAX, done = 0;
+    *cause = NULL;
+    for (;;) {
+        const void *data = NULL;
+        size_t size = 0;
+        la_int64_t offset = 0;
+        int result = archive_read_data_block(from, &data, &size, &offset);
+        if (result == ARCHIVE_EOF)
+            break;
+        /* A wrong CRC is only a warning to libarchive. */
+        if (result != ARCHIVE_OK)
+            return refuse(cause, archive_cause(from));
+        if (size == 0)
+            continue;
+        if (offset < done || offset > end || size > (uint64_t)(end - offset))
+            return refuse(cause, wrong_size);
+        if (!pass_hole(sink, (uint64_t)(offset - done)) || !sink->put(sink->user, data, size))
+            return false;
+        done = offset + (la_int64_t)size;
+    }
+    if (!has_size || done == end)
+        return true;
+    if (done > end || archive_entry_sparse_count(entry) == 0)
+        return refuse(cause, wrong_size);
+    return pass_hole(sink, (uint64_t)(end - done));
+}

@@ -1,0 +1,32 @@
+/* Gives extracted files their members' owner, permissions and time, as tar does: root gets
+ * them all, and anyone else owns the files and has the umask applied. */
+#ifndef LCZ_CLI_ARCHIVE_OWNERSHIP_H
+#define LCZ_CLI_ARCHIVE_OWNERSHIP_H
+
+#include "cli/archive/member.h"
+#include "cli/archive/place.h"
+
+#include <sys/stat.h>
+
+typedef struct late_folder late_folder;
+
+typedef struct {
+    struct archive *names; /* looks users and groups up, with a cache */
+    mode_t withheld;
+    late_folder *folders;
+    size_t folder_count, folder_capacity;
+} ownership;
+
+/* Functions that return false have said why. What cannot be set earns only a warning. */
+bool ownership_init(ownership *owners);
+
+void own_open_file(const ownership *owners, struct archive_entry *entry, int fd, const char *name);
+
+/* For a symbolic link, a FIFO or a device, which must not be opened. */
+void own_node(const ownership *owners, struct archive_entry *entry, const place *where);
+
+/* Filling a folder needs the right to write, and changes its time. So folders wait for the end. */
+bool own_folder_later(ownership *owners, struct archive_entry *entry, const place *where);
+void ownership_finish(ownership *owners, int root);
+
+#endif

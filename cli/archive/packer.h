@@ -1,0 +1,32 @@
+/* The .tar.lcz that --tar and --from-archive write. Functions that return false have said why. */
+#ifndef LCZ_CLI_ARCHIVE_PACKER_H
+#define LCZ_CLI_ARCHIVE_PACKER_H
+
+#include "cli/archive/member.h"
+#include "cli/progress.h"
+#include "cli/target.h"
+
+#include <locale.h>
+
+typedef struct {
+    lcz_context *context;
+    target out;
+    lcz_writer *writer;
+    struct archive *tar;
+    locale_t utf8; /* LC_GLOBAL_LOCALE where the system has none */
+    progress watch;
+    uint64_t members;
+    bool abandoned;
+} packer;
+
+/* `origin` is as for target_open, but never NULL. After success, packer_close must follow. */
+bool packer_open(packer *pack, const settings *chosen, const source *origin);
+
+/* Adds a header, which the member's data must follow through packer_sink. */
+bool packer_add(packer *pack, struct archive_entry *entry);
+data_sink packer_sink(packer *pack);
+
+/* Commits the output if `keep` is true, and returns whether it did. */
+bool packer_close(packer *pack, bool keep);
+
+#endif

@@ -1,0 +1,208 @@
+/* A file is walked through its member table, and from header to header where it has none. A pipe
+ * is decoded from the front; so is a file of which all is wanted, which checks every byte. */
+#include "cli/archive/walk.h"
+
+#include "cli/failures.h"
+#include "cli/messages.h"
+#include "cli/progress.h"
+
+#include <errno.h>
+#include <inttypes.h>
+#include <lcz/archive.h>
+#include <string.h>
+
+struct tar_input {
+    const char *name;
+    lcz_context *context;
+    lcz_seekable *seekable; /* one of these two */
+    lcz_reader *reader;
+};
+
+typedef struct {
+    tar_input *input;
+    selection *wanted;
+    tar_visitor *visitor;
+} walk;
+
+/* libarchive calls whatever stopped a read a truncation, so lcz's own words come first. */
+static const char *cause_of(const tar_input *input, const char *in_libarchive, char *text,
+                            size_t capacity) {
+    const char *in_lcz = input->seekable ? lcz_seekable_message(input->seekable, text, capacity)
+                                         : lcz_message(input->context);
+    return *in_lcz ? in_lcz : in_libarchive;
+}
+
+static bool fail_to_read(const tar_input *input, const char *member, const char *in_libarchive) {
+    char text[256];
+    return fail(input->name, "%s%s%s", member ? member : "", member ? ": " : "",
+                cause_of(input, in_libarchive, text, sizeof text));
+}
+
+bool read_member(const tar_member *member, const data_sink *sink) {
+    const char *cause = NULL;
+    return copy_member_data(member->archive, member->entry, sink, &cause) ||
+           (cause && fail_to_read(member->input, member->name, cause));
+}
+
+/* The locale is "C", in which libarchive leaves the bytes of a name alone. */
+static struct archive *open_tar(const tar_input *input, const lcz_member *range) {
+    struct archive *archive = archive_read_new();
+    if (!archive) {
+        say(SAY_ERROR, input->name, "out of memory");
+        return NULL;
+    }
+    archive_read_support_format_tar(archive);
+    archive_read_set_format_option(archive, "tar", "read_concatenated_archives", "1");
+    if ((input->seekable
+             ? lcz_archive_read_open_range(archive, input->seekable, range->offset, range->size)
+             : lcz_archive_read_open_stream(archive, input->context, input->reader)) == ARCHIVE_OK)
+        return archive;
+    fail_to_read(input, range->name,
+                 archive_errno(archive) == ENOMEM ? "out of memory"
+                 : range->offset == 0             ? "it does not hold a tar archive"
+                                                  : "no tar header stands where one should");
+    archive_read_free(archive);
+    return NULL;
+}
+
+static bool offer(const walk *job, tar_member *member) {
+    selection_match match = NOT_SELECTED;
+    if (!selection_test(job->wanted, member->name, &match))
+        return false;
+    member->is_named = match == SELECTED_BY_NAME;
+    return match == NOT_SELECTED || job->visitor->visit(job->visitor->user, member);
+}
+
+/* A range with a name is one member, and must be the one that the table promised. */
+static bool walk_range(const walk *job, const lcz_member *range) {
+    tar_member member = {.input = job->input, .archive = open_tar(job->input, range)};
+    bool ok = member.archive != NULL, readable = ok;
+    while (readable && !job->visitor->stop) {
+        int result = archive_read_next_header(member.archive, &member.entry);
+        if (result == ARCHIVE_EOF && !range->name)
+            break;
+        readable = header_is_good(member.archive, result);
+        member.name = readable ? archive_entry_pathname(member.entry) : NULL;
+        member.offset = range->offset + (uint64_t)archive_read_header_position(member.archive);
+        if (!readable && result != ARCHIVE_EOF)
+            ok = fail_to_read(job->input, range->name, archive_cause(member.archive));
+        else if (range->name && (!member.name || strcmp(member.name, range->name) != 0))
+            ok = fail(job->input->name, "%s: the member table disagrees with the tar", range->name);
+        else
+            ok &= member.name ? offer(job, &member) : fail(job->input->name, "a nameless member");
+        /* A visit that could not read has said so, and the next header is then out of reach. */
+        readable =
+            readable && !range->name &&
+            (ok || !archive_errno(member.archive) || archive_errno(member.archive) == EILSEQ);
+    }
+    archive_read_free(member.archive);
+    return ok;
+}
+
+static bool walk_listed(const walk *job, const lcz_member *listed) {
+    if (job->visitor->needs == NEEDS_NAMES)
+        return offer(job,
+                     &(tar_member){job->input, .name = listed->name, .offset = listed->offset});
+    selection_match match = NOT_SELECTED;
+    return selection_test(job->wanted, listed->name, &match) &&
+           (match == NOT_SELECTED || walk_range(job, listed));
+}
+
+static bool walk_table(const walk *job) {
+    const tar_input *input = job->input;
+    lcz_members *members = NULL;
+    if (lcz_members_open(input->seekable, &members) != LCZ_OK)
+        return fail(input->name, "out of memory");
+    bool ok = lcz_seekable_size(input->seekable) > 0 ||
+              fail(input->name, "it does not hold a tar archive");
+    for (lcz_member next = {.struct_size = sizeof next}; !job->visitor->stop;) {
+        if (lcz_members_next(members, &next) != LCZ_OK)
+            ok = fail(input->name, "%s", lcz_members_message(members));
+        else if (next.size == 0)
+            break;
+        else
+            ok &= next.name ? walk_listed(job, &next) : walk_range(job, &next);
+    }
+    lcz_members_close(members);
+    return ok;
+}
+
+static bool walk_by_seeking(const walk *job) {
+    const lcz_seekable *file = job->input->seekable;
+    bool ok = walk_table(job);
+    say(SAY_DETAIL, job->input->name, "decoded %" PRIu64 " of %" PRIu64 " chunks, on cpu",
+        lcz_seekable_chunks_decoded(file), lcz_seekable_chunk_count(file));
+    return ok;
+}
+
+static bool walk_from_front(const walk *job, const settings *chosen, const source *in) {
+    tar_input *input = job->input;
+    progress watch;
+    progress_start(&watch, chosen, in, chosen->mode == MODE_MEMBERS || chosen->output ? 1 : -1);
+    lcz_status status = lcz_reader_open_fd(input->context, in->fd, &input->reader);
+    bool ok = check_status(input->context, status, in->name, in->name) &&
+              walk_range(job, &(lcz_member){.size = UINT64_MAX});
+    lcz_reader_close(input->reader);
+    progress_stop(&watch);
+    if (ok)
+        progress_summarise(&watch, in->name);
+    return ok;
+}
+
+bool walk_archive(const settings *chosen, const source *in, tar_visitor *visitor) {
+    tar_input input = {.name = in->name, .context = chosen->context};
+    selection wanted;
+    bool ok = selection_init(&wanted, chosen->files + 1, (size_t)chosen->file_count - 1);
+    if (ok) {
+        /* If this fails, the walk from the front gets what is intact, and names the damage. */
+        if (source_is_seekable(in) && (wanted.count > 0 || visitor->needs != NEEDS_DATA))
+            (void)lcz_seekable_open_fd(input.context, in->fd, &input.seekable);
+        const walk job = {&input, &wanted, visitor};
+        ok = input.seekable ? walk_by_seeking(&job) : walk_from_front(&job, chosen, in);
+        ok = source_check_unchanged(in) && ok && selection_check_found(&wanted, in->name);
+    }
+    lcz_seekable_close(input.seekable);
+    selection_free(&wanted);
+    return ok;
+}
+
+typedef struct {
+    const tar_member *link;
+    const tar_visitor *outer;
+    tar_visitor inner;
+    uint64_t offset; /* of the last member with the target's name before the link */
+} link_search;
+
+static bool note_target(void *user, const tar_member *member) {
+    link_search *search = user;
+    search->inner.stop = member->offset >= search->link->offset;
+    if (!search->inner.stop && member->is_named)
+        search->offset = member->offset;
+    return true;
+}
+
+static bool visit_as_link(void *user, const tar_member *member) {
+    link_search *search = user;
+    search->inner.stop = true;
+    tar_member renamed = *member;
+    renamed.name = search->link->name;
+    renamed.is_named = false;
+    return search->outer->visit(search->outer->user, &renamed);
+}
+
+bool visit_link_target(const tar_member *link, const tar_visitor *visitor) {
+    char *target = (char *)archive_entry_hardlink(link->entry);
+    if (!link->is_named || !link->input->seekable)
+        return fail(link->name, "not extracted: it is a hard link to %s; take that too", target);
+    link_search search = {link, visitor, {note_target, &search, NEEDS_NAMES, false}, UINT64_MAX};
+    selection wanted;
+    const walk job = {link->input, &wanted, &search.inner};
+    bool ok = selection_init(&wanted, &target, 1) && walk_table(&job);
+    search.inner = (tar_visitor){visit_as_link, &search, NEEDS_DATA, false};
+    if (ok && search.offset == UINT64_MAX)
+        ok = fail(link->name, "is a hard link to %s, which is not in the archive", target);
+    ok = ok && walk_range(&job, &(lcz_member){.offset = search.offset,
+                                              .size = link->offset - search.offset});
+    selection_free(&wanted);
+    return ok;
+}

@@ -1,0 +1,40 @@
+/* Visits the selected members of a .tar.lcz, by the cheapest way that the input allows.
+ * Functions that return false have said why. */
+#ifndef LCZ_CLI_ARCHIVE_WALK_H
+#define LCZ_CLI_ARCHIVE_WALK_H
+
+#include "cli/archive/member.h"
+#include "cli/archive/selection.h"
+#include "cli/settings.h"
+#include "cli/source.h"
+
+typedef struct tar_input tar_input;
+
+typedef struct {
+    tar_input *input;
+    struct archive *archive;
+    struct archive_entry *entry; /* NULL if the visitor needs only names and the table has it */
+    const char *name;
+    uint64_t offset;
+    bool is_named; /* by an operand, as opposed to being in a named folder */
+} tar_member;
+
+typedef enum { NEEDS_NAMES, NEEDS_HEADERS, NEEDS_DATA } visitor_needs;
+
+typedef struct {
+    bool (*visit)(void *user, const tar_member *member);
+    void *user;
+    visitor_needs needs;
+    bool stop; /* a visit sets it to end the walk; a failure alone does not */
+} tar_visitor;
+
+/* The operands after the first select the members. Returns true if all went well. */
+bool walk_archive(const settings *chosen, const source *in, tar_visitor *visitor);
+
+bool read_member(const tar_member *member, const data_sink *sink);
+
+/* Visits the member that holds a hard link's data, under the link's name. That takes a search of
+ * its own, so it is done only for a link that is named, and only in a file that can seek. */
+bool visit_link_target(const tar_member *link, const tar_visitor *visitor);
+
+#endif
