@@ -11,9 +11,9 @@ foreach(script IN LISTS scripts)
     string(REGEX REPLACE "^test_(.*)\\.py$" "python_\\1" name ${script})
     add_test(NAME ${name} WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR}
         COMMAND ${LCZ_PYTEST} -q -rs -p no:cacheprovider ${script})
-    # pytest exits with 5 when a whole file was skipped.
-    set_tests_properties(${name} PROPERTIES
-        TIMEOUT 300 SKIP_RETURN_CODE 5 ENVIRONMENT_MODIFICATION "${environment}")
+    # The summary starts with the skips only when no test passed or failed.
+    set_tests_properties(${name} PROPERTIES TIMEOUT 300 ENVIRONMENT_MODIFICATION "${environment}"
+        SKIP_REGULAR_EXPRESSION "\n[0-9]+ skipped in ")
     if(NOT LCZ_PYTEST)
         set_tests_properties(${name} PROPERTIES DISABLED ON)
     endif()

@@ -11,7 +11,7 @@ import pytest
 def import_or_skip(name: str) -> Any:
     """Not even CI has these: they are large, and of use only with a GPU."""
     if not importlib.util.find_spec(name):
-        pytest.skip(f"needs the module {name}, and a GPU")
+        pytest.skip(f"needs the module {name}")
     return importlib.import_module(name)
 
 

@@ -13,6 +13,7 @@ from concurrent.futures import ThreadPoolExecutor
 from typing import Any
 
 import pytest
+from devices import import_or_skip
 from needs import need_installed_package, need_modules, need_program
 from samples import field, flipped, run_python
 
@@ -79,6 +80,21 @@ def test_arrays_keep_their_values(dtype: Any) -> None:
 @pytest.mark.parametrize("view", [field().T, field()[::-2, 3:], field()[:0], field()[0, 0, ...]])
 def test_arrays_are_taken_in_c_order(view: Any) -> None:
     assert np.array_equal(lcz.decompress_array(lcz.compress(view), "f4", view.shape), view)
+
+
+def test_host_arrays_are_sent_to_the_host_calls() -> None:
+    with pytest.raises(TypeError, match="take host memory"):
+        lcz.cuda.compress(field())
+
+
+def test_the_host_calls_take_cpu_tensors() -> None:
+    torch = import_or_skip("torch")
+    values = torch.from_numpy(field()).to(torch.bfloat16).requires_grad_().T
+    out = torch.empty(values.shape, dtype=torch.bfloat16)
+    assert lcz.decompress_into(lcz.compress(values), out) == 300_000
+    assert torch.equal(out, values)
+    assert lcz.compress(torch.from_numpy(field())[:1, 7]) == lcz.compress(field()[:1, 7])
+    assert lcz.compress(torch.empty(0)) == lcz.compress(b"")
 
 
 def test_decompress_into_writes_only_the_original() -> None:

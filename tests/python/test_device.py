@@ -1,4 +1,4 @@
-"""lcz.cuda with PyTorch and CuPy. All but the first two tests need a GPU."""
+"""lcz.cuda with PyTorch and CuPy. Every test needs a GPU."""
 
 import gc
 import io
@@ -6,7 +6,7 @@ from concurrent.futures import ThreadPoolExecutor
 from typing import Any
 
 import pytest
-from devices import Cupy, Gpu, Torch, import_or_skip
+from devices import Cupy, Gpu, Torch
 from needs import need_modules
 from samples import field, flipped
 
@@ -34,21 +34,6 @@ def get(gpu: Gpu, array: Any) -> bytes:
 
 def on_cpu(values: Any, **options: Any) -> bytes:
     return lcz.compress(values, gpu_decodable=True, **options)
-
-
-def test_host_arrays_are_sent_to_the_host_calls() -> None:
-    with pytest.raises(TypeError, match="take host memory"):
-        lcz.cuda.compress(field())
-
-
-def test_the_host_calls_take_cpu_tensors() -> None:
-    torch = import_or_skip("torch")
-    values = torch.from_numpy(field()).to(torch.bfloat16).requires_grad_().T
-    out = torch.empty(values.shape, dtype=torch.bfloat16)
-    assert lcz.decompress_into(lcz.compress(values), out) == 300_000
-    assert torch.equal(out, values)
-    assert lcz.compress(torch.from_numpy(field())[:1, 7]) == lcz.compress(field()[:1, 7])
-    assert lcz.compress(torch.empty(0)) == lcz.compress(b"")
 
 
 @pytest.mark.parametrize("dtype", ["uint8", "int16", "float16", "float32", "float64", "complex64"])

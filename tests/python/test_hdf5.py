@@ -105,7 +105,7 @@ def test_damage_fails_only_its_own_chunk(path: Path) -> None:
     write(path, field(), compression=FILTER)
     damage(path)
     with h5py.File(path) as file:
-        with pytest.raises(OSError, match="lcz: corrupt data|filter returned failure"):
+        with pytest.raises(OSError, match=r"lcz: corrupt data|filter returned failure"):
             file["data"][0, 0]
         assert np.array_equal(file["data"][100:], field()[100:])
 
