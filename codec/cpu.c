@@ -97,6 +97,8 @@ static size_t encode_record(lcz_cpu *cpu, const uint8_t *src, uint32_t size, uin
                             lcz_chunk *chunk) {
     uint8_t *payload = record + LCZ_CHUNK_HEADER_BYTES;
     chunk->raw_size = size;
+    /* First, because the hash can work while the bytes arrive from memory. */
+    chunk->raw_hash = cpu->backend->hash(src, size);
     chunk->pipeline = LCZ_PIPELINE_ZEROS;
     chunk->stored_size = 0;
     if (!all_zero(src, size)) {
@@ -110,8 +112,9 @@ static size_t encode_record(lcz_cpu *cpu, const uint8_t *src, uint32_t size, uin
         memcpy(payload, src, size);
         memset(payload + size, 0, lcz_padded_size(size) - size);
     }
-    lcz_cpu_check_chunk(cpu, src, payload, chunk);
-    return LCZ_CHUNK_HEADER_BYTES + (size_t)lcz_padded_size(chunk->stored_size);
+    const uint32_t padded = lcz_padded_size(chunk->stored_size);
+    chunk->payload_check = cpu->backend->payload_check(payload, padded);
+    return LCZ_CHUNK_HEADER_BYTES + (size_t)padded;
 }
 
 size_t lcz_cpu_encode_span(lcz_cpu *cpu, const lcz_codec_options *options, const uint8_t *src,
@@ -179,13 +182,19 @@ static lcz_verdict decode_payload(lcz_cpu *cpu, const lcz_chunk *chunk, const ui
     }
 }
 
+static bool payload_intact(const lcz_cpu *cpu, const lcz_chunk *chunk, const uint8_t *payload) {
+    const uint32_t padded = lcz_padded_size(chunk->stored_size);
+    return cpu->backend->payload_check(payload, padded) == chunk->payload_check &&
+           all_zero(payload + chunk->stored_size, padded - chunk->stored_size);
+}
+
+/* Decoding is safe on any payload, and has work to do while it waits for memory. So it goes first,
+ * and the check finds the payload in the cache. */
 lcz_verdict lcz_cpu_decode_chunk(lcz_cpu *cpu, const lcz_chunk *chunk, const uint8_t *payload,
                                  uint8_t *dst) {
-    uint32_t padded = lcz_padded_size(chunk->stored_size);
-    if (cpu->backend->payload_check(payload, padded) != chunk->payload_check ||
-        !all_zero(payload + chunk->stored_size, padded - chunk->stored_size))
+    const lcz_verdict verdict = decode_payload(cpu, chunk, payload, dst);
+    if (!payload_intact(cpu, chunk, payload))
         return LCZ_VERDICT_PAYLOAD_CHECK;
-    lcz_verdict verdict = decode_payload(cpu, chunk, payload, dst);
     if (verdict == LCZ_VERDICT_GOOD && cpu->backend->hash(dst, chunk->raw_size) != chunk->raw_hash)
         return LCZ_VERDICT_CHECKSUM;
     return verdict;

@@ -25,12 +25,27 @@ static uint32_t encode(lcz_team *team, const lcz_plan *plan, const uint8_t *src,
     return encode_chunk(team, plan, src, size, payload, false);
 }
 
+/* The stages keep within whole groups, so a plain field of such can grow in the caller's memory. */
+static bool decodes_in_place(const uint8_t *payload, uint32_t stored_size, const uint8_t *dst,
+                             uint32_t size) {
+    lcz_section_header section;
+    if (stored_size < sizeof section)
+        return false;
+    memcpy(&section, payload, sizeof section);
+    return section_valid(&section, size) && section_is_plain(&section, size) &&
+           size % (LCZ_GROUP * section.width) == 0 && (uintptr_t)dst % section.width == 0;
+}
+
 static lcz_verdict decode(lcz_team *team, const uint8_t *payload, uint32_t stored_size,
                           uint8_t *dst, uint32_t size) {
+    uint8_t *work = team->work;
     bool in_work;
+    if (decodes_in_place(payload, stored_size, dst, size))
+        team->work = dst;
     lcz_verdict verdict = decode_chunk(team, payload, stored_size, dst, size, &in_work);
-    if (verdict == LCZ_VERDICT_GOOD && in_work)
-        memcpy(dst, team->work, size);
+    if (verdict == LCZ_VERDICT_GOOD && in_work && team->work != dst)
+        memcpy(dst, work, size);
+    team->work = work;
     return verdict;
 }
 

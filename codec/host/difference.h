@@ -83,14 +83,31 @@ TEAM_FN VECTOR W(scan_group)(WORD *run, VECTOR carry) {
     return carry;
 }
 
+/* The same, starting anew from zero at each marked element. */
+TEAM_FN VECTOR W(scan_between)(WORD *run, VECTOR carry, uint32_t marks) {
+    WORD kept[LCZ_GROUP];
+    WORD sum = carry[0];
+    EACH_VECTOR (i)
+        VECTOR_AT(kept, i) = W(bit_lanes)(~marks >> i);
+    _Pragma("GCC unroll 8") EACH (i, LCZ_GROUP)
+        run[i] = sum = (WORD)(sum + run[i]) & kept[i];
+    return (VECTOR){0} + sum;
+}
+
 /* Masked elements are zero, and stay so. */
 TEAM_STAGE void W(accumulate)(lcz_team *team, WORD *elements, uint32_t count, uint32_t lag,
                               const uint32_t *mask) {
     (void)team;
-    if (!mask && lag == 1) {
+    if (lag == 1) {
         VECTOR carry = {0};
-        TEAM_FOR (group, group_count(count))
-            carry = W(scan_group)(elements + group * LCZ_GROUP, carry);
+        TEAM_FOR (group, group_count(count)) {
+            WORD *own = elements + (size_t)group * LCZ_GROUP;
+            const uint32_t bits = mask ? mask[group] : 0;
+            if (bits == UINT32_MAX)
+                carry = (VECTOR){0};
+            else
+                carry = bits ? W(scan_between)(own, carry, bits) : W(scan_group)(own, carry);
+        }
         return;
     }
 #ifdef __AVX2__

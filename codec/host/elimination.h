@@ -41,8 +41,8 @@ TEAM_FN VECTOR W(open_lanes)(VECTOR x, uint32_t kept) {
 #elif defined(__AVX2__) && WIDTH >= 4
 /* An 8-byte lane is two of 4 bytes. */
 TEAM_FN uint32_t W(word_lanes)(uint32_t kept) {
-    kept = WIDTH == 8 ? (kept | kept << 2) & 0x33 : kept;
-    return WIDTH == 8 ? ((kept | kept << 1) & 0x55) * 3 : kept;
+    static const uint8_t doubled[16] = {0x00, 0x03, 0x0C, 0x0F, 0x30, 0x33, 0x3C, 0x3F, 0xC0, 0xC3, 0xCC, 0xCF, 0xF0, 0xF3, 0xFC, 0xFF};
+    return WIDTH == 8 ? doubled[kept] : kept;
 }
 
 TEAM_FN VECTOR W(close_lanes)(VECTOR x, uint32_t kept) {
@@ -50,7 +50,7 @@ TEAM_FN VECTOR W(close_lanes)(VECTOR x, uint32_t kept) {
 }
 
 TEAM_FN VECTOR W(open_lanes)(VECTOR x, uint32_t kept) {
-    return (VECTOR)move_lanes((__m256i)x, &lane_ranks[W(word_lanes)(kept)]) & W(bit_lanes)(kept);
+    return (VECTOR)open_words((__m256i)x, W(word_lanes)(kept));
 }
 #else
 TEAM_FN VECTOR W(close_lanes)(VECTOR x, uint32_t kept) {
@@ -101,6 +101,9 @@ TEAM_STAGE void W(expand)(lcz_team *team, WORD *elements, uint32_t count, const 
         WORD run[LCZ_GROUP];
         if (kept == UINT32_MAX) {
             W(load_run)(next, 0, run);
+        } else if (!kept) {
+            EACH_VECTOR (i)
+                VECTOR_AT(run, i) = (VECTOR){0};
         } else {
             EACH_VECTOR(i) {
                 uint32_t own = kept >> i & UINT32_MAX >> (32 - LANES);

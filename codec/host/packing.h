@@ -2,7 +2,6 @@
 
 #ifndef LCZ_CODEC_HOST_PACKING_H
 #define LCZ_CODEC_HOST_PACKING_H
-typedef uint32_t eight_words __attribute__((vector_size(32)));
 typedef uint16_t plane_pairs __attribute__((vector_size(LCZ_GROUP)));
 
 TEAM_FN uint32_t plane_bits(plane lanes) {
@@ -111,19 +110,23 @@ TEAM_STAGE void W(measure)(lcz_team *team, const lcz_series *series, const lcz_r
                           form->zigzag, entropy);
 }
 
-/* `planes` has one more than WIDTH. */
-TEAM_FN void W(put_low_bits)(low_cursor *cursor, const plane *planes, uint32_t bits, uint8_t *bin) {
+/* Leaves in `upper` the planes from the one that the pieces come of. */
+TEAM_FN void W(put_low_bits)(low_cursor *cursor, const WORD *run, uint32_t bits, plane *upper,
+                             uint8_t *bin) {
+    plane planes[WIDTH];
+    W(split_planes)(run, planes);
     _Pragma("GCC unroll 8") EACH (i, WIDTH)
-        *(plane *)next_piece(&cursor->planes, i < bits / 8 ? LCZ_GROUP : 0, bin) = planes[i];
-    put_pieces(cursor, (const uint8_t *)&planes[bits / 8], bits, bin);
+        *plane_place(cursor, bits, upper, i) = planes[i];
+    cursor->planes += bits / 8 * sizeof(plane);
+    put_pieces(cursor, (const uint8_t *)(WIDTH == 1 ? planes : upper), bits, bin);
 }
 
 /* The eight bits above the low ones. */
-TEAM_FN plane W(high_byte)(const plane *planes, uint32_t bits) {
+TEAM_FN plane W(high_byte)(const plane *upper, uint32_t bits) {
     const uint32_t shift = bits % 8;
     const uint8_t own = (uint8_t)(255 >> shift);
-    return ((plane)((plane_pairs)planes[bits / 8] >> shift) & own) |
-           ((plane)((plane_pairs)planes[bits / 8 + 1] << (8 - shift)) & (uint8_t)~own);
+    return ((plane)((plane_pairs)upper[0] >> shift) & own) |
+           ((plane)((plane_pairs)upper[1] << (8 - shift)) & (uint8_t)~own);
 }
 
 TEAM_FN uint8_t *W(put_escapes)(const WORD *run, uint32_t bits, uint32_t last_plain,
@@ -151,20 +154,19 @@ TEAM_STAGE uint32_t W(pack)(lcz_team *team, const lcz_series *series, WORD bias,
     const uint32_t last_plain = series->last_plain;
     uint8_t *escapes = team->dense;
     uint8_t bin[LCZ_GROUP];
-    plane planes[WIDTH + 1] __attribute__((aligned(32))) = {{0}};
-    TEAM_FOR (group, tables ? 0 : group_count(series->count)) {
-        W(split_planes)(elements + group * LCZ_GROUP, planes);
-        W(put_low_bits)(&cursor, planes, levels[group], bin);
-    }
+    plane room[2 * WIDTH + 1] __attribute__((aligned(32))) = {{0}};
+    plane *upper = room + WIDTH;
+    TEAM_FOR (group, tables ? 0 : group_count(series->count))
+        W(put_low_bits)(&cursor, elements + (size_t)group * LCZ_GROUP, levels[group], upper, bin);
     TEAM_FOR (group, tables ? group_count(series->count) : 0) {
         const uint32_t bits = level_low_bits(levels[group], tables);
         WORD *own = elements + group * LCZ_GROUP;
         WORD run[LCZ_GROUP];
         EACH_VECTOR(i)
         VECTOR_AT(run, i) = VECTOR_AT(own, i) - bias;
-        W(split_planes)(run, planes);
-        W(put_low_bits)(&cursor, planes, bits, bin);
-        *(plane *)own = W(high_byte)(planes, bits);
+        upper[1] = (plane){0};
+        W(put_low_bits)(&cursor, run, bits, upper, bin);
+        *(plane *)own = W(high_byte)(upper, bits);
         escapes = W(put_escapes)(run, bits, last_plain, (uint8_t *)own, escapes);
     }
     if (tables && !series->counted)
@@ -172,22 +174,20 @@ TEAM_STAGE uint32_t W(pack)(lcz_team *team, const lcz_series *series, WORD bias,
     return (uint32_t)(escapes - team->dense);
 }
 
-/* `top`: the symbols, or zeros. */
-TEAM_FN void W(get_low_bits)(low_cursor *cursor, uint32_t bits, bool split, plane top, WORD *run) {
+/* `top`: the symbols, if `split`. `upper` has zeros past the planes that are set here. */
+TEAM_FN void W(get_low_bits)(low_cursor *cursor, uint32_t bits, bool split, plane top, plane *upper,
+                             WORD *run) {
     const uint32_t shift = bits % 8;
     const uint8_t high = (uint8_t)(255 << shift);
     plane planes[WIDTH] __attribute__((aligned(32)));
-    plane rest[2] __attribute__((aligned(32)));
-    get_pieces(cursor, (uint8_t *)&rest[0], bits);
+    get_pieces(cursor, (uint8_t *)upper, bits);
     if (split) {
-        rest[0] |= (plane)((plane_pairs)top << shift) & high;
-        rest[1] = (plane)((plane_pairs)top >> (8 - shift)) & (uint8_t)~high;
+        upper[0] |= (plane)((plane_pairs)top << shift) & high;
+        upper[1] = (plane)((plane_pairs)top >> (8 - shift)) & (uint8_t)~high;
     }
-    _Pragma("GCC unroll 8") EACH (i, WIDTH) {
-        const uint8_t *absent = i == bits / 8 ? (const uint8_t *)&rest[0] : absent_piece;
-        absent = split && i == bits / 8 + 1 ? (const uint8_t *)&rest[1] : absent;
-        planes[i] = *(const plane *)next_piece(&cursor->planes, i < bits / 8 ? LCZ_GROUP : 0, absent);
-    }
+    _Pragma("GCC unroll 8") EACH (i, WIDTH)
+        planes[i] = split && WIDTH == 1 ? upper[0] : *plane_place(cursor, bits, upper, i);
+    cursor->planes += bits / 8 * sizeof(plane);
     W(join_planes)(planes, run);
 }
 
@@ -208,14 +208,19 @@ TEAM_FN uint32_t W(get_escapes)(const lcz_series *series, plane symbols, uint32_
     return used;
 }
 
+/* `slopes`: the usual form, which is a difference with zigzag and no bias. */
 TEAM_FN uint32_t W(unpack_groups)(const lcz_series *series, const uint8_t *levels,
                                   const lcz_residual_form *form, const uint8_t *low,
-                                  const uint8_t *escapes, bool split, bool difference) {
+                                  const uint8_t *escapes, bool split, bool slopes) {
     low_cursor cursor = start_low_cursor(low, &series->low);
     WORD *elements = (WORD *)series->elements;
     const uint32_t tables = series->tables;
-    const WORD bias = (WORD)form->bias;
-    const bool zigzag = form->zigzag;
+    const WORD bias = slopes ? 0 : (WORD)form->bias;
+    const bool zigzag = slopes || form->zigzag;
+    const bool difference = slopes || form->difference;
+    const uint8_t last_plain = (uint8_t)series->last_plain;
+    plane room[2 * WIDTH + 1] __attribute__((aligned(32))) = {{0}};
+    plane *upper = room + WIDTH;
     VECTOR carry = {0};
     uint32_t used = 0;
     TEAM_FOR (group, group_count(series->count)) {
@@ -225,8 +230,8 @@ TEAM_FN uint32_t W(unpack_groups)(const lcz_series *series, const uint8_t *level
         if (split)
             symbols = *(const plane *)own;
         WORD run[LCZ_GROUP];
-        W(get_low_bits)(&cursor, bits, split, symbols, run);
-        if (split && plane_bits((plane)(symbols > (uint8_t)series->last_plain))) {
+        W(get_low_bits)(&cursor, bits, split, symbols, upper, run);
+        if (split && plane_bits((plane)(symbols > last_plain))) {
             W(store_run)(own, 0, run);
             used = W(get_escapes)(series, symbols, bits, escapes, used, own);
             W(load_run)(own, 0, run);
@@ -248,13 +253,14 @@ TEAM_FN uint32_t W(unpack_groups)(const lcz_series *series, const uint8_t *level
 TEAM_STAGE bool W(unpack)(lcz_team *team, const lcz_series *series, const lcz_residual_form *form,
                           const uint8_t *low, const uint8_t *escapes) {
     const uint8_t *levels = team->levels;
-    if (!series->tables && form->difference)
+    const bool slopes = form->difference && form->zigzag && !form->bias;
+    if (!series->tables && slopes)
         return W(unpack_groups)(series, levels, form, low, NULL, false, true) == 0;
     if (!series->tables)
         return W(unpack_groups)(series, levels, form, low, NULL, false, false) == 0;
     memcpy(team->large, low, series->seed_at);
     memcpy(team->large + series->seed_at, team->upper, series->low.end - series->seed_at);
-    uint32_t used = form->difference
+    uint32_t used = slopes
                         ? W(unpack_groups)(series, levels, form, team->large, escapes, true, true)
                         : W(unpack_groups)(series, levels, form, team->large, escapes, true, false);
     return used == series->escape_bytes;

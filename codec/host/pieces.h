@@ -3,6 +3,7 @@
 #define LCZ_CODEC_HOST_PIECES_H
 
 typedef uint8_t plane __attribute__((vector_size(LCZ_GROUP), aligned(1), may_alias));
+typedef uint32_t eight_words __attribute__((vector_size(32)));
 
 /* The next piece of each kind. */
 typedef struct {
@@ -15,17 +16,44 @@ TEAM_FN low_cursor start_low_cursor(const uint8_t *low, const lcz_low_layout *la
     return cursor;
 }
 
-/* The piece if `size` is not zero, and else `absent`. Widths vary too much for a branch. */
-TEAM_FN uint8_t *next_piece(uint8_t **cursor, uint32_t size, const uint8_t *absent) {
-    uintptr_t piece = (uintptr_t)*cursor;
-    uintptr_t other = (uintptr_t)absent;
-    *cursor += size;
-    piece = size ? piece : other;
-    __asm__("" : "+r"(piece));
-    return (uint8_t *)piece; // NOLINT(performance-no-int-to-ptr): opaque, so that it stays a select
+/* Widths vary too much for a branch. The empty statements keep this a select. */
+TEAM_FN uint8_t *pick_place(bool first, uint8_t *place, uint8_t *other) {
+    __asm__("" : "+r"(place), "+r"(other));
+    place = first ? place : other;
+    __asm__("" : "+r"(place));
+    return place;
 }
 
-static const uint8_t absent_piece[LCZ_GROUP] = {0};
+/* The piece if `size` is not zero, and else the bin. */
+TEAM_FN uint8_t *next_piece(uint8_t **cursor, uint32_t size, uint8_t *bin) {
+    *cursor += size;
+    return pick_place(size, *cursor - size, bin);
+}
+
+/* A group's plane `index`: in the payload if all its bits are low bits, and else in `upper`, whose
+ * array has room for a group's planes before it. */
+TEAM_FN plane *plane_place(const low_cursor *cursor, uint32_t bits, plane *upper, uint32_t index) {
+    return (plane *)pick_place(bits >= 8 * index + 8, cursor->planes, (uint8_t *)(upper - bits / 8)) +
+           index;
+}
+
+/* A reader takes the bytes before each cursor, and masks them out where the group has no such
+ * piece. Headers lie before the first. */
+typedef struct {
+    uint32_t nibbles, pairs, singles;
+    uint32_t pair_shift, single_shift;
+} piece_masks;
+
+TEAM_FN const piece_masks *pass_pieces(low_cursor *cursor, uint32_t bits) {
+#define PIECE_MASKS(n) {(n) / 4 * 0x0F0F0F0F, (n) / 2 % 2 * 0x03030303, (n) % 2 * 0x01010101, (n)&4, (n)&6}
+    static const piece_masks masks[8] = {PIECE_MASKS(0), PIECE_MASKS(1), PIECE_MASKS(2),
+                                         PIECE_MASKS(3), PIECE_MASKS(4), PIECE_MASKS(5),
+                                         PIECE_MASKS(6), PIECE_MASKS(7)};
+    cursor->nibbles += 4 * (size_t)(bits & 4);
+    cursor->pairs += 4 * (size_t)(bits & 2);
+    cursor->singles += 4 * (size_t)(bits & 1);
+    return &masks[bits % 8];
+}
 
 #ifdef __AVX2__
 TEAM_FN __m128i or_halves(__m256i x) {
@@ -48,19 +76,16 @@ TEAM_FN void put_pieces(low_cursor *cursor, const uint8_t *bytes, uint32_t bits,
 }
 
 TEAM_FN void get_pieces(low_cursor *cursor, uint8_t *bytes, uint32_t bits) {
-    __m256i nibbles = _mm256_broadcastsi128_si256(_mm_loadu_si128(
-        (const __m128i *)next_piece(&cursor->nibbles, 4 * (bits & 4), absent_piece)));
-    __m256i pairs = _mm256_set1_epi64x(
-        (int64_t)load_u64(next_piece(&cursor->pairs, 4 * (bits & 2), absent_piece)));
-    __m256i singles = _mm256_set1_epi32(
-        (int32_t)load_u32(next_piece(&cursor->singles, 4 * (bits & 1), absent_piece)));
-    nibbles = _mm256_srlv_epi64(nibbles, _mm256_setr_epi64x(0, 0, 4, 4)) & _mm256_set1_epi8(15);
-    pairs = _mm256_srlv_epi64(pairs, _mm256_setr_epi64x(0, 2, 4, 6)) & _mm256_set1_epi8(3);
-    singles = _mm256_srlv_epi32(singles, _mm256_setr_epi32(0, 1, 2, 3, 4, 5, 6, 7)) &
-              _mm256_set1_epi8(1);
-    _mm256_storeu_si256((__m256i *)bytes,
-                        nibbles | _mm256_sll_epi32(pairs, _mm_cvtsi32_si128(bits & 4)) |
-                            _mm256_sll_epi32(singles, _mm_cvtsi32_si128(bits & 6)));
+    const piece_masks *masks = pass_pieces(cursor, bits);
+    eight_words nibbles = (eight_words)_mm256_broadcastsi128_si256(
+        _mm_loadu_si128((const __m128i *)cursor->nibbles - 1));
+    eight_words pairs = (eight_words)_mm256_set1_epi64x((int64_t)load_u64(cursor->pairs - 8));
+    eight_words singles = (eight_words){0} + load_u32(cursor->singles - 4);
+    nibbles = nibbles >> (eight_words){0, 0, 0, 0, 4, 4, 4, 4} & masks->nibbles;
+    pairs = pairs >> (eight_words){0, 0, 2, 2, 4, 4, 6, 6} & masks->pairs;
+    singles = singles >> (eight_words){0, 1, 2, 3, 4, 5, 6, 7} & masks->singles;
+    *(plane *)bytes =
+        (plane)(nibbles | pairs << masks->pair_shift | singles << masks->single_shift);
 }
 #else
 static const uint64_t byte_ones = 0x0101010101010101U;
@@ -82,14 +107,17 @@ TEAM_FN void put_pieces(low_cursor *cursor, const uint8_t *bytes, uint32_t bits,
 }
 
 TEAM_FN void get_pieces(low_cursor *cursor, uint8_t *bytes, uint32_t bits) {
-    const uint8_t *nibbles = next_piece(&cursor->nibbles, 4 * (bits & 4), absent_piece);
-    uint64_t pairs = load_u64(next_piece(&cursor->pairs, 4 * (bits & 2), absent_piece));
-    uint64_t singles = load_u32(next_piece(&cursor->singles, 4 * (bits & 1), absent_piece));
+    const piece_masks *masks = pass_pieces(cursor, bits);
+    const uint64_t twice = 0x100000001;
+    const uint64_t pairs = load_u64(cursor->pairs - 8);
+    uint64_t singles = load_u32(cursor->singles - 4);
     singles |= singles >> 1 << 32;
     EACH (i, 4) {
-        store_u64(bytes + 8 * i, (load_u64(nibbles + i % 2 * 8) >> i / 2 * 4 & 15 * byte_ones) |
-                                     (pairs >> 2 * i & 3 * byte_ones) << (bits & 4) |
-                                     (singles >> 2 * i & byte_ones) << (bits & 6));
+        const uint64_t nibbles = load_u64(cursor->nibbles - 16 + i % 2 * 8);
+        store_u64(bytes + 8 * i,
+                  (nibbles >> i / 2 * 4 & masks->nibbles * twice) |
+                      (pairs >> 2 * i & masks->pairs * twice) << masks->pair_shift |
+                      (singles >> 2 * i & masks->singles * twice) << masks->single_shift);
     }
 }
 #endif

@@ -52,22 +52,29 @@ TEAM_FN uint8_t *rans_push_group(rans_states *states, const uint32_t *entries,
     return next;
 }
 
+/* Byte shuffles that hand the next words to the lanes whose bit is set, and zeros to the others. */
+#define FEED(b, i) (MOVE_BIT(b, i) ? 0x80800100 + 0x0202 * MOVE_RANK(b, i) : 0x80808080)
+#define FEEDS(b) {FEED(b, 0), FEED(b, 1), FEED(b, 2), FEED(b, 3), FEED(b, 4), FEED(b, 5), FEED(b, 6), FEED(b, 7)}
+static const rans_lanes word_feeds[256] = {MOVE_256(FEEDS)};
+
 TEAM_FN const uint8_t *rans_pop_group(rans_states *states, const uint32_t *entries,
                                       uint8_t *symbols, uint32_t precision, const uint8_t *next) {
+    rans_lanes slots[4];
     __m256i found[4];
+    _Pragma("GCC unroll 4") EACH (part, 4)
+        slots[part] = states->parts[part] & ((1U << precision) - 1);
+    /* Through memory: a load costs less than taking a lane out of a register. */
+    __asm__("" : "+m"(slots));
     _Pragma("GCC unroll 4") EACH (part, 4) {
-        rans_lanes state = states->parts[part];
-        const rans_lanes entry = (rans_lanes)_mm256_i32gather_epi32(
-            (const int *)entries, (__m256i)(state & ((1U << precision) - 1)), 4);
-        state >>= precision;
+        const rans_lanes entry = look_up_lanes(entries, (const uint32_t *)&slots[part]);
+        rans_lanes state = states->parts[part] >> ((rans_lanes){0} + precision);
         state = (entry >> 20) * state + (state + (entry >> 8 & 4095));
-        const __m256i low = (__m256i)((rans_signed)state < LCZ_RANS_LOW);
-        const uint32_t hungry = (uint32_t)_mm256_movemask_ps((__m256)low);
-        const __m256i words = move_lanes(
-            _mm256_cvtepu16_epi32(_mm_loadu_si128((const __m128i *)next)), &lane_ranks[hungry]);
-        next += 2 * count_bits(hungry);
+        const rans_lanes low = (rans_lanes)((rans_signed)state < LCZ_RANS_LOW);
+        const size_t hungry = (uint32_t)_mm256_movemask_ps((__m256)low);
+        const __m256i words = _mm256_broadcastsi128_si256(_mm_loadu_si128((const __m128i *)next));
+        next += 2 * (size_t)__builtin_popcountll(hungry);
         states->parts[part] =
-            (rans_lanes)_mm256_blendv_epi8((__m256i)state, (__m256i)(state << 16) | words, low);
+            state << (low & 16) | (rans_lanes)_mm256_shuffle_epi8(words, (__m256i)word_feeds[hungry]);
         found[part] = (__m256i)(entry & 255);
     }
     __m256i bytes = _mm256_packus_epi16(_mm256_packus_epi32(found[0], found[1]),

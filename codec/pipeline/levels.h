@@ -98,6 +98,13 @@ TEAM_FN uint32_t levels_bytes(uint32_t groups, uint32_t level_bits) {
     return (groups + 7) / 8 * level_bits;
 }
 
+#define LEVEL_ONES UINT64_C(0x0101010101010101)
+
+/* Levels move eight at a time. These are the bytes of such a word that stand for groups. */
+TEAM_FN uint64_t present_levels(uint32_t eight, uint32_t groups) {
+    return UINT64_MAX >> 8 * minus_or_zero(8 * eight + 8, groups);
+}
+
 TEAM_FN bool encode_levels(payload_out *out, const uint8_t *levels, uint32_t groups,
                            lcz_series_header *header) {
     uint32_t peaks[2] = {0, 0};
@@ -114,11 +121,11 @@ TEAM_FN bool encode_levels(payload_out *out, const uint8_t *levels, uint32_t gro
     if (!block)
         return false;
     TEAM_FOR (eight, bits ? (groups + 7) / 8 : 0) {
-        uint64_t packed = 0;
-        EACH (i, 8) {
-            if (8 * eight + i < groups)
-                packed |= (uint64_t)(levels[8 * eight + i] - base) << i * bits;
-        }
+        const uint64_t present = present_levels(eight, groups);
+        uint64_t packed = (load_u64(levels + 8 * eight) & present) - (base * LEVEL_ONES & present);
+        packed = (packed & 0x00FF00FF00FF00FFU) | (packed >> 8 & 0x00FF00FF00FF00FFU) << bits;
+        packed = (packed & 0x0000FFFF0000FFFFU) | (packed >> 16 & 0x0000FFFF0000FFFFU) << 2 * bits;
+        packed = (packed & 0xFFFFFFFFU) | packed >> 32 << 4 * bits;
         for (uint32_t i = 0; i < bits; i++)
             block[eight * bits + i] = (uint8_t)(packed >> 8 * i);
     }
@@ -129,21 +136,26 @@ TEAM_FN bool decode_levels(payload_in *in, uint8_t *levels, uint32_t groups,
                            const lcz_series_header *header, uint32_t element_bits) {
     const uint32_t bits = header->level_bits;
     const uint8_t *block = bits < 8 ? payload_take(in, levels_bytes(groups, bits)) : NULL;
-    if (!block)
+    const uint32_t highest = element_bits + header->tables - (header->tables ? 2 : 0);
+    if (!block || header->level_base > highest)
         return false;
-    uint32_t highest = 0;
+    const uint64_t ones = ~(UINT64_MAX << bits) * 0x0001000100010001U;
+    const uint64_t twos = ~(UINT64_MAX << 2 * bits) * 0x0000000100000001U;
+    const uint64_t fours = ~(UINT64_MAX << 4 * bits);
+    const uint64_t bases = header->level_base * LEVEL_ONES;
+    uint64_t excess = 0;
     TEAM_FOR (eight, (groups + 7) / 8) {
-        uint64_t packed = 0;
-        EACH (i, 7)
-            packed |= i < bits ? (uint64_t)block[eight * bits + i] << 8 * i : 0;
-        EACH (i, 8) {
-            uint32_t level = header->level_base + ((uint32_t)(packed >> i * bits) & ~(~0U << bits));
-            highest = max_u32(highest, 8 * eight + i < groups ? level : 0);
-            levels[8 * eight + i] = (uint8_t)level;
-        }
+        uint64_t own = 0;
+        for (uint32_t i = bits; i-- > 0;)
+            own = own << 8 | block[eight * bits + i];
+        own = (own & fours) | own >> 4 * bits << 32;
+        own = (own & twos) | (own >> 2 * bits & twos) << 16;
+        own = ((own & ones) | (own >> bits & ones) << 8) + bases;
+        /* No byte carries, and the top bit of one that is too high is set. */
+        excess |= (own + (127 - highest) * LEVEL_ONES) & present_levels(eight, groups);
+        store_u64(levels + 8 * eight, own);
     }
-    team_maxima(&highest, 1);
-    return level_low_bits(highest, header->tables) + (header->tables != 0) <= element_bits;
+    return !team_any((excess & 128 * LEVEL_ONES) != 0);
 }
 
 #endif

@@ -55,9 +55,9 @@ typedef struct {
 } stage_arguments;
 
 typedef struct {
-    uint8_t payload[STAGE_PAYLOAD_BYTES] __attribute__((aligned(16)));
     uint64_t elements[STAGE_MAX_COUNT]; /* go to team->work, and come back from it */
     uint64_t values[STAGE_MAX_COUNT];   /* a dictionary, or the distances of matches */
+    uint8_t payload[STAGE_PAYLOAD_BYTES] __attribute__((aligned(16)));
     uint32_t mask[STAGE_MAX_COUNT / LCZ_GROUP];
     uint32_t run_starts[257];
     uint8_t levels[STAGE_MAX_COUNT / LCZ_GROUP];
