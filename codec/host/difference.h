@@ -6,8 +6,8 @@ TEAM_STAGE void W(difference)(WORD *elements, uint32_t count, uint32_t lag, cons
     for (; group > 0 && (group - 1) * LCZ_GROUP >= lag; group--) {
         WORD *own = elements + (group - 1) * LCZ_GROUP;
         WORD run[LCZ_GROUP];
-        EACH_VECTOR(i)
-        VECTOR_AT(run, i) = VECTOR_AT(own, i) - VECTOR_AT(own - lag, i);
+        EACH_VECTOR (i)
+            VECTOR_AT(run, i) = VECTOR_AT(own, i) - VECTOR_AT(own - lag, i);
         if (mask && mask[group - 1])
             W(replace_marked)(run, mask[group - 1], 0);
         W(store_run)(own, 0, run);
@@ -70,7 +70,8 @@ TEAM_FN VECTOR W(scan_group)(WORD *run, VECTOR carry) {
         /* The carry waits for one addition only. */
         __m256i totals = _mm256_shuffle_epi8((__m256i)x, last);
         __m256i swapped = _mm256_permute4x64_epi64(totals, 0x4E);
-        ((lanes *)run)[i] = x + (lanes)_mm256_blend_epi32(swapped, _mm256_setzero_si256(), 15) + sum;
+        ((lanes *)run)[i] =
+            x + (lanes)_mm256_blend_epi32(swapped, _mm256_setzero_si256(), 15) + sum;
         sum += (lanes)totals + (lanes)swapped;
     }
     *(lanes *)&carry = sum;
@@ -89,8 +90,7 @@ TEAM_FN VECTOR W(scan_between)(WORD *run, VECTOR carry, uint32_t marks) {
     WORD sum = carry[0];
     EACH_VECTOR (i)
         VECTOR_AT(kept, i) = W(bit_lanes)(~marks >> i);
-    _Pragma("GCC unroll 8") EACH (i, LCZ_GROUP)
-        run[i] = sum = (WORD)(sum + run[i]) & kept[i];
+    _Pragma("GCC unroll 8") EACH (i, LCZ_GROUP) run[i] = sum = (WORD)(sum + run[i]) & kept[i];
     return (VECTOR){0} + sum;
 }
 
@@ -118,18 +118,18 @@ TEAM_STAGE void W(accumulate)(lcz_team *team, WORD *elements, uint32_t count, ui
 #endif
     const uint32_t scalar_end = lag < LANES ? count : min_u32(round_up(lag, LCZ_GROUP), count);
     for (uint32_t i = lag; i < scalar_end; i++) {
-        WORD kept = (WORD)(mask ? (WORD)bit_at(mask, i) - 1 : (WORD)~(WORD)0);
+        WORD kept = (WORD)(mask ? (WORD)bit_at(mask, i) - 1 : (WORD) ~(WORD)0);
         elements[i] = (WORD)((elements[i] + elements[i - lag]) & kept);
     }
     for (uint32_t group = group_count(scalar_end); group < group_count(count); group++) {
         WORD *own = elements + group * LCZ_GROUP;
         const uint32_t bits = mask ? mask[group] : 0;
         if (bits) {
-            EACH_VECTOR(i)
-            VECTOR_AT(own, i) += VECTOR_AT(own - lag, i) & ~W(bit_lanes)(bits >> i);
+            EACH_VECTOR (i)
+                VECTOR_AT(own, i) += VECTOR_AT(own - lag, i) & ~W(bit_lanes)(bits >> i);
         } else {
-            EACH_VECTOR(i)
-            VECTOR_AT(own, i) += VECTOR_AT(own - lag, i);
+            EACH_VECTOR (i)
+                VECTOR_AT(own, i) += VECTOR_AT(own - lag, i);
         }
     }
 }

@@ -1,7 +1,8 @@
 /* Template: moving elements on the CPU, one at a time and a group at a time. */
 
-typedef WORD W(vector) __attribute__((vector_size(VECTOR_BYTES < 32 * WIDTH ? VECTOR_BYTES : 32 * WIDTH),
-                                      aligned(1), may_alias));
+typedef WORD W(vector)
+    __attribute__((vector_size(VECTOR_BYTES < 32 * WIDTH ? VECTOR_BYTES : 32 * WIDTH), aligned(1),
+                   may_alias));
 typedef SIGNED_WORD W(signed_vector) __attribute__((vector_size(sizeof(W(vector)))));
 enum { W(lanes) = sizeof(W(vector)) / WIDTH };
 #ifndef LANES
@@ -50,8 +51,8 @@ TEAM_FN uint32_t W(set_log)(const lcz_team *team) {
 }
 
 TEAM_FN void W(load_run)(const WORD *elements, uint32_t at, WORD *run) {
-    EACH_VECTOR(i)
-    VECTOR_AT(run, i) = VECTOR_AT(elements + at, i);
+    EACH_VECTOR (i)
+        VECTOR_AT(run, i) = VECTOR_AT(elements + at, i);
 }
 
 TEAM_FN void W(store_run)(WORD *elements, uint32_t at, const WORD *run) {
@@ -109,13 +110,13 @@ TEAM_FN VECTOR W(bit_lanes)(uint32_t bits) {
 
 TEAM_FN uint32_t W(nonzero_bits)(const WORD *run) {
     uint32_t bits = 0;
-    EACH_VECTOR(i)
-    bits |= W(lane_bits)((VECTOR)(VECTOR_AT(run, i) != 0)) << i;
+    EACH_VECTOR (i)
+        bits |= W(lane_bits)((VECTOR)(VECTOR_AT(run, i) != 0)) << i;
     return bits;
 }
 
 TEAM_FN void W(replace_marked)(WORD *run, uint32_t bits, WORD value) {
-    EACH_VECTOR(i) {
+    EACH_VECTOR (i) {
         VECTOR marked = W(bit_lanes)(bits >> i);
         VECTOR_AT(run, i) = (VECTOR_AT(run, i) & ~marked) | (marked & value);
     }

@@ -3,8 +3,9 @@
 TEAM_STAGE void W(mark_equal)(const WORD *elements, uint32_t count, WORD value, uint32_t *marks) {
     TEAM_FOR (group, group_count(count)) {
         uint32_t bits = 0;
-        EACH_VECTOR(i)
-        bits |= W(lane_bits)((VECTOR)(VECTOR_AT(elements + group * LCZ_GROUP, i) == value)) << i;
+        EACH_VECTOR (i)
+            bits |= W(lane_bits)((VECTOR)(VECTOR_AT(elements + group * LCZ_GROUP, i) == value))
+                    << i;
         marks[group] = bits;
     }
 }
@@ -17,8 +18,8 @@ TEAM_STAGE void W(mark_repeats)(const WORD *elements, uint32_t count, uint32_t *
     for (uint32_t group = 1; group < group_count(count); group++) {
         const WORD *own = elements + group * LCZ_GROUP;
         uint32_t bits = 0;
-        EACH_VECTOR(i)
-        bits |= W(lane_bits)((VECTOR)(VECTOR_AT(own, i) == VECTOR_AT(own - 1, i))) << i;
+        EACH_VECTOR (i)
+            bits |= W(lane_bits)((VECTOR)(VECTOR_AT(own, i) == VECTOR_AT(own - 1, i))) << i;
         marks[group] = bits;
     }
 }
@@ -41,7 +42,8 @@ TEAM_FN VECTOR W(open_lanes)(VECTOR x, uint32_t kept) {
 #elif defined(__AVX2__) && WIDTH >= 4
 /* An 8-byte lane is two of 4 bytes. */
 TEAM_FN uint32_t W(word_lanes)(uint32_t kept) {
-    static const uint8_t doubled[16] = {0x00, 0x03, 0x0C, 0x0F, 0x30, 0x33, 0x3C, 0x3F, 0xC0, 0xC3, 0xCC, 0xCF, 0xF0, 0xF3, 0xFC, 0xFF};
+    static const uint8_t doubled[16] = {0x00, 0x03, 0x0C, 0x0F, 0x30, 0x33, 0x3C, 0x3F,
+                                        0xC0, 0xC3, 0xCC, 0xCF, 0xF0, 0xF3, 0xFC, 0xFF};
     return WIDTH == 8 ? doubled[kept] : kept;
 }
 
@@ -83,7 +85,7 @@ TEAM_STAGE void W(compact)(lcz_team *team, WORD *elements, uint32_t count, const
             next += LCZ_GROUP;
             continue;
         }
-        EACH_VECTOR(i) {
+        EACH_VECTOR (i) {
             uint32_t own = kept >> i & UINT32_MAX >> (32 - LANES);
             VECTOR_AT(next, 0) = W(close_lanes)(VECTOR_AT(run, i), own);
             next += count_bits(own);
@@ -105,7 +107,7 @@ TEAM_STAGE void W(expand)(lcz_team *team, WORD *elements, uint32_t count, const 
             EACH_VECTOR (i)
                 VECTOR_AT(run, i) = (VECTOR){0};
         } else {
-            EACH_VECTOR(i) {
+            EACH_VECTOR (i) {
                 uint32_t own = kept >> i & UINT32_MAX >> (32 - LANES);
                 VECTOR_AT(run, i) = W(open_lanes)(VECTOR_AT(next, 0), own);
                 next += count_bits(own);

@@ -3,8 +3,8 @@
 #define LCZ_CODEC_HOST_LANE_MOVES_H
 
 #if defined(__AVX2__) && !defined(LCZ_AVX512)
-/* Byte i of ranks[bits] counts the set bits below bit i, or is negative where that is clear. Byte j of places[bits] is the place of the
- * j-th set bit. */
+/* Byte i of ranks[bits] counts the set bits below bit i, or is negative where that is clear. Byte j
+ * of places[bits] is the place of the j-th set bit. */
 #define MOVE_BIT(b, i) ((uint64_t)((b) >> (i)&1))
 #define MOVE_RANK(b, i) ((uint64_t)__builtin_popcount((b) & ((1U << (i)) - 1)))
 #define MOVE_RANKS(b, i) ((MOVE_BIT(b, i) ? MOVE_RANK(b, i) : 128) << 8 * (i))

@@ -56,10 +56,11 @@ TEAM_FN uint8_t W(group_level)(const WORD *run, bool entropy) {
     __m256i x = (__m256i) __builtin_convertvector(eight, eight_words);
     __m256i exponents = _mm256_srli_epi32(
         (__m256i)_mm256_cvtepi32_ps(_mm256_andnot_si256(_mm256_srli_epi32(x, 1), x)), 23);
-    __m256i lengths =
-        _mm256_min_epi16(_mm256_subs_epu16(exponents, _mm256_set1_epi32(126)), _mm256_set1_epi32(32));
-    __m128i sums = _mm_sad_epu8(
-        _mm256_castsi256_si128(lengths) + _mm256_extracti128_si256(lengths, 1), _mm_setzero_si128());
+    __m256i lengths = _mm256_min_epi16(_mm256_subs_epu16(exponents, _mm256_set1_epi32(126)),
+                                       _mm256_set1_epi32(32));
+    __m128i sums =
+        _mm_sad_epu8(_mm256_castsi256_si128(lengths) + _mm256_extracti128_si256(lengths, 1),
+                     _mm_setzero_si128());
     return group_scale((uint32_t)_mm_cvtsi128_si32(sums + _mm_unpackhi_epi64(sums, sums)));
 #else
     uint32_t sum = 0;
@@ -79,7 +80,7 @@ TEAM_FN void W(measure_groups)(WORD *elements, uint32_t count, uint8_t *levels, 
     for (uint32_t group = groups; group-- > 0;) {
         WORD *own = elements + group * LCZ_GROUP;
         WORD run[LCZ_GROUP];
-        EACH_VECTOR(i) {
+        EACH_VECTOR (i) {
             VECTOR x = VECTOR_AT(own, i) - bias;
             if (difference)
                 x -= VECTOR_AT(own - 1, i);
@@ -106,8 +107,8 @@ TEAM_STAGE void W(measure)(lcz_team *team, const lcz_series *series, const lcz_r
     else if (form->difference)
         W(measure_groups)(elements, series->count, team->levels, 0, true, true, false);
     else
-        W(measure_groups)(elements, series->count, team->levels, (WORD)form->bias, false,
-                          form->zigzag, entropy);
+        W(measure_groups)
+        (elements, series->count, team->levels, (WORD)form->bias, false, form->zigzag, entropy);
 }
 
 /* Leaves in `upper` the planes from the one that the pieces come of. */
@@ -115,8 +116,7 @@ TEAM_FN void W(put_low_bits)(low_cursor *cursor, const WORD *run, uint32_t bits,
                              uint8_t *bin) {
     plane planes[WIDTH];
     W(split_planes)(run, planes);
-    _Pragma("GCC unroll 8") EACH (i, WIDTH)
-        *plane_place(cursor, bits, upper, i) = planes[i];
+    _Pragma("GCC unroll 8") EACH (i, WIDTH) * plane_place(cursor, bits, upper, i) = planes[i];
     cursor->planes += bits / 8 * sizeof(plane);
     put_pieces(cursor, (const uint8_t *)(WIDTH == 1 ? planes : upper), bits, bin);
 }
@@ -132,8 +132,8 @@ TEAM_FN plane W(high_byte)(const plane *upper, uint32_t bits) {
 TEAM_FN uint8_t *W(put_escapes)(const WORD *run, uint32_t bits, uint32_t last_plain,
                                 uint8_t *symbols, uint8_t *escapes) {
     uint32_t escaping = 0;
-    EACH_VECTOR(i)
-    escaping |= W(lane_bits)((VECTOR)(VECTOR_AT(run, i) >> bits > (WORD)last_plain)) << i;
+    EACH_VECTOR (i)
+        escaping |= W(lane_bits)((VECTOR)(VECTOR_AT(run, i) >> bits > (WORD)last_plain)) << i;
     for (; escaping; escaping &= escaping - 1) {
         WORD high = run[lowest_bit(escaping)] >> bits;
         uint32_t size = (W(bit_length)(high) + 7) / 8;
@@ -162,8 +162,8 @@ TEAM_STAGE uint32_t W(pack)(lcz_team *team, const lcz_series *series, WORD bias,
         const uint32_t bits = level_low_bits(levels[group], tables);
         WORD *own = elements + group * LCZ_GROUP;
         WORD run[LCZ_GROUP];
-        EACH_VECTOR(i)
-        VECTOR_AT(run, i) = VECTOR_AT(own, i) - bias;
+        EACH_VECTOR (i)
+            VECTOR_AT(run, i) = VECTOR_AT(own, i) - bias;
         upper[1] = (plane){0};
         W(put_low_bits)(&cursor, run, bits, upper, bin);
         *(plane *)own = W(high_byte)(upper, bits);
@@ -185,8 +185,8 @@ TEAM_FN void W(get_low_bits)(low_cursor *cursor, uint32_t bits, bool split, plan
         upper[0] |= (plane)((plane_pairs)top << shift) & high;
         upper[1] = (plane)((plane_pairs)top >> (8 - shift)) & (uint8_t)~high;
     }
-    _Pragma("GCC unroll 8") EACH (i, WIDTH)
-        planes[i] = split && WIDTH == 1 ? upper[0] : *plane_place(cursor, bits, upper, i);
+    _Pragma("GCC unroll 8") EACH (i, WIDTH) planes[i] =
+        split && WIDTH == 1 ? upper[0] : *plane_place(cursor, bits, upper, i);
     cursor->planes += bits / 8 * sizeof(plane);
     W(join_planes)(planes, run);
 }
@@ -236,7 +236,7 @@ TEAM_FN uint32_t W(unpack_groups)(const lcz_series *series, const uint8_t *level
             used = W(get_escapes)(series, symbols, bits, escapes, used, own);
             W(load_run)(own, 0, run);
         }
-        EACH_VECTOR(i) {
+        EACH_VECTOR (i) {
             VECTOR x = VECTOR_AT(run, i);
             if (zigzag)
                 x = (x >> 1) ^ -(x & 1);

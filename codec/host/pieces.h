@@ -12,7 +12,8 @@ typedef struct {
 
 TEAM_FN low_cursor start_low_cursor(const uint8_t *low, const lcz_low_layout *layout) {
     uint8_t *base = (uint8_t *)low;
-    low_cursor cursor = {base, base + layout->nibbles, base + layout->pairs, base + layout->singles};
+    low_cursor cursor = {base, base + layout->nibbles, base + layout->pairs,
+                         base + layout->singles};
     return cursor;
 }
 
@@ -33,7 +34,8 @@ TEAM_FN uint8_t *next_piece(uint8_t **cursor, uint32_t size, uint8_t *bin) {
 /* A group's plane `index`: in the payload if all its bits are low bits, and else in `upper`, whose
  * array has room for a group's planes before it. */
 TEAM_FN plane *plane_place(const low_cursor *cursor, uint32_t bits, plane *upper, uint32_t index) {
-    return (plane *)pick_place(bits >= 8 * index + 8, cursor->planes, (uint8_t *)(upper - bits / 8)) +
+    return (plane *)pick_place(bits >= 8 * index + 8, cursor->planes,
+                               (uint8_t *)(upper - bits / 8)) +
            index;
 }
 
@@ -45,7 +47,8 @@ typedef struct {
 } piece_masks;
 
 TEAM_FN const piece_masks *pass_pieces(low_cursor *cursor, uint32_t bits) {
-#define PIECE_MASKS(n) {(n) / 4 * 0x0F0F0F0F, (n) / 2 % 2 * 0x03030303, (n) % 2 * 0x01010101, (n)&4, (n)&6}
+#define PIECE_MASKS(n)                                                                             \
+    { (n) / 4 * 0x0F0F0F0F, (n) / 2 % 2 * 0x03030303, (n) % 2 * 0x01010101, (n)&4, (n)&6 }
     static const piece_masks masks[8] = {PIECE_MASKS(0), PIECE_MASKS(1), PIECE_MASKS(2),
                                          PIECE_MASKS(3), PIECE_MASKS(4), PIECE_MASKS(5),
                                          PIECE_MASKS(6), PIECE_MASKS(7)};
@@ -114,10 +117,10 @@ TEAM_FN void get_pieces(low_cursor *cursor, uint8_t *bytes, uint32_t bits) {
     singles |= singles >> 1 << 32;
     EACH (i, 4) {
         const uint64_t nibbles = load_u64(cursor->nibbles - 16 + i % 2 * 8);
-        store_u64(bytes + 8 * i,
-                  (nibbles >> i / 2 * 4 & masks->nibbles * twice) |
-                      (pairs >> 2 * i & masks->pairs * twice) << masks->pair_shift |
-                      (singles >> 2 * i & masks->singles * twice) << masks->single_shift);
+        store_u64(bytes + 8 * i, (nibbles >> i / 2 * 4 & masks->nibbles * twice) |
+                                     (pairs >> 2 * i & masks->pairs * twice) << masks->pair_shift |
+                                     (singles >> 2 * i & masks->singles * twice)
+                                         << masks->single_shift);
     }
 }
 #endif

@@ -11,8 +11,7 @@ TEAM_FN void interleave_round(__m256i *vectors, uint32_t count) {
         next[2 * i] = _mm256_unpacklo_epi8(vectors[i], vectors[i + count / 2]);
         next[2 * i + 1] = _mm256_unpackhi_epi8(vectors[i], vectors[i + count / 2]);
     }
-    _Pragma("GCC unroll 8") EACH (i, count)
-        vectors[i] = next[i];
+    _Pragma("GCC unroll 8") EACH (i, count) vectors[i] = next[i];
 }
 
 /* The reverse. */
@@ -24,8 +23,7 @@ TEAM_FN void deinterleave_round(__m256i *vectors, uint32_t count) {
         next[i + count / 2] = _mm256_packus_epi16(_mm256_srli_epi16(vectors[2 * i], 8),
                                                   _mm256_srli_epi16(vectors[2 * i + 1], 8));
     }
-    _Pragma("GCC unroll 8") EACH (i, count)
-        vectors[i] = next[i];
+    _Pragma("GCC unroll 8") EACH (i, count) vectors[i] = next[i];
 }
 #endif
 
@@ -43,14 +41,12 @@ TEAM_FN void W(split_planes)(const WORD *run, plane *planes) {
         else
             interleave_round(vectors, WIDTH);
     }
-    _Pragma("GCC unroll 8") EACH (i, WIDTH)
-        planes[i] = (plane)vectors[i];
+    _Pragma("GCC unroll 8") EACH (i, WIDTH) planes[i] = (plane)vectors[i];
 }
 
 TEAM_FN void W(join_planes)(const plane *planes, WORD *run) {
     __m256i vectors[WIDTH];
-    _Pragma("GCC unroll 8") EACH (i, WIDTH)
-        vectors[i] = (__m256i)planes[i];
+    _Pragma("GCC unroll 8") EACH (i, WIDTH) vectors[i] = (__m256i)planes[i];
     _Pragma("GCC unroll 3") EACH (round, WIDTH == 8 ? 3 : WIDTH / 2)
         interleave_round(vectors, WIDTH);
     _Pragma("GCC unroll 8") EACH (i, WIDTH / 2) {
@@ -63,15 +59,15 @@ TEAM_FN void W(join_planes)(const plane *planes, WORD *run) {
 #else
 TEAM_FN void W(split_planes)(const WORD *run, plane *planes) {
     EACH (i, LCZ_GROUP) {
-        _Pragma("GCC unroll 8") EACH (byte, WIDTH)
-            ((uint8_t *)planes)[LCZ_GROUP * byte + i] = ((const uint8_t *)run)[WIDTH * i + byte];
+        _Pragma("GCC unroll 8") EACH (byte, WIDTH)((uint8_t *)planes)[LCZ_GROUP * byte + i] =
+            ((const uint8_t *)run)[WIDTH * i + byte];
     }
 }
 
 TEAM_FN void W(join_planes)(const plane *planes, WORD *run) {
     EACH (i, LCZ_GROUP) {
-        _Pragma("GCC unroll 8") EACH (byte, WIDTH)
-            ((uint8_t *)run)[WIDTH * i + byte] = ((const uint8_t *)planes)[LCZ_GROUP * byte + i];
+        _Pragma("GCC unroll 8") EACH (byte, WIDTH)((uint8_t *)run)[WIDTH * i + byte] =
+            ((const uint8_t *)planes)[LCZ_GROUP * byte + i];
     }
 }
 #endif

@@ -28,8 +28,7 @@ TEAM_FN uint8_t *rans_push_group(rans_states *states, const uint32_t *entries,
     _Pragma("GCC unroll 4") EACH (step, 4) {
         const uint32_t part = 3 - step;
         uint32_t at[8];
-        _Pragma("GCC unroll 8") EACH (i, 8)
-            at[i] = symbols[8 * part + i];
+        _Pragma("GCC unroll 8") EACH (i, 8) at[i] = symbols[8 * part + i];
         const rans_lanes entry = look_up_lanes(entries, at);
         const rans_lanes frequency = entry & 0xFFFF;
         rans_lanes state = states->parts[part];
@@ -47,22 +46,27 @@ TEAM_FN uint8_t *rans_push_group(rans_states *states, const uint32_t *entries,
             _mm256_cvtepi32_ps((__m256i)state) / _mm256_cvtepi32_ps((__m256i)frequency));
         const rans_lanes rest = state - quotient * frequency;
         const rans_lanes over = (rans_lanes)((rans_signed)rest >> 31);
-        states->parts[part] = ((quotient + over) << precision) + rest + (over & frequency) + (entry >> 16);
+        states->parts[part] =
+            ((quotient + over) << precision) + rest + (over & frequency) + (entry >> 16);
     }
     return next;
 }
 
 /* Byte shuffles that hand the next words to the lanes whose bit is set, and zeros to the others. */
 #define FEED(b, i) (MOVE_BIT(b, i) ? 0x80800100 + 0x0202 * MOVE_RANK(b, i) : 0x80808080)
-#define FEEDS(b) {FEED(b, 0), FEED(b, 1), FEED(b, 2), FEED(b, 3), FEED(b, 4), FEED(b, 5), FEED(b, 6), FEED(b, 7)}
+#define FEEDS(b)                                                                                   \
+    {                                                                                              \
+        FEED(b, 0), FEED(b, 1), FEED(b, 2), FEED(b, 3), FEED(b, 4), FEED(b, 5), FEED(b, 6),        \
+            FEED(b, 7)                                                                             \
+    }
 static const rans_lanes word_feeds[256] = {MOVE_256(FEEDS)};
 
 TEAM_FN const uint8_t *rans_pop_group(rans_states *states, const uint32_t *entries,
                                       uint8_t *symbols, uint32_t precision, const uint8_t *next) {
     rans_lanes slots[4];
     __m256i found[4];
-    _Pragma("GCC unroll 4") EACH (part, 4)
-        slots[part] = states->parts[part] & ((1U << precision) - 1);
+    _Pragma("GCC unroll 4") EACH (part, 4) slots[part] =
+        states->parts[part] & ((1U << precision) - 1);
     /* Through memory: a load costs less than taking a lane out of a register. */
     __asm__("" : "+m"(slots));
     _Pragma("GCC unroll 4") EACH (part, 4) {
@@ -73,8 +77,8 @@ TEAM_FN const uint8_t *rans_pop_group(rans_states *states, const uint32_t *entri
         const size_t hungry = (uint32_t)_mm256_movemask_ps((__m256)low);
         const __m256i words = _mm256_broadcastsi128_si256(_mm_loadu_si128((const __m128i *)next));
         next += 2 * (size_t)__builtin_popcountll(hungry);
-        states->parts[part] =
-            state << (low & 16) | (rans_lanes)_mm256_shuffle_epi8(words, (__m256i)word_feeds[hungry]);
+        states->parts[part] = state << (low & 16) |
+                              (rans_lanes)_mm256_shuffle_epi8(words, (__m256i)word_feeds[hungry]);
         found[part] = (__m256i)(entry & 255);
     }
     __m256i bytes = _mm256_packus_epi16(_mm256_packus_epi32(found[0], found[1]),

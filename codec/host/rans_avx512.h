@@ -47,8 +47,8 @@ TEAM_FN const uint8_t *rans_pop_group(rans_states *states, const uint32_t *entri
         const __m512i words = _mm512_maskz_expand_epi32(
             hungry, _mm512_cvtepu16_epi32(_mm256_loadu_si256((const __m256i *)next)));
         next += 2 * count_bits(hungry);
-        states->parts[part] = (rans_lanes)_mm512_mask_or_epi32((__m512i)state, hungry,
-                                                               (__m512i)(state << 16), words);
+        states->parts[part] =
+            (rans_lanes)_mm512_mask_or_epi32((__m512i)state, hungry, (__m512i)(state << 16), words);
         _mm_storeu_si128((__m128i *)symbols + part, _mm512_cvtepi32_epi8((__m512i)entry));
     }
     return next;
