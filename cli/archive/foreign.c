@@ -63,6 +63,24 @@ static bool move_to_spool(foreign_archive *foreign, const source *in) {
     return true;
 }
 
+static bool check_result(const foreign_archive *foreign, const source *in, la_ssize_t result) {
+    return result == ARCHIVE_OK || fail(in->name, "%s", archive_cause(foreign->archive));
+}
+
+static bool open_file(foreign_archive *foreign, const source *in) {
+    if (lseek(foreign->fd, 0, SEEK_SET) != 0)
+        return fail_errno(in->name, "cannot seek");
+    return check_result(foreign, in,
+                        archive_read_open_fd(foreign->archive, foreign->fd, 256 << 10));
+}
+
+static bool open_gzip(foreign_archive *foreign, const source *in) {
+    if (!(foreign->gzip = gunzip_new(read_pipe, foreign)))
+        return fail(in->name, "out of memory");
+    return check_result(
+        foreign, in, archive_read_open(foreign->archive, foreign->gzip, NULL, gunzip_read, NULL));
+}
+
 bool foreign_open(foreign_archive *foreign, const source *in) {
     *foreign = (foreign_archive){
         .archive = new_reader(), .fd = in->fd, .spool = -1, .block = malloc(BLOCK_BYTES)};
@@ -74,19 +92,28 @@ bool foreign_open(foreign_archive *foreign, const source *in) {
         return fail(in->name, "cannot read: %s", strerror(error));
     foreign->format = format_of(foreign->block, foreign->unread);
 
+    if (is_gzip(foreign->block, foreign->unread))
+        return open_gzip(foreign, in);
+    if (seeks)
+        return open_file(foreign, in);
     /* 7z keeps its directory at the end, and zip its members' modes and which of them are links. */
-    if (!seeks && (foreign->format == ARCHIVE_FORMAT_7ZIP || foreign->format == ARCHIVE_FORMAT_ZIP))
-        if (!(seeks = move_to_spool(foreign, in)))
-            return false;
-    if (seeks && lseek(foreign->fd, 0, SEEK_SET) != 0)
-        return fail_errno(in->name, "cannot seek");
-    int result = seeks ? archive_read_open_fd(foreign->archive, foreign->fd, 256 << 10)
-                       : archive_read_open(foreign->archive, foreign, NULL, read_pipe, NULL);
-    return result == ARCHIVE_OK || fail(in->name, "%s", archive_cause(foreign->archive));
+    if (foreign->format == ARCHIVE_FORMAT_7ZIP || foreign->format == ARCHIVE_FORMAT_ZIP)
+        return move_to_spool(foreign, in) && open_file(foreign, in);
+    return check_result(foreign, in,
+                        archive_read_open(foreign->archive, foreign, NULL, read_pipe, NULL));
+}
+
+bool foreign_finish(foreign_archive *foreign, const source *in) {
+    const void *unused = NULL;
+    la_ssize_t got = foreign->gzip != NULL;
+    while (got > 0)
+        got = gunzip_read(foreign->archive, foreign->gzip, &unused);
+    return check_result(foreign, in, got);
 }
 
 void foreign_close(foreign_archive *foreign) {
     archive_read_free(foreign->archive);
+    gunzip_free(foreign->gzip);
     free(foreign->block);
     if (foreign->spool >= 0)
         (void)close(foreign->spool);

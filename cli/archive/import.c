@@ -75,7 +75,7 @@ static bool add_all(import *job) {
         struct archive_entry *entry = NULL;
         int result = archive_read_next_header(archive, &entry);
         if (result == ARCHIVE_EOF)
-            return true;
+            return foreign_finish(&job->foreign, job->in);
         if (!header_is_good(archive, result))
             return fail(job->in->name, "%s", archive_cause(archive));
         if (!add_entry(job, entry))

@@ -7,7 +7,7 @@ from tarfile import DIRTYPE, FIFOTYPE, LNKTYPE, SYMTYPE
 
 import pytest
 from shell import files, messages, numbers, output, run
-from trees import Member, file, make_tree, snapshot, special, write_archive
+from trees import UNPRIVILEGED, Member, file, make_tree, snapshot, special, write_archive
 
 EACH_WAY = pytest.mark.parametrize(
     "given",
@@ -151,13 +151,22 @@ def test_set_id_bits_come_only_with_the_owner() -> None:
     assert not Path("program").stat().st_mode & (stat.S_ISUID | stat.S_ISGID)
 
 
+def test_folders_that_shut_their_owner_out_are_filled_first() -> None:
+    shut = [special(DIRTYPE, name, mode=0o400) for name in ["a", "a/b"]]
+    write_archive(*shut, file("a/b/c"), special(DIRTYPE, "a", mode=0o500))
+    output(f"{UNPRIVILEGED} unlcz --extract x.tar.lcz")
+    assert output("stat -c %a:%Y a a/b; chmod 700 a a/b; cat a/b/c") == b"500:0\n400:0\nnew"
+
+
 @pytest.mark.parametrize(
     ("command", "cause"),
     [
         ("truncate -s -20000 x.lcz; unlcz --extract -C out x.lcz", "truncated"),
         ("truncate -s -20000 x.lcz; unlcz --extract -C out x.lcz first data", "truncated"),
-        ("printf XXXX | dd of=x.lcz bs=1 seek=9000 conv=notrunc; unlcz --extract -C out x.lcz .",
-         "corrupt"),
+        (
+            "printf XXXX | dd of=x.lcz bs=1 seek=9000 conv=notrunc; unlcz --extract -C out x.lcz .",
+            "corrupt",
+        ),
         ("ulimit -f 10; unlcz --extract -C out x.lcz", "File too large"),
     ],
 )

@@ -1,5 +1,6 @@
 """lcz --from-archive, on what other tools write."""
 
+import gzip
 import zipfile
 from pathlib import Path
 
@@ -66,7 +67,19 @@ def test_a_tar_from_a_pipe_needs_no_temporary_file() -> None:
     output(f"tar cz data | {convert}")
 
 
-def test_a_wrong_crc_is_refused() -> None:
+@pytest.mark.parametrize("kind", ["pax", "newc"])
+def test_gzip_is_read_across_streams_and_checked(kind: str) -> None:
+    output(f"""bsdtar cf plain --format={kind} data
+        {{ head -c 1000 plain | gzip; tail -c +1001 plain | gzip; head -c 99 /dev/zero; }} > in""")
+    assert output("lcz --from-archive in | unlcz --extract -c") == numbers()
+    damaged = bytearray(gzip.compress(Path("plain").read_bytes() + bytes(1 << 20), compresslevel=0))
+    damaged[1000] ^= 1
+    Path("in").write_bytes(damaged)
+    assert "incorrect data check" in messages("lcz --from-archive -o x.lcz in")
+    assert files() == ["data", "in", "plain"]
+
+
+def test_a_wrong_crc_in_a_zip_is_refused() -> None:
     with zipfile.ZipFile("in", "w") as archive:
         archive.write("data")
     damaged = bytearray(Path("in").read_bytes())

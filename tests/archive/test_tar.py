@@ -1,16 +1,12 @@
 """lcz --tar, judged by GNU tar, bsdtar and unlcz."""
 
-import os
 import socket
 import stat
 from pathlib import Path
 
 import pytest
 from shell import files, messages, numbers, output, run
-from trees import make_tree, snapshot
-
-# Root reads any file, unless it gives up the capabilities to.
-UNPRIVILEGED = "setpriv --bounding-set=-dac_override,-dac_read_search" if os.geteuid() == 0 else ""
+from trees import UNPRIVILEGED, make_tree, snapshot
 
 
 def members(archive: str = "x.tar.lcz") -> list[str]:

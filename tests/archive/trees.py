@@ -8,6 +8,9 @@ from pathlib import Path
 
 from shell import numbers, output
 
+# Root reads any file, unless it gives up the capabilities to.
+UNPRIVILEGED = "setpriv --bounding-set=-dac_override,-dac_read_search" if os.geteuid() == 0 else ""
+
 ODD_NAMES = ["caf\u00e9", "cafe\u0301", os.fsdecode(b"latin-\xe9"), "line\nbreak\x1b[2J", "-rf *"]
 
 
