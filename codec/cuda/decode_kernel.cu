@@ -2,6 +2,7 @@
  *   1. check the payload, while the first warp finishes the previous chunk's hash;
  *   2. decode it;
  *   3. store the chunk, summing its hash on the way. */
+#define LCZ_TEAM_THREADS LCZ_DECODE_THREADS
 #include "codec/cuda/block.cuh"
 #include "codec/cuda/block_hash.cuh"
 #include "codec/cuda/decode.cuh"

@@ -1,10 +1,11 @@
 /* The third encoding kernel. Resident blocks draw chunks in order, and each turn of a block is:
- *   1. load the chunk into the work buffer, summing its hash on the way;
+ *   1. load the chunk into the work buffer, and sum its hash;
  *   2. the first warp finishes the hash, while the others move an earlier payload to its place;
  *   3. code the chunk into a payload buffer, and publish its size.
  * A record's offset needs the sizes of all before it. Holding payloads back for a turn or two
  * gives slower blocks time to publish theirs. A block only ever waits for lower tickets, which
  * running blocks hold, so the kernel ends however few of its blocks are resident. */
+#define LCZ_TEAM_THREADS LCZ_ENCODE_THREADS
 #include "codec/cuda/block.cuh"
 #include "codec/cuda/block_hash.cuh"
 #include "codec/cuda/encode.cuh"
@@ -36,18 +37,22 @@ struct alignas(LCZ_LINE_BYTES) encoder {
 
 static_assert(sizeof(lcz_team::spare) >= LCZ_HASH_SUMS_BYTES, "the hash sums must fit");
 
-struct route_into_work : lcz_route_from_memory {
-    uint8_t *work;
+struct route_within_work {
+    const uint8_t *work;
     uint32_t bits; /* nonzero once any byte was */
 
-    __device__ void store(uint32_t offset, uint4 vector) {
-        lcz_work_at<uint4>(work, offset) = vector;
+    __device__ bool aligned() const {
+        return true;
+    }
+    __device__ uint4 load(uint32_t offset) const {
+        return lcz_work_at<uint4>(work, offset);
+    }
+    __device__ void store(uint32_t /*offset*/, uint4 vector) {
         bits |= vector.x | vector.y | vector.z | vector.w;
     }
-    __device__ uint4 move(uint32_t offset, uint32_t size) {
-        uint4 vector = lcz_load_vector(src, size, offset);
-        store(offset, vector);
-        return vector;
+    __device__ uint4 move(uint32_t offset, uint32_t /*size*/) {
+        store(offset, load(offset));
+        return load(offset);
     }
 };
 
@@ -140,21 +145,21 @@ LCZ_DEVICE void move_to_place(lcz_crew crew, turn *held, const uint8_t *payload_
 /* Steps 1 and 2. `held` and `next` may be null. Returns whether the chunk has a nonzero byte. */
 LCZ_DEVICE bool exchange(const lcz_encode_job &job, encoder *self, turn *current, turn *held,
                          turn *next, const uint8_t *payload_buffer) {
+    uint32_t size = current->chunk.raw_size;
+    lcz_work_start_load(self->work, current->src, size);
     if (next != nullptr && threadIdx.x == 0)
         draw(job, next);
     if (held != nullptr && lcz_warp_index() == 1)
         find_place(job, self, held);
     uint64_t *sums = (uint64_t *)self->team.spare;
-    uint32_t size = current->chunk.raw_size;
-    route_into_work route = {{current->src}, self->work, 0};
+    route_within_work route = {self->work, 0};
+    lcz_work_wait();
     uint64_t carried = size > 0 ? lcz_hash_absorb(route, size, sums) : 0;
     bool nonzero = __syncthreads_or(route.bits != 0) != 0;
 
     if (lcz_warp_index() > 0) {
         if (held != nullptr)
             move_to_place(lcz_other_warps(), held, payload_buffer);
-        if (next != nullptr)
-            lcz_prefetch(lcz_other_warps(), next->src, next->chunk.raw_size);
     } else if (size > 0) {
         uint64_t hash = lcz_hash_finish(carried, sums, current->src, size);
         if (lcz_lane() == 0)
@@ -210,7 +215,7 @@ static __global__ void __launch_bounds__(LCZ_ENCODE_THREADS, LCZ_ENCODE_BLOCKS_P
                          : nullptr;
         if (held != nullptr && held->chunk.raw_size == 0)
             return;
-        /* Drawing early hides the latency and allows a prefetch. Near the end it would leave one
+        /* Drawing early hides the latency. Near the end it would leave one
          * block with two chunks and another with none. */
         bool early = current->ticket + gridDim.x < ticket_count(job);
         uint8_t *payload_buffer = block_buffer(job, number % LCZ_HELD_PAYLOADS);

@@ -1,4 +1,5 @@
 /* The second encoding kernel: a block plans each region. */
+#define LCZ_TEAM_THREADS LCZ_PLAN_THREADS
 #include "codec/cuda/block.cuh"
 #include "codec/cuda/encode.cuh"
 #include "codec/cuda/stages/pipeline.cuh"

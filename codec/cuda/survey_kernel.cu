@@ -1,4 +1,5 @@
 /* The first encoding kernel: a block surveys each span. */
+#define LCZ_TEAM_THREADS LCZ_SURVEY_THREADS
 #include "codec/cuda/block.cuh"
 #include "codec/cuda/encode.cuh"
 #include "codec/cuda/stages/pipeline.cuh"

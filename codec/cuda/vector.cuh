@@ -91,9 +91,8 @@ LCZ_DEVICE uint4 lcz_load_vector(const uint8_t *buffer, uint32_t size, uint32_t 
 /* Calls `use(offset, vector)` for each multiple of 16 below `size`, as lcz_load_vector reads it.
  * Aligned buffers keep several loads in flight, since one per thread cannot fill the memory's
  * pipeline. */
-template <typename Use>
+template <uint32_t IN_FLIGHT = 4, typename Use>
 LCZ_DEVICE void lcz_each_vector(lcz_crew crew, const uint8_t *buffer, uint32_t size, Use use) {
-    constexpr uint32_t IN_FLIGHT = 5;
     uint32_t stride = crew.count * LCZ_VECTOR_BYTES, first = crew.rank * LCZ_VECTOR_BYTES;
     uint32_t aligned = lcz_misalignment(buffer) == 0 ? size & ~(LCZ_VECTOR_BYTES - 1) : 0;
 #pragma unroll 1

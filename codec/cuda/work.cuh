@@ -40,6 +40,29 @@ LCZ_DEVICE void lcz_work_load(uint8_t *work, uint32_t at, const uint8_t *src, ui
     });
 }
 
+/* The same to offset 0. Where the device can, the copy runs by itself until lcz_work_wait. */
+LCZ_DEVICE void lcz_work_start_load(uint8_t *work, const uint8_t *src, uint32_t size) {
+#if __CUDA_ARCH__ >= 800
+    if (__isShared(work) && lcz_misalignment(src) == 0 && size % LCZ_VECTOR_BYTES == 0) {
+        uint32_t first = threadIdx.x * LCZ_VECTOR_BYTES;
+        uint32_t to = (uint32_t)__cvta_generic_to_shared(work) + lcz_swizzle(first) - first;
+#pragma unroll 4
+        for (uint32_t at = first; at < size; at += blockDim.x * LCZ_VECTOR_BYTES)
+            asm volatile("cp.async.cg.shared.global [%0], [%1], 16;" ::"r"(to + at),
+                         "l"(__cvta_generic_to_global(src + at)));
+        return;
+    }
+#endif
+    lcz_work_load(work, 0, src, size);
+}
+
+LCZ_DEVICE void lcz_work_wait() {
+#if __CUDA_ARCH__ >= 800
+    asm volatile("cp.async.wait_all;" ::: "memory");
+#endif
+    __syncthreads();
+}
+
 /* The block copies out the `size` bytes at any offset `from`. */
 LCZ_DEVICE void lcz_work_store(uint8_t *dst, const uint8_t *work, uint32_t from, uint32_t size) {
     lcz_fill(lcz_whole_block(), dst, size,

@@ -25,6 +25,20 @@ TEAM_FN void rans_prepare_encoder(lcz_team *team, uint32_t alphabet, uint32_t pr
     }
 }
 
+TEAM_FN void rans_prepare_decoder(lcz_team *team, uint32_t tables, uint32_t alphabet,
+                                  uint32_t precision) {
+    const lcz_symbol_tables *symbols = &team->side.symbols;
+    TEAM_FOR (table, tables) {
+        uint32_t *entries = (uint32_t *)team->spare + (table << precision);
+        TEAM_FOR (symbol, alphabet) {
+            const uint32_t frequency = symbols->frequencies[table][symbol];
+            uint32_t *range = entries + symbols->starts[table][symbol];
+            TEAM_FOR (place, frequency)
+                range[place] = decoder_entry(symbol, place, frequency);
+        }
+    }
+}
+
 TEAM_FN uint8_t *tile_symbols(const lcz_tile *tile, uint32_t group) {
     return tile->elements + (size_t)group * LCZ_GROUP * tile->width;
 }

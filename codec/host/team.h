@@ -28,6 +28,7 @@
 #define TEAM_ROUNDS TEAM_FOR
 #define TEAM_PARTS TEAM_FOR
 #define PART_FOR TEAM_FOR
+#define EACH_RUN(i) EACH (i, 1)
 #define PART_SHARE(count) (count)
 #define PART_SLOT(i) (i)
 #define AT(elements, index) ((elements)[index])

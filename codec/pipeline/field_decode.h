@@ -5,7 +5,7 @@ TEAM_FN void W(fill_masked)(WORD *elements, uint32_t count, const uint32_t *mask
         const uint32_t bits = mask[group];
         if (!bits)
             continue;
-        EACH (part, LCZ_GROUP / RUN) {
+        EACH_RUN (part) {
             WORD run[RUN];
             W(load_run)(elements, group * LCZ_GROUP + part * RUN, run);
             W(replace_marked)(run, bits >> part * RUN, fill);

@@ -32,7 +32,7 @@ TEAM_FN WORD W(phase_of)(WORD x, uint32_t step, SIGNED_WORD *slack) {
 
 TEAM_FN uint32_t W(group_step)(const WORD *elements, uint32_t group) {
     uint32_t step = 2 * EXPONENT_BIAS + 1;
-    EACH (part, LCZ_GROUP / RUN) {
+    EACH_RUN (part) {
         WORD run[RUN];
         W(load_run)(elements, group * LCZ_GROUP + part * RUN, run);
         EACH (i, RUN / 2)
@@ -46,7 +46,7 @@ TEAM_FN W(phase_range) W(group_phases)(const WORD *elements, uint32_t group, uin
                                        WORD origin) {
     const SIGNED_WORD circle = (SIGNED_WORD)2 << FRACTION_BITS;
     W(phase_range) range = {-circle, circle};
-    EACH (part, LCZ_GROUP / RUN) {
+    EACH_RUN (part) {
         WORD run[RUN];
         W(load_run)(elements, group * LCZ_GROUP + part * RUN, run);
         EACH (i, RUN) {

@@ -31,13 +31,15 @@ enum { MAP_SHIFTED = LCZ_MAP_KINDS, MAP_STEPPED, MAP_SCALED_SINGLE };
 typedef struct {
     uint32_t form, shift;
     WORD a, b, c;
-    WORD inverse; /* of a */
+    WORD inverse;    /* of the step */
+    WORD reciprocal; /* of b */
 } W(map);
 
 #if WIDTH >= 4
-/* Constants of this size keep every result finite, and so the same on every engine. */
+/* Constants of this size keep every result finite and normal, and so the same on every engine. */
 TEAM_FN bool W(moderate)(WORD bits) {
-    return W(exponent)(bits) - EXPONENT_BIAS / 2 - 16 < (uint32_t)EXPONENT_BIAS - 32;
+    const uint32_t reach = WIDTH == 8 ? 256 : 48;
+    return W(exponent)(bits) + reach - EXPONENT_BIAS < 2 * reach;
 }
 #endif
 
@@ -66,7 +68,7 @@ TEAM_FN bool W(map_valid)(uint32_t kind, uint32_t shift, const lcz_field_constan
 }
 
 TEAM_FN W(map) W(make_map)(uint32_t kind, uint32_t shift, const lcz_field_constants *constants) {
-    W(map) map = {kind, shift, (WORD)constants->a, (WORD)constants->b, (WORD)constants->c, 0};
+    W(map) map = {kind, shift, (WORD)constants->a, (WORD)constants->b, (WORD)constants->c, 0, 0};
     if (kind == LCZ_MAP_AFFINE) {
         map.shift = trailing_zeros64(map.a);
         map.inverse = (WORD)odd_inverse((uint64_t)map.a >> map.shift);
@@ -74,6 +76,8 @@ TEAM_FN W(map) W(make_map)(uint32_t kind, uint32_t shift, const lcz_field_consta
             map.form = MAP_SHIFTED;
     }
 #if WIDTH >= 4
+    if (kind == LCZ_MAP_SCALED || kind == LCZ_MAP_PRINTED)
+        map.reciprocal = W(as_bits)(1 / W(as_real)(map.b));
     if (kind == LCZ_MAP_SCALED) {
         map.inverse = W(as_bits)(W(as_real)(map.b) / W(as_real)(map.a));
         if (shift)
@@ -102,10 +106,10 @@ TEAM_FN uint64_t printed_forward(uint64_t x) {
     return (uint64_t)(int64_t)(int32_t)k;
 }
 
-TEAM_FN uint64_t printed_inverse(uint64_t k, double scale) {
+TEAM_FN uint64_t printed_inverse(uint64_t k, double scale, double reciprocal) {
     uint32_t single = flip_negative_4((uint32_t)k);
     double x = as_real_4(exponent_4(single) == 255 ? 0 : single);
-    return as_bits_8(integer_real_8(round_real_8(x * scale)) / scale);
+    return as_bits_8(divide_8(integer_real_8(round_real_8(x * scale)), scale, reciprocal));
 }
 #endif
 
@@ -155,13 +159,15 @@ TEAM_FN WORD W(map_inverse)(const W(map) * map, uint32_t form, WORD k) {
         return W(as_bits)(W(integer_real)(k) * W(as_real)(map->a) + W(as_real)(map->c));
     case LCZ_MAP_SCALED:
     case MAP_SCALED_SINGLE: {
-        REAL x = W(integer_real)(k) * W(as_real)(map->a) / W(as_real)(map->b) + W(as_real)(map->c);
+        REAL x = W(divide)(W(integer_real)(k) * W(as_real)(map->a), W(as_real)(map->b),
+                           W(as_real)(map->reciprocal)) +
+                 W(as_real)(map->c);
         return W(as_bits)(form == MAP_SCALED_SINGLE ? (float)x : x);
     }
 #endif
 #if WIDTH == 8
     case LCZ_MAP_PRINTED:
-        return printed_inverse(k, as_real_8(map->b));
+        return printed_inverse(k, as_real_8(map->b), as_real_8(map->reciprocal));
 #endif
     default:
         return k;

@@ -52,7 +52,7 @@ TEAM_FN uint32_t W(map_groups)(lcz_team *team, W(map) map, uint32_t form, WORD *
         uint32_t missed = 0;
         uint32_t wanted = group_bits(group, count) & (mask ? ~mask[group] : UINT32_MAX);
         W(enter_group)(&map, form, tiles, group);
-        EACH (part, LCZ_GROUP / RUN) {
+        EACH_RUN (part) {
             WORD run[RUN];
             WORD misses[RUN];
             WORD all = 0;
@@ -118,7 +118,7 @@ TEAM_FN void W(unmap_groups)(W(map) map, uint32_t form, WORD *elements, uint32_t
                              const uint8_t *tiles) {
     TEAM_FOR (group, group_count(count)) {
         W(enter_group)(&map, form, tiles, group);
-        EACH (part, LCZ_GROUP / RUN) {
+        EACH_RUN (part) {
             WORD run[RUN];
             W(load_run)(elements, group * LCZ_GROUP + part * RUN, run);
             EACH (i, RUN)

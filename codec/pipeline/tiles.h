@@ -105,22 +105,6 @@ TEAM_FN bool entropy_header_valid(const lcz_entropy_header *header, uint32_t tab
            longest_table(header, tables) <= header->last_plain + 1U + width;
 }
 
-TEAM_FN void fill_decoder_tables(lcz_team *team, const lcz_entropy_header *header,
-                                 uint32_t tables) {
-    const lcz_symbol_tables *symbols = &team->side.symbols;
-    const uint32_t alphabet = longest_table(header, tables);
-    for (uint32_t table = 0; table < tables; table++) {
-        uint32_t *entries = (uint32_t *)team->spare + (table << header->precision);
-        TEAM_PARTS (symbol, alphabet) {
-            uint32_t frequency = symbols->frequencies[table][symbol];
-            uint32_t *range = entries + symbols->starts[table][symbol];
-            PART_FOR (place, frequency)
-                range[place] = decoder_entry(symbol, place, frequency);
-        }
-    }
-    team_sync();
-}
-
 /* Leaves each group's symbols in its elements' place and the seeds in team->upper. Returns the
  * escaped bytes, or NULL. */
 TEAM_STAGE const uint8_t *decode_tiles(lcz_team *team, payload_in *in, const lcz_series *series,
@@ -137,7 +121,8 @@ TEAM_STAGE const uint8_t *decode_tiles(lcz_team *team, payload_in *in, const lcz
     read_codes(&team->side.symbols, header, series->tables, codes);
     if (!block || !spread_codes(&team->side.symbols, header, series->tables))
         return NULL;
-    fill_decoder_tables(team, header, series->tables);
+    rans_prepare_decoder(team, series->tables, longest_table(header, series->tables),
+                         series->precision);
     bool bad = false;
     TEAM_PARTS (index, tiles) {
         lcz_tile tile = tile_of(team, series, width, index);

@@ -68,6 +68,22 @@ TEAM_FN REAL W(power_of_two)(uint32_t exponent) {
     return W(as_real)((WORD)exponent << FRACTION_BITS);
 }
 
+/* The rounded quotient, but for the sign of a zero, of numbers that keep clear of overflow and
+ * underflow. A GPU's own division is a subroutine, and a slow one for zero. From the rounded
+ * reciprocal, one correction by the exact remainder comes within a unit of the quotient, and from
+ * there a second one rounds it correctly (Markstein). */
+TEAM_FN REAL W(divide)(REAL x, REAL divisor, REAL reciprocal) {
+#ifdef __cplusplus
+    REAL quotient = x * reciprocal;
+    EACH (step, 2)
+        quotient = fma(fma(-divisor, quotient, x), reciprocal, quotient);
+    return quotient;
+#else
+    (void)reciprocal;
+    return x / divisor;
+#endif
+}
+
 /* 1.5 * 2^FRACTION_BITS. The floats around it are the integers, so adding it rounds a number to
  * an integer and leaves that in the low bits. */
 TEAM_FN WORD W(rounder)(void) {

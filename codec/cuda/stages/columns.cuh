@@ -100,8 +100,7 @@ TEAM_FN void W(join_stretches)(lcz_team *team, uint32_t columns, uint32_t thread
 }
 
 template <uint32_t CELLS, bool MASKED>
-TEAM_STAGE void W(scan_columns)(lcz_team *team, WORD *elements, column_job job) {
-    team_is_near(team);
+TEAM_FN void W(scan_stretches)(lcz_team *team, WORD *elements, column_job job) {
     constexpr uint32_t ACROSS = CELLS == 1 ? 1 : RUN;
     const uint32_t columns = job.lag / ACROSS;
     const uint32_t rows = (job.count - 1) / job.lag + 1;
@@ -122,6 +121,15 @@ TEAM_STAGE void W(scan_columns)(lcz_team *team, WORD *elements, column_job job) 
         }
         W(walk_column)<CELLS, MASKED, true>(elements, job, at, end, &state);
     }
+}
+
+template <uint32_t CELLS, bool MASKED>
+TEAM_STAGE void W(scan_columns)(lcz_team *team, WORD *elements, column_job job) {
+    team_is_near(team);
+    if constexpr (CELLS == 1)
+        in_own_space(elements, [=](WORD *own) { W(scan_stretches)<1, MASKED>(team, own, job); });
+    else
+        W(scan_stretches)<CELLS, MASKED>(team, elements, job);
     team_sync();
 }
 

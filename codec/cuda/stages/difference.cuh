@@ -1,48 +1,50 @@
 /* Template: adjacent differences at any lag, and the scans at lag 1 that undo them. */
 
-/* The 16 bytes from `offset`, which may lie before the buffer: there they are zeros. */
-TEAM_FN uint4 W(earlier_vector)(const WORD *elements, int32_t offset, uint32_t skip) {
-    const int32_t start = offset - (int32_t)skip;
-    const uint4 zeros = make_uint4(0, 0, 0, 0);
-    const uint4 low = start >= 0 ? *W(vector_at)(elements, (uint32_t)start / WIDTH) : zeros;
-    if (skip == 0)
-        return low;
-    const uint4 high = start >= -16 ? *W(vector_at)(elements, (uint32_t)(start + 16) / WIDTH) : zeros;
-    return lcz_vector_window(low, high, skip);
-}
-
-/* Rounds run from the end, and each reads all before it writes. */
-TEAM_STAGE void W(difference)(WORD *elements, uint32_t count, uint32_t lag, const uint32_t *mask) {
-    constexpr uint32_t BATCH = 8;
+/* Rounds run from the end, and each reads all before it writes. A thread's vectors lie a multiple
+ * of 1024 bytes apart, which is the swizzle's period, so their addresses are found once. */
+TEAM_FN void W(difference_rounds)(uint8_t *bytes, uint32_t count, uint32_t lag,
+                                  const uint32_t *mask) {
+    constexpr uint32_t BATCH = 4;
+    const int32_t step = (int32_t)(TEAM_SIZE * LCZ_VECTOR_BYTES);
+    const int32_t size = (int32_t)(count * WIDTH);
     const uint32_t skip = (0 - lag * WIDTH) % LCZ_VECTOR_BYTES;
-    const uint32_t step = TEAM_SIZE * RUN;
-    ROLLED for (uint32_t round = (count - 1) / (BATCH * step) + 1; round-- > 0;) {
-        const uint32_t first = round * BATCH * step + TEAM_RANK * RUN;
-        CELL cells[BATCH][VECTOR_CELLS] = {};
+    const int32_t back = (int32_t)(lag * WIDTH + skip);
+    const int32_t round = (int32_t)BATCH * step;
+    auto vector = [=](int32_t first, uint32_t i) {
+        return (uint4 *)(bytes + (int32_t)lcz_swizzle((uint32_t)first) + (int32_t)i * step);
+    };
+    ROLLED for (int32_t first = (size - 1) / round * round + (int32_t)(TEAM_RANK * LCZ_VECTOR_BYTES);
+                first >= 0; first -= round) {
+        uint4 own[BATCH] = {}, low[BATCH] = {}, high[BATCH] = {};
+        uint32_t bits[BATCH] = {};
         EACH (i, BATCH) {
-            const uint32_t at = first + i * step;
-            if (at >= count)
-                continue;
-            CELL before[VECTOR_CELLS];
-            W(vector_cells)(*W(vector_at)(elements, at), cells[i]);
-            W(vector_cells)(W(earlier_vector)(elements, (int32_t)((at - lag) * WIDTH), skip), before);
-            EACH (j, VECTOR_CELLS)
-                cells[i][j] = W(subtract_cells)(cells[i][j], before[j]);
-        }
-        EACH (i, BATCH) {
-            const uint32_t at = first + i * step;
-            if (!mask || at >= count)
-                continue;
-            const uint32_t bits = mask[at / LCZ_GROUP] >> at % LCZ_GROUP;
-            EACH (j, VECTOR_CELLS)
-                cells[i][j] &= ~W(bit_lanes)(bits >> j * PER_CELL);
+            const int32_t at = first + (int32_t)i * step;
+            if (at < size)
+                own[i] = *vector(first, i);
+            if (at < size && at >= back)
+                low[i] = *vector(first - back, i);
+            if (at < size && at + 16 >= back && skip)
+                high[i] = *vector(first + 16 - back, i);
+            if (at < size && mask)
+                bits[i] = mask[(uint32_t)at / (WIDTH * LCZ_GROUP)] >> TEAM_RANK * RUN % LCZ_GROUP;
         }
         team_sync();
         EACH (i, BATCH) {
-            if (first + i * step < count)
-                *W(vector_at)(elements, first + i * step) = W(cells_vector)(cells[i]);
+            CELL cells[VECTOR_CELLS], before[VECTOR_CELLS];
+            W(vector_cells)(own[i], cells);
+            W(vector_cells)(lcz_vector_window(low[i], high[i], skip & ~(WIDTH - 1U)), before);
+            EACH (j, VECTOR_CELLS)
+                cells[j] = W(subtract_cells)(cells[j], before[j]) &
+                           ~W(bit_lanes)(bits[i] >> j * PER_CELL);
+            if (first + (int32_t)i * step < size)
+                *vector(first, i) = W(cells_vector)(cells);
         }
     }
+}
+
+TEAM_STAGE void W(difference)(WORD *elements, uint32_t count, uint32_t lag, const uint32_t *mask) {
+    in_own_space((uint8_t *)elements,
+                 [=](uint8_t *bytes) { W(difference_rounds)(bytes, count, lag, mask); });
     team_sync();
 }
 

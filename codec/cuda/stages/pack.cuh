@@ -123,13 +123,16 @@ TEAM_FN void W(high_bytes)(const CELL *cells, uint32_t bits, uint32_t *words) {
     W(gather_bytes)(highs, 0, words);
 }
 
-TEAM_FN void W(put_low_bits)(uint8_t *low, piece_cursor *cursor, const CELL *cells, uint32_t bits) {
+/* `planes.at(offset)` gives the place of each half of a plane. */
+template <typename Planes>
+TEAM_FN void W(put_low_bits)(const Planes &planes, uint8_t *low, piece_cursor *cursor,
+                             const CELL *cells, uint32_t bits) {
     uint32_t words[PLANE_WORDS];
     ROLLED for (uint32_t index = 0;; index++, cursor->planes += LCZ_GROUP) {
         W(byte_plane)(cells, index, words);
         if (index == bits / 8)
             break;
-        store_plane((uint4 *)(low + cursor->planes), (uint4 *)(low + cursor->planes) + 1, words);
+        store_plane(planes.at(cursor->planes), planes.at(cursor->planes + 16), words);
     }
     put_pieces(low, cursor, words, bits);
 }
@@ -138,16 +141,18 @@ TEAM_FN WORD W(high_part)(const WORD *elements, uint32_t at, WORD bias, uint32_t
     return (WORD)((WORD)(AT(elements, at) - bias) >> bits);
 }
 
-/* Writes a group's escapes, and then its symbols over its elements. */
-TEAM_FN void W(put_symbols)(lcz_team *team, WORD *elements, uint32_t group, uint32_t bits, WORD bias,
-                            uint32_t last_plain, const group_escapes &escapes, uint32_t *at,
-                            const uint32_t *symbols) {
-    ROLLED for (uint32_t left = escapes.places; left; left &= left - 1) {
-        uint64_t high = W(high_part)(elements, group * LCZ_GROUP + lowest_bit(left), bias, bits);
-        ROLLED for (; high; high >>= 8)
-            team->dense[(*at)++] = (uint8_t)high;
+TEAM_FN void W(put_escapes)(const WORD *elements, uint32_t group, uint32_t bits, WORD bias,
+                            uint32_t places, uint8_t *bytes, uint32_t *at) {
+    ROLLED for (; places; places &= places - 1) {
+        WORD high = W(high_part)(elements, group * LCZ_GROUP + lowest_bit(places), bias, bits);
+        ROLLED for (; high; high = (WORD)((uint64_t)high >> 8))
+            bytes[(*at)++] = (uint8_t)high;
     }
-    keep_order();
+}
+
+/* Writes a group's symbols over its elements. */
+TEAM_FN void W(put_symbols)(WORD *elements, uint32_t group, uint32_t last_plain,
+                            const group_escapes &escapes, const uint32_t *symbols) {
     store_plane(W(vector_at)(elements, group * LCZ_GROUP),
                 W(vector_at)(elements, group * LCZ_GROUP + RUN), symbols);
     keep_order();
@@ -199,18 +204,24 @@ TEAM_STAGE uint32_t W(pack_lines)(lcz_team *team, const lcz_series *series, WORD
             }
         }
         piece_cursor cursor = advance_pieces(&done, counts, PLANE_SHIFT, SPLIT, escape_bytes);
-        EACH (i, LINE_GROUPS) {
-            const uint32_t group = line * LINE_GROUPS + i;
-            const uint32_t bits = level_low_bits(levels[i], tables);
-            W(put_low_bits)(low, &cursor, cells + i * GROUP_CELLS, bits);
-            if (!SPLIT || group >= groups)
-                continue;
-            W(put_symbols)(team, elements, group, bits, bias, last_plain, escapes[i],
-                           &cursor.escapes, symbols[i]);
-            if (counts_symbols)
-                W(count_symbols)(team->side.symbols.counts[level_table(levels[i], tables)], elements,
-                                 group);
+        const warp_planes planes = find_warp_planes(elements, line, LINE_ELEMENTS * WIDTH,
+                                                    cursor.planes, 32 * (counts >> PLANE_SHIFT));
+        EACH (i, SPLIT ? LINE_GROUPS : 0)
+            W(put_escapes)(elements, line * LINE_GROUPS + i, level_low_bits(levels[i], tables), bias,
+                           escapes[i].places, team->dense, &cursor.escapes);
+        lcz_lanes_sync();
+        EACH (i, LINE_GROUPS)
+            W(put_low_bits)(planes, low, &cursor, cells + i * GROUP_CELLS,
+                            level_low_bits(levels[i], tables));
+        send_planes(planes, low);
+        EACH (i, SPLIT ? LINE_GROUPS : 0) {
+            if (line * LINE_GROUPS + i < groups)
+                W(put_symbols)(elements, line * LINE_GROUPS + i, last_plain, escapes[i], symbols[i]);
         }
+        STRIDED_FOR(group, line * LINE_GROUPS,
+                    SPLIT && counts_symbols ? min_u32((line + 1) * LINE_GROUPS, groups) : 0, 1)
+            W(count_symbols)(team->side.symbols.counts[level_table(team->levels[group], tables)],
+                             elements, group);
     }
     team_sync();
     return done.escapes;

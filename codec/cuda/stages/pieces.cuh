@@ -61,6 +61,33 @@ TEAM_FN void store_plane(uint4 *low, uint4 *high, const uint32_t *words) {
     *high = make_uint4(words[4], words[5], words[6], words[7]);
 }
 
+/* A warp's planes lie side by side in the payload, but each thread's are 32 to 256 bytes from the
+ * next one's, and global memory is slow at that. So they pass through the warp's own lines, whose
+ * elements are in registers at the time. */
+struct warp_planes {
+    uint8_t *lines; /* a multiple of the swizzle's period into the buffer */
+    uint32_t first, end;
+
+    __device__ uint4 *at(uint32_t offset) const {
+        return &lcz_work_at<uint4>(lines, offset - first);
+    }
+};
+
+/* `own` and `size` give this thread's planes, and `line` its line. */
+TEAM_FN warp_planes find_warp_planes(void *elements, uint32_t line, uint32_t line_bytes,
+                                     uint32_t own, uint32_t size) {
+    return {(uint8_t *)elements + (line - lcz_lane()) * line_bytes, lcz_lanes_shuffle(own, 0),
+            lcz_lanes_shuffle(own + size, LCZ_LANES - 1)};
+}
+
+TEAM_FN void send_planes(const warp_planes &planes, uint8_t *low) {
+    lcz_lanes_sync();
+#pragma unroll 2
+    for (uint32_t at = planes.first + 16 * lcz_lane(); at < planes.end; at += 16 * LCZ_LANES)
+        *(uint4 *)(low + at) = *planes.at(at);
+    lcz_lanes_sync();
+}
+
 /* `size` bits of each of the 32 bytes, folded into `size` words. */
 TEAM_FN void fold_bits(const uint32_t *words, uint32_t shift, uint32_t size, uint32_t *folded) {
     EACH (i, PLANE_WORDS) {
@@ -103,6 +130,22 @@ struct low_source {
         return offset < seed_at ? low + offset : seeds + (offset - seed_at);
     }
 };
+
+TEAM_FN void fetch_planes(const warp_planes &planes, const low_source &source) {
+    constexpr uint32_t BATCH = 6, STEP = 16 * LCZ_LANES;
+    STRIDED_FOR(first, planes.first + 16 * lcz_lane(), planes.end, BATCH * STEP) {
+        uint4 vectors[BATCH] = {};
+        EACH (i, BATCH) {
+            if (first + i * STEP < planes.end)
+                vectors[i] = *(const uint4 *)source.at(first + i * STEP);
+        }
+        EACH (i, BATCH) {
+            if (first + i * STEP < planes.end)
+                *planes.at(first + i * STEP) = vectors[i];
+        }
+    }
+    lcz_lanes_sync();
+}
 
 /* A group's pieces as they were loaded. Absent ones are zero. */
 struct loaded_pieces {

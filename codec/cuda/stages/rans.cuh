@@ -9,10 +9,13 @@
 
 enum : uint32_t {
     /* Groups whose symbols or tables are looked up ahead of the chain of states. */
-    RANS_BATCH = 4,
-    /* A decoding warp keeps its next words in a ring of two parts, each enough for a batch. */
-    RING_PART_WORDS = RANS_BATCH * LCZ_GROUP,
+    RANS_BATCH = 8,
+    /* Enough for a batch, at one word a symbol. */
+    WINDOW_HALF_BYTES = 2 * RANS_BATCH * LCZ_GROUP,
 };
+
+static_assert(LCZ_DECODE_THREADS / LCZ_LANES * 2 * WINDOW_HALF_BYTES <= sizeof(lcz_team::side),
+              "each decoding warp needs a window");
 
 /* Pushing a symbol is state + state / frequency * (slots - frequency) + start. States are below
  * 2^31, so the high half of a product with a rounded-up reciprocal is that quotient exactly.
@@ -43,18 +46,35 @@ TEAM_FN void rans_prepare_encoder(lcz_team *team, uint32_t alphabet, uint32_t pr
     team_sync();
 }
 
-TEAM_FN uint8_t *lane_symbol(const lcz_tile &tile, uint32_t group) {
-    return element_at(tile.elements, group * (LCZ_GROUP * tile.width) + lcz_lane());
+/* Finds this lane's symbols in a batch. A batch starts at a multiple of its own size, so its
+ * offset and those within it share no bit, and each can be swizzled by itself. */
+struct batch_symbols {
+    uint8_t *elements;
+    uint32_t group_bytes;
+    uint32_t offsets[RANS_BATCH];
+
+    __device__ batch_symbols(uint8_t *buffer, uint32_t width)
+        : elements(buffer), group_bytes(LCZ_GROUP * width) {
+        EACH (i, RANS_BATCH)
+            offsets[i] = lcz_swizzle(i * group_bytes + lcz_lane());
+    }
+    __device__ uint8_t &at(uint32_t first, uint32_t i) const {
+        return elements[lcz_swizzle(first * group_bytes) ^ offsets[i]];
+    }
+    __device__ uint8_t &single(uint32_t group) const {
+        return *element_at(elements, group * group_bytes + lcz_lane());
+    }
+};
+
+/* Each lane gets the table of one of the 32 groups from `first` on. */
+TEAM_FN near_address lane_table(const lcz_team *team, const lcz_tile &tile, uint32_t first,
+                                uint32_t table_bytes) {
+    const uint32_t level = tile.levels[min_u32(first + lcz_lane(), tile.end - 1)];
+    return address_of(team->spare) + level_table(level, tile.tables) * table_bytes;
 }
 
-/* The tables of a batch of groups, a byte each. */
-TEAM_FN uint32_t batch_tables(const lcz_tile &tile, uint32_t first) {
-    return plain_min(load_u32(tile.levels + first), packed_repeat(tile.tables - 1, 8), 8);
-}
-
-TEAM_FN encoder_entry find_entry(const lcz_team *team, const lcz_tile &tile, uint32_t group,
-                                 uint32_t table) {
-    return ((const encoder_entry *)team->spare)[256 * table + *lane_symbol(tile, group)];
+TEAM_FN encoder_entry find_entry(near_address tables, uint32_t group, uint32_t symbol) {
+    return *near_pointer<encoder_entry>(lcz_lanes_shuffle(tables, group) + 16 * symbol);
 }
 
 /* `at` counts back from `end`, in words. */
@@ -71,114 +91,155 @@ TEAM_FN uint32_t push_symbol(uint32_t state, const encoder_entry &entry, uint16_
     return state + entry.start + quotient * (entry.others_and_shift >> 16);
 }
 
+TEAM_FN uint32_t push_tile(const lcz_team *team, const lcz_tile &tile, const batch_symbols &symbols,
+                           uint32_t state, uint16_t *words, int32_t *at) {
+    ROLLED for (uint32_t group = tile.end; group > tile.first;) {
+        const uint32_t first = (group - 1) / LCZ_LANES * LCZ_LANES;
+        const near_address tables = lane_table(team, tile, first, 256 * sizeof(encoder_entry));
+        ROLLED while (group % RANS_BATCH) {
+            group--;
+            state = push_symbol(state, find_entry(tables, group, symbols.single(group)), words, at);
+        }
+        ROLLED while (group > first) {
+            encoder_entry entries[RANS_BATCH];
+            group -= RANS_BATCH;
+            EACH (i, RANS_BATCH)
+                entries[i] = find_entry(tables, group + i, symbols.at(group, i));
+            EACH (i, RANS_BATCH)
+                state = push_symbol(state, entries[RANS_BATCH - 1 - i], words, at);
+        }
+    }
+    return state;
+}
+
 /* Writes the tile so that it ends at `end`, and returns its size. Seeds past `seed_bytes` are 0. */
-TEAM_FN uint32_t rans_encode_tile(lcz_team *team, const lcz_tile *given, const uint8_t *seeds,
+TEAM_FN uint32_t rans_encode_tile(lcz_team *team, const lcz_tile *tile, const uint8_t *seeds,
                                   uint32_t seed_bytes, uint8_t *end) {
-    const lcz_tile tile = *given;
     uint16_t *words = (uint16_t *)end;
     uint32_t state = LCZ_RANS_SEED_MARK;
     if (2 * lcz_lane() < seed_bytes)
         state |= ((const uint16_t *)seeds)[lcz_lane()];
     int32_t at = 0;
-    uint32_t group = tile.end;
-    ROLLED for (; group % RANS_BATCH; group--) {
-        const uint32_t table = level_table(tile.levels[group - 1], tile.tables);
-        state = push_symbol(state, find_entry(team, tile, group - 1, table), words, &at);
-    }
-    encoder_entry next[RANS_BATCH] = {};
-    auto look_ahead = [&] {
-        const uint32_t first = max_u32(group, tile.first + RANS_BATCH) - RANS_BATCH;
-        const uint32_t tables = batch_tables(tile, first);
-        EACH (i, RANS_BATCH)
-            next[i] = find_entry(team, tile, first + i, tables >> 8 * i & 255);
-    };
-    if (group > tile.first)
-        look_ahead();
-    ROLLED while (group > tile.first) {
-        encoder_entry entries[RANS_BATCH];
-        EACH (i, RANS_BATCH)
-            entries[i] = next[i];
-        group -= RANS_BATCH;
-        look_ahead();
-        EACH (i, RANS_BATCH)
-            state = push_symbol(state, entries[RANS_BATCH - 1 - i], words, &at);
-    }
+    in_own_space(tile->elements, [&](uint8_t *elements) {
+        state = push_tile(team, *tile, batch_symbols(elements, tile->width), state, words, &at);
+    });
     words += at - 2 * LCZ_GROUP;
     words[lcz_lane()] = (uint16_t)state;
     words[LCZ_GROUP + lcz_lane()] = (uint16_t)(state >> 16);
     return (uint32_t)(end - (uint8_t *)words);
 }
 
-/* Places count words from the aligned address below a tile's first word. */
-struct word_ring {
-    uint16_t *words;
-    const uint2 *source;
-    uint32_t end, filled;
-    uint2 next;
-
-    __device__ void fetch() {
-        const uint32_t quad = filled / 4 + lcz_lane();
-        next = 4 * quad < end ? source[quad] : make_uint2(0, 0);
+/* A thread fills 16 slots: it finds the first one's symbol by bisection, and walks on from there. */
+TEAM_FN void rans_prepare_decoder(lcz_team *team, uint32_t tables, uint32_t alphabet,
+                                  uint32_t precision) {
+    constexpr uint32_t SLOTS = 16;
+    TEAM_FOR (index, (tables << precision) / SLOTS) {
+        const uint16_t *starts = team->side.symbols.starts[index * SLOTS >> precision];
+        const uint16_t *frequencies = team->side.symbols.frequencies[index * SLOTS >> precision];
+        const uint32_t first = index * SLOTS & ((1U << precision) - 1);
+        uint32_t symbol = 0;
+        ROLLED for (uint32_t left = alphabet; left > 1; left -= left / 2)
+            symbol += starts[symbol + left / 2] <= first ? left / 2 : 0;
+        uint32_t frequency = frequencies[symbol];
+        uint32_t place = first - starts[symbol];
+        ROLLED for (uint32_t quad = 0; quad < SLOTS / 4; quad++) {
+            uint32_t entries[4];
+            EACH (i, 4) {
+                ROLLED for (; place == frequency; place = 0)
+                    frequency = frequencies[++symbol];
+                entries[i] = decoder_entry(symbol, place++, frequency);
+            }
+            ((uint4 *)team->spare)[index * (SLOTS / 4) + quad] =
+                make_uint4(entries[0], entries[1], entries[2], entries[3]);
+        }
     }
-    /* Makes sure of a batch's words from `at` on. */
-    __device__ void cover(uint32_t at) {
-        if (at + RING_PART_WORDS <= filled)
+    team_sync();
+}
+
+/* A decoding warp's next words: two halves in shared memory, and a third on its way. Each lane
+ * moves 16 bytes of each. */
+struct word_window {
+    near_address start, at;
+    const uint4 *source;
+    int32_t left; /* bytes of the tile from `source` on */
+    uint4 upper, next;
+
+    __device__ uint4 fetch() {
+        const bool within = (int32_t)(16 * lcz_lane()) < left;
+        const uint4 vector = within ? source[lcz_lane()] : make_uint4(0, 0, 0, 0);
+        source += LCZ_LANES;
+        left -= (int32_t)WINDOW_HALF_BYTES;
+        return vector;
+    }
+    /* Makes sure of a batch's words. */
+    __device__ void cover() {
+        if (at < start + WINDOW_HALF_BYTES)
             return;
         lcz_lanes_sync();
-        ((uint2 *)(words + filled % (2 * RING_PART_WORDS)))[lcz_lane()] = next;
+        near_pointer<uint4>(start)[lcz_lane()] = upper;
+        near_pointer<uint4>(start)[LCZ_LANES + lcz_lane()] = upper = next;
         lcz_lanes_sync();
-        filled += RING_PART_WORDS;
-        fetch();
+        at -= WINDOW_HALF_BYTES;
+        next = fetch();
+    }
+    __device__ bool at_end() const {
+        return (int32_t)(at - start) == left + 3 * (int32_t)WINDOW_HALF_BYTES;
     }
 };
 
-TEAM_FN uint32_t pop_symbol(uint32_t state, const uint32_t *entries, uint32_t precision,
-                            const uint16_t *ring, uint32_t *at, uint32_t *symbol) {
-    *symbol = entries[state & ((1U << precision) - 1)];
-    state = rans_pop(state, *symbol, precision);
+TEAM_FN uint32_t pop_symbol(uint32_t state, near_address table, uint32_t precision,
+                            near_address *at, uint8_t *symbol) {
+    const uint32_t entry = *near_pointer<uint32_t>(table + 4 * (state & ((1U << precision) - 1)));
+    state = rans_pop(state, entry, precision);
     const bool hungry = state < LCZ_RANS_LOW;
     const uint32_t lanes = lcz_lanes_ballot(hungry);
-    const uint32_t word = ring[(*at + count_bits(lanes & lcz_lanes_below())) % (2 * RING_PART_WORDS)];
-    *at += count_bits(lanes);
-    return hungry ? __byte_perm(word, state, 0x5410) : state;
+    const uint32_t word = *near_pointer<uint16_t>(*at + 2 * count_bits(lanes & lcz_lanes_below()));
+    *at += 2 * count_bits(lanes);
+    *symbol = (uint8_t)entry;
+    return __byte_perm(state, word, hungry ? 0x1054 : 0x3210);
+}
+
+TEAM_FN uint32_t pop_tile(const lcz_team *team, const lcz_tile &tile, const batch_symbols &symbols,
+                          uint32_t state, word_window *window) {
+    ROLLED for (uint32_t group = tile.first; group < tile.end;) {
+        const uint32_t end = min_u32(group + LCZ_LANES, tile.end);
+        const near_address tables = lane_table(team, tile, group, 4U << tile.precision);
+        ROLLED for (; group + RANS_BATCH <= end; group += RANS_BATCH) {
+            near_address own[RANS_BATCH];
+            EACH (i, RANS_BATCH)
+                own[i] = lcz_lanes_shuffle(tables, group + i);
+            window->cover();
+            EACH (i, RANS_BATCH)
+                state = pop_symbol(state, own[i], tile.precision, &window->at, &symbols.at(group, i));
+        }
+        ROLLED for (; group < end; group++) {
+            window->cover();
+            state = pop_symbol(state, lcz_lanes_shuffle(tables, group), tile.precision, &window->at,
+                               &symbols.single(group));
+        }
+    }
+    return state;
 }
 
 /* Returns whether the tile ends where its words do, with this lane's state back at a seed. */
-TEAM_FN bool rans_decode_tile(lcz_team *team, const lcz_tile *given, const uint8_t *bytes,
+TEAM_FN bool rans_decode_tile(lcz_team *team, const lcz_tile *tile, const uint8_t *bytes,
                               uint32_t size, uint8_t *seeds) {
-    const lcz_tile tile = *given;
     const uint16_t *halves = (const uint16_t *)bytes;
     uint32_t state = (uint32_t)halves[LCZ_GROUP + lcz_lane()] << 16 | halves[lcz_lane()];
+    const uint32_t skip = lcz_misalignment(bytes);
+    const near_address start = address_of(&team->side) + lcz_warp_index() * 2 * WINDOW_HALF_BYTES;
+    word_window window = {start, start + WINDOW_HALF_BYTES + skip,
+                          (const uint4 *)(bytes + 4 * LCZ_GROUP - skip),
+                          (int32_t)(size + skip - 4 * LCZ_GROUP), {}, {}};
+    window.upper = window.fetch();
+    window.next = window.fetch();
+    window.cover();
     const bool in_range = state >> 31 == 0;
-    uint32_t at = (uint32_t)((uintptr_t)bytes % 8) / 2;
-    word_ring ring = {(uint16_t *)&team->side + lcz_warp_index() * 2 * RING_PART_WORDS,
-                      (const uint2 *)(halves + 2 * LCZ_GROUP - at), at + size / 2 - 2 * LCZ_GROUP, 0,
-                      make_uint2(0, 0)};
-    ring.fetch();
-    ring.cover(0);
-    const uint32_t *entries = (const uint32_t *)team->spare;
-    uint32_t group = tile.first;
-    uint32_t tables = batch_tables(tile, group);
-    ROLLED for (; group + RANS_BATCH <= tile.end; group += RANS_BATCH) {
-        const uint32_t own = tables;
-        uint32_t symbols[RANS_BATCH];
-        ring.cover(at);
-        tables = batch_tables(tile, min_u32(group + RANS_BATCH, (tile.end - 1) & ~(RANS_BATCH - 1)));
-        EACH (i, RANS_BATCH)
-            state = pop_symbol(state, entries + ((own >> 8 * i & 255) << tile.precision),
-                               tile.precision, ring.words, &at, &symbols[i]);
-        EACH (i, RANS_BATCH)
-            *lane_symbol(tile, group + i) = (uint8_t)symbols[i];
-    }
-    ring.cover(at);
-    ROLLED for (; group < tile.end; group++, tables >>= 8) {
-        uint32_t symbol;
-        state = pop_symbol(state, entries + ((tables & 255) << tile.precision), tile.precision,
-                           ring.words, &at, &symbol);
-        *lane_symbol(tile, group) = (uint8_t)symbol;
-    }
+    in_own_space(tile->elements, [&](uint8_t *elements) {
+        state = pop_tile(team, *tile, batch_symbols(elements, tile->width), state, &window);
+    });
     ((uint16_t *)seeds)[lcz_lane()] = (uint16_t)state;
-    return in_range && at == ring.end && state >> 16 == LCZ_RANS_SEED_MARK >> 16;
+    return in_range && window.at_end() && state >> 16 == LCZ_RANS_SEED_MARK >> 16;
 }
 
 #endif

@@ -33,7 +33,7 @@ TEAM_FN void W(sort_digit)(lcz_team *team, const WORD *keys, WORD *sorted, uint3
                            uint32_t shift) {
     constexpr uint32_t BATCH = 4;
     uint32_t(*digits)[256] = team->side.digits;
-    const uint32_t warps = min_u32(lcz_warp_count(), 16);
+    const uint32_t warps = min_u32(TEAM_WARPS, 16);
     const uint32_t slice = round_up((count + warps - 1) / warps, LCZ_LANES);
     const uint32_t first = lcz_warp_index() * slice;
     const uint32_t end = lcz_warp_index() < warps ? min_u32(first + slice, count) : 0;

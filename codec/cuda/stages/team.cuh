@@ -7,6 +7,7 @@
 #include "codec/pipeline/packed_lanes.h"
 #include "codec/pipeline/team_state.h"
 
+#include <math.h>
 #include <string.h>
 
 #ifdef __CUDACC__
@@ -16,19 +17,27 @@
 #endif
 #define TEAM_STAGE static __device__ __noinline__ __attribute__((unused))
 #define TEAM_RANK threadIdx.x
+/* A kernel that defines LCZ_TEAM_THREADS first gets its strides as constants. */
+#ifdef LCZ_TEAM_THREADS
+#define TEAM_SIZE ((uint32_t)(LCZ_TEAM_THREADS))
+#else
 #define TEAM_SIZE blockDim.x
+#endif
+#define TEAM_WARPS (TEAM_SIZE / LCZ_LANES)
 #define PART_RANK lcz_lane()
 #define ROLLED _Pragma("unroll 1")
 #define STRIDED_FOR(i, first, count, step)                                                         \
     ROLLED for (uint32_t i = (first), i##_end = (count); (i) < i##_end; (i) += (step))
 #define TEAM_FOR(i, count) STRIDED_FOR(i, TEAM_RANK, count, TEAM_SIZE)
 #define TEAM_ROUNDS(i, count) STRIDED_FOR(i, TEAM_RANK, (count) + TEAM_RANK, TEAM_SIZE)
-#define TEAM_PARTS(i, count) STRIDED_FOR(i, lcz_warp_index(), count, lcz_warp_count())
+#define TEAM_PARTS(i, count) STRIDED_FOR(i, lcz_warp_index(), count, TEAM_WARPS)
 #define PART_FOR(i, count) STRIDED_FOR(i, PART_RANK, count, LCZ_LANES)
 /* TEAM_ROUNDS from the last round to the first. `count` is not zero. */
 #define TEAM_ROUNDS_BACK(i, count)                                                                 \
     ROLLED for (uint32_t i = ((count)-1) / TEAM_SIZE * TEAM_SIZE + TEAM_RANK; (int32_t)(i) >= 0;   \
                 (i) -= TEAM_SIZE)
+/* The runs of a group. Unrolling them all would crowd the instruction cache. */
+#define EACH_RUN(i) _Pragma("unroll 2") for (uint32_t i = 0; (i) < LCZ_GROUP / RUN; (i)++)
 #define PART_SHARE(count) (((count) + LCZ_LANES - 1) / LCZ_LANES)
 #define PART_SLOT(i) ((i) / LCZ_LANES)
 #define AT(elements, index) (*element_at(elements, index))
@@ -37,7 +46,7 @@
 enum { TEAM_SAMPLE = 4, TEAM_MAX_WARPS = LCZ_MAX_BLOCK_THREADS / LCZ_LANES };
 
 template <typename T> TEAM_FN T *element_at(T *elements, uint32_t index) {
-    return elements + lcz_swizzle(index * (uint32_t)sizeof(T)) / (uint32_t)sizeof(T);
+    return (T *)((const uint8_t *)elements + lcz_swizzle(index * (uint32_t)sizeof(T)));
 }
 
 TEAM_FN void team_sync() {
@@ -56,6 +65,41 @@ TEAM_FN void team_is_near(const void *state) {
     (void)state;
 }
 
+/* An address in shared memory. Arithmetic on it takes half the instructions of a pointer's. */
+#ifdef __CUDA_ARCH__
+typedef uint32_t near_address;
+#else
+typedef uintptr_t near_address;
+#endif
+
+TEAM_FN near_address address_of(const void *near) {
+#ifdef __CUDA_ARCH__
+    return (near_address)__cvta_generic_to_shared(near);
+#else
+    return (near_address)near;
+#endif
+}
+
+template <typename T> TEAM_FN T *near_pointer(near_address address) {
+#ifdef __CUDA_ARCH__
+    return (T *)__cvta_shared_to_generic(address);
+#else
+    return (T *)address; // NOLINT(performance-no-int-to-ptr)
+#endif
+}
+
+/* Compiles `work(buffer)` a second time for a buffer in shared memory. That pays in loops which
+ * touch single elements: an access through a generic pointer costs four more instructions. */
+template <typename T, typename Work> TEAM_FN void in_own_space(T *buffer, Work work) {
+#ifdef __CUDA_ARCH__
+    if (__isShared(buffer)) {
+        work(near_pointer<T>(address_of(buffer)));
+        return;
+    }
+#endif
+    work(buffer);
+}
+
 /* Where warps leave their parts of a collective. */
 struct warp_parts {
     uint32_t rows[4][TEAM_MAX_WARPS];
@@ -72,7 +116,7 @@ TEAM_FN void leave_part(uint32_t row, uint32_t value) {
 
 /* Each lane gets the part of the warp with its number, or zero. */
 TEAM_FN uint32_t fetch_part(uint32_t row) {
-    return lcz_lane() < lcz_warp_count() ? team_parts()->rows[row][lcz_lane()] : 0;
+    return lcz_lane() < TEAM_WARPS ? team_parts()->rows[row][lcz_lane()] : 0;
 }
 
 /* Zero must be neutral. */

@@ -3,20 +3,14 @@
 /* Starts each element with its symbol above the bits of its pieces. */
 TEAM_FN void W(start_elements)(const uint32_t *pieces, const uint32_t *symbols, bool split,
                                uint32_t shift, CELL *cells) {
-    EACH (i, PLANE_WORDS) {
+    EACH (i, GROUP_CELLS) {
 #if WIDTH == 1
         cells[i] = pieces[i] | (split ? (symbols[i] & packed_repeat(255U >> shift, 8)) << shift : 0);
 #else
-        EACH (half, 2) {
-            const uint32_t selector = half ? 0x4342 : 0x4140;
-            const uint32_t two = __byte_perm(pieces[i], 0, selector) +
-                                 (split ? __byte_perm(symbols[i], 0, selector) * (1U << shift) : 0);
-            if (WIDTH == 2)
-                cells[2 * i + half] = two;
-            EACH (j, WIDTH == 2 ? 0 : 2)
-                cells[4 * i + 2 * half + j] = split ? two >> 16 * j & 0xFFFF
-                                                    : __byte_perm(pieces[i], 0, 0x4440 + 2 * half + j);
-        }
+        const uint32_t word = i * PER_CELL / 4;
+        const uint32_t selector = WIDTH == 2 ? 0x4140 + i % 2 * 0x202 : 0x4440 + i % 4;
+        cells[i] = __byte_perm(pieces[word], 0, selector) +
+                   (split ? __byte_perm(symbols[word], 0, selector) * (1U << shift) : 0);
 #endif
     }
 }
@@ -35,28 +29,17 @@ TEAM_FN void W(push_plane)(const uint32_t *plane, CELL *cells) {
     }
 }
 
-TEAM_FN void W(get_plane)(const low_source &source, uint32_t offset, uint32_t *words) {
-    const uint4 *plane = (const uint4 *)source.at(offset);
-    load_plane(plane, plane + 1, words);
-}
-
-/* Planes go in from the highest, each loaded while the one before is worked on. */
-TEAM_FN void W(get_low_bits)(const low_source &source, piece_cursor *cursor,
-                             const loaded_pieces &pieces, uint32_t bits, bool split,
-                             const uint32_t *symbols, CELL *cells) {
+/* Planes go in from the highest. `planes.at(offset)` gives the place of each half of one. */
+template <typename Planes>
+TEAM_FN void W(get_low_bits)(const Planes &planes, piece_cursor *cursor, const loaded_pieces &pieces,
+                             uint32_t bits, bool split, const uint32_t *symbols, CELL *cells) {
     uint32_t words[PLANE_WORDS];
-    uint32_t next[PLANE_WORDS] = {};
     const uint32_t first = cursor->planes;
     cursor->planes += bits / 8 * LCZ_GROUP;
-    if (bits >= 8)
-        W(get_plane)(source, cursor->planes - LCZ_GROUP, next);
     unfold_pieces(pieces, bits, words);
     W(start_elements)(words, symbols, split, bits % 8, cells);
-    ROLLED for (uint32_t left = bits / 8; left > 0; left--) {
-        EACH (i, PLANE_WORDS)
-            words[i] = next[i];
-        if (WIDTH > 1 && left > 1)
-            W(get_plane)(source, first + (left - 2) * LCZ_GROUP, next);
+    ROLLED for (uint32_t end = cursor->planes; end > first; end -= LCZ_GROUP) {
+        load_plane((const uint4 *)planes.at(end - 32), (const uint4 *)planes.at(end - 16), words);
         W(push_plane)(words, cells);
     }
 }
@@ -101,6 +84,7 @@ TEAM_STAGE bool W(unpack_lines)(lcz_team *team, const lcz_series *series,
     const uint32_t tables = SPLIT ? series->tables : 0;
     const uint32_t last_plain = series->last_plain;
     piece_cursor done = {0, series->low.nibbles, series->low.pairs, series->low.singles, 0};
+    const uint32_t escapes_end = series->escape_bytes;
     CELL sum = 0;
     TEAM_ROUNDS (line, W(line_count)(series->count)) {
         uint32_t levels[LINE_GROUPS];
@@ -124,15 +108,19 @@ TEAM_STAGE bool W(unpack_lines)(lcz_team *team, const lcz_series *series,
         CELL cells[LINE_CELLS];
         EACH (i, LINE_GROUPS)
             pieces[i] = get_pieces(source, &cursor, level_low_bits(levels[i], tables));
+        const warp_planes planes = find_warp_planes(elements, line, LINE_ELEMENTS * WIDTH,
+                                                    cursor.planes, 32 * (counts >> PLANE_SHIFT));
+        fetch_planes(planes, source);
         EACH (i, LINE_GROUPS)
-            W(get_low_bits)(source, &cursor, pieces[i], level_low_bits(levels[i], tables), SPLIT,
+            W(get_low_bits)(planes, &cursor, pieces[i], level_low_bits(levels[i], tables), SPLIT,
                             symbols[i], cells + i * GROUP_CELLS);
+        lcz_lanes_sync();
         if (SPLIT && escape_bytes) {
             W(store_line)(elements, line, cells);
             keep_order();
             EACH (i, LINE_GROUPS)
                 W(get_escapes)(elements, line * LINE_GROUPS + i, level_low_bits(levels[i], tables),
-                               escapes[i], escape_block, &cursor.escapes, series->escape_bytes);
+                               escapes[i], escape_block, &cursor.escapes, escapes_end);
             keep_order();
             W(load_line)(elements, line, cells);
         }
@@ -141,7 +129,7 @@ TEAM_STAGE bool W(unpack_lines)(lcz_team *team, const lcz_series *series,
             W(store_line)(elements, line, cells);
     }
     team_sync();
-    return done.escapes == series->escape_bytes;
+    return done.escapes == escapes_end;
 }
 
 /* The reverse of measure and pack. Returns whether the escapes were used up exactly. */
