@@ -49,38 +49,11 @@ TEAM_FN void W(accumulate_short)(WORD *elements, uint32_t count, uint32_t lag) {
 }
 #endif
 
-/* Scans a group at lag 1 on top of `carry`, which has the last sum in all lanes. */
-TEAM_FN VECTOR W(scan_group)(WORD *run, VECTOR carry) {
-#ifdef __AVX2__
-    typedef WORD lanes __attribute__((vector_size(32), aligned(1), may_alias));
-    const __m256i last = WIDTH == 1   ? _mm256_set1_epi8(15)
-                         : WIDTH == 2 ? _mm256_set1_epi16(0x0F0E)
-                         : WIDTH == 4 ? _mm256_set1_epi32(0x0F0E0D0C)
-                                      : _mm256_set1_epi64x(0x0F0E0D0C0B0A0908);
-    lanes sum = *(lanes *)&carry;
-    _Pragma("GCC unroll 8") EACH (i, WIDTH) {
-        lanes x = ((lanes *)run)[i];
-        if (WIDTH <= 1)
-            x += (lanes)_mm256_slli_si256((__m256i)x, 1);
-        if (WIDTH <= 2)
-            x += (lanes)_mm256_slli_si256((__m256i)x, 2);
-        if (WIDTH <= 4)
-            x += (lanes)_mm256_slli_si256((__m256i)x, 4);
-        x += (lanes)_mm256_slli_si256((__m256i)x, 8);
-        /* The carry waits for one addition only. */
-        __m256i totals = _mm256_shuffle_epi8((__m256i)x, last);
-        __m256i swapped = _mm256_permute4x64_epi64(totals, 0x4E);
-        ((lanes *)run)[i] =
-            x + (lanes)_mm256_blend_epi32(swapped, _mm256_setzero_si256(), 15) + sum;
-        sum += (lanes)totals + (lanes)swapped;
-    }
-    *(lanes *)&carry = sum;
-#else
-    WORD sum = carry[0];
-    EACH (i, LCZ_GROUP)
-        run[i] = sum = (WORD)(sum + run[i]);
-    carry[0] = sum;
-#endif
+TEAM_FN VECTOR W(scan_group)(WORD *elements, VECTOR carry) {
+    WORD run[LCZ_GROUP];
+    W(load_ordered)(elements, run);
+    carry = W(scan_ordered)(run, carry);
+    W(store_ordered)(elements, run);
     return carry;
 }
 
@@ -90,7 +63,8 @@ TEAM_FN VECTOR W(scan_between)(WORD *run, VECTOR carry, uint32_t marks) {
     WORD sum = carry[0];
     EACH_VECTOR (i)
         VECTOR_AT(kept, i) = W(bit_lanes)(~marks >> i);
-    _Pragma("GCC unroll 8") EACH (i, LCZ_GROUP) run[i] = sum = (WORD)(sum + run[i]) & kept[i];
+    UNROLLED (i, LCZ_GROUP)
+        run[i] = sum = (WORD)(sum + run[i]) & kept[i];
     return (VECTOR){0} + sum;
 }
 

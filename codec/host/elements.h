@@ -99,7 +99,7 @@ TEAM_FN VECTOR W(bit_lanes)(uint32_t bits) {
 #else
     VECTOR own;
     VECTOR all = (VECTOR){0} + (WORD)bits;
-    _Pragma("GCC unroll 32") EACH (i, LANES) {
+    UNROLLED (i, LANES) {
         own[i] = (WORD)((WORD)1 << i % BITS);
         if (WIDTH == 1)
             all[i] = (WORD)(bits >> i / 8 * 8);

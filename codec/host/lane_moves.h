@@ -1,8 +1,13 @@
-/* Closing and opening the gaps between the lanes of a vector, with AVX2. */
+/* Tables for moving the lanes of a vector. */
 #ifndef LCZ_CODEC_HOST_LANE_MOVES_H
 #define LCZ_CODEC_HOST_LANE_MOVES_H
 
-#if defined(__AVX2__) && !defined(LCZ_AVX512)
+#if defined(LCZ_AVX512)
+typedef uint8_t wide_bytes __attribute__((vector_size(64)));
+#define NUMBERS_4(n) (n), (n) + 1, (n) + 2, (n) + 3
+#define NUMBERS_16(n) NUMBERS_4(n), NUMBERS_4((n) + 4), NUMBERS_4((n) + 8), NUMBERS_4((n) + 12)
+#define BYTE_NUMBERS ((wide_bytes){NUMBERS_16(0), NUMBERS_16(16), NUMBERS_16(32), NUMBERS_16(48)})
+#elif defined(__AVX2__)
 /* Byte i of ranks[bits] counts the set bits below bit i, or is negative where that is clear. Byte j
  * of places[bits] is the place of the j-th set bit. */
 #define MOVE_BIT(b, i) ((uint64_t)((b) >> (i)&1))

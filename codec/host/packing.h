@@ -25,7 +25,7 @@ TEAM_FN void count_symbols(lcz_team *team, const lcz_series *series, uint32_t wi
     TEAM_FOR (group, group_count(series->count)) {
         const uint8_t *symbols = series->elements + (size_t)group * LCZ_GROUP * width;
         uint32_t *counts = counter->counts[0][level_table(team->levels[group], series->tables)];
-        _Pragma("GCC unroll 32") EACH (i, LCZ_GROUP)
+        UNROLLED (i, LCZ_GROUP)
             counts[i % 4 * LCZ_MAX_TABLES * 256 + (size_t)symbols[i]]++;
     }
     TEAM_FOR (table, series->tables) {
@@ -108,15 +108,20 @@ TEAM_STAGE void W(measure)(lcz_team *team, const lcz_series *series, const lcz_r
         W(measure_groups)(elements, series->count, team->levels, 0, true, true, false);
     else
         W(measure_groups)
-        (elements, series->count, team->levels, (WORD)form->bias, false, form->zigzag, entropy);
+    (elements, series->count, team->levels, (WORD)form->bias, false, form->zigzag, entropy);
 }
 
 /* Leaves in `upper` the planes from the one that the pieces come of. */
-TEAM_FN void W(put_low_bits)(low_cursor *cursor, const WORD *run, uint32_t bits, plane *upper,
-                             uint8_t *bin) {
+TEAM_FN void W(put_low_bits)(low_cursor *cursor, const WORD *elements, WORD bias, uint32_t bits,
+                             plane *upper, uint8_t *bin) {
+    WORD run[LCZ_GROUP];
     plane planes[WIDTH];
+    W(load_ordered)(elements, run);
+    EACH_VECTOR (i)
+        VECTOR_AT(run, i) -= bias;
     W(split_planes)(run, planes);
-    _Pragma("GCC unroll 8") EACH (i, WIDTH) * plane_place(cursor, bits, upper, i) = planes[i];
+    UNROLLED (i, WIDTH)
+        *plane_place(cursor, bits, upper, i) = planes[i];
     cursor->planes += bits / 8 * sizeof(plane);
     put_pieces(cursor, (const uint8_t *)(WIDTH == 1 ? planes : upper), bits, bin);
 }
@@ -157,7 +162,8 @@ TEAM_STAGE uint32_t W(pack)(lcz_team *team, const lcz_series *series, WORD bias,
     plane room[2 * WIDTH + 1] __attribute__((aligned(32))) = {{0}};
     plane *upper = room + WIDTH;
     TEAM_FOR (group, tables ? 0 : group_count(series->count))
-        W(put_low_bits)(&cursor, elements + (size_t)group * LCZ_GROUP, levels[group], upper, bin);
+        W(put_low_bits)
+    (&cursor, elements + (size_t)group * LCZ_GROUP, 0, levels[group], upper, bin);
     TEAM_FOR (group, tables ? group_count(series->count) : 0) {
         const uint32_t bits = level_low_bits(levels[group], tables);
         WORD *own = elements + group * LCZ_GROUP;
@@ -165,7 +171,7 @@ TEAM_STAGE uint32_t W(pack)(lcz_team *team, const lcz_series *series, WORD bias,
         EACH_VECTOR (i)
             VECTOR_AT(run, i) = VECTOR_AT(own, i) - bias;
         upper[1] = (plane){0};
-        W(put_low_bits)(&cursor, run, bits, upper, bin);
+        W(put_low_bits)(&cursor, own, bias, bits, upper, bin);
         *(plane *)own = W(high_byte)(upper, bits);
         escapes = W(put_escapes)(run, bits, last_plain, (uint8_t *)own, escapes);
     }
@@ -185,8 +191,8 @@ TEAM_FN void W(get_low_bits)(low_cursor *cursor, uint32_t bits, bool split, plan
         upper[0] |= (plane)((plane_pairs)top << shift) & high;
         upper[1] = (plane)((plane_pairs)top >> (8 - shift)) & (uint8_t)~high;
     }
-    _Pragma("GCC unroll 8") EACH (i, WIDTH) planes[i] =
-        split && WIDTH == 1 ? upper[0] : *plane_place(cursor, bits, upper, i);
+    UNROLLED (i, WIDTH)
+        planes[i] = split && WIDTH == 1 ? upper[0] : *plane_place(cursor, bits, upper, i);
     cursor->planes += bits / 8 * sizeof(plane);
     W(join_planes)(planes, run);
 }
@@ -232,9 +238,9 @@ TEAM_FN uint32_t W(unpack_groups)(const lcz_series *series, const uint8_t *level
         WORD run[LCZ_GROUP];
         W(get_low_bits)(&cursor, bits, split, symbols, upper, run);
         if (split && plane_bits((plane)(symbols > last_plain))) {
-            W(store_run)(own, 0, run);
+            W(store_ordered)(own, run);
             used = W(get_escapes)(series, symbols, bits, escapes, used, own);
-            W(load_run)(own, 0, run);
+            W(load_ordered)(own, run);
         }
         EACH_VECTOR (i) {
             VECTOR x = VECTOR_AT(run, i);
@@ -243,8 +249,8 @@ TEAM_FN uint32_t W(unpack_groups)(const lcz_series *series, const uint8_t *level
             VECTOR_AT(run, i) = x + bias;
         }
         if (difference)
-            carry = W(scan_group)(run, carry);
-        W(store_run)(own, 0, run);
+            carry = W(scan_ordered)(run, carry);
+        W(store_ordered)(own, run);
     }
     return used;
 }

@@ -17,26 +17,32 @@ TEAM_FN low_cursor start_low_cursor(const uint8_t *low, const lcz_low_layout *la
     return cursor;
 }
 
-/* Widths vary too much for a branch. The empty statements keep this a select. */
-TEAM_FN uint8_t *pick_place(bool first, uint8_t *place, uint8_t *other) {
-    __asm__("" : "+r"(place), "+r"(other));
-    place = first ? place : other;
-    __asm__("" : "+r"(place));
-    return place;
+/* `place` if `bits` has any of `wanted`. Widths vary too much for the branch that compilers make.
+ */
+TEAM_FN uint8_t *pick_place(uint32_t bits, uint32_t wanted, uint8_t *place, uint8_t *other) {
+#ifdef __x86_64__
+    __asm__("testl %2, %1; cmovnz %3, %0"
+            : "+r"(other)
+            : "r"(bits), "ir"(wanted), "r"(place)
+            : "cc");
+    return other;
+#else
+    return bits & wanted ? place : other;
+#endif
 }
 
-/* The piece if `size` is not zero, and else the bin. */
-TEAM_FN uint8_t *next_piece(uint8_t **cursor, uint32_t size, uint8_t *bin) {
-    *cursor += size;
-    return pick_place(size, *cursor - size, bin);
+/* The next piece of `kind` bits for each element, or the bin if the group has none. */
+TEAM_FN uint8_t *next_piece(uint8_t **cursor, uint32_t bits, uint32_t kind, uint8_t *bin) {
+    uint8_t *piece = pick_place(bits, kind, *cursor, bin);
+    *cursor += 4 * (size_t)(bits & kind);
+    return piece;
 }
 
 /* A group's plane `index`: in the payload if all its bits are low bits, and else in `upper`, whose
  * array has room for a group's planes before it. */
 TEAM_FN plane *plane_place(const low_cursor *cursor, uint32_t bits, plane *upper, uint32_t index) {
-    return (plane *)pick_place(bits >= 8 * index + 8, cursor->planes,
-                               (uint8_t *)(upper - bits / 8)) +
-           index;
+    uint8_t *lowered = (uint8_t *)(upper - bits / 8);
+    return (plane *)pick_place(1U << bits / 8, ~1U << index, cursor->planes, lowered) + index;
 }
 
 /* A reader takes the bytes before each cursor, and masks them out where the group has no such
@@ -46,36 +52,46 @@ typedef struct {
     uint32_t pair_shift, single_shift;
 } piece_masks;
 
-TEAM_FN const piece_masks *pass_pieces(low_cursor *cursor, uint32_t bits) {
+TEAM_FN const piece_masks *masks_of(uint32_t bits) {
 #define PIECE_MASKS(n)                                                                             \
     { (n) / 4 * 0x0F0F0F0F, (n) / 2 % 2 * 0x03030303, (n) % 2 * 0x01010101, (n)&4, (n)&6 }
     static const piece_masks masks[8] = {PIECE_MASKS(0), PIECE_MASKS(1), PIECE_MASKS(2),
                                          PIECE_MASKS(3), PIECE_MASKS(4), PIECE_MASKS(5),
                                          PIECE_MASKS(6), PIECE_MASKS(7)};
-    cursor->nibbles += 4 * (size_t)(bits & 4);
-    cursor->pairs += 4 * (size_t)(bits & 2);
-    cursor->singles += 4 * (size_t)(bits & 1);
     return &masks[bits % 8];
 }
 
+TEAM_FN const piece_masks *pass_pieces(low_cursor *cursor, uint32_t bits) {
+    cursor->nibbles += 4 * (size_t)(bits & 4);
+    cursor->pairs += 4 * (size_t)(bits & 2);
+    cursor->singles += 4 * (size_t)(bits & 1);
+    return masks_of(bits);
+}
+
 #ifdef __AVX2__
+/* A count in each lane comes straight from memory, and such a shift is never the slower one. */
+TEAM_FN eight_words shift_down(eight_words x, uint32_t count) {
+    return (eight_words)_mm256_srlv_epi32((__m256i)x, _mm256_set1_epi32((int)count));
+}
+
 TEAM_FN __m128i or_halves(__m256i x) {
     return _mm256_castsi256_si128(x) | _mm256_extracti128_si256(x, 1);
 }
 
 TEAM_FN void put_pieces(low_cursor *cursor, const uint8_t *bytes, uint32_t bits, uint8_t *bin) {
-    __m256i x = _mm256_loadu_si256((const __m256i *)bytes);
-    __m256i nibbles = _mm256_sllv_epi64(x & _mm256_set1_epi8(15), _mm256_setr_epi64x(0, 0, 4, 4));
-    __m256i pairs = _mm256_srl_epi32(x, _mm_cvtsi32_si128(bits & 4)) & _mm256_set1_epi8(3);
-    __m256i singles = _mm256_srl_epi32(x, _mm_cvtsi32_si128(bits & 6)) & _mm256_set1_epi8(1);
-    __m128i two = or_halves(_mm256_sllv_epi64(pairs, _mm256_setr_epi64x(0, 2, 4, 6)));
-    __m128i one = or_halves(_mm256_sllv_epi32(singles, _mm256_setr_epi32(0, 1, 2, 3, 4, 5, 6, 7)));
-    __m128i both = _mm_unpacklo_epi64(two, one) | _mm_unpackhi_epi64(two, one);
-    uint64_t halves = (uint64_t)_mm_extract_epi64(both, 1);
-    _mm_storeu_si128((__m128i *)next_piece(&cursor->nibbles, 4 * (bits & 4), bin),
-                     or_halves(nibbles));
-    _mm_storel_epi64((__m128i *)next_piece(&cursor->pairs, 4 * (bits & 2), bin), both);
-    store_u32(next_piece(&cursor->singles, 4 * (bits & 1), bin), (uint32_t)(halves | halves >> 32));
+    const piece_masks *masks = masks_of(bits);
+    const eight_words x = (eight_words) * (const plane *)bytes;
+    const __m256i nibbles = (__m256i)((x & 0x0F0F0F0F) << (eight_words){0, 0, 0, 0, 4, 4, 4, 4});
+    const __m256i pairs = (__m256i)((shift_down(x, masks->pair_shift) & 0x03030303)
+                                    << (eight_words){0, 0, 2, 2, 4, 4, 6, 6});
+    const __m256i singles = (__m256i)((shift_down(x, masks->single_shift) & 0x01010101)
+                                      << (eight_words){0, 1, 2, 3, 4, 5, 6, 7});
+    const __m128i both =
+        or_halves(_mm256_unpacklo_epi64(pairs, singles) | _mm256_unpackhi_epi64(pairs, singles));
+    _mm_storeu_si128((__m128i *)next_piece(&cursor->nibbles, bits, 4, bin), or_halves(nibbles));
+    _mm_storel_epi64((__m128i *)next_piece(&cursor->pairs, bits, 2, bin), both);
+    store_u32(next_piece(&cursor->singles, bits, 1, bin),
+              (uint32_t)_mm_cvtsi128_si32(_mm_shuffle_epi32(both, 2) | _mm_shuffle_epi32(both, 3)));
 }
 
 TEAM_FN void get_pieces(low_cursor *cursor, uint8_t *bytes, uint32_t bits) {
@@ -103,10 +119,9 @@ TEAM_FN void put_pieces(low_cursor *cursor, const uint8_t *bytes, uint32_t bits,
         pairs |= (x >> (bits & 4) & 3 * byte_ones) << 2 * i;
         singles |= (x >> (bits & 6) & byte_ones) << 2 * i;
     }
-    memcpy(next_piece(&cursor->nibbles, 4 * (bits & 4), bin), nibbles, sizeof nibbles);
-    store_u64(next_piece(&cursor->pairs, 4 * (bits & 2), bin), pairs);
-    store_u32(next_piece(&cursor->singles, 4 * (bits & 1), bin),
-              (uint32_t)(singles | singles >> 31));
+    memcpy(next_piece(&cursor->nibbles, bits, 4, bin), nibbles, sizeof nibbles);
+    store_u64(next_piece(&cursor->pairs, bits, 2, bin), pairs);
+    store_u32(next_piece(&cursor->singles, bits, 1, bin), (uint32_t)(singles | singles >> 31));
 }
 
 TEAM_FN void get_pieces(low_cursor *cursor, uint8_t *bytes, uint32_t bits) {

@@ -25,10 +25,11 @@ TEAM_FN rans_lanes look_up_lanes(const uint32_t *entries, const uint32_t *at) {
 /* The quotient is below 2^21, so a float division misses it by one at most. */
 TEAM_FN uint8_t *rans_push_group(rans_states *states, const uint32_t *entries,
                                  const uint8_t *symbols, uint32_t precision, uint8_t *next) {
-    _Pragma("GCC unroll 4") EACH (step, 4) {
+    UNROLLED (step, 4) {
         const uint32_t part = 3 - step;
         uint32_t at[8];
-        _Pragma("GCC unroll 8") EACH (i, 8) at[i] = symbols[8 * part + i];
+        UNROLLED (i, 8)
+            at[i] = symbols[8 * part + i];
         const rans_lanes entry = look_up_lanes(entries, at);
         const rans_lanes frequency = entry & 0xFFFF;
         rans_lanes state = states->parts[part];
@@ -65,11 +66,11 @@ TEAM_FN const uint8_t *rans_pop_group(rans_states *states, const uint32_t *entri
                                       uint8_t *symbols, uint32_t precision, const uint8_t *next) {
     rans_lanes slots[4];
     __m256i found[4];
-    _Pragma("GCC unroll 4") EACH (part, 4) slots[part] =
-        states->parts[part] & ((1U << precision) - 1);
+    UNROLLED (part, 4)
+        slots[part] = states->parts[part] & ((1U << precision) - 1);
     /* Through memory: a load costs less than taking a lane out of a register. */
     __asm__("" : "+m"(slots));
-    _Pragma("GCC unroll 4") EACH (part, 4) {
+    UNROLLED (part, 4) {
         const rans_lanes entry = look_up_lanes(entries, (const uint32_t *)&slots[part]);
         rans_lanes state = states->parts[part] >> ((rans_lanes){0} + precision);
         state = (entry >> 20) * state + (state + (entry >> 8 & 4095));

@@ -11,7 +11,7 @@ typedef struct {
 /* The quotient is below 2^21, so a float division misses it by one at most. */
 TEAM_FN uint8_t *rans_push_group(rans_states *states, const uint32_t *entries,
                                  const uint8_t *symbols, uint32_t precision, uint8_t *next) {
-    _Pragma("GCC unroll 2") EACH (step, 2) {
+    UNROLLED (step, 2) {
         const uint32_t part = 1 - step;
         const rans_lanes entry = (rans_lanes)_mm512_i32gather_epi32(
             _mm512_cvtepu8_epi32(_mm_loadu_si128((const __m128i *)symbols + part)), entries, 4);
@@ -36,7 +36,7 @@ TEAM_FN uint8_t *rans_push_group(rans_states *states, const uint32_t *entries,
 
 TEAM_FN const uint8_t *rans_pop_group(rans_states *states, const uint32_t *entries,
                                       uint8_t *symbols, uint32_t precision, const uint8_t *next) {
-    _Pragma("GCC unroll 2") EACH (part, 2) {
+    UNROLLED (part, 2) {
         rans_lanes state = states->parts[part];
         const rans_lanes entry = (rans_lanes)_mm512_i32gather_epi32(
             (__m512i)(state & ((1U << precision) - 1)), entries, 4);

@@ -15,6 +15,8 @@
 #include "codec/pipeline/each_width.h"
 #define LCZ_TEMPLATE "codec/host/elements.h"
 #include "codec/pipeline/each_width.h"
+#define LCZ_TEMPLATE "codec/host/lane_order.h"
+#include "codec/pipeline/each_width.h"
 #define LCZ_TEMPLATE "codec/host/difference.h"
 #include "codec/pipeline/each_width.h"
 #define LCZ_TEMPLATE "codec/host/elimination.h"

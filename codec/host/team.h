@@ -29,6 +29,7 @@
 #define TEAM_PARTS TEAM_FOR
 #define PART_FOR TEAM_FOR
 #define EACH_RUN(i) EACH (i, 1)
+#define UNROLLED(i, count) _Pragma("GCC unroll 32") EACH (i, count)
 #define PART_SHARE(count) (count)
 #define PART_SLOT(i) (i)
 #define AT(elements, index) ((elements)[index])
