@@ -8,13 +8,21 @@ typedef struct {
     rans_lanes parts[2];
 } rans_states;
 
+/* Unoptimised, GCC's header makes this a macro that converts a sign. */
+#pragma GCC diagnostic push
+#pragma GCC diagnostic ignored "-Wsign-conversion"
+TEAM_FN rans_lanes look_up_lanes(const uint32_t *entries, __m512i at) {
+    return (rans_lanes)_mm512_i32gather_epi32(at, entries, 4);
+}
+#pragma GCC diagnostic pop
+
 /* The quotient is below 2^21, so a float division misses it by one at most. */
 TEAM_FN uint8_t *rans_push_group(rans_states *states, const uint32_t *entries,
                                  const uint8_t *symbols, uint32_t precision, uint8_t *next) {
     UNROLLED (step, 2) {
         const uint32_t part = 1 - step;
-        const rans_lanes entry = (rans_lanes)_mm512_i32gather_epi32(
-            _mm512_cvtepu8_epi32(_mm_loadu_si128((const __m128i *)symbols + part)), entries, 4);
+        const rans_lanes entry = look_up_lanes(
+            entries, _mm512_cvtepu8_epi32(_mm_loadu_si128((const __m128i *)symbols + part)));
         const rans_lanes frequency = entry & 0xFFFF;
         __m512i state = (__m512i)states->parts[part];
         const __mmask16 full = _mm512_cmpge_epu32_mask(
@@ -38,8 +46,7 @@ TEAM_FN const uint8_t *rans_pop_group(rans_states *states, const uint32_t *entri
                                       uint8_t *symbols, uint32_t precision, const uint8_t *next) {
     UNROLLED (part, 2) {
         rans_lanes state = states->parts[part];
-        const rans_lanes entry = (rans_lanes)_mm512_i32gather_epi32(
-            (__m512i)(state & ((1U << precision) - 1)), entries, 4);
+        const rans_lanes entry = look_up_lanes(entries, (__m512i)(state & ((1U << precision) - 1)));
         state >>= precision;
         state = (entry >> 20) * state + (state + (entry >> 8 & 4095));
         const __mmask16 hungry =
