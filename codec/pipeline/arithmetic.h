@@ -6,7 +6,9 @@
 
 #ifdef __CUDA_ARCH__
 #define EACH(i, count) _Pragma("unroll") for (uint32_t i = 0; (i) != (count); (i)++)
+#define UNROLLED EACH
 #else
+#define UNROLLED(i, count) _Pragma("GCC unroll 16") for (uint32_t i = 0; (i) < (count); (i)++)
 #define EACH(i, count) for (uint32_t i = 0; (i) < (count); (i)++)
 #endif
 
@@ -91,6 +93,12 @@ LCZ_INLINE uint64_t odd_inverse(uint64_t x) {
 LCZ_INLINE uint32_t hash_value(uint64_t x) {
     uint32_t folded = ((uint32_t)x + (uint32_t)(x >> 32) * 0x85EBCA77U) * 0x9E3779B1U;
     return (folded ^ folded >> 15) * 0xC2B2AE3DU;
+}
+
+/* How much of a field is sampled. A header before the data takes one element from each chunk, and
+ * that should not move the samples. */
+LCZ_INLINE uint32_t sampled_count(uint32_t count) {
+    return count > 1024 ? (count - 1) & ~31U : count;
 }
 
 /* The spot-th of `spots` places from 0 to `last`. The jitter keeps them off the data's periods. */

@@ -18,11 +18,21 @@ TEAM_FN bool apply_trial(lcz_field_plan *plan, uint32_t trial, uint32_t width) {
     case TRIAL_REPEAT:
         plan->mask = plan->mask == LCZ_MASK_NONE ? LCZ_MASK_REPEAT : LCZ_MASK_NONE;
         return true;
+    case TRIAL_FILL: {
+        bool filled = plan->mask == LCZ_MASK_FILL;
+        plan->mask = LCZ_MASK_FILL;
+        return !filled;
+    }
     case TRIAL_UNPREDICTED:
         plan->unpredicted = 1;
         return true;
     case TRIAL_OTHER_SCALE:
         plan->other_scale = 1;
+        return true;
+    case TRIAL_FILTER_SLOPES:
+    case TRIAL_FILTER_RESIDUALS:
+        plan->filter = trial == TRIAL_FILTER_SLOPES ? FILTER_SLOPES : FILTER_RESIDUALS;
+        plan->unpredicted = 0;
         return true;
     default: {
         bool mapped = plan->map != LCZ_MAP_IDENTITY;
@@ -101,7 +111,8 @@ TEAM_FN bool encode_section(lcz_team *team, payload_out *out, const lcz_plan *pl
                           0,
                           false,
                           team->effort.entropy,
-                          false},
+                          false,
+ false, FILTER_NONE},
                          loaded && section_is_plain(&section, size)};
     for (uint32_t field = 0; field < section.fields; field++) {
         const lcz_field_plan *fields = &plan->fields[own->first + (split ? 1 + field : 0)];

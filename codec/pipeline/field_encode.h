@@ -104,6 +104,8 @@ TEAM_STAGE bool W(encode_field)(lcz_team *team, payload_out *out, const lcz_fiel
     series.counted = team->effort.sorts && !masked && series.range && series.range <= 256 - WIDTH;
     series.predictors = plan->unpredicted ? 1 : series.predictors;
     series.other_scale = plan->other_scale;
+    series.rotated = plan->map == LCZ_MAP_ROTATED && !header.distinct;
+    series.filter = plan->filter;
     bool holds_already =
         header.mask == LCZ_MASK_REPEAT && series.stride == 1 && header.map != LCZ_MAP_GRID;
     if (masked && !holds_already)

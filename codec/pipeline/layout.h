@@ -17,6 +17,12 @@ enum {
     LCZ_MAX_SLOTS = 8192, /* in all rANS tables of a series */
     LCZ_MAX_BITMAP_DEPTH = 3,
     LCZ_GRID_TILE = 256,
+    LCZ_DISTANCE_CLASSES = 256,
+    LCZ_NEAR_TAPS = 8,
+    LCZ_FAR_TAPS = 16,
+    LCZ_WEIGHT_BITS = 12,     /* after the point */
+    LCZ_FILTER_SEGMENT = 512, /* the near filter starts anew in each */
+    LCZ_FILTER_RUN = 16,      /* the least offset of the far filter */
     LCZ_SEED_BYTES = 2 * LCZ_GROUP, /* raw bytes that the rANS states of one tile carry */
     LCZ_RANS_LOW = 1 << 15,
     LCZ_RANS_SEED_MARK = 1 << 16,
@@ -71,8 +77,23 @@ typedef struct {
     uint8_t zigzag;
     uint8_t level_base;
     uint8_t level_bits;
-    uint32_t reserved;
+    uint32_t filtered;
 } lcz_series_header;
+
+typedef struct {
+    int16_t weights[LCZ_NEAR_TAPS]; /* for the offsets from 1 on */
+} lcz_near_filter;
+
+typedef struct {
+    int16_t weights[LCZ_FAR_TAPS];
+    uint32_t offsets[LCZ_FAR_TAPS];
+} lcz_far_filter;
+
+/* Follows the header of a filtered series. */
+typedef struct {
+    lcz_near_filter near;
+    lcz_far_filter far;
+} lcz_filters;
 
 /* Follows the header of a series that has tables. */
 typedef struct {

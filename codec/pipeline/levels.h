@@ -68,7 +68,7 @@ TEAM_FN uint32_t scales_to_levels(uint8_t *levels, uint32_t groups, uint32_t bit
     uint8_t common = (uint8_t)minus_or_zero(moments[0] / (4 * groups), 3);
     TEAM_FOR (group, groups) {
         uint32_t scale = levels[group];
-        uint8_t own = (uint8_t)min_u32(scale ? scale / 4 + 1 : 0, bits);
+        uint8_t own = (uint8_t)min_u32(minus_or_zero(scale, 3) / 4, bits);
         levels[group] = even ? common : own;
     }
     return even ? 1 : LCZ_MAX_TABLES;

@@ -13,9 +13,9 @@ enum { MAP_SHIFTED = LCZ_MAP_KINDS, MAP_STEPPED, MAP_SCALED_SINGLE };
         call;                                                                                      \
         break;                                                                                     \
     }
-#define MAP_CASES_1(call) MAP_CASE(LCZ_MAP_AFFINE, call)
-#define MAP_CASES_2(call)                                                                          \
-    MAP_CASES_1(call) MAP_CASE(LCZ_MAP_ORDERED, call) MAP_CASE(LCZ_MAP_ROTATED, call)
+#define MAP_CASES_1(call)                                                                          \
+    MAP_CASE(LCZ_MAP_AFFINE, call) MAP_CASE(LCZ_MAP_ORDERED, call) MAP_CASE(LCZ_MAP_ROTATED, call)
+#define MAP_CASES_2(call) MAP_CASES_1(call)
 #define MAP_CASES_4(call)                                                                          \
     MAP_CASES_2(call)                                                                              \
     MAP_CASE(MAP_SHIFTED, call)                                                                    \
@@ -51,7 +51,7 @@ TEAM_FN bool W(map_valid)(uint32_t kind, uint32_t shift, const lcz_field_constan
         return shift == 0;
     case LCZ_MAP_ORDERED:
     case LCZ_MAP_ROTATED:
-        return WIDTH >= 2 && shift < BITS - 1;
+        return shift < BITS - 1;
 #if WIDTH >= 4
     case LCZ_MAP_SCALED:
         return shift <= (WIDTH == 8) && W(moderate)((WORD)constants->a) &&

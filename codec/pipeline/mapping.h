@@ -4,7 +4,7 @@
 #define LCZ_CODEC_PIPELINE_MAPPING_H
 /* For the arrays beside the main one. */
 TEAM_FN lcz_series_plan side_plan(const lcz_team *team, uint32_t predictors) {
-    lcz_series_plan plan = {1, {0, 0}, 0, predictors, 0, false, team->effort.entropy, false};
+    lcz_series_plan plan = {1, {0, 0}, 0, predictors, 0, false, team->effort.entropy, false, false, FILTER_NONE};
     return plan;
 }
 #endif

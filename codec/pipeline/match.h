@@ -5,7 +5,6 @@
 #define LCZ_CODEC_PIPELINE_MATCH_H
 enum {
     MATCH_SEGMENT = 256, /* one thread parses this many elements */
-    MATCH_CHAIN = 12,
     MATCH_LONG_ENOUGH = 32,
 };
 #endif
@@ -22,14 +21,16 @@ TEAM_FN uint32_t W(match_length)(const WORD *elements, uint32_t at, uint32_t dis
 /* The distance at which a match starts here, or 0. `last` costs less than a new distance.
  * earlier[i] is one more than the last place before i with the same hash, or 0. */
 TEAM_FN uint32_t W(best_match)(const WORD *elements, uint32_t at, uint32_t count,
-                               const uint32_t *earlier, uint32_t last, uint32_t shortest) {
+                               const uint32_t *earlier, uint32_t last, uint32_t shortest,
+ uint32_t chain) {
     uint32_t again = last ? W(match_length)(elements, at, last, count) : 0;
     uint32_t best = 2 * again >= shortest ? last : 0;
     uint32_t best_length = best ? again + shortest / 2 : shortest - 1;
     uint32_t place = earlier[at];
-    for (uint32_t step = 0; place && step < MATCH_CHAIN && best_length < MATCH_LONG_ENOUGH; step++) {
+    for (uint32_t step = 0; place && step < chain && best_length < MATCH_LONG_ENOUGH; step++) {
         uint32_t length = W(match_length)(elements, at, at + 1 - place, count);
-        if (length > best_length) {
+        /* A lone value is cheapest from the nearest place. */
+        if (length > best_length + (shortest == 1 && best)) {
             best = at + 1 - place;
             best_length = length;
         }
@@ -44,6 +45,7 @@ TEAM_STAGE void W(find_matches)(lcz_team *team, const WORD *elements, uint32_t c
     uint32_t *earlier = (uint32_t *)team->list;
     uint32_t *distances = (uint32_t *)team->dense;
     const uint32_t log = bit_length32(max_u32(count, 16) - 1);
+    const uint32_t chain = shortest == 1 ? 2 : 12;
     TEAM_FOR (i, count) {
         uint32_t next = shortest > 1 && i + 1 < count ? hash_value(AT(elements, i + 1)) : 0;
         earlier[i] = hash_value(AT(elements, i) + (uint64_t)next) >> (32 - log);
@@ -56,7 +58,7 @@ TEAM_STAGE void W(find_matches)(lcz_team *team, const WORD *elements, uint32_t c
         bool matched = false;
         for (uint32_t at = segment * MATCH_SEGMENT; at < end; at++) {
             if (!matched || AT(elements, at) != AT(elements, at - last)) {
-                uint32_t distance = W(best_match)(elements, at, count, earlier, last, shortest);
+                uint32_t distance = W(best_match)(elements, at, count, earlier, last, shortest, chain);
                 matched = distance != 0;
                 last = matched ? distance : last;
             }
@@ -72,29 +74,6 @@ TEAM_STAGE void W(find_matches)(lcz_team *team, const WORD *elements, uint32_t c
 }
 
 #if WIDTH == 4
-/* A distance holds for a whole run, so repetition elimination leaves one for each. */
-TEAM_STAGE bool encode_distances(lcz_team *team, payload_out *out, uint32_t count,
-                                 uint32_t matched) {
-    uint32_t *list = (uint32_t *)team->list;
-    gather_marked_4((const uint32_t *)team->dense, team->mask, count, list);
-    mark_repeats_4(list, matched, team->marks);
-    const uint32_t repeats = trim_bitmap(team->marks, matched);
-    lcz_series_plan plan = side_plan(team, 2);
-    plan.range = count;
-    return encode_bitmap(team, out, team->marks, matched) &&
-           encode_series_4(team, out, list, matched, team->marks, repeats, &plan);
-}
-
-/* Leaves a distance for each matched element in team->dense. */
-TEAM_STAGE bool decode_distances(lcz_team *team, payload_in *in, uint32_t matched) {
-    uint32_t *list = (uint32_t *)team->dense;
-    uint32_t repeats;
-    uint32_t lag;
-    if (!matched || !decode_bitmap(team, in, team->marks, matched, &repeats) ||
-        !decode_series_4(team, in, list, matched, team->marks, repeats, &lag))
-        return false;
-    hold_4(team, list, matched, 1, team->marks);
-    return true;
-}
+#include "codec/pipeline/distances.h"
 #endif
 #endif

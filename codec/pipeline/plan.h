@@ -19,11 +19,17 @@ enum {
     TRIAL_MATCH_SINGLES,
     TRIAL_MATCH_RUNS,
     TRIAL_REPEAT,
+    TRIAL_FILL,
     TRIAL_UNPREDICTED,
     TRIAL_OTHER_SCALE,
     TRIAL_UNMAPPED,
+    TRIAL_FILTER_SLOPES,
+    TRIAL_FILTER_RESIDUALS,
     TRIAL_COUNT,
 };
+
+/* What the filters work on: the differences at the stride, or those at the best lags. */
+enum { FILTER_NONE, FILTER_SLOPES, FILTER_RESIDUALS };
 
 typedef struct {
     uint32_t plan_bytes;     /* one plan serves this much, or one chunk if that is more */
@@ -35,11 +41,13 @@ typedef struct {
     bool dictionary;
     bool sorts; /* for a dictionary of any size */
     bool entropy;
+    bool near_matches;
+    bool any_step;
 } lcz_effort;
 
 LCZ_INLINE lcz_effort level_effort(uint32_t level) {
     const uint32_t few = 1 << TRIAL_DICTIONARY | 1 << TRIAL_MATCH_PAIRS;
-    const uint32_t more = few | 1 << TRIAL_REPEAT | 1 << TRIAL_UNPREDICTED;
+    const uint32_t more = few | 1 << TRIAL_REPEAT | 1 << TRIAL_FILL | 1 << TRIAL_UNPREDICTED | 1 << TRIAL_FILTER_RESIDUALS;
     const uint32_t all = (1 << TRIAL_COUNT) - 1;
     lcz_effort effort;
     effort.plan_bytes = level == 1 ? 1U << 20 : level == 2 || level == 4 ? 1U << 19 : 1U << 17;
@@ -47,10 +55,12 @@ LCZ_INLINE lcz_effort level_effort(uint32_t level) {
     effort.predictors = level == 1 ? 3 : level <= 4 ? 9 : level == 5 ? 12 : 20;
     effort.spots = level <= 2 ? 16 : level <= 5 ? 32 : 64U << (level - 6);
     effort.trials = level <= 5 ? 0 : level == 6 ? few : level == 7 ? more : all;
-    effort.tile_log = level <= 6 ? 7 : level + 1;
+    effort.tile_log = level <= 5 ? 7 : level + 1 + (level == 6);
     effort.dictionary = level >= 3;
     effort.sorts = level >= 6;
     effort.entropy = level >= 4;
+    effort.near_matches = level >= 5;
+    effort.any_step = level >= 6;
     return effort;
 }
 
@@ -66,7 +76,8 @@ LCZ_INLINE uint32_t lcz_plan_bytes(const lcz_codec_options *options) {
 typedef struct lcz_survey {
     uint32_t rows[SURVEY_ROWS]; /* in bytes. 0: none */
     uint32_t plane;
-    uint16_t view;
+    uint8_t view;
+    uint8_t stepped; /* floats with an odd step are worth looking for */
     uint16_t stride; /* 0: the view is not known */
 } lcz_survey;
 
@@ -80,6 +91,7 @@ typedef struct {
     uint8_t match_run; /* the shortest match */
     uint8_t unpredicted;
     uint8_t other_scale;
+    uint8_t filter;
 } lcz_field_plan;
 
 typedef struct {
@@ -111,6 +123,8 @@ typedef struct {
     bool counted;   /* team->run_starts tells how often each value occurs */
     bool entropy;
     bool other_scale;
+    bool rotated; /* the low bit is a sign */
+    uint8_t filter;
 } lcz_series_plan;
 
 #endif

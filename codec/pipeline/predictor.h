@@ -2,7 +2,8 @@
 
 #ifndef LCZ_CODEC_PIPELINE_PREDICTOR_H
 #define LCZ_CODEC_PIPELINE_PREDICTOR_H
-enum { SPOT_ELEMENTS = 16, LAG_STRIDE = 1, LAG_ROW, LAG_OTHER_ROW, LAG_PLANE, LAG_ONE };
+enum { SPOT_ELEMENTS = 16, SLOPE_CANDIDATE = 1 };
+enum { LAG_STRIDE = 1, LAG_ROW, LAG_OTHER_ROW, LAG_PLANE, LAG_ONE };
 
 /* Returns how many lags a candidate has, or more than LCZ_MAX_LAGS where it does not apply. */
 TEAM_FN uint32_t candidate_lags(uint32_t candidate, const lcz_series_plan *plan, uint32_t count,
@@ -33,7 +34,7 @@ TEAM_FN uint32_t candidate_lags(uint32_t candidate, const lcz_series_plan *plan,
 TEAM_FN void W(find_centre)(lcz_team *team, const WORD *elements, uint32_t count) {
     WORD *samples = (WORD *)team->side.samples;
     TEAM_FOR (i, LCZ_GROUP)
-        samples[i] = AT(elements, spot_place(i, LCZ_GROUP, count - 1));
+        samples[i] = AT(elements, spot_place(i, LCZ_GROUP, sampled_count(count) - 1));
     TEAM_FOR (i, TEAM_MAX_PREDICTORS)
         team->costs[i] = 0;
     team_sync();
@@ -113,13 +114,15 @@ TEAM_STAGE uint32_t W(choose_lags)(lcz_team *team, const WORD *elements, uint32_
         uint32_t cells = 0;
         PART_FOR (sample, lag_count <= LCZ_MAX_LAGS ? samples : 0) {
             uint32_t spot = sample * TEAM_SAMPLE / SPOT_ELEMENTS;
-            uint32_t start = spot_place(spot, spots, count / SPOT_ELEMENTS - 1) * SPOT_ELEMENTS +
+            uint32_t start = spot_place(spot, spots, sampled_count(count) / SPOT_ELEMENTS - 1) * SPOT_ELEMENTS +
                              sample * TEAM_SAMPLE % SPOT_ELEMENTS;
             cost += W(sample_cost)(elements, start, mask, lags, lag_count, (WORD)team->centre,
                                    &cells);
         }
         /* Each lag is a pass in the decoder, so it has to earn a sixteenth of a bit. */
-        cost = part_sum(cost + lag_count * cells);
+        cost += lag_count * cells;
+        /* Exponents are skewed, so they take less than their distance from a centre suggests. */
+        cost = part_sum(cost + (plan->rotated && lag_count ? 6 * cells : 0));
         cells = part_sum(cells);
         if (PART_RANK == 0) {
             team->costs[candidate] = lag_count <= LCZ_MAX_LAGS ? cost : UINT32_MAX;

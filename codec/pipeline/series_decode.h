@@ -3,7 +3,7 @@
 #ifndef LCZ_CODEC_PIPELINE_SERIES_DECODE_H
 #define LCZ_CODEC_PIPELINE_SERIES_DECODE_H
 TEAM_FN bool series_header_valid(const lcz_series_header *header, uint32_t count) {
-    bool valid = header->tables <= LCZ_MAX_TABLES && header->zigzag <= 1 && header->reserved == 0;
+    bool valid = header->tables <= LCZ_MAX_TABLES && header->zigzag <= 1 && header->filtered <= 1;
     EACH (i, LCZ_MAX_LAGS)
         valid = valid && header->lags[i] < count && (i == 0 || header->lags[i - 1] || !header->lags[i]);
     return valid;
@@ -13,7 +13,7 @@ TEAM_FN bool series_header_valid(const lcz_series_header *header, uint32_t count
 TEAM_FN uint32_t fused_lag(const lcz_series_header *header, bool masked) {
     uint32_t fused = LCZ_MAX_LAGS;
     EACH (i, LCZ_MAX_LAGS)
-        fused = header->lags[i] == 1 && !masked ? i : fused;
+        fused = header->lags[i] == 1 && !masked && !header->filtered ? i : fused;
     return fused;
 }
 #endif
@@ -50,6 +50,9 @@ TEAM_STAGE bool W(decode_series)(lcz_team *team, payload_in *in, WORD *elements,
     lcz_series_header header;
     if (!payload_read(in, &header, sizeof header) || !series_header_valid(&header, count))
         return false;
+    const uint8_t *filters = header.filtered ? payload_take(in, sizeof(lcz_filters)) : NULL;
+    if (header.filtered && (!filters || !filters_valid(filters)))
+        return false;
     *first_lag = header.lags[0];
     lcz_series series = make_series(elements, count - masked, header.tables);
     const uint32_t fused = fused_lag(&header, mask != NULL);
@@ -57,6 +60,8 @@ TEAM_STAGE bool W(decode_series)(lcz_team *team, payload_in *in, WORD *elements,
         return false;
     if (mask)
         W(expand)(team, elements, count, mask, series.count);
+    if (filters)
+        W(undo_filters)(elements, count, mask, filters);
     for (uint32_t i = LCZ_MAX_LAGS; i-- > 0;) {
         if (header.lags[i] && i != fused)
             W(accumulate)(team, elements, count, header.lags[i], i ? mask : NULL);

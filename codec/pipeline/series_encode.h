@@ -13,6 +13,15 @@ TEAM_FN void set_entropy_shape(const lcz_team *team, lcz_series *series, uint32_
     series->tile_log = team->effort.tile_log + (width == 1);
 }
 
+/* Whether so few groups have a residual that packing them takes less than the rANS states. */
+TEAM_FN bool is_nearly_constant(const lcz_team *team, uint32_t groups, uint32_t width) {
+    uint32_t busy = 0;
+    TEAM_FOR (group, groups)
+        busy += team->levels[group] != 0;
+    team_sums(&busy, 1);
+    return busy * 8 * width < 128 * (tile_count(groups, team->effort.tile_log + (width == 1)) + 1);
+}
+
 /* Where the symbols are the ranks of a histogram, its runs are their counts. */
 TEAM_FN void start_counts(lcz_team *team, const lcz_series *series, uint32_t range) {
     const uint32_t padding = round_up(series->count, LCZ_GROUP) - series->count;
@@ -37,10 +46,10 @@ TEAM_FN void W(pad_group)(WORD *elements, uint32_t count, WORD value) {
 /* Returns whether a difference at lag 1 is left for the coder to fuse in. Without a mask the
  * order of the lags makes no difference. */
 TEAM_FN bool W(apply_lags)(WORD *elements, uint32_t count, const uint32_t *mask,
-                           const uint32_t *lags) {
+                           const uint32_t *lags, bool may_fuse) {
     bool fused = false;
     for (uint32_t i = 0; i < LCZ_MAX_LAGS && lags[i]; i++) {
-        if (lags[i] == 1 && !mask && !fused)
+        if (lags[i] == 1 && may_fuse && !fused)
             fused = true;
         else
             W(difference)(elements, count, lags[i], i ? mask : NULL);
@@ -50,9 +59,11 @@ TEAM_FN bool W(apply_lags)(WORD *elements, uint32_t count, const uint32_t *mask,
 
 /* Unpredicted values need not be symmetric, so they skip zigzag: the symbols are a window of 256
  * steps around the centre, or over the whole range where that is about as fine. */
-TEAM_FN void W(level_unpredicted)(lcz_team *team, lcz_series *series, uint32_t range,
+TEAM_FN void W(level_unpredicted)(lcz_team *team, lcz_series *series, const lcz_series_plan *plan,
                                   uint32_t typical, lcz_series_header *header) {
-    uint32_t bits = min_u32(minus_or_zero(typical, 5), BITS - 8);
+    const uint32_t range = plan->range;
+    /* A sign is as good as random, and the states carry such bits for nothing. */
+    uint32_t bits = max_u32(min_u32(minus_or_zero(typical, 5), BITS - 8), plan->rotated);
     uint32_t range_bits = range ? bit_length32((range - 1) / (256 - WIDTH)) : BITS;
     WORD centre = (WORD)team->centre;
     header->bias = WIDTH == 1 ? 0 : (WORD)((WORD)((centre >> bits) - 124) << bits);
@@ -72,7 +83,7 @@ TEAM_FN WORD W(choose_levels)(lcz_team *team, lcz_series *series, const lcz_seri
     bool entropy = plan->entropy && series->count >= ENTROPY_MIN_COUNT;
     bool unpredicted = header->lags[0] == 0;
     if (entropy && unpredicted && !plan->other_scale) {
-        W(level_unpredicted)(team, series, plan->range, typical, header);
+        W(level_unpredicted)(team, series, plan, typical, header);
         series->counted = plan->counted;
         return (WORD)header->bias;
     }
@@ -81,7 +92,10 @@ TEAM_FN WORD W(choose_levels)(lcz_team *team, lcz_series *series, const lcz_seri
     header->bias = unpredicted && header->zigzag ? team->centre : 0;
     lcz_residual_form form = {header->bias, fused, header->zigzag != 0};
     W(measure)(team, series, &form, entropy);
-    if (entropy)
+    if (entropy && is_nearly_constant(team, group_count(series->count), WIDTH)) {
+        const lcz_residual_form unchanged = {0, false, false};
+        W(measure)(team, series, &unchanged, false);
+    } else if (entropy)
         series->tables = scales_to_levels(team->levels, group_count(series->count), BITS,
                                           plan->other_scale && !unpredicted);
     return 0;
@@ -99,7 +113,12 @@ TEAM_STAGE bool W(encode_series)(lcz_team *team, payload_out *out, WORD *element
     if (!header_block)
         return false;
     uint32_t typical = W(choose_lags)(team, elements, count, mask, plan, &header);
-    bool fused = W(apply_lags)(elements, count, mask, header.lags);
+    header.filtered = plan->filter != FILTER_NONE && count >= FILTER_MIN_COUNT;
+    if (header.filtered && (plan->filter == FILTER_SLOPES || !header.lags[0]))
+        (void)candidate_lags(SLOPE_CANDIDATE, plan, count, mask != NULL, header.lags);
+    bool fused = W(apply_lags)(elements, count, mask, header.lags, !mask && !header.filtered);
+    if (header.filtered && !W(encode_filters)(team, out, elements, count, mask, plan))
+        return false;
     if (mask)
         W(compact)(team, elements, count, mask);
 

@@ -1,4 +1,6 @@
 /* Template: the steps that both engines share, in the order of their dependencies. */
+#include "codec/pipeline/filter.h"
+#include "codec/pipeline/filter_fit.h"
 #include "codec/pipeline/map.h"
 #include "codec/pipeline/predictor.h"
 

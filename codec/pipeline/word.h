@@ -60,6 +60,10 @@ TEAM_FN WORD W(as_bits)(REAL x) {
     return bits;
 }
 
+TEAM_FN REAL W(magnitude)(REAL x) {
+    return W(as_real)(W(as_bits)(x) & ~W(top_bit)());
+}
+
 TEAM_FN uint32_t W(exponent)(WORD bits) {
     return (uint32_t)(bits << 1 >> (FRACTION_BITS + 1));
 }

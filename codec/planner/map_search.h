@@ -9,11 +9,17 @@ typedef struct {
     bool floats;
     bool both_signs;
     uint32_t pairs; /* of which neither is the fill value */
+    uint32_t flips; /* those of them that differ in their top bit */
     WORD first;
     WORD varying;    /* the bits that differ from the first's */
     WORD magnitudes; /* all of them, or-ed */
     WORD smallest;   /* a lower bound of the magnitudes */
 } W(samples);
+
+TEAM_FN WORD W(view_element)(const lcz_view *view, uint32_t index) {
+    WORD x = W(load_loose)(view->first + index * view->step);
+    return view->big_endian ? W(swap_bytes)(x) : x;
+}
 
 TEAM_FN bool W(is_fill)(const W(samples) * samples, WORD x) {
     return samples->has_fill && x == samples->fill;
@@ -24,7 +30,7 @@ TEAM_FN bool W(is_pair)(const W(samples) * samples, uint32_t i) {
 }
 
 TEAM_FN void W(summarise)(W(samples) * samples) {
-    uint32_t counts[3] = {0, 0, 0};
+    uint32_t counts[4] = {0, 0, 0, 0};
     uint32_t peaks[2] = {0, 0};
     uint64_t ones = 0;
     uint64_t zeros = 0;
@@ -36,15 +42,17 @@ TEAM_FN void W(summarise)(W(samples) * samples) {
         counts[0] += W(is_pair)(samples, i);
         counts[1] += WIDTH >= 4 && (x == 0 || looks_like_float(top, WIDTH));
         counts[2]++;
+        counts[3] += W(is_pair)(samples, i) && (x ^ samples->before[i]) >> (BITS - 1);
         peaks[0] = max_u32(peaks[0], SAMPLES - i);
         peaks[1] = max_u32(peaks[1], ~(uint32_t)(top << 1 >> 32));
         ones |= x;
         zeros |= (WORD)~x;
     }
-    team_sums(counts, 3);
+    team_sums(counts, 4);
     team_maxima(peaks, 2);
     ones = team_or(ones);
     samples->pairs = counts[0];
+    samples->flips = counts[3];
     samples->floats = 4 * counts[1] > 3 * counts[2];
     samples->first = samples->own[(SAMPLES - peaks[0]) % SAMPLES];
     samples->varying = (WORD)(ones & team_or(zeros));
@@ -53,10 +61,15 @@ TEAM_FN void W(summarise)(W(samples) * samples) {
     samples->smallest = (WORD)((uint64_t)~peaks[1] << 31 >> (64 - BITS));
 }
 
-TEAM_FN void W(propose)(lcz_field_state *state, uint32_t map, uint32_t shift, WORD a, WORD b) {
-    lcz_field_plan plan = {{0, a, b, 0}, 0, (uint8_t)map, (uint8_t)shift, 0, 0, 0, 0, 0};
+TEAM_FN void W(propose_offset)(lcz_field_state *state, uint32_t map, uint32_t shift, WORD a, WORD b,
+                               WORD c) {
+    lcz_field_plan plan = {{0, a, b, c}, 0, (uint8_t)map, (uint8_t)shift, 0, 0, 0, 0, 0, 0};
     if (W(map_valid)(map, shift, &plan.constants))
         state->candidates[state->candidate_count++] = plan;
+}
+
+TEAM_FN void W(propose)(lcz_field_state *state, uint32_t map, uint32_t shift, WORD a, WORD b) {
+    W(propose_offset)(state, map, shift, a, b, 0);
 }
 
 /* The greatest common divisor of the steps between samples. */
@@ -75,10 +88,13 @@ TEAM_FN void W(propose_integer_maps)(lcz_field_state *state, const W(samples) * 
     const WORD step = W(common_step)(samples);
     if (step > 1)
         W(propose)(state, LCZ_MAP_AFFINE, 0, step, samples->first);
-    if (WIDTH == 1 || !samples->both_signs || (WIDTH >= 4 && !samples->floats))
+    if (!samples->both_signs || (WIDTH >= 4 && !samples->floats))
+        return;
+    /* The only floats among bytes are weights, whose signs are random. */
+    if (WIDTH == 1 && 3 * samples->flips < SAMPLES)
         return;
     const uint32_t shift = trailing_zeros64(samples->magnitudes);
-    const WORD binade = (WORD)(W(top_bit)() >> (WIDTH == 8 ? 11 : 8));
+    const WORD binade = (WORD)(W(top_bit)() >> (WIDTH == 8 ? 11 : WIDTH == 1 ? 4 : 8));
     const WORD floor = samples->smallest > binade ? (WORD)(samples->smallest - binade) : 0;
     W(propose)(state, LCZ_MAP_ORDERED, shift, (WORD)(floor >> shift << shift), 0);
     W(propose)(state, LCZ_MAP_ROTATED, shift, 0, 0);
@@ -93,10 +109,6 @@ TEAM_FN REAL W(power_of_ten)(uint32_t digits) {
     for (uint32_t i = 0; i < digits; i++)
         power *= 10;
     return power;
-}
-
-TEAM_FN REAL W(magnitude)(REAL x) {
-    return W(as_real)(W(as_bits)(x) & ~W(top_bit)());
 }
 
 TEAM_FN bool W(holds_singles)(const W(samples) * samples) {
@@ -133,6 +145,9 @@ TEAM_FN void W(propose_decimals)(lcz_field_state *state, const W(samples) * samp
     }
     W(propose)(state, LCZ_MAP_SCALED, W(holds_singles)(samples) && digits,
                W(as_bits)((REAL)(int64_t)step), W(as_bits)(power));
+    /* A product rounds otherwise than a quotient. */
+    if (digits)
+        W(propose)(state, LCZ_MAP_SCALED, 0, W(as_bits)((REAL)(int64_t)step / power), W(as_bits)(1));
 }
 
 /* `digits`: the most that any sample needs, and the most that nine in ten need. */
@@ -143,8 +158,6 @@ TEAM_FN void W(propose_float_maps)(lcz_field_state *state, const W(samples) * sa
         W(propose_decimals)(state, samples, digits[0]);
         if (digits[1] < digits[0])
             W(propose_decimals)(state, samples, digits[1]);
-        if (digits[0])
-            W(propose)(state, LCZ_MAP_SCALED, 0, W(as_bits)(1 / power), W(as_bits)(1));
         if (digits[0] && !W(holds_singles)(samples))
             W(propose)(state, LCZ_MAP_PRINTED, 0, 0, W(as_bits)(power));
     }
@@ -246,20 +259,15 @@ TEAM_FN uint32_t W(spot_cost)(const W(samples) * samples, W(map) map, uint32_t f
     return (entropy ? sum : widest * pairs) + patches;
 }
 
-/* Returns the best candidate. state->costs has each one's, in quarter bits for all pairs. */
-TEAM_FN uint32_t W(choose_map)(lcz_field_state *state, const W(samples) * samples, bool entropy) {
-    if (TEAM_RANK == 0) {
-        state->candidate_count = 0;
-        W(propose)(state, LCZ_MAP_IDENTITY, 0, 0, 0);
-        W(propose_integer_maps)(state, samples);
-    }
-#if WIDTH >= 4
-    if (samples->floats)
-        W(search_float_maps)(state, samples);
-#endif
+/* Scores the candidates from `first` on, and returns the best of all. state->costs has each one's,
+ * in quarter bits for all pairs. */
+TEAM_STAGE uint32_t W(score_maps)(lcz_field_state *state, const W(samples) * samples,
+                                  uint32_t first, bool entropy) {
+    team_is_near(state);
     team_sync();
     const uint32_t count = state->candidate_count;
-    TEAM_PARTS (index, count) {
+    TEAM_PARTS (offset, count - first) {
+        const uint32_t index = first + offset;
         const lcz_field_plan *plan = &state->candidates[index];
         const W(map) map = W(make_map)(plan->map, plan->shift, &plan->constants);
         uint32_t cost = 0;
@@ -268,6 +276,9 @@ TEAM_FN uint32_t W(choose_map)(lcz_field_state *state, const W(samples) * sample
         /* A map costs time, and grids cost room too. */
         uint32_t charge = plan->map == LCZ_MAP_GRID ? 3 : plan->map != LCZ_MAP_IDENTITY;
         cost = 4 * part_sum(cost) + charge * samples->pairs;
+        /* Where signs are random no difference is taken, and the rotated ones code best. */
+        if (plan->map == LCZ_MAP_ROTATED && entropy && 5 * samples->flips > samples->pairs)
+            cost = minus_or_zero(cost, 4 * samples->pairs);
         if (PART_RANK == 0)
             state->costs[index] = cost;
     }

@@ -6,6 +6,8 @@
 
 #define LCZ_TEMPLATE "codec/planner/map_search.h"
 #include "codec/pipeline/each_width.h"
+#define LCZ_TEMPLATE "codec/planner/step_search.h"
+#include "codec/pipeline/each_width.h"
 #define LCZ_TEMPLATE "codec/planner/field_search.h"
 #include "codec/pipeline/each_width.h"
 
@@ -75,9 +77,10 @@ TEAM_FN lcz_section_plan plan_section(lcz_plan_state *state, const lcz_effort *e
 TEAM_FN void plan_region(lcz_plan_state *state, const lcz_codec_options *options,
                          const lcz_survey *survey, const uint8_t *src, uint32_t size,
                          lcz_plan *out) {
-    const lcz_effort effort = level_effort(options->level);
+    lcz_effort effort = level_effort(options->level);
+    effort.any_step = effort.any_step || (survey && survey->stepped);
     const bool one_chunk = options->level >= 5 && size <= options->chunk_size;
-    const lcz_survey none = {{0, 0}, 0, 0, 0};
+    const lcz_survey none = {{0, 0}, 0, 0, 0, 0};
     uint32_t sections = 0;
     uint32_t fields = 0;
     for (uint32_t at = 0, end = size; at < size && size >= PLAN_MIN_BYTES;) {

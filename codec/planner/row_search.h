@@ -3,9 +3,10 @@
 #ifndef LCZ_CODEC_PLANNER_ROW_SEARCH_H
 #define LCZ_CODEC_PLANNER_ROW_SEARCH_H
 
-#include "codec/planner/view_search.h"
+#include "codec/planner/planner.h"
 
 enum { ROW_SAMPLES = 256, ROW_SPOT = 4, ROW_NEIGHBOURS = 5, ROW_MIN_ELEMENTS = 1024 };
+enum { ROW_MOST_GAIN = 128, ROW_MOST_LOSS = 48 }; /* sixteenths of a bit */
 
 typedef struct {
     const uint8_t *src;
@@ -78,18 +79,22 @@ TEAM_FN void search_window(lcz_row_state *state, const row_span *span, uint32_t 
 }
 
 /* Scores state->lags[first..end) by the two-dimensional residual, all on the same samples. */
-TEAM_FN void score_lags(lcz_row_state *state, const row_span *span, uint32_t first, uint32_t end) {
+TEAM_FN void score_lags(lcz_row_state *state, const row_span *span, uint32_t first, uint32_t end,
+ uint32_t samples) {
     const uint32_t low = span->longest + span->stride;
     team_sync();
     TEAM_PARTS (i, end - first) {
         const uint32_t lag = state->lags[first + i];
         const bool usable = lag > span->stride && lag <= span->longest;
         uint32_t cost = 0;
-        PART_FOR (sample, usable ? (uint32_t)ROW_SAMPLES : 0) {
+        PART_FOR (sample, usable ? samples : 0) {
             uint32_t at = low + sample % ROW_SPOT +
-                          spot_place(sample / ROW_SPOT, ROW_SAMPLES / ROW_SPOT,
+                          spot_place(sample / ROW_SPOT, samples / ROW_SPOT,
                                      span->count - low - ROW_SPOT);
-            cost += slope_size(span, span_slope(span, at) - span_slope(span, at - lag));
+            /* The edge of a mask would outweigh many ordinary samples, so the change is bounded. */
+            const uint64_t slope = span_slope(span, at);
+            const uint32_t size = slope_size(span, slope - span_slope(span, at - lag));
+            cost += min_u32(minus_or_zero(size + ROW_MOST_GAIN, slope_size(span, slope)), ROW_MOST_GAIN + ROW_MOST_LOSS);
         }
         cost = part_sum(cost);
         if (PART_RANK == 0)
@@ -118,7 +123,7 @@ TEAM_FN uint32_t best_lag(const lcz_row_state *state, uint32_t first, uint32_t e
 
 /* A slanted feature or a lucky multiple can win a window, so the winner's kin are scored too. */
 TEAM_FN uint32_t refine_lag(lcz_row_state *state, const row_span *span, uint32_t lag,
-                            uint32_t first) {
+                            uint32_t first, uint32_t samples) {
     const uint32_t kin = ROW_NEIGHBOURS + 3;
     team_sync();
     TEAM_FOR (i, kin) {
@@ -127,7 +132,7 @@ TEAM_FN uint32_t refine_lag(lcz_row_state *state, const row_span *span, uint32_t
                                      ? minus_or_zero(lag + i * span->stride, 2 * span->stride)
                                      : (lag + divisor / 2) / divisor;
     }
-    score_lags(state, span, first, first + kin);
+    score_lags(state, span, first, first + kin, samples);
     return best_lag(state, first, first + kin, 0, 0);
 }
 
@@ -137,7 +142,7 @@ TEAM_FN uint32_t find_plane(lcz_row_state *state, const row_span *span, uint32_t
     team_sync();
     TEAM_FOR (i, count)
         state->lags[i] = (i + 4) * row;
-    score_lags(state, span, 0, count);
+    score_lags(state, span, 0, count, ROW_SAMPLES);
     return best_lag(state, 0, count, 0, 0);
 }
 
@@ -148,26 +153,41 @@ TEAM_FN void find_rows(lcz_row_state *state, const row_span *span, uint32_t wind
         search_window(state, span, window, windows, state->lags + window * ROW_OCTAVES);
     TEAM_FOR (i, found)
         state->lags[i] = state->lags[i] == UINT32_MAX ? 0 : state->lags[i] & 0xFFFF;
-    score_lags(state, span, 0, found);
-    rows[0] = refine_lag(state, span, best_lag(state, 0, found, 0, 0), found);
-    rows[1] = refine_lag(state, span, best_lag(state, 0, found, rows[0], span->stride), found);
+    score_lags(state, span, 0, found, ROW_SAMPLES * windows / 2);
+    rows[0] = refine_lag(state, span, best_lag(state, 0, found, 0, 0), found, 2 * ROW_SAMPLES * windows);
+    rows[1] = refine_lag(state, span, best_lag(state, 0, found, rows[0], span->stride), found, ROW_SAMPLES);
+}
+
+/* Whether either of two stretches of a span has floats in steps. */
+TEAM_FN bool shows_steps(lcz_field_state *state, const row_span *span) {
+    const uint32_t width = span->shape.width;
+    const uint32_t count = min_u32(span->count / 4, 8 * GAPS);
+    bool found = false;
+    for (uint32_t quarter = 1; quarter < 4 && width >= 4 && !found; quarter += 2) {
+        const uint8_t *first = span->src + span->shape.head + quarter * (span->count / 4) * width;
+        const lcz_view view = {(uint8_t *)first, count, width, span->shape.big_endian};
+        found = (width == 4 ? find_step_4(state, &view, true) : find_step_8(state, &view, false)) > 0;
+        team_sync();
+    }
+    return found;
 }
 
 TEAM_FN void survey_span(lcz_survey_state *both, const lcz_codec_options *options,
                          const uint8_t *src, uint32_t size, lcz_survey *out) {
-    lcz_survey survey = {{0, 0}, 0, 0, 0};
+    lcz_survey survey = {{0, 0}, 0, 0, 0, 0};
     if (size >= PLAN_MIN_BYTES) {
         const view_choice choice =
-            choose_view(&both->view, options, NULL, src, size, MOST_STRIDES, false);
+            choose_view(&both->plan.view, options, NULL, src, size, MOST_STRIDES, false);
         const view_shape shape = shape_of(choice.view);
-        const uint32_t count = (size - shape.head) / shape.width;
+        const uint32_t count = sampled_count((size - shape.head) / shape.width);
         const row_span span = {src, shape, count, choice.stride,
                                min_u32(options->chunk_size / shape.width, count) / 2};
         const bool searchable = size >= 8 * ROW_MIN_ELEMENTS + 8;
         uint32_t rows[SURVEY_ROWS] = {options->row < count ? options->row : 0, 0};
+        survey.stepped = options->level >= 3 && shows_steps(&both->plan.field, &span);
         if (searchable && !options->row)
             find_rows(&both->rows, &span, level_effort(options->level).survey_windows, rows);
-        survey.view = (uint16_t)choice.view;
+        survey.view = (uint8_t)choice.view;
         survey.stride = (uint16_t)choice.stride;
         survey.rows[0] = rows[0] * shape.width;
         survey.rows[1] = rows[1] != rows[0] ? rows[1] * shape.width : 0;

@@ -19,7 +19,8 @@ enum {
     SPOT_RUN = 8,
     SAMPLES = SPOTS * SPOT_RUN,
     DECIMAL_SAMPLES = 64,
-    MAP_CANDIDATES = 12,
+    MAP_CANDIDATES = 14,
+    GAPS = 2048,
     SEEN_LOG = 16,
     /* Finding rows. */
     PROBE_BYTES = 32,
@@ -44,7 +45,10 @@ typedef struct {
 typedef struct {
     uint64_t own[SAMPLES] TEAM_ALIGNED;
     uint64_t before[SAMPLES];
-    uint32_t seen[1 << (SEEN_LOG - 5)];
+    union {
+        uint32_t seen[1 << (SEEN_LOG - 5)];
+        float gaps[GAPS];
+    };
     lcz_field_plan candidates[MAP_CANDIDATES];
     uint32_t costs[MAP_CANDIDATES];
     uint32_t candidate_count;
@@ -63,7 +67,7 @@ typedef struct {
 } lcz_row_state;
 
 typedef union lcz_survey_state {
-    lcz_view_state view;
+    lcz_plan_state plan;
     lcz_row_state rows;
 } lcz_survey_state;
 

@@ -14,10 +14,17 @@ TEAM_FN uint32_t run_cost(const uint8_t *src, uint32_t size, view_shape shape, u
         return UINT16_MAX;
     first = min_u32(max_u32(first, stride), count - run);
     uint32_t cost = 0;
-    for (uint32_t i = first; i < first + run; i++)
-        cost += element_cost(input_element(src, shape, i), input_element(src, shape, i - stride),
-                             shape.width);
-    return cost;
+    uint32_t changed = 0;
+    uint64_t all = 0;
+    for (uint32_t i = first; i < first + run; i++) {
+        const uint64_t x = input_element(src, shape, i);
+        const uint64_t before = input_element(src, shape, i - stride);
+        const uint64_t distance = element_distance(x, before, shape.width);
+        cost += element_cost(x, before, shape.width);
+        changed += distance && x;
+        all |= distance;
+    }
+    return without_constant_bits(cost, changed, all);
 }
 
 /* A few lucky repeats must not decide, so a stride has to win at most spots, and in sum. */

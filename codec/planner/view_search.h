@@ -4,7 +4,13 @@
 
 #include "codec/planner/stride_search.h"
 
-enum { VIEW_FINALISTS = 3, FINAL_SPOTS = 128, FINAL_RUN = 8, FORBIDDEN_COST = 8000 };
+enum {
+    VIEW_FINALISTS = 3,
+    FINAL_SPOTS = 128,
+    FINAL_RUN = 8,
+    FORBIDDEN_COST = 8000,
+    NOISE_COST = 124 * SPOTS * WINDOW_SCORED,
+};
 
 TEAM_FN bool view_allowed(view_shape shape, const lcz_codec_options *options) {
     return !options->width || (shape.width == options->width &&
@@ -64,7 +70,7 @@ TEAM_FN void score_views(lcz_view_state *state, const lcz_codec_options *options
             total += state->costs[view][spot] = (uint16_t)(state->costs[view][spot] * weight >> 8);
         total = part_sum(total);
         if (PART_RANK == 0)
-            state->totals[view] = total;
+            state->totals[view] = total + 8 - shape_of(view).width;
     }
     team_sync();
 }
@@ -101,9 +107,12 @@ TEAM_FN uint32_t settle_tie(const lcz_view_state *state, const uint8_t *src, uin
     const uint32_t limit = (key >> 8) + (key >> 11) + 16;
     uint32_t best = key & 255;
     uint32_t least = UINT32_MAX;
-    if (best_view_key(state, key, width) >> 8 > limit || has_floats(state, best, 24))
+    if (best_view_key(state, key, width) >> 8 > limit)
         return best;
+    const bool floats = has_floats(state, best, 24);
     for (uint32_t i = 0; i < VIEW_FINALISTS && key >> 8 <= limit; i++) {
+        if (has_floats(state, key & 255, 24) != floats)
+            break;
         uint32_t cost = 0;
         TEAM_FOR (spot, FINAL_SPOTS)
             cost += run_cost(src, size, shape_of(key & 255), view_lag(byte_stride, width) / width,
@@ -157,7 +166,10 @@ TEAM_STAGE view_choice choose_view(lcz_view_state *state, const lcz_codec_option
     if (!is_all_floats(state, options, usual, byte_stride)) {
         score_views(state, options, byte_stride, usual);
         const uint32_t key = best_view_key(state, 0, 0);
-        if ((key & 255) != usual)
+        /* Where no view predicts anything, bytes leave the entropy coder the most. */
+        if (key >> 8 > NOISE_COST && !options->width && usual == VIEWS)
+            choice.view = 0;
+        else if ((key & 255) != usual)
             choice.view = settle_tie(state, src, size, key, byte_stride);
         const uint32_t spot = may_change ? find_change(state, (key >> 8) - 1) : 0;
         if (spot)

@@ -111,7 +111,16 @@ TEAM_FN uint64_t element_distance(uint64_t x, uint64_t before, uint32_t width) {
 /* In sixteenths of a bit. */
 TEAM_FN uint32_t element_cost(uint64_t x, uint64_t before, uint32_t width) {
     uint64_t distance = element_distance(x, before, width);
+    /* A zero among other values is most likely masked. */
+    distance = x || width == 1 ? distance : distance != 0;
     return log2_sixteenths(distance | 1) + (distance ? 32 : 8) + 16 * (uint32_t)((x ^ before) >> 63);
+}
+
+/* Constant low bits are nearly free after a map; constant high bits are free without one. `all` is
+ * the or of the distances. */
+TEAM_FN uint32_t without_constant_bits(uint32_t cost, uint32_t changed, uint64_t all) {
+    const uint32_t zeros = trailing_zeros64(all >> 1);
+    return all ? minus_or_zero(cost, changed * (16 * zeros - min_u32(2 * zeros, 16))) : 0;
 }
 
 /* The cost of WINDOW_SCORED bytes. `floats` counts the elements that change, and 16 bits up those
@@ -129,13 +138,12 @@ TEAM_FN uint32_t window_cost(const uint8_t *window, view_shape shape, uint32_t l
         const uint64_t distance = element_distance(x, before, shape.width);
         const bool is_float = looks_like_float(x, shape.width);
         cost += element_cost(x, before, shape.width);
-        changed += distance != 0;
+        changed += distance && (x || shape.width == 1);
         all |= distance;
         *floats += distance && x ? 1 + ((uint32_t)is_float << 16) : 0;
         decimals += shape.width == 8 && (x == 0 || (is_float && is_short_decimal(x)));
     }
-    /* Constant low bits are nearly free after a map; constant high bits are free without one. */
-    cost = all ? minus_or_zero(cost, 14 * changed * trailing_zeros64(all >> 1)) : 0;
+    cost = without_constant_bits(cost, changed, all);
     return decimals == WINDOW_SCORED / 8 ? min_u32(cost, 16 * DECIMAL_BITS * changed) : cost;
 }
 
