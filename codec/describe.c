@@ -126,7 +126,8 @@ void lcz_describe_chunk(const lcz_chunk *chunk, const uint8_t *payload, char *te
     static const char *const names[] = {"zeros", "stored", "zstd"};
     phrase words = {text, capacity};
     if (chunk->pipeline != LCZ_PIPELINE_NUMERIC) {
-        say(&words, "%s", chunk->pipeline < LCZ_PIPELINE_NUMERIC ? names[chunk->pipeline] : "unknown");
+        say(&words, "%s",
+            chunk->pipeline < LCZ_PIPELINE_NUMERIC ? names[chunk->pipeline] : "unknown");
         return;
     }
     payload_in in = {payload, 0, chunk->stored_size & ~15U};

@@ -27,7 +27,8 @@ TEAM_FN lcz_verdict decode_chunk(lcz_team *team, const uint8_t *payload, uint32_
         return LCZ_VERDICT_MALFORMED;
     for (uint32_t at = 0, sections = 0; at < size; sections++) {
         lcz_section_header section;
-        if (sections == LCZ_MAX_SECTIONS || !read_section_header(&in, &section, dst + at, size - at))
+        if (sections == LCZ_MAX_SECTIONS ||
+            !read_section_header(&in, &section, dst + at, size - at))
             return LCZ_VERDICT_MALFORMED;
         *in_work = section_is_plain(&section, size);
         for (uint32_t field = 0; field < section.fields; field++) {

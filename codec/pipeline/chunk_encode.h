@@ -62,8 +62,8 @@ TEAM_STAGE bool encode_best_field(lcz_team *team, payload_out *out, const lcz_fi
         if (!(team->effort.trials >> trial & 1) || !apply_trial(&plan, trial, width))
             continue;
         payload_out attempt = start;
-        stands = encode_any_field(team, &attempt, &plan, job, width) &&
-                 (!fits || attempt.at < out->at);
+        stands =
+            encode_any_field(team, &attempt, &plan, job, width) && (!fits || attempt.at < out->at);
         if (stands) {
             best = plan;
             fits = true;
@@ -102,18 +102,19 @@ TEAM_FN bool encode_section(lcz_team *team, payload_out *out, const lcz_plan *pl
     if (!section_valid(&section, size) || !write_section_header(out, &section, src))
         return false;
     const uint32_t step = (uint32_t)section.fields * section.width;
-    lcz_field_job job = {field_view(&section, src, 0),
-                         {split ? 1U : own->stride,
-                          {lag_in_elements(plan->lags.rows[0], step),
-                           lag_in_elements(plan->lags.rows[1], step)},
-                          lag_in_elements(plan->lags.plane, step),
-                          team->effort.predictors,
-                          0,
-                          false,
-                          team->effort.entropy,
-                          false,
- false, FILTER_NONE},
-                         loaded && section_is_plain(&section, size)};
+    lcz_field_job job = {
+        field_view(&section, src, 0),
+        {split ? 1U : own->stride,
+         {lag_in_elements(plan->lags.rows[0], step), lag_in_elements(plan->lags.rows[1], step)},
+         lag_in_elements(plan->lags.plane, step),
+         team->effort.predictors,
+         0,
+         false,
+         team->effort.entropy,
+         false,
+         false,
+         FILTER_NONE},
+        loaded && section_is_plain(&section, size)};
     for (uint32_t field = 0; field < section.fields; field++) {
         const lcz_field_plan *fields = &plan->fields[own->first + (split ? 1 + field : 0)];
         job.view = field_view(&section, src, field);

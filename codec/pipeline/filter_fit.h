@@ -80,8 +80,8 @@ TEAM_FN uint32_t choose_far_taps(const lcz_series_plan *plan, uint32_t count, ui
 
 /* Each sample is scaled to one size: a residual costs its logarithm, so an edge must count no more
  * than a quiet place. What the weights so far miss counts `distrust` times. */
-TEAM_FN void W(take_terms)(const WORD *elements, uint32_t at, const uint32_t *offsets, uint32_t taps,
-                           const int16_t *weights, float distrust, int16_t *column,
+TEAM_FN void W(take_terms)(const WORD *elements, uint32_t at, const uint32_t *offsets,
+                           uint32_t taps, const int16_t *weights, float distrust, int16_t *column,
                            uint32_t samples) {
     float miss = (float)(SIGNED_WORD)AT(elements, at);
     float size = (float)taps + magnitude_4(miss);
@@ -108,7 +108,8 @@ TEAM_STAGE void W(fit_filter)(lcz_team *team, const WORD *elements, uint32_t cou
     for (uint32_t round = 0; round < (taps ? 2 : 0); round++) {
         TEAM_FOR (sample, samples) {
             const uint32_t at = reach + spot_place(sample, samples, count - reach - 1);
-            W(take_terms)(elements, at, offsets, taps, weights, round ? 24.0F : 0.0F, terms + sample, samples);
+            W(take_terms)
+            (elements, at, offsets, taps, weights, round ? 24.0F : 0.0F, terms + sample, samples);
             for (uint32_t term = 0; term <= taps && mask && bit_at(mask, at); term++)
                 terms[term * samples + sample] = 0;
         }
@@ -130,8 +131,8 @@ TEAM_STAGE bool W(encode_filters)(lcz_team *team, payload_out *out, WORD *elemen
         team->counter = choose_far_taps(plan, count, filters->far.offsets);
     }
     team_sync();
-    W(fit_filter)(team, elements, count, mask, filters->far.offsets, team->counter,
-                  filters->far.weights);
+    W(fit_filter)
+    (team, elements, count, mask, filters->far.offsets, team->counter, filters->far.weights);
     W(apply_far_filter)(team, elements, count, mask, &filters->far);
     W(fit_filter)(team, elements, count, mask, fit->offsets, LCZ_NEAR_TAPS, filters->near.weights);
     W(filter_near)(elements, count, mask, &filters->near, false);

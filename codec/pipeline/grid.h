@@ -42,8 +42,8 @@ TEAM_FN uint32_t W(group_step)(const WORD *elements, uint32_t group) {
 }
 
 /* The phases, counted from `origin`, from which all of a group's floats could have been rounded. */
-TEAM_FN W(phase_range) W(group_phases)(const WORD *elements, uint32_t group, uint32_t step,
-                                       WORD origin) {
+TEAM_FN W(phase_range)
+    W(group_phases)(const WORD *elements, uint32_t group, uint32_t step, WORD origin) {
     const SIGNED_WORD circle = (SIGNED_WORD)2 << FRACTION_BITS;
     W(phase_range) range = {-circle, circle};
     EACH_RUN (part) {
@@ -77,9 +77,8 @@ TEAM_FN WORD W(tile_origin)(const WORD *elements, uint32_t tile, uint32_t step) 
 TEAM_STAGE void W(find_grids)(lcz_team *team, const WORD *elements, uint32_t count, uint32_t usual,
                               uint8_t *tiles) {
     const uint32_t groups = group_count(count);
-    W(phase_range) *ranges = (W(phase_range) *)(groups * (2 * WIDTH + 4) <= TEAM_SPARE_BYTES
-                                                    ? team->spare
-                                                    : team->list);
+    W(phase_range) *ranges =
+        (W(phase_range) *)(groups * (2 * WIDTH + 4) <= TEAM_SPARE_BYTES ? team->spare : team->list);
     uint32_t *steps = (uint32_t *)(ranges + groups);
     TEAM_FOR (group, groups)
         steps[group] = W(group_step)(elements, group);

@@ -20,9 +20,9 @@ enum {
     LCZ_DISTANCE_CLASSES = 256,
     LCZ_NEAR_TAPS = 8,
     LCZ_FAR_TAPS = 16,
-    LCZ_WEIGHT_BITS = 12,     /* after the point */
-    LCZ_FILTER_SEGMENT = 512, /* the near filter starts anew in each */
-    LCZ_FILTER_RUN = 16,      /* the least offset of the far filter */
+    LCZ_WEIGHT_BITS = 12,           /* after the point */
+    LCZ_FILTER_SEGMENT = 512,       /* the near filter starts anew in each */
+    LCZ_FILTER_RUN = 16,            /* the least offset of the far filter */
     LCZ_SEED_BYTES = 2 * LCZ_GROUP, /* raw bytes that the rANS states of one tile carry */
     LCZ_RANS_LOW = 1 << 15,
     LCZ_RANS_SEED_MARK = 1 << 16,

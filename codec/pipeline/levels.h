@@ -1,4 +1,5 @@
-/* The level of each group of a series: how it is chosen and stored, and the room that it implies. */
+/* The level of each group of a series: how it is chosen and stored, and the room that it implies.
+ */
 #ifndef LCZ_CODEC_PIPELINE_LEVELS_H
 #define LCZ_CODEC_PIPELINE_LEVELS_H
 

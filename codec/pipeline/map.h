@@ -23,9 +23,7 @@ enum { MAP_SHIFTED = LCZ_MAP_KINDS, MAP_STEPPED, MAP_SCALED_SINGLE };
 #define MAP_CASES_8(call)                                                                          \
     MAP_CASES_4(call) MAP_CASE(MAP_SCALED_SINGLE, call) MAP_CASE(LCZ_MAP_PRINTED, call)
 #define BY_MAP_FORM(value, call)                                                                   \
-    switch (value) {                                                                               \
-        W(MAP_CASES)(call) default : break;                                                        \
-    }
+    switch (value) { W(MAP_CASES)(call) default : break; }
 #endif
 
 typedef struct {
@@ -194,8 +192,8 @@ TEAM_FN void W(enter_grid_tile)(W(map) * map, WORD tile) {
 TEAM_FN uint32_t W(step_bound)(WORD x, WORD y) {
     WORD differing = x ^ y;
     WORD lowest = differing & (0 - differing);
-    WORD scaled = W(as_bits)(W(as_real)((x ^ lowest) & ~W(top_bit)()) -
-                             W(as_real)(x & ~W(top_bit)()));
+    WORD scaled =
+        W(as_bits)(W(as_real)((x ^ lowest) & ~W(top_bit)()) - W(as_real)(x & ~W(top_bit)()));
     bool comparable = (WORD)(differing - 1) >> FRACTION_BITS == 0 &&
                       differing >> FRACTION_BITS == 0 && W(exponent)(x) <= 2 * EXPONENT_BIAS;
     return comparable ? W(exponent)(scaled) : 2 * EXPONENT_BIAS + 1;

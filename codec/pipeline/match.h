@@ -22,7 +22,7 @@ TEAM_FN uint32_t W(match_length)(const WORD *elements, uint32_t at, uint32_t dis
  * earlier[i] is one more than the last place before i with the same hash, or 0. */
 TEAM_FN uint32_t W(best_match)(const WORD *elements, uint32_t at, uint32_t count,
                                const uint32_t *earlier, uint32_t last, uint32_t shortest,
- uint32_t chain) {
+                               uint32_t chain) {
     uint32_t again = last ? W(match_length)(elements, at, last, count) : 0;
     uint32_t best = 2 * again >= shortest ? last : 0;
     uint32_t best_length = best ? again + shortest / 2 : shortest - 1;
@@ -58,7 +58,8 @@ TEAM_STAGE void W(find_matches)(lcz_team *team, const WORD *elements, uint32_t c
         bool matched = false;
         for (uint32_t at = segment * MATCH_SEGMENT; at < end; at++) {
             if (!matched || AT(elements, at) != AT(elements, at - last)) {
-                uint32_t distance = W(best_match)(elements, at, count, earlier, last, shortest, chain);
+                uint32_t distance =
+                    W(best_match)(elements, at, count, earlier, last, shortest, chain);
                 matched = distance != 0;
                 last = matched ? distance : last;
             }

@@ -47,7 +47,8 @@ typedef struct {
 
 LCZ_INLINE lcz_effort level_effort(uint32_t level) {
     const uint32_t few = 1 << TRIAL_DICTIONARY | 1 << TRIAL_MATCH_PAIRS;
-    const uint32_t more = few | 1 << TRIAL_REPEAT | 1 << TRIAL_FILL | 1 << TRIAL_UNPREDICTED | 1 << TRIAL_FILTER_RESIDUALS;
+    const uint32_t more = few | 1 << TRIAL_REPEAT | 1 << TRIAL_FILL | 1 << TRIAL_UNPREDICTED |
+                          1 << TRIAL_FILTER_RESIDUALS;
     const uint32_t all = (1 << TRIAL_COUNT) - 1;
     lcz_effort effort;
     effort.plan_bytes = level == 1 ? 1U << 20 : level == 2 || level == 4 ? 1U << 19 : 1U << 17;

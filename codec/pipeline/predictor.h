@@ -10,8 +10,8 @@ TEAM_FN uint32_t candidate_lags(uint32_t candidate, const lcz_series_plan *plan,
                                 bool masked, uint32_t *lags) {
     /* Each hex digit is a LAG_, the first lag on the right. Cheap and common ones come first. */
     static const uint16_t recipes[TEAM_MAX_PREDICTORS] = {
-        0x0,   0x1,   0x15,  0x11,  0x21,   0x31, 0x2,  0x215, 0x5,  0x111,
-        0x211, 0x221, 0x41,  0x421, 0x2211, 0x4,  0x22, 0x3,   0x25, 0x1111};
+        0x0,   0x1,   0x15, 0x11,  0x21,   0x31, 0x2,  0x215, 0x5,  0x111,
+        0x211, 0x221, 0x41, 0x421, 0x2211, 0x4,  0x22, 0x3,   0x25, 0x1111};
     uint32_t recipe = recipes[candidate];
     uint32_t used = 0;
     /* Masked cells hold the value one stride back, so only that difference can come first. */
@@ -108,16 +108,17 @@ TEAM_STAGE uint32_t W(choose_lags)(lcz_team *team, const WORD *elements, uint32_
     const uint32_t samples = spots * (SPOT_ELEMENTS / TEAM_SAMPLE);
     uint32_t lags[LCZ_MAX_LAGS];
     uint32_t weight = 0;
-    TEAM_PARTS (candidate, plan->predictors) {
+    TEAM_PARTS(candidate, plan->predictors) {
         uint32_t lag_count = candidate_lags(candidate, plan, count, mask != NULL, lags);
         uint32_t cost = 0;
         uint32_t cells = 0;
-        PART_FOR (sample, lag_count <= LCZ_MAX_LAGS ? samples : 0) {
+        PART_FOR(sample, lag_count <= LCZ_MAX_LAGS ? samples : 0) {
             uint32_t spot = sample * TEAM_SAMPLE / SPOT_ELEMENTS;
-            uint32_t start = spot_place(spot, spots, sampled_count(count) / SPOT_ELEMENTS - 1) * SPOT_ELEMENTS +
-                             sample * TEAM_SAMPLE % SPOT_ELEMENTS;
-            cost += W(sample_cost)(elements, start, mask, lags, lag_count, (WORD)team->centre,
-                                   &cells);
+            uint32_t start =
+                spot_place(spot, spots, sampled_count(count) / SPOT_ELEMENTS - 1) * SPOT_ELEMENTS +
+                sample * TEAM_SAMPLE % SPOT_ELEMENTS;
+            cost +=
+                W(sample_cost)(elements, start, mask, lags, lag_count, (WORD)team->centre, &cells);
         }
         /* Each lag is a pass in the decoder, so it has to earn a sixteenth of a bit. */
         cost += lag_count * cells;

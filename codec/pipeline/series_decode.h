@@ -5,7 +5,8 @@
 TEAM_FN bool series_header_valid(const lcz_series_header *header, uint32_t count) {
     bool valid = header->tables <= LCZ_MAX_TABLES && header->zigzag <= 1 && header->filtered <= 1;
     EACH (i, LCZ_MAX_LAGS)
-        valid = valid && header->lags[i] < count && (i == 0 || header->lags[i - 1] || !header->lags[i]);
+        valid =
+            valid && header->lags[i] < count && (i == 0 || header->lags[i - 1] || !header->lags[i]);
     return valid;
 }
 

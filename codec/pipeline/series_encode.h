@@ -7,7 +7,9 @@ enum { ENTROPY_MIN_COUNT = 768 };
 
 TEAM_FN void set_entropy_shape(const lcz_team *team, lcz_series *series, uint32_t width) {
     bool one_table = series->tables == 1;
-    series->last_plain = !one_table ? (uint32_t)ADAPTIVE_LAST_PLAIN : width == 1 ? 255 : 255 - width;
+    series->last_plain = !one_table   ? (uint32_t)ADAPTIVE_LAST_PLAIN
+                         : width == 1 ? 255
+                                      : 255 - width;
     series->alphabet = min_u32(series->last_plain + 1 + width, 256);
     series->precision = series->count < 8192 ? 10 : one_table ? 12 : 11;
     series->tile_log = team->effort.tile_log + (width == 1);

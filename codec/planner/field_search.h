@@ -6,18 +6,18 @@ TEAM_FN uint32_t W(take_samples)(lcz_field_state *state, const lcz_view *view, u
     WORD *own = (WORD *)state->own;
     WORD *before = (WORD *)state->before;
     TEAM_FOR (i, SAMPLES) {
-        uint32_t start =
-            spot_place(i / SPOT_RUN, SPOTS, minus_or_zero(sampled_count(view->count), SPOT_RUN + stride));
+        uint32_t start = spot_place(i / SPOT_RUN, SPOTS,
+                                    minus_or_zero(sampled_count(view->count), SPOT_RUN + stride));
         own[i] = W(view_element)(view, min_u32(start + stride + i % SPOT_RUN, view->count - 1));
         before[i] = W(view_element)(view, min_u32(start + i % SPOT_RUN, view->count - 1));
     }
     team_sync();
     uint32_t best = 0;
-    TEAM_PARTS (spot, SPOTS) {
+    TEAM_PARTS(spot, SPOTS) {
         const WORD x = own[spot * SPOT_RUN];
         uint32_t equal = 0;
-        PART_FOR (i, SAMPLES)
-            equal += own[i] == x;
+        PART_FOR(i, SAMPLES)
+        equal += own[i] == x;
         best = max_u32(best, part_sum(equal) << 8 | spot);
     }
     team_maxima(&best, 1);
@@ -71,8 +71,8 @@ TEAM_FN bool W(recurs_in_spot)(const W(samples) * samples, uint32_t i) {
 }
 
 /* A set of bits stands in for the set of values. */
-TEAM_FN W(recurrences) W(count_recurrences)(lcz_field_state *state, const W(samples) * samples,
-                                            const W(map) * map) {
+TEAM_FN W(recurrences)
+    W(count_recurrences)(lcz_field_state *state, const W(samples) * samples, const W(map) * map) {
     uint32_t counts[4] = {0, 0, 0, 0};
     TEAM_FOR (i, 1 << (SEEN_LOG - 5))
         state->seen[i] = 0;
@@ -140,7 +140,8 @@ TEAM_FN uint8_t W(choose_mask)(const W(samples) * samples, const W(map) * map, u
     uint32_t repeats = stride == 1 ? counts[2] : 0;
     uint32_t fresh_bits = bits * samples->pairs / max_u32(samples->pairs - repeats, 1);
     bool repeating = repeats * minus_or_zero(fresh_bits, 8) > 5 * samples->pairs;
-    if (samples->has_fill && (fills > SAMPLES - SPOT_RUN || (WIDTH > 1 && (apart || common || runs))))
+    if (samples->has_fill &&
+        (fills > SAMPLES - SPOT_RUN || (WIDTH > 1 && (apart || common || runs))))
         return repeating && repeats > 2 * fills ? LCZ_MASK_REPEAT : LCZ_MASK_FILL;
     return repeating ? LCZ_MASK_REPEAT : LCZ_MASK_NONE;
 }
@@ -149,8 +150,19 @@ TEAM_FN uint8_t W(choose_mask)(const W(samples) * samples, const W(map) * map, u
 TEAM_STAGE uint32_t W(plan_field)(lcz_field_state *state, const lcz_effort *effort,
                                   const lcz_view *view, uint32_t stride, lcz_field_plan *out) {
     team_is_near(state);
-    W(samples) samples = {
-        (const WORD *)state->own, (const WORD *)state->before, 0, false, false, false, 0, 0, 0, 0, 0, 0};
+    W(samples)
+    samples = {(const WORD *)state->own,
+               (const WORD *)state->before,
+               0,
+               false,
+               false,
+               false,
+               0,
+               0,
+               0,
+               0,
+               0,
+               0};
     const uint32_t fills = W(take_samples)(state, view, stride, &samples.fill);
     samples.has_fill = fills > SPOT_RUN / 2;
     W(summarise)(&samples);
@@ -170,8 +182,8 @@ TEAM_STAGE uint32_t W(plan_field)(lcz_field_state *state, const lcz_effort *effo
     const bool matches = effort->near_matches && W(wants_matches)(found, bits);
     plan.dictionary = !matches && W(wants_dictionary)(found, bits);
     bits = plan.dictionary ? min_u32(bits, 4 * 8) : bits;
-    plan.mask = matches ? (uint8_t)LCZ_MASK_MATCH
-                        : W(choose_mask)(&samples, &sampled, fills, bits, stride);
+    plan.mask =
+        matches ? (uint8_t)LCZ_MASK_MATCH : W(choose_mask)(&samples, &sampled, fills, bits, stride);
     plan.match_run = 1;
     plan.constants.fill = samples.has_fill ? samples.fill : 0;
     plan.is_float = samples.floats || plan.map >= LCZ_MAP_ORDERED;

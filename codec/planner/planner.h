@@ -85,7 +85,8 @@ TEAM_FN void plan_region(lcz_plan_state *state, const lcz_codec_options *options
     uint32_t fields = 0;
     for (uint32_t at = 0, end = size; at < size && size >= PLAN_MIN_BYTES;) {
         const bool may_change = one_chunk && sections + 1 < PLAN_SECTIONS;
-        const view_choice choice = choose_view(&state->view, options, survey, src + at, end - at, SHORT_STRIDES, may_change);
+        const view_choice choice = choose_view(&state->view, options, survey, src + at, end - at,
+                                               SHORT_STRIDES, may_change);
         if (choice.change >= SECTION_MIN_BYTES && choice.change + SECTION_MIN_BYTES <= end - at) {
             end = at + choice.change;
             continue;

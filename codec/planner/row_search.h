@@ -33,11 +33,12 @@ TEAM_FN uint32_t find_zone(const row_span *span, uint32_t window, uint32_t windo
     const uint32_t low = reach + span->stride;
     uint32_t start = low;
     for (uint32_t attempt = 0; attempt < 4; attempt++) {
-        start = low + spot_place(4 * window + (attempt + 2) % 4, 4 * windows,
-                                 span->count - low - zone);
+        start =
+            low + spot_place(4 * window + (attempt + 2) % 4, 4 * windows, span->count - low - zone);
         uint32_t sums[2] = {0, 0};
         TEAM_FOR (i, 128) {
-            uint32_t size = slope_size(span, span_slope(span, start + spot_place(i, 128, zone - 1)));
+            uint32_t size =
+                slope_size(span, span_slope(span, start + spot_place(i, 128, zone - 1)));
             sums[0] += size;
             sums[1] += size != 0;
         }
@@ -80,21 +81,22 @@ TEAM_FN void search_window(lcz_row_state *state, const row_span *span, uint32_t 
 
 /* Scores state->lags[first..end) by the two-dimensional residual, all on the same samples. */
 TEAM_FN void score_lags(lcz_row_state *state, const row_span *span, uint32_t first, uint32_t end,
- uint32_t samples) {
+                        uint32_t samples) {
     const uint32_t low = span->longest + span->stride;
     team_sync();
-    TEAM_PARTS (i, end - first) {
+    TEAM_PARTS(i, end - first) {
         const uint32_t lag = state->lags[first + i];
         const bool usable = lag > span->stride && lag <= span->longest;
         uint32_t cost = 0;
-        PART_FOR (sample, usable ? samples : 0) {
-            uint32_t at = low + sample % ROW_SPOT +
-                          spot_place(sample / ROW_SPOT, samples / ROW_SPOT,
-                                     span->count - low - ROW_SPOT);
+        PART_FOR(sample, usable ? samples : 0) {
+            uint32_t at =
+                low + sample % ROW_SPOT +
+                spot_place(sample / ROW_SPOT, samples / ROW_SPOT, span->count - low - ROW_SPOT);
             /* The edge of a mask would outweigh many ordinary samples, so the change is bounded. */
             const uint64_t slope = span_slope(span, at);
             const uint32_t size = slope_size(span, slope - span_slope(span, at - lag));
-            cost += min_u32(minus_or_zero(size + ROW_MOST_GAIN, slope_size(span, slope)), ROW_MOST_GAIN + ROW_MOST_LOSS);
+            cost += min_u32(minus_or_zero(size + ROW_MOST_GAIN, slope_size(span, slope)),
+                            ROW_MOST_GAIN + ROW_MOST_LOSS);
         }
         cost = part_sum(cost);
         if (PART_RANK == 0)
@@ -112,7 +114,7 @@ TEAM_FN bool restates(uint32_t lag, uint32_t row, uint32_t stride) {
 TEAM_FN uint32_t best_lag(const lcz_row_state *state, uint32_t first, uint32_t end, uint32_t row,
                           uint32_t stride) {
     uint32_t best = UINT32_MAX;
-    PART_FOR (i, end - first) {
+    PART_FOR(i, end - first) {
         uint32_t cost = state->costs[first + i];
         if (cost != UINT32_MAX && !restates(state->lags[first + i], row, stride))
             best = min_u32(best, cost << 10 | (first + i));
@@ -154,8 +156,10 @@ TEAM_FN void find_rows(lcz_row_state *state, const row_span *span, uint32_t wind
     TEAM_FOR (i, found)
         state->lags[i] = state->lags[i] == UINT32_MAX ? 0 : state->lags[i] & 0xFFFF;
     score_lags(state, span, 0, found, ROW_SAMPLES * windows / 2);
-    rows[0] = refine_lag(state, span, best_lag(state, 0, found, 0, 0), found, 2 * ROW_SAMPLES * windows);
-    rows[1] = refine_lag(state, span, best_lag(state, 0, found, rows[0], span->stride), found, ROW_SAMPLES);
+    rows[0] =
+        refine_lag(state, span, best_lag(state, 0, found, 0, 0), found, 2 * ROW_SAMPLES * windows);
+    rows[1] = refine_lag(state, span, best_lag(state, 0, found, rows[0], span->stride), found,
+                         ROW_SAMPLES);
 }
 
 /* Whether either of two stretches of a span has floats in steps. */
@@ -166,7 +170,8 @@ TEAM_FN bool shows_steps(lcz_field_state *state, const row_span *span) {
     for (uint32_t quarter = 1; quarter < 4 && width >= 4 && !found; quarter += 2) {
         const uint8_t *first = span->src + span->shape.head + quarter * (span->count / 4) * width;
         const lcz_view view = {(uint8_t *)first, count, width, span->shape.big_endian};
-        found = (width == 4 ? find_step_4(state, &view, true) : find_step_8(state, &view, false)) > 0;
+        found =
+            (width == 4 ? find_step_4(state, &view, true) : find_step_8(state, &view, false)) > 0;
         team_sync();
     }
     return found;

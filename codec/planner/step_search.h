@@ -10,7 +10,8 @@ enum { GAP_RUN = 32, STEP_DIVISORS = 3, STEP_ROUNDS = 4 };
 /* The step that fits the gaps of up to `most` steps best, or 0 where too many lie between steps. */
 TEAM_FN float refine_step(const float *gaps, float step, float most) {
     const float inverse = 1 / step;
-    uint32_t sums[4] = {0, 0, 0, 0}; /* gaps, those that fit, their steps, their errors in 1024ths */
+    uint32_t sums[4] = {0, 0, 0,
+                        0}; /* gaps, those that fit, their steps, their errors in 1024ths */
     TEAM_FOR (i, GAPS) {
         const float steps = gaps[i] * inverse < most ? gaps[i] * inverse : 0;
         const int32_t whole = (int32_t)(steps + 0.5F);
@@ -74,7 +75,8 @@ TEAM_STAGE float W(find_step)(lcz_field_state *state, const lcz_view *view, bool
         return 0;
     TEAM_FOR (i, GAPS / 2) {
         const uint32_t at =
-            spot_place(i / GAP_RUN, GAPS / 2 / GAP_RUN, sampled_count(view->count) - GAP_RUN - 2) + i % GAP_RUN;
+            spot_place(i / GAP_RUN, GAPS / 2 / GAP_RUN, sampled_count(view->count) - GAP_RUN - 2) +
+            i % GAP_RUN;
         double x[3];
         EACH (j, 3)
             x[j] = W(plain_value)(W(view_element)(view, at + j));
@@ -115,7 +117,8 @@ TEAM_FN lattice W(fit_lattice)(const W(samples) * samples, lattice fit, double m
 }
 
 /* For one thread. The offset is the sample that lost least in its rounding. */
-TEAM_STAGE void W(propose_lattices)(lcz_field_state *state, const W(samples) * samples, float step) {
+TEAM_STAGE void W(propose_lattices)(lcz_field_state *state, const W(samples) * samples,
+                                    float step) {
     lattice fit = {W(plain_value)(samples->first), step};
     for (uint32_t round = 0; round < 3; round++)
         fit = W(fit_lattice)(samples, fit, (double)(1U << (15 + 3 * round)));
@@ -123,7 +126,8 @@ TEAM_STAGE void W(propose_lattices)(lcz_field_state *state, const W(samples) * s
     const WORD one = W(as_bits)(1);
     const WORD own_step = W(as_bits)((REAL)fit.step);
     if (lattice_error(fit, 0) < 0.05) {
-        W(propose)(state, LCZ_MAP_SCALED, single, one, W(as_bits)((REAL)nearest_whole(1 / fit.step)));
+        W(propose)
+        (state, LCZ_MAP_SCALED, single, one, W(as_bits)((REAL)nearest_whole(1 / fit.step)));
         W(propose)(state, LCZ_MAP_SCALED, single, own_step, one);
         return;
     }

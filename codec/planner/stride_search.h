@@ -32,7 +32,7 @@ TEAM_FN bool clearly_cheaper(const uint16_t *costs, const uint16_t *others) {
     uint32_t votes = 0; /* wins, and 16 bits up losses */
     uint32_t sum = 0;
     uint32_t other_sum = 0;
-    PART_FOR (spot, SPOTS) {
+    PART_FOR(spot, SPOTS) {
         votes += (costs[spot] < others[spot]) + ((uint32_t)(costs[spot] > others[spot]) << 16);
         sum += costs[spot];
         other_sum += others[spot];
@@ -49,9 +49,9 @@ TEAM_FN uint32_t find_stride(lcz_view_state *state, const uint8_t *src, uint32_t
     const uint32_t shorter = min_u32(guess, other);
     const uint32_t longer = max_u32(guess, other);
     const uint32_t count = tried + (longer > tried) + (shorter > tried && shorter != longer);
-    TEAM_PARTS (i, count) {
+    TEAM_PARTS(i, count) {
         const uint32_t stride = i < tried ? i + 1 : i + 1 < count ? shorter : longer;
-        PART_FOR (spot, SPOTS) {
+        PART_FOR(spot, SPOTS) {
             uint32_t first = (state->places[spot] + WINDOW_TARGET) >> lowest_bit(shape.width);
             state->stride_costs[i][spot] =
                 (uint16_t)run_cost(src, size, shape, stride, first, STRIDE_RUN);

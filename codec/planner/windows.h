@@ -72,12 +72,12 @@ TEAM_FN uint32_t find_byte_stride(lcz_view_state *state) {
     }
     team_sync();
     uint32_t least = UINT32_MAX;
-    PART_FOR (i, BYTE_LAGS - 1)
-        least = min_u32(least, state->distances[i + 1]);
+    PART_FOR(i, BYTE_LAGS - 1)
+    least = min_u32(least, state->distances[i + 1]);
     least = part_min(least);
     uint32_t stride = UINT32_MAX;
-    PART_FOR (i, BYTE_LAGS - 1)
-        stride = state->distances[i + 1] <= least + least / 8 ? min_u32(stride, i + 1) : stride;
+    PART_FOR(i, BYTE_LAGS - 1)
+    stride = state->distances[i + 1] <= least + least / 8 ? min_u32(stride, i + 1) : stride;
     return part_min(stride);
 }
 
@@ -113,7 +113,8 @@ TEAM_FN uint32_t element_cost(uint64_t x, uint64_t before, uint32_t width) {
     uint64_t distance = element_distance(x, before, width);
     /* A zero among other values is most likely masked. */
     distance = x || width == 1 ? distance : distance != 0;
-    return log2_sixteenths(distance | 1) + (distance ? 32 : 8) + 16 * (uint32_t)((x ^ before) >> 63);
+    return log2_sixteenths(distance | 1) + (distance ? 32 : 8) +
+           16 * (uint32_t)((x ^ before) >> 63);
 }
 
 /* Constant low bits are nearly free after a map; constant high bits are free without one. `all` is
