@@ -43,7 +43,7 @@ TEAM_FN uint32_t unexpected_bytes(uint64_t eight, uint32_t before) {
 TEAM_FN uint32_t eliminate_bytes(const uint8_t *bytes, uint32_t size, uint8_t *marks, uint8_t *kept,
                                  uint32_t room) {
     uint32_t done = 0;
-    TEAM_ROUNDS(i, round_up(size / 8, 8)) {
+    TEAM_ROUNDS (i, round_up(size / 8, 8)) {
         uint64_t eight = i < size / 8 ? load_u64(bytes + 8 * i) : 0;
         uint32_t mark = i < size / 8 ? unexpected_bytes(eight, i ? bytes[8 * i - 1] : 0) : 0;
         uint32_t at = team_advance(&done, count_bits(mark));
@@ -95,7 +95,7 @@ TEAM_STAGE bool encode_bitmap(lcz_team *team, payload_out *out, const uint32_t *
 TEAM_FN bool restore_bytes(uint8_t *bytes, uint32_t size, const uint8_t *marks, const uint8_t *kept,
                            uint32_t kept_count) {
     uint32_t done = 0;
-    TEAM_ROUNDS(i, size / 8) {
+    TEAM_ROUNDS (i, size / 8) {
         uint32_t mark = i < size / 8 ? marks[i] : 0;
         uint32_t at = team_advance(&done, count_bits(mark));
         if (i >= size / 8 || at + count_bits(mark) > kept_count)

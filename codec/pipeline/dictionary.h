@@ -61,7 +61,7 @@ TEAM_FN bool W(insert)(lcz_team *team, const W(set) * set, WORD x, uint32_t *slo
 TEAM_FN bool W(collect_values)(lcz_team *team, const W(set) * set, WORD *elements, uint32_t count,
                                uint32_t limit) {
     const uint32_t runs = group_count(count) * (LCZ_GROUP / RUN);
-    TEAM_ROUNDS(index, runs) {
+    TEAM_ROUNDS (index, runs) {
         WORD run[RUN];
         uint32_t slots[RUN];
         uint32_t missing = 0;

@@ -31,7 +31,7 @@ TEAM_FN uint32_t all_plain_bytes(const uint32_t *classes, uint32_t count) {
 TEAM_FN void write_plain_bits(const uint32_t *classes, const uint32_t *distances, uint32_t count,
                               uint8_t *block) {
     uint32_t done = 0;
-    TEAM_ROUNDS(group, group_count(count)) {
+    TEAM_ROUNDS (group, group_count(count)) {
         uint8_t *next = block + team_advance(&done, plain_bytes(classes, group, count));
         uint32_t pending = 0;
         uint32_t held = 0;
@@ -51,7 +51,7 @@ TEAM_FN void write_plain_bits(const uint32_t *classes, const uint32_t *distances
 TEAM_FN bool read_plain_bits(uint32_t *classes, uint32_t count, const uint8_t *block) {
     uint32_t done = 0;
     bool bad = false;
-    TEAM_ROUNDS(group, group_count(count)) {
+    TEAM_ROUNDS (group, group_count(count)) {
         const uint8_t *next = block + team_advance(&done, plain_bytes(classes, group, count));
         uint32_t pending = 0;
         uint32_t held = 0;

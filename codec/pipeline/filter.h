@@ -52,11 +52,11 @@ TEAM_FN void W(filter_near)(WORD *elements, uint32_t count, const uint32_t *mask
         WORD ring[LCZ_NEAR_TAPS] = {0};
         for (uint32_t at = segment * LCZ_FILTER_SEGMENT; at < end; at += LCZ_NEAR_TAPS) {
             const uint32_t masked = mask ? mask[at / LCZ_GROUP] >> at % LCZ_GROUP : 0;
-            UNROLLED(i, LCZ_NEAR_TAPS) {
+            UNROLLED (i, LCZ_NEAR_TAPS) {
                 W(filter_sum) sum = 0;
-                UNROLLED(old, LCZ_NEAR_TAPS)
-                sum += W(weighted)(ring[(i + old) % LCZ_NEAR_TAPS],
-                                   filter.weights[LCZ_NEAR_TAPS - 1 - old]);
+                UNROLLED (old, LCZ_NEAR_TAPS)
+                    sum += W(weighted)(ring[(i + old) % LCZ_NEAR_TAPS],
+                                       filter.weights[LCZ_NEAR_TAPS - 1 - old]);
                 const WORD guess = masked >> i & 1 ? 0 : W(rounded_sum)(sum);
                 const WORD x = AT(elements, at + i);
                 ring[i] = undo ? (WORD)(x + guess) : x;
@@ -106,7 +106,7 @@ TEAM_STAGE void W(undo_filters)(WORD *elements, uint32_t count, const uint32_t *
     for (uint32_t first = step; first < count; first += step) {
         TEAM_FOR (sample, (min_u32(step, count - first) + TEAM_SAMPLE - 1) / TEAM_SAMPLE)
             W(filter_far_sample)
-            (elements, elements, first + sample * TEAM_SAMPLE, mask, &filters.far, true);
+        (elements, elements, first + sample * TEAM_SAMPLE, mask, &filters.far, true);
         team_sync();
     }
 }

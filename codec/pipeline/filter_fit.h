@@ -100,7 +100,7 @@ TEAM_FN void W(take_terms)(const WORD *elements, uint32_t at, const uint32_t *of
 TEAM_STAGE void W(fit_filter)(lcz_team *team, const WORD *elements, uint32_t count,
                               const uint32_t *mask, const uint32_t *offsets, uint32_t taps,
                               int16_t *weights) {
-    const uint32_t samples = min_u32(FIT_SAMPLES, team->capacity / FIT_TERMS);
+    const uint32_t samples = min_u32(FIT_SAMPLES, count * WIDTH / FIT_TERMS);
     int16_t *terms = (int16_t *)team->large;
     uint32_t reach = 0;
     for (uint32_t tap = 0; tap < taps; tap++)

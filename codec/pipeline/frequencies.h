@@ -126,7 +126,7 @@ TEAM_FN bool spread_codes(lcz_symbol_tables *symbols, const lcz_entropy_header *
             return false;
     }
     uint64_t done = 0;
-    TEAM_ROUNDS(symbol, alphabet) {
+    TEAM_ROUNDS (symbol, alphabet) {
         uint64_t frequencies = 0; /* 16 bits for each table, so that one scan serves all */
         EACH (table, LCZ_MAX_TABLES) {
             uint32_t code = symbol < alphabet ? symbols->codes[table][symbol] : 0;

@@ -9,7 +9,7 @@ TEAM_FN uint32_t W(histogram_by_sorting)(lcz_team *team, WORD *keys, WORD *spare
     const WORD *sorted = W(sort)(team, keys, spare, count);
     WORD *kept = sorted == keys ? spare : keys;
     uint32_t done = 0;
-    TEAM_ROUNDS(i, count) {
+    TEAM_ROUNDS (i, count) {
         bool starts_run = i < count && (i == 0 || sorted[i] != sorted[i - 1]);
         uint32_t at = team_advance(&done, starts_run);
         if (starts_run)

@@ -108,11 +108,11 @@ TEAM_STAGE uint32_t W(choose_lags)(lcz_team *team, const WORD *elements, uint32_
     const uint32_t samples = spots * (SPOT_ELEMENTS / TEAM_SAMPLE);
     uint32_t lags[LCZ_MAX_LAGS];
     uint32_t weight = 0;
-    TEAM_PARTS(candidate, plan->predictors) {
+    TEAM_PARTS (candidate, plan->predictors) {
         uint32_t lag_count = candidate_lags(candidate, plan, count, mask != NULL, lags);
         uint32_t cost = 0;
         uint32_t cells = 0;
-        PART_FOR(sample, lag_count <= LCZ_MAX_LAGS ? samples : 0) {
+        PART_FOR (sample, lag_count <= LCZ_MAX_LAGS ? samples : 0) {
             uint32_t spot = sample * TEAM_SAMPLE / SPOT_ELEMENTS;
             uint32_t start =
                 spot_place(spot, spots, sampled_count(count) / SPOT_ELEMENTS - 1) * SPOT_ELEMENTS +

@@ -13,11 +13,11 @@ TEAM_FN uint32_t W(take_samples)(lcz_field_state *state, const lcz_view *view, u
     }
     team_sync();
     uint32_t best = 0;
-    TEAM_PARTS(spot, SPOTS) {
+    TEAM_PARTS (spot, SPOTS) {
         const WORD x = own[spot * SPOT_RUN];
         uint32_t equal = 0;
-        PART_FOR(i, SAMPLES)
-        equal += own[i] == x;
+        PART_FOR (i, SAMPLES)
+            equal += own[i] == x;
         best = max_u32(best, part_sum(equal) << 8 | spot);
     }
     team_maxima(&best, 1);

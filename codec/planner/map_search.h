@@ -149,7 +149,7 @@ TEAM_FN void W(propose_decimals)(lcz_field_state *state, const W(samples) * samp
     /* A product rounds otherwise than a quotient. */
     if (digits)
         W(propose)
-        (state, LCZ_MAP_SCALED, 0, W(as_bits)((REAL)(int64_t)step / power), W(as_bits)(1));
+    (state, LCZ_MAP_SCALED, 0, W(as_bits)((REAL)(int64_t)step / power), W(as_bits)(1));
 }
 
 /* `digits`: the most that any sample needs, and the most that nine in ten need. */
@@ -209,16 +209,16 @@ TEAM_FN void W(search_float_maps)(lcz_field_state *state, const W(samples) * sam
     uint32_t digits[2] = {2 * counts[0] > DECIMAL_SAMPLES ? peaks[0] : 255, peaks[0]};
     for (; digits[1] > 0; digits[1]--) {
         uint32_t fitting = 0;
-        PART_FOR(i, DECIMAL_SAMPLES)
-        fitting += state->digits[i] < digits[1];
+        PART_FOR (i, DECIMAL_SAMPLES)
+            fitting += state->digits[i] < digits[1];
         if (10 * part_sum(fitting) < 9 * counts[0])
             break;
     }
     /* Off a grid, half of the neighbours differ in their last bit. */
     if (TEAM_RANK == 0)
         W(propose_float_maps)
-        (state, samples, digits, (4096 - peaks[1]) % 4096,
-         4 * counts[2] < counts[1] ? 4096 - peaks[2] : 0);
+    (state, samples, digits, (4096 - peaks[1]) % 4096,
+     4 * counts[2] < counts[1] ? 4096 - peaks[2] : 0);
 }
 #endif
 
@@ -269,13 +269,13 @@ TEAM_STAGE uint32_t W(score_maps)(lcz_field_state *state, const W(samples) * sam
     team_is_near(state);
     team_sync();
     const uint32_t count = state->candidate_count;
-    TEAM_PARTS(offset, count - first) {
+    TEAM_PARTS (offset, count - first) {
         const uint32_t index = first + offset;
         const lcz_field_plan *plan = &state->candidates[index];
         const W(map) map = W(make_map)(plan->map, plan->shift, &plan->constants);
         uint32_t cost = 0;
-        PART_FOR(spot, SPOTS)
-        cost += W(spot_cost)(samples, map, map.form, spot, entropy);
+        PART_FOR (spot, SPOTS)
+            cost += W(spot_cost)(samples, map, map.form, spot, entropy);
         /* A map costs time, and grids cost room too. */
         uint32_t charge = plan->map == LCZ_MAP_GRID ? 3 : plan->map != LCZ_MAP_IDENTITY;
         cost = 4 * part_sum(cost) + charge * samples->pairs;

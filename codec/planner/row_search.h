@@ -84,11 +84,11 @@ TEAM_FN void score_lags(lcz_row_state *state, const row_span *span, uint32_t fir
                         uint32_t samples) {
     const uint32_t low = span->longest + span->stride;
     team_sync();
-    TEAM_PARTS(i, end - first) {
+    TEAM_PARTS (i, end - first) {
         const uint32_t lag = state->lags[first + i];
         const bool usable = lag > span->stride && lag <= span->longest;
         uint32_t cost = 0;
-        PART_FOR(sample, usable ? samples : 0) {
+        PART_FOR (sample, usable ? samples : 0) {
             uint32_t at =
                 low + sample % ROW_SPOT +
                 spot_place(sample / ROW_SPOT, samples / ROW_SPOT, span->count - low - ROW_SPOT);
@@ -114,7 +114,7 @@ TEAM_FN bool restates(uint32_t lag, uint32_t row, uint32_t stride) {
 TEAM_FN uint32_t best_lag(const lcz_row_state *state, uint32_t first, uint32_t end, uint32_t row,
                           uint32_t stride) {
     uint32_t best = UINT32_MAX;
-    PART_FOR(i, end - first) {
+    PART_FOR (i, end - first) {
         uint32_t cost = state->costs[first + i];
         if (cost != UINT32_MAX && !restates(state->lags[first + i], row, stride))
             best = min_u32(best, cost << 10 | (first + i));

@@ -14,17 +14,10 @@ TEAM_FN uint32_t run_cost(const uint8_t *src, uint32_t size, view_shape shape, u
         return UINT16_MAX;
     first = min_u32(max_u32(first, stride), count - run);
     uint32_t cost = 0;
-    uint32_t changed = 0;
-    uint64_t all = 0;
-    for (uint32_t i = first; i < first + run; i++) {
-        const uint64_t x = input_element(src, shape, i);
-        const uint64_t before = input_element(src, shape, i - stride);
-        const uint64_t distance = element_distance(x, before, shape.width);
-        cost += element_cost(x, before, shape.width);
-        changed += distance && x;
-        all |= distance;
-    }
-    return without_constant_bits(cost, changed, all);
+    for (uint32_t i = first; i < first + run; i++)
+        cost += element_cost(input_element(src, shape, i), input_element(src, shape, i - stride),
+                             shape.width);
+    return cost;
 }
 
 /* A few lucky repeats must not decide, so a stride has to win at most spots, and in sum. */
@@ -32,7 +25,7 @@ TEAM_FN bool clearly_cheaper(const uint16_t *costs, const uint16_t *others) {
     uint32_t votes = 0; /* wins, and 16 bits up losses */
     uint32_t sum = 0;
     uint32_t other_sum = 0;
-    PART_FOR(spot, SPOTS) {
+    PART_FOR (spot, SPOTS) {
         votes += (costs[spot] < others[spot]) + ((uint32_t)(costs[spot] > others[spot]) << 16);
         sum += costs[spot];
         other_sum += others[spot];
@@ -49,9 +42,9 @@ TEAM_FN uint32_t find_stride(lcz_view_state *state, const uint8_t *src, uint32_t
     const uint32_t shorter = min_u32(guess, other);
     const uint32_t longer = max_u32(guess, other);
     const uint32_t count = tried + (longer > tried) + (shorter > tried && shorter != longer);
-    TEAM_PARTS(i, count) {
+    TEAM_PARTS (i, count) {
         const uint32_t stride = i < tried ? i + 1 : i + 1 < count ? shorter : longer;
-        PART_FOR(spot, SPOTS) {
+        PART_FOR (spot, SPOTS) {
             uint32_t first = (state->places[spot] + WINDOW_TARGET) >> lowest_bit(shape.width);
             state->stride_costs[i][spot] =
                 (uint16_t)run_cost(src, size, shape, stride, first, STRIDE_RUN);

@@ -31,7 +31,7 @@ TEAM_FN void score_view(lcz_view_state *state, const lcz_codec_options *options,
     const uint32_t lag = view_lag(byte_stride, shape.width);
     const bool allowed = view_allowed(shape, options);
     uint32_t floats = 0;
-    PART_FOR(spot, SPOTS) {
+    PART_FOR (spot, SPOTS) {
         state->costs[view][spot] =
             (uint16_t)(allowed ? window_cost(state->windows[spot], shape, lag, &floats)
                                : (uint32_t)FORBIDDEN_COST);
@@ -51,23 +51,27 @@ TEAM_FN bool has_floats(const lcz_view_state *state, uint32_t view, uint32_t sha
  * the span's view was found from more data. Ties go to aligned little-endian elements. */
 TEAM_FN uint32_t view_weight(const lcz_view_state *state, uint32_t view, uint32_t usual) {
     const view_shape shape = shape_of(view);
-    const uint32_t weight = !has_floats(state, view, 24) ? (view == usual ? 232 : 256)
-                            : view == usual              ? 128
-                            : shape.width == 8           ? 152
-                                                         : 176;
+    const bool floats = has_floats(state, view, 24);
+    /* Integers look like floats from the middle where one of their bytes hardly changes. */
+    const bool misread = usual < VIEWS && shape.width == 4 && shape_of(usual).width == 4;
+    const uint32_t weight = view == usual      ? (floats ? 128 : 232)
+                            : !floats          ? 256
+                            : shape.width == 8 ? 152
+                            : misread          ? 224
+                                               : 176;
     return weight + (shape.head != 0) + shape.big_endian;
 }
 
 TEAM_FN void score_views(lcz_view_state *state, const lcz_codec_options *options,
                          uint32_t byte_stride, uint32_t usual) {
-    TEAM_PARTS(view, VIEWS)
-    score_view(state, options, view, byte_stride);
+    TEAM_PARTS (view, VIEWS)
+        score_view(state, options, view, byte_stride);
     team_sync();
-    TEAM_PARTS(view, VIEWS) {
+    TEAM_PARTS (view, VIEWS) {
         const uint32_t weight = view_weight(state, view, usual);
         uint32_t total = 0;
-        PART_FOR(spot, SPOTS)
-        total += state->costs[view][spot] = (uint16_t)(state->costs[view][spot] * weight >> 8);
+        PART_FOR (spot, SPOTS)
+            total += state->costs[view][spot] = (uint16_t)(state->costs[view][spot] * weight >> 8);
         total = part_sum(total);
         if (PART_RANK == 0)
             state->totals[view] = total + 8 - shape_of(view).width;
@@ -80,8 +84,8 @@ TEAM_FN bool is_all_floats(lcz_view_state *state, const lcz_codec_options *optio
                            uint32_t byte_stride) {
     if (view >= VIEWS || shape_of(view).width < 4)
         return false;
-    TEAM_PARTS(i, 2)
-    score_view(state, options, i ? opposite_view(view) : view, byte_stride);
+    TEAM_PARTS (i, 2)
+        score_view(state, options, i ? opposite_view(view) : view, byte_stride);
     team_sync();
     const bool floats = has_floats(state, view, 31);
     team_sync();
@@ -91,7 +95,7 @@ TEAM_FN bool is_all_floats(lcz_view_state *state, const lcz_codec_options *optio
 /* A view's total above its number, so that the least key is the best view. */
 TEAM_FN uint32_t best_view_key(const lcz_view_state *state, uint32_t above, uint32_t width) {
     uint32_t best = UINT32_MAX;
-    PART_FOR(view, VIEWS) {
+    PART_FOR (view, VIEWS) {
         uint32_t key = (state->totals[view] + 1) << 8 | view;
         if (key > above && (!width || shape_of(view).width == width))
             best = min_u32(best, key);
@@ -128,12 +132,12 @@ TEAM_FN uint32_t settle_tie(const lcz_view_state *state, const uint8_t *src, uin
 /* The first spot of a second kind of data, or 0 where one view serves all. */
 TEAM_FN uint32_t find_change(const lcz_view_state *state, uint32_t whole_cost) {
     uint32_t best = UINT32_MAX;
-    TEAM_PARTS(part, 1) {
+    TEAM_PARTS (part, 1) {
         uint32_t sums[PART_SHARE(VIEWS)] = {0};
         for (uint32_t spot = 1; spot < SPOTS - 1; spot++) {
             uint32_t left = UINT32_MAX / 2;
             uint32_t right = UINT32_MAX / 2;
-            PART_FOR(view, VIEWS) {
+            PART_FOR (view, VIEWS) {
                 uint32_t sum = sums[PART_SLOT(view)] += state->costs[view][spot - 1];
                 left = min_u32(left, sum);
                 right = min_u32(right, state->totals[view] - sum);

@@ -72,12 +72,12 @@ TEAM_FN uint32_t find_byte_stride(lcz_view_state *state) {
     }
     team_sync();
     uint32_t least = UINT32_MAX;
-    PART_FOR(i, BYTE_LAGS - 1)
-    least = min_u32(least, state->distances[i + 1]);
+    PART_FOR (i, BYTE_LAGS - 1)
+        least = min_u32(least, state->distances[i + 1]);
     least = part_min(least);
     uint32_t stride = UINT32_MAX;
-    PART_FOR(i, BYTE_LAGS - 1)
-    stride = state->distances[i + 1] <= least + least / 8 ? min_u32(stride, i + 1) : stride;
+    PART_FOR (i, BYTE_LAGS - 1)
+        stride = state->distances[i + 1] <= least + least / 8 ? min_u32(stride, i + 1) : stride;
     return part_min(stride);
 }
 
@@ -108,20 +108,15 @@ TEAM_FN uint64_t element_distance(uint64_t x, uint64_t before, uint32_t width) {
     return (step >> 63 ? 0 - step : step) >> (64 - 8 * width);
 }
 
-/* In sixteenths of a bit. */
+/* In sixteenths of a bit. Equal low bits are nearly free after a map, and a zero among other
+ * values is most likely masked. */
 TEAM_FN uint32_t element_cost(uint64_t x, uint64_t before, uint32_t width) {
-    uint64_t distance = element_distance(x, before, width);
-    /* A zero among other values is most likely masked. */
-    distance = x || width == 1 ? distance : distance != 0;
-    return log2_sixteenths(distance | 1) + (distance ? 32 : 8) +
-           16 * (uint32_t)((x ^ before) >> 63);
-}
-
-/* Constant low bits are nearly free after a map; constant high bits are free without one. `all` is
- * the or of the distances. */
-TEAM_FN uint32_t without_constant_bits(uint32_t cost, uint32_t changed, uint64_t all) {
-    const uint32_t zeros = trailing_zeros64(all >> 1);
-    return all ? minus_or_zero(cost, changed * (16 * zeros - min_u32(2 * zeros, 16))) : 0;
+    const uint64_t distance = element_distance(x, before, width);
+    const uint32_t sign = 16 * (uint32_t)((x ^ before) >> 63);
+    if (distance == 0 || (x == 0 && width > 1))
+        return (distance ? 32 : 8) + sign;
+    const uint32_t zeros = width > 1 ? trailing_zeros64(distance >> 1) : 0;
+    return log2_sixteenths(distance) + 32 + sign - (zeros >= 4 ? 16 * (zeros - 1) : 0);
 }
 
 /* The cost of WINDOW_SCORED bytes. `floats` counts the elements that change, and 16 bits up those
@@ -131,7 +126,6 @@ TEAM_FN uint32_t window_cost(const uint8_t *window, view_shape shape, uint32_t l
     uint32_t cost = 0;
     uint32_t changed = 0;
     uint32_t decimals = 0;
-    uint64_t all = 0;
     for (uint32_t at = 0; at < WINDOW_SCORED; at += shape.width) {
         const uint8_t *own = window + WINDOW_TARGET + shape.head + at;
         const uint64_t x = window_element(own, shape);
@@ -139,12 +133,11 @@ TEAM_FN uint32_t window_cost(const uint8_t *window, view_shape shape, uint32_t l
         const uint64_t distance = element_distance(x, before, shape.width);
         const bool is_float = looks_like_float(x, shape.width);
         cost += element_cost(x, before, shape.width);
-        changed += distance && (x || shape.width == 1);
-        all |= distance;
+        changed += distance != 0;
         *floats += distance && x ? 1 + ((uint32_t)is_float << 16) : 0;
         decimals += shape.width == 8 && (x == 0 || (is_float && is_short_decimal(x)));
     }
-    cost = without_constant_bits(cost, changed, all);
+    cost = changed ? cost : 0;
     return decimals == WINDOW_SCORED / 8 ? min_u32(cost, 16 * DECIMAL_BITS * changed) : cost;
 }
 
