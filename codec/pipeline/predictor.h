@@ -96,6 +96,20 @@ TEAM_FN uint32_t W(sample_cost)(const WORD *elements, uint32_t start, const uint
     return cost;
 }
 
+/* The first of a few places for a spot that is not wholly masked. */
+TEAM_FN uint32_t W(spot_start)(uint32_t spot, uint32_t spots, uint32_t count,
+                               const uint32_t *mask) {
+    const uint32_t places = sampled_count(count) / SPOT_ELEMENTS;
+    const uint32_t first = spot_place(spot, spots, places - 1);
+    uint32_t start = first * SPOT_ELEMENTS;
+    for (uint32_t attempt = 1; attempt < 4 && mask; attempt++) {
+        if ((uint16_t) ~(mask[start / LCZ_GROUP] >> start % LCZ_GROUP))
+            break;
+        start = min_u32(first + attempt * (places / (4 * spots) + 1), places - 1) * SPOT_ELEMENTS;
+    }
+    return start;
+}
+
 /* Sets the header's lags. Returns the typical size of four residuals together, in whole bits. */
 TEAM_STAGE uint32_t W(choose_lags)(lcz_team *team, const WORD *elements, uint32_t count,
                                    const uint32_t *mask, const lcz_series_plan *plan,
@@ -115,8 +129,7 @@ TEAM_STAGE uint32_t W(choose_lags)(lcz_team *team, const WORD *elements, uint32_
         PART_FOR (sample, lag_count <= LCZ_MAX_LAGS ? samples : 0) {
             uint32_t spot = sample * TEAM_SAMPLE / SPOT_ELEMENTS;
             uint32_t start =
-                spot_place(spot, spots, sampled_count(count) / SPOT_ELEMENTS - 1) * SPOT_ELEMENTS +
-                sample * TEAM_SAMPLE % SPOT_ELEMENTS;
+                W(spot_start)(spot, spots, count, mask) + sample * TEAM_SAMPLE % SPOT_ELEMENTS;
             cost +=
                 W(sample_cost)(elements, start, mask, lags, lag_count, (WORD)team->centre, &cells);
         }
@@ -125,6 +138,8 @@ TEAM_STAGE uint32_t W(choose_lags)(lcz_team *team, const WORD *elements, uint32_
         /* Exponents are skewed, so they take less than their distance from a centre suggests. */
         cost = part_sum(cost + (plan->rotated && lag_count ? 6 * cells : 0));
         cells = part_sum(cells);
+        /* Where few samples tell anything, neighbours are the best guess. */
+        cost += candidate == SLOPE_CANDIDATE ? 0 : 256;
         if (PART_RANK == 0) {
             team->costs[candidate] = lag_count <= LCZ_MAX_LAGS ? cost : UINT32_MAX;
             if (candidate == 0)
@@ -133,8 +148,7 @@ TEAM_STAGE uint32_t W(choose_lags)(lcz_team *team, const WORD *elements, uint32_
     }
     team_sync();
     weight = team->counter;
-    /* With every sample masked nothing is known, and neighbours are the best guess. */
-    uint32_t best = weight == 0 && plan->predictors > 1 && plan->stride < count;
+    uint32_t best = 0;
     for (uint32_t candidate = 1; candidate < plan->predictors; candidate++)
         best = team->costs[candidate] < team->costs[best] ? candidate : best;
     (void)candidate_lags(best, plan, count, mask != NULL, header->lags);

@@ -142,7 +142,7 @@ TEAM_FN uint8_t W(choose_mask)(const W(samples) * samples, const W(map) * map, u
     bool repeating = repeats * minus_or_zero(fresh_bits, 8) > 5 * samples->pairs;
     if (samples->has_fill &&
         (fills > SAMPLES - SPOT_RUN || (WIDTH > 1 && (apart || common || runs))))
-        return repeating && repeats > 2 * fills ? LCZ_MASK_REPEAT : LCZ_MASK_FILL;
+        return repeating && (repeats > 2 * fills || !apart) ? LCZ_MASK_REPEAT : LCZ_MASK_FILL;
     return repeating ? LCZ_MASK_REPEAT : LCZ_MASK_NONE;
 }
 
@@ -150,19 +150,10 @@ TEAM_FN uint8_t W(choose_mask)(const W(samples) * samples, const W(map) * map, u
 TEAM_STAGE uint32_t W(plan_field)(lcz_field_state *state, const lcz_effort *effort,
                                   const lcz_view *view, uint32_t stride, lcz_field_plan *out) {
     team_is_near(state);
-    W(samples)
-    samples = {(const WORD *)state->own,
-               (const WORD *)state->before,
-               0,
-               false,
-               false,
-               false,
-               0,
-               0,
-               0,
-               0,
-               0,
-               0};
+    W(samples) samples;
+    memset(&samples, 0, sizeof samples);
+    samples.own = (const WORD *)state->own;
+    samples.before = (const WORD *)state->before;
     const uint32_t fills = W(take_samples)(state, view, stride, &samples.fill);
     samples.has_fill = fills > SPOT_RUN / 2;
     W(summarise)(&samples);

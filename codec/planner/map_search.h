@@ -8,8 +8,9 @@ typedef struct {
     bool has_fill;
     bool floats;
     bool both_signs;
-    uint32_t pairs; /* of which neither is the fill value */
-    uint32_t flips; /* those of them that differ in their top bit */
+    uint32_t pairs;   /* of which neither is the fill value */
+    uint32_t changes; /* those of them that differ */
+    uint32_t flips;   /* those of them that differ in their top bit */
     WORD first;
     WORD varying;    /* the bits that differ from the first's */
     WORD magnitudes; /* all of them, or-ed */
@@ -30,7 +31,7 @@ TEAM_FN bool W(is_pair)(const W(samples) * samples, uint32_t i) {
 }
 
 TEAM_FN void W(summarise)(W(samples) * samples) {
-    uint32_t counts[4] = {0, 0, 0, 0};
+    uint32_t counts[5] = {0, 0, 0, 0, 0};
     uint32_t peaks[2] = {0, 0};
     uint64_t ones = 0;
     uint64_t zeros = 0;
@@ -42,17 +43,19 @@ TEAM_FN void W(summarise)(W(samples) * samples) {
         counts[0] += W(is_pair)(samples, i);
         counts[1] += WIDTH >= 4 && (x == 0 || looks_like_float(top, WIDTH));
         counts[2]++;
+        counts[4] += W(is_pair)(samples, i) && x != samples->before[i];
         counts[3] += W(is_pair)(samples, i) && (x ^ samples->before[i]) >> (BITS - 1);
         peaks[0] = max_u32(peaks[0], SAMPLES - i);
         peaks[1] = max_u32(peaks[1], ~(uint32_t)(top << 1 >> 32));
         ones |= x;
         zeros |= (WORD)~x;
     }
-    team_sums(counts, 4);
+    team_sums(counts, 5);
     team_maxima(peaks, 2);
     ones = team_or(ones);
     samples->pairs = counts[0];
     samples->flips = counts[3];
+    samples->changes = counts[4];
     samples->floats = 4 * counts[1] > 3 * counts[2];
     samples->first = samples->own[(SAMPLES - peaks[0]) % SAMPLES];
     samples->varying = (WORD)(ones & team_or(zeros));
@@ -278,7 +281,7 @@ TEAM_STAGE uint32_t W(score_maps)(lcz_field_state *state, const W(samples) * sam
             cost += W(spot_cost)(samples, map, map.form, spot, entropy);
         /* A map costs time, and grids cost room too. */
         uint32_t charge = plan->map == LCZ_MAP_GRID ? 3 : plan->map != LCZ_MAP_IDENTITY;
-        cost = 4 * part_sum(cost) + charge * samples->pairs;
+        cost = 4 * part_sum(cost) + charge * samples->changes;
         /* Where signs are random no difference is taken, and the rotated ones code best. */
         if (plan->map == LCZ_MAP_ROTATED && entropy && 5 * samples->flips > samples->pairs)
             cost = minus_or_zero(cost, 4 * samples->pairs);

@@ -162,13 +162,14 @@ TEAM_FN void find_rows(lcz_row_state *state, const row_span *span, uint32_t wind
                          ROW_SAMPLES);
 }
 
-/* Whether either of two stretches of a span has floats in steps. */
-TEAM_FN bool shows_steps(lcz_field_state *state, const row_span *span) {
+/* Whether any of a few stretches of a span has floats in steps. */
+TEAM_FN bool shows_steps(lcz_field_state *state, const row_span *span, uint32_t stretches) {
     const uint32_t width = span->shape.width;
-    const uint32_t count = min_u32(span->count / 4, 8 * GAPS);
+    const uint32_t spacing = span->count / stretches;
+    const uint32_t count = min_u32(spacing, 2 * GAPS);
     bool found = false;
-    for (uint32_t quarter = 1; quarter < 4 && width >= 4 && !found; quarter += 2) {
-        const uint8_t *first = span->src + span->shape.head + quarter * (span->count / 4) * width;
+    for (uint32_t i = 0; i < stretches && width >= 4 && !found; i++) {
+        const uint8_t *first = span->src + span->shape.head + ((i + 1) * spacing - count) * width;
         const lcz_view view = {(uint8_t *)first, count, width, span->shape.big_endian};
         found =
             (width == 4 ? find_step_4(state, &view, true) : find_step_8(state, &view, false)) > 0;
@@ -189,7 +190,8 @@ TEAM_FN void survey_span(lcz_survey_state *both, const lcz_codec_options *option
                                min_u32(options->chunk_size / shape.width, count) / 2};
         const bool searchable = size >= 8 * ROW_MIN_ELEMENTS + 8;
         uint32_t rows[SURVEY_ROWS] = {options->row < count ? options->row : 0, 0};
-        survey.stepped = options->level >= 3 && shows_steps(&both->plan.field, &span);
+        survey.stepped = options->level >= 3 && options->level <= 5 &&
+                         shows_steps(&both->plan.field, &span, options->level - 1U);
         if (searchable && !options->row)
             find_rows(&both->rows, &span, level_effort(options->level).survey_windows, rows);
         survey.view = (uint8_t)choice.view;

@@ -4,13 +4,7 @@
 
 #include "codec/planner/stride_search.h"
 
-enum {
-    VIEW_FINALISTS = 3,
-    FINAL_SPOTS = 128,
-    FINAL_RUN = 8,
-    FORBIDDEN_COST = 8000,
-    NOISE_COST = 124 * SPOTS * WINDOW_SCORED,
-};
+enum { VIEW_FINALISTS = 3, FINAL_SPOTS = 128, FINAL_RUN = 8, FORBIDDEN_COST = 8000 };
 
 TEAM_FN bool view_allowed(view_shape shape, const lcz_codec_options *options) {
     return !options->width || (shape.width == options->width &&
@@ -170,10 +164,7 @@ TEAM_STAGE view_choice choose_view(lcz_view_state *state, const lcz_codec_option
     if (!is_all_floats(state, options, usual, byte_stride)) {
         score_views(state, options, byte_stride, usual);
         const uint32_t key = best_view_key(state, 0, 0);
-        /* Where no view predicts anything, bytes leave the entropy coder the most. */
-        if (key >> 8 > NOISE_COST && !options->width && usual == VIEWS)
-            choice.view = 0;
-        else if ((key & 255) != usual)
+        if ((key & 255) != usual)
             choice.view = settle_tie(state, src, size, key, byte_stride);
         const uint32_t spot = may_change ? find_change(state, (key >> 8) - 1) : 0;
         if (spot)

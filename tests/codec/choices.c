@@ -29,6 +29,7 @@ static const char *const steps[] = {
     "differences at 3",
     "1 and 1",
     "and 360",
+    "filtered",
     "bit packing",
     ", rANS",
     "adaptive rANS",
