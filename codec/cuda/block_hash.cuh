@@ -105,7 +105,7 @@ LCZ_DEVICE void lcz_hash_round(Route &route, uint32_t round, uint32_t size, uint
 LCZ_DEVICE uint64_t lcz_hash_chain(uint64_t sum, const uint64_t *sums, uint32_t blocks) {
     uint32_t index = lcz_lane() % LCZ_XXH3_SUMS;
     uint64_t key = lcz_xxh3_scramble_key(index);
-#pragma unroll 16
+#pragma unroll 8
     for (uint32_t block = 0; block < blocks; block++)
         sum = lcz_xxh3_scramble(sum + sums[block * LCZ_XXH3_SUMS + index], key);
     return sum;

@@ -28,8 +28,16 @@ struct alignas(LCZ_LINE_BYTES) decoder {
     lcz_team team;
     turn turns[TURNS];
     uint8_t *work, *aligned_payload;
+    lcz_decode_queue *queue;
+    uint64_t carried[LCZ_LANES]; /* from the previous turn's hash sums */
     uint32_t count, blocks;
+    uint32_t index; /* of the current turn */
+    bool delivered; /* by the previous turn */
 };
+
+LCZ_DEVICE decoder *shared_decoder() {
+    return (decoder *)lcz_dynamic_shared();
+}
 
 static_assert(sizeof(lcz_team::spare) >= LCZ_HASH_SUMS_BYTES, "the hash sums must fit");
 
@@ -90,8 +98,7 @@ LCZ_DEVICE bool check_payload(decoder *self, turn *current) {
     return padding_byte != 0;
 }
 
-/* Step 2. */
-LCZ_DEVICE lcz_verdict decode(decoder *self, const lcz_decode_item &item, bool *in_work) {
+LCZ_DEVICE lcz_verdict decode_payload(decoder *self, const lcz_decode_item &item, bool *in_work) {
     const lcz_chunk &chunk = item.chunk;
     const uint8_t *payload =
         lcz_misalignment(item.payload) != 0 ? self->aligned_payload : item.payload;
@@ -114,7 +121,7 @@ LCZ_DEVICE lcz_verdict decode(decoder *self, const lcz_decode_item &item, bool *
     return LCZ_VERDICT_GOOD;
 }
 
-/* Step 3. Returns what lcz_hash_finish carries on from. */
+/* Returns what lcz_hash_finish carries on from. */
 LCZ_DEVICE uint64_t deliver(decoder *self, const lcz_decode_item &item, bool in_work) {
     uint64_t *sums = (uint64_t *)self->team.spare;
     uint32_t size = item.chunk.raw_size;
@@ -137,6 +144,58 @@ LCZ_DEVICE void check_hash(decoder *self, const lcz_decode_item &item, uint64_t 
         fail(item, LCZ_VERDICT_CHECKSUM);
 }
 
+/* Step 1. Returns whether there is a payload that passes. */
+LCZ_STEP bool begin_turn() {
+    decoder *self = shared_decoder();
+    turn *current = &self->turns[self->index], *next = &self->turns[(self->index + 1) % TURNS];
+    bool bad_padding = false;
+    if (threadIdx.x == TEAM_SIZE - LCZ_LANES && !current->last)
+        take(self->queue, self->count, self->blocks + atomicAdd(&self->queue->drawn, 1U), next);
+    if (lcz_warp_index() > 0)
+        bad_padding = check_payload(self, current);
+    else if (self->delivered)
+        check_hash(self, self->turns[(self->index + TURNS - 1) % TURNS].item,
+                   self->carried[lcz_lane()]);
+    bad_padding = __syncthreads_or(bad_padding) != 0;
+    const lcz_chunk &chunk = current->item.chunk;
+    return chunk.raw_size > 0 && !bad_padding && current->check == chunk.payload_check;
+}
+
+struct outcome {
+    lcz_verdict verdict;
+    bool in_work;
+};
+
+/* Step 2. */
+LCZ_STEP outcome decode() {
+    decoder *self = shared_decoder();
+    outcome result = {LCZ_VERDICT_GOOD, false};
+    result.verdict = decode_payload(self, self->turns[self->index].item, &result.in_work);
+    return result;
+}
+
+/* Step 3. Returns whether there is another turn. */
+LCZ_STEP bool end_turn(outcome result) {
+    decoder *self = shared_decoder();
+    const turn *current = &self->turns[self->index], *next = &self->turns[(self->index + 1) % TURNS];
+    if (current->last)
+        return false;
+    lcz_prefetch(lcz_whole_block(), next->item.payload, next->item.chunk.stored_size);
+    __syncthreads();
+    bool good = result.verdict == LCZ_VERDICT_GOOD;
+    uint64_t carried = good ? deliver(self, current->item, result.in_work) : 0;
+    if (!good && current->item.chunk.raw_size > 0)
+        fail(current->item, result.verdict);
+    if (lcz_warp_index() == 0)
+        self->carried[lcz_lane()] = carried;
+    if (threadIdx.x == 0) {
+        self->delivered = good;
+        self->index = (uint32_t)(next - self->turns);
+    }
+    __syncthreads();
+    return true;
+}
+
 /* Returns false for a block that has no memory or no chunk. */
 LCZ_DEVICE bool start(decoder *self, lcz_decode_queue *queue, size_t memory_bytes,
                       uint32_t shared_chunk_size) {
@@ -151,6 +210,9 @@ LCZ_DEVICE bool start(decoder *self, lcz_decode_queue *queue, size_t memory_byte
     uint8_t *memory = (uint8_t *)queue + used + blockIdx.x * each;
     uint8_t *work = chunk_size <= shared_chunk_size ? (uint8_t *)(self + 1) : memory + buffer;
     if (threadIdx.x == 0) {
+        self->queue = queue;
+        self->index = 0;
+        self->delivered = false;
         self->work = work;
         self->aligned_payload = memory;
         self->count = (uint32_t)count;
@@ -166,39 +228,11 @@ LCZ_DEVICE bool start(decoder *self, lcz_decode_queue *queue, size_t memory_byte
 static __global__ void __launch_bounds__(LCZ_DECODE_THREADS, LCZ_DECODE_BLOCKS_PER_SM)
     lcz_decode_kernel(lcz_decode_queue *queue, size_t memory_bytes, uint32_t shared_chunk_size,
                       const __grid_constant__ lcz_xxh3_secret secret) {
-    decoder *self = (decoder *)lcz_dynamic_shared();
-    if (!start(self, queue, memory_bytes, shared_chunk_size))
+    if (!start(shared_decoder(), queue, memory_bytes, shared_chunk_size))
         return;
     lcz_xxh3_init(secret);
-    uint64_t carried = 0;
-    bool delivered = false;
-    for (uint32_t index = 0;; index = (index + 1) % TURNS) {
-        turn *current = &self->turns[index], *next = &self->turns[(index + 1) % TURNS];
-        const lcz_decode_item &item = current->item;
-        bool bad_padding = false;
-        if (threadIdx.x == LCZ_LANES && !current->last)
-            take(queue, self->count, self->blocks + atomicAdd(&queue->drawn, 1U), next);
-        if (lcz_warp_index() > 0)
-            bad_padding = check_payload(self, current);
-        else if (delivered)
-            check_hash(self, self->turns[(index + TURNS - 1) % TURNS].item, carried);
-        if (current->last)
-            return;
-        bad_padding = __syncthreads_or(bad_padding) != 0;
-        lcz_prefetch(lcz_whole_block(), next->item.payload, next->item.chunk.stored_size);
-
-        lcz_verdict verdict = LCZ_VERDICT_PAYLOAD_CHECK;
-        bool in_work = false;
-        if (item.chunk.raw_size > 0 && !bad_padding && current->check == item.chunk.payload_check)
-            verdict = decode(self, item, &in_work);
-        __syncthreads();
-
-        delivered = verdict == LCZ_VERDICT_GOOD;
-        carried = delivered ? deliver(self, item, in_work) : 0;
-        if (!delivered && item.chunk.raw_size > 0)
-            fail(item, verdict);
-        __syncthreads();
-    }
+    for (bool more = true; more;)
+        more = end_turn(begin_turn() ? decode() : outcome{LCZ_VERDICT_PAYLOAD_CHECK, false});
 }
 
 size_t lcz_decode_memory_bytes(size_t count, size_t busy, uint32_t max_raw_size,

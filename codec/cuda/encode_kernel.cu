@@ -26,14 +26,22 @@ struct turn {
 /* The held turns, the current one and the next. */
 constexpr uint32_t TURNS = LCZ_HELD_PAYLOADS + 2;
 
-/* All that outlives a turn is here, which leaves the registers to the pipelines. */
+/* All that outlives a step is here, which leaves the registers to the pipelines. The stacks of a
+ * whole block overflow the L1 cache, so each value kept on them would cost a miss. */
 struct alignas(LCZ_LINE_BYTES) encoder {
     lcz_team team;
+    lcz_encode_job job;
+    lcz_plan plan; /* of the current turn */
     turn turns[TURNS];
+    uint32_t number; /* of the current turn */
     uint8_t *work;
     uint64_t summed_bytes;  /* the records of a buffer before... */
     uint32_t summed_ticket; /* ...this ticket */
 };
+
+LCZ_DEVICE encoder *shared_encoder() {
+    return (encoder *)lcz_dynamic_shared();
+}
 
 static_assert(sizeof(lcz_team::spare) >= LCZ_HASH_SUMS_BYTES, "the hash sums must fit");
 
@@ -67,7 +75,9 @@ LCZ_DEVICE uint8_t *block_buffer(const lcz_encode_job &job, uint32_t index) {
 }
 
 /* One thread draws the next chunk. */
-LCZ_DEVICE void draw(const lcz_encode_job &job, turn *next) {
+LCZ_STEP void draw(uint32_t number) {
+    const lcz_encode_job &job = shared_encoder()->job;
+    turn *next = &shared_encoder()->turns[number % TURNS];
     next->chunk = lcz_chunk{};
     while ((next->ticket = atomicAdd(job.next_ticket, 1U)) < ticket_count(job)) {
         lcz_input_piece piece =
@@ -142,15 +152,42 @@ LCZ_DEVICE void move_to_place(lcz_crew crew, turn *held, const uint8_t *payload_
         lcz_copy(crew, place, lcz_padded_size(size), payload, size);
 }
 
-/* Steps 1 and 2. `held` and `next` may be null. Returns whether the chunk has a nonzero byte. */
-LCZ_DEVICE bool exchange(const lcz_encode_job &job, encoder *self, turn *current, turn *held,
-                         turn *next, const uint8_t *payload_buffer) {
+/* Drawing early hides the latency. Near the end it would leave one block with two chunks and
+ * another with none. */
+LCZ_DEVICE bool draws_early(const encoder *self) {
+    return self->turns[self->number % TURNS].ticket + gridDim.x < ticket_count(self->job);
+}
+
+LCZ_DEVICE turn *held_turn(encoder *self) {
+    return self->number >= LCZ_HELD_PAYLOADS
+               ? &self->turns[(self->number - LCZ_HELD_PAYLOADS) % TURNS]
+               : nullptr;
+}
+
+LCZ_DEVICE uint8_t *payload_buffer(const encoder *self) {
+    return block_buffer(self->job, self->number % LCZ_HELD_PAYLOADS);
+}
+
+/* Steps 1 and 2. Returns whether the chunk has a nonzero byte. */
+LCZ_STEP bool exchange() {
+    encoder *self = shared_encoder();
+    turn *current = &self->turns[self->number % TURNS], *held = held_turn(self);
     uint32_t size = current->chunk.raw_size;
     lcz_work_start_load(self->work, current->src, size);
-    if (next != nullptr && threadIdx.x == 0)
-        draw(job, next);
-    if (held != nullptr && lcz_warp_index() == 1)
-        find_place(job, self, held);
+    if (lcz_warp_index() == 0) {
+        if (threadIdx.x == 0 && draws_early(self))
+            draw(self->number + 1);
+    } else if (lcz_warp_index() == 1) {
+        if (held != nullptr)
+            find_place(self->job, self, held);
+    } else if (size > 0) {
+        STRIDED_FOR (word, threadIdx.x - 2 * LCZ_LANES, sizeof(lcz_plan) / 8,
+                     TEAM_SIZE - 2 * LCZ_LANES)
+            ((uint64_t *)&self->plan)[word] = ((const uint64_t *)current->plan)[word];
+        if (held != nullptr && held->chunk.pipeline == LCZ_PIPELINE_NUMERIC)
+            lcz_prefetch({threadIdx.x - 2 * LCZ_LANES, TEAM_SIZE - 2 * LCZ_LANES},
+                         payload_buffer(self), held->chunk.stored_size);
+    }
     uint64_t *sums = (uint64_t *)self->team.spare;
     route_within_work route = {self->work, 0};
     lcz_work_wait();
@@ -159,7 +196,7 @@ LCZ_DEVICE bool exchange(const lcz_encode_job &job, encoder *self, turn *current
 
     if (lcz_warp_index() > 0) {
         if (held != nullptr)
-            move_to_place(lcz_other_warps(), held, payload_buffer);
+            move_to_place(lcz_other_warps(), held, payload_buffer(self));
     } else if (size > 0) {
         uint64_t hash = lcz_hash_finish(carried, sums, current->src, size);
         if (lcz_lane() == 0)
@@ -167,34 +204,49 @@ LCZ_DEVICE bool exchange(const lcz_encode_job &job, encoder *self, turn *current
     }
     __syncthreads();
     if (held != nullptr && threadIdx.x == 0)
-        job.chunks[held->ticket] = held->chunk;
+        self->job.chunks[held->ticket] = held->chunk;
     return nonzero;
 }
 
 /* Step 3. */
-LCZ_DEVICE void code(const lcz_encode_job &job, encoder *self, turn *current, bool nonzero,
-                     uint8_t *payload_buffer) {
-    lcz_chunk *chunk = &current->chunk;
-    uint32_t stored = 0, pipeline = LCZ_PIPELINE_ZEROS;
-    if (nonzero) {
-        stored = encode_chunk(&self->team, current->plan, current->src, chunk->raw_size,
-                              payload_buffer, true);
-        pipeline = stored > 0 ? LCZ_PIPELINE_NUMERIC : LCZ_PIPELINE_STORED;
-    }
-    if (threadIdx.x != 0)
-        return;
-    chunk->pipeline = pipeline;
-    chunk->stored_size = pipeline == LCZ_PIPELINE_STORED ? chunk->raw_size : stored;
-    *(volatile uint32_t *)&job.record_sizes[current->ticket] =
-        LCZ_CHUNK_HEADER_BYTES + lcz_padded_size(chunk->stored_size);
+LCZ_STEP uint32_t code() {
+    encoder *self = shared_encoder();
+    const turn *current = &self->turns[self->number % TURNS];
+    return encode_chunk(&self->team, &self->plan, current->src, current->chunk.raw_size,
+                        payload_buffer(self), true);
 }
 
-LCZ_DEVICE void start(const lcz_encode_job &job, encoder *self, bool work_is_shared) {
+/* Publishes the size, and moves on. Returns whether there is more to do. */
+LCZ_STEP bool end_turn(bool nonzero, uint32_t stored) {
+    encoder *self = shared_encoder();
+    __syncthreads();
+    if (threadIdx.x == 0) {
+        turn *current = &self->turns[self->number % TURNS];
+        lcz_chunk *chunk = &current->chunk;
+        chunk->pipeline = !nonzero     ? LCZ_PIPELINE_ZEROS
+                          : stored > 0 ? LCZ_PIPELINE_NUMERIC
+                                       : LCZ_PIPELINE_STORED;
+        chunk->stored_size = chunk->pipeline == LCZ_PIPELINE_STORED ? chunk->raw_size : stored;
+        if (chunk->raw_size > 0)
+            *(volatile uint32_t *)&self->job.record_sizes[current->ticket] =
+                LCZ_CHUNK_HEADER_BYTES + lcz_padded_size(chunk->stored_size);
+        if (!draws_early(self))
+            draw(self->number + 1);
+        self->number++;
+    }
+    __syncthreads();
+    return held_turn(self) == nullptr || held_turn(self)->chunk.raw_size > 0;
+}
+
+LCZ_DEVICE void start(const lcz_encode_job &job, bool work_is_shared) {
+    encoder *self = shared_encoder();
     uint8_t *work = work_is_shared ? (uint8_t *)(self + 1) : block_buffer(job, LCZ_HELD_PAYLOADS);
     if (threadIdx.x == 0) {
+        self->job = job;
         self->work = work;
+        self->number = 0;
         self->summed_ticket = 0;
-        draw(job, &self->turns[0]);
+        draw(0);
     }
     lcz_team_init(&self->team, work, block_buffer(job, LCZ_HELD_PAYLOADS + 1),
                   job.options.chunk_size, &job.options);
@@ -205,27 +257,10 @@ LCZ_DEVICE void start(const lcz_encode_job &job, encoder *self, bool work_is_sha
 static __global__ void __launch_bounds__(LCZ_ENCODE_THREADS, LCZ_ENCODE_BLOCKS_PER_SM)
     lcz_encode_kernel(const __grid_constant__ lcz_encode_job job,
                       const __grid_constant__ lcz_xxh3_secret secret, bool work_is_shared) {
-    encoder *self = (encoder *)lcz_dynamic_shared();
-    start(job, self, work_is_shared);
+    start(job, work_is_shared);
     lcz_xxh3_init(secret);
-    for (uint32_t number = 0;; number++) {
-        turn *current = &self->turns[number % TURNS], *next = &self->turns[(number + 1) % TURNS];
-        turn *held = number >= LCZ_HELD_PAYLOADS
-                         ? &self->turns[(number - LCZ_HELD_PAYLOADS) % TURNS]
-                         : nullptr;
-        if (held != nullptr && held->chunk.raw_size == 0)
-            return;
-        /* Drawing early hides the latency. Near the end it would leave one
-         * block with two chunks and another with none. */
-        bool early = current->ticket + gridDim.x < ticket_count(job);
-        uint8_t *payload_buffer = block_buffer(job, number % LCZ_HELD_PAYLOADS);
-        bool nonzero = exchange(job, self, current, held, early ? next : nullptr, payload_buffer);
-        if (current->chunk.raw_size > 0)
-            code(job, self, current, nonzero, payload_buffer);
-        if (!early && threadIdx.x == 0)
-            draw(job, next);
-        __syncthreads();
-    }
+    for (bool more = true; more;)
+        more = exchange() ? end_turn(true, code()) : end_turn(false, 0);
 }
 
 cudaError_t lcz_launch_encode(const lcz_encode_job &job, const lcz_device_limits &limits,

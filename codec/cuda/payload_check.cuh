@@ -10,7 +10,7 @@
 LCZ_DEVICE void lcz_add_payload_check(lcz_crew crew, const uint8_t *payload, uint32_t size,
                                       uint8_t *copy, uint32_t *check) {
     uint32_t sum = 0;
-    lcz_each_vector<10>(crew, payload, size, [&](uint32_t offset, uint4 vector) {
+    lcz_each_vector<6>(crew, payload, size, [&](uint32_t offset, uint4 vector) {
         uint32_t index = offset / 4;
         sum += lcz_payload_term(index, vector.x) + lcz_payload_term(index + 1, vector.y) +
                lcz_payload_term(index + 2, vector.z) + lcz_payload_term(index + 3, vector.w);
