@@ -14,11 +14,11 @@
 #endif
 
 /* An encoder's entry is the symbol's first slot above its frequency. */
-TEAM_FN void rans_prepare_encoder(lcz_team *team, uint32_t alphabet, uint32_t precision) {
+TEAM_FN void rans_prepare_encoder(lcz_team *team, uint32_t tables, uint32_t alphabet, uint32_t precision) {
     const lcz_symbol_tables *symbols = &team->side.symbols;
     uint32_t *entries = (uint32_t *)team->spare;
     (void)precision;
-    EACH (table, LCZ_MAX_TABLES) {
+    TEAM_FOR (table, tables) {
         TEAM_FOR (symbol, alphabet)
             entries[256 * table + symbol] = (uint32_t)symbols->starts[table][symbol] << 16 |
                                             symbols->frequencies[table][symbol];

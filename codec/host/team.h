@@ -22,19 +22,23 @@
 
 #define TEAM_FN static inline __attribute__((always_inline, unused))
 #define TEAM_STAGE static __attribute__((noinline, unused))
+#define TEAM_STEP TEAM_STAGE
+#define CALL_STEP(step, ...) step(__VA_ARGS__)
 #define TEAM_RANK 0
 #define PART_RANK 0
+#define ROLLED
 #define TEAM_FOR(i, count) for (uint32_t i = 0, i##_end = (count); (i) < i##_end; (i)++)
 #define TEAM_ROUNDS TEAM_FOR
 #define TEAM_PARTS TEAM_FOR
 #define PART_FOR TEAM_FOR
+#define PART_ROUNDS TEAM_FOR
 #define EACH_RUN(i) EACH (i, 1)
 #define UNROLLED(i, count) _Pragma("GCC unroll 32") EACH (i, count)
 #define PART_SHARE(count) (count)
 #define PART_SLOT(i) (i)
 #define AT(elements, index) ((elements)[index])
 
-enum { RUN = LCZ_GROUP, TEAM_SAMPLE = 16 };
+enum { RUN = LCZ_GROUP, TEAM_SAMPLE = 16, PART_SAMPLES = 8 };
 
 TEAM_FN void team_sync(void) {
 }
@@ -71,8 +75,8 @@ TEAM_FN uint32_t team_advance(uint32_t *done, uint32_t amount) {
     return (*done += amount) - amount;
 }
 
-TEAM_FN uint64_t team_advance64(uint64_t *done, uint64_t amount) {
-    return (*done += amount) - amount;
+TEAM_FN uint32_t part_advance(uint32_t *done, uint32_t amount) {
+    return team_advance(done, amount);
 }
 
 TEAM_FN uint32_t team_increment(uint32_t *counter) {

@@ -18,30 +18,42 @@ TEAM_FN bool read_section_header(payload_in *in, lcz_section_header *section, ui
     return true;
 }
 
+TEAM_STEP lcz_verdict decode_sections(lcz_team *team, payload_in *in, uint8_t *dst, uint32_t size) {
+    team_is_near(team);
+    for (uint32_t at = 0, sections = 0; at < size; sections++) {
+        lcz_section_header section;
+        if (sections == LCZ_MAX_SECTIONS ||
+            !read_section_header(in, &section, dst + at, size - at))
+            return LCZ_VERDICT_MALFORMED;
+        for (uint32_t field = 0; field < section.fields; field++) {
+            const lcz_view view = field_view(&section, dst + at, field);
+            lcz_verdict verdict = STEP_BY_WIDTH(section.width, decode_field, team, in, view.count);
+            if (verdict != LCZ_VERDICT_GOOD)
+                return verdict;
+            BY_WIDTH(section.width, store_view, &view, team->work);
+        }
+        at += section.size;
+    }
+    return LCZ_VERDICT_GOOD;
+}
+
 /* Where the chunk is one plain field it is left in team->work, and `*in_work` says so. */
 TEAM_FN lcz_verdict decode_chunk(lcz_team *team, const uint8_t *payload, uint32_t stored_size,
                                  uint8_t *dst, uint32_t size, bool *in_work) {
     payload_in in = {payload, 0, stored_size};
-    *in_work = false;
-    if (stored_size % LCZ_RECORD_ALIGNMENT)
-        return LCZ_VERDICT_MALFORMED;
-    for (uint32_t at = 0, sections = 0; at < size; sections++) {
-        lcz_section_header section;
-        if (sections == LCZ_MAX_SECTIONS ||
-            !read_section_header(&in, &section, dst + at, size - at))
-            return LCZ_VERDICT_MALFORMED;
-        *in_work = section_is_plain(&section, size);
-        for (uint32_t field = 0; field < section.fields; field++) {
-            const lcz_view view = field_view(&section, dst + at, field);
-            lcz_verdict verdict = BY_WIDTH(section.width, decode_field, team, &in, view.count);
-            if (verdict != LCZ_VERDICT_GOOD)
-                return verdict;
-            if (!*in_work)
-                BY_WIDTH(section.width, store_view, &view, team->work);
-        }
-        at += section.size;
+    payload_in field = in;
+    lcz_section_header first;
+    *in_work = stored_size % LCZ_RECORD_ALIGNMENT == 0 &&
+               payload_read(&field, &first, sizeof first) && section_valid(&first, size) &&
+               section_is_plain(&first, size);
+    lcz_verdict verdict = LCZ_VERDICT_MALFORMED;
+    if (*in_work) {
+        in = field;
+        verdict = STEP_BY_WIDTH(first.width, decode_field, team, &in, section_elements(&first));
+    } else if (stored_size % LCZ_RECORD_ALIGNMENT == 0) {
+        verdict = CALL_STEP(decode_sections, team, &in, dst, size);
     }
-    return in.at == in.end ? LCZ_VERDICT_GOOD : LCZ_VERDICT_MALFORMED;
+    return verdict == LCZ_VERDICT_GOOD && in.at != in.end ? LCZ_VERDICT_MALFORMED : verdict;
 }
 
 #endif

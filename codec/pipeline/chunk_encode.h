@@ -45,13 +45,14 @@ TEAM_FN bool apply_trial(lcz_field_plan *plan, uint32_t trial, uint32_t width) {
 
 TEAM_FN bool encode_any_field(lcz_team *team, payload_out *out, const lcz_field_plan *plan,
                               lcz_field_job *job, uint32_t width) {
-    bool fits = BY_WIDTH(width, encode_field, team, out, plan, job);
+    bool fits = STEP_BY_WIDTH(width, encode_field, team, out, plan, job);
+    job->loaded = false;
     team_sync();
     return fits;
 }
 
 /* Keeps each change that makes the field smaller. A trial stops as soon as it cannot. */
-TEAM_STAGE bool encode_best_field(lcz_team *team, payload_out *out, const lcz_field_plan *first,
+TEAM_STEP bool encode_best_field(lcz_team *team, payload_out *out, const lcz_field_plan *first,
                                   lcz_field_job *job, uint32_t width) {
     const payload_out start = *out;
     lcz_field_plan best = *first;
@@ -95,7 +96,7 @@ TEAM_FN bool write_section_header(payload_out *out, const lcz_section_header *se
 
 /* `src` is the section's start. `loaded`: team->work holds the whole chunk. */
 TEAM_FN bool encode_section(lcz_team *team, payload_out *out, const lcz_plan *plan,
-                            const lcz_section_plan *own, bool split, const uint8_t *src,
+                            const lcz_section_plan *own, bool split, bool trials, const uint8_t *src,
                             uint32_t size, bool loaded) {
     const lcz_section_header section = {size, own->width, own->big_endian,
                                         split ? own->split : (uint8_t)1, own->head};
@@ -118,7 +119,7 @@ TEAM_FN bool encode_section(lcz_team *team, payload_out *out, const lcz_plan *pl
     for (uint32_t field = 0; field < section.fields; field++) {
         const lcz_field_plan *fields = &plan->fields[own->first + (split ? 1 + field : 0)];
         job.view = field_view(&section, src, field);
-        if (!(team->effort.trials ? encode_best_field(team, out, fields, &job, section.width)
+        if (!(trials ? CALL_STEP(encode_best_field, team, out, fields, &job, section.width)
                                   : encode_any_field(team, out, fields, &job, section.width)))
             return false;
     }
@@ -134,7 +135,7 @@ TEAM_FN bool encode_best_section(lcz_team *team, payload_out *out, const lcz_pla
     uint32_t other_end = UINT32_MAX;
     for (uint32_t pass = compare ? 0 : 1;; pass++) {
         *out = start;
-        bool fits = encode_section(team, out, plan, own, (own->prefer_split != 0) == (pass == 1),
+        bool fits = encode_section(team, out, plan, own, (own->prefer_split != 0) == (pass == 1), team->effort.trials != 0,
                                    src, size, loaded && !compare);
         team_sync();
         uint32_t end = fits ? out->at : UINT32_MAX;
@@ -144,6 +145,19 @@ TEAM_FN bool encode_best_section(lcz_team *team, payload_out *out, const lcz_pla
     }
 }
 
+TEAM_STEP bool encode_sections(lcz_team *team, payload_out *out, const lcz_plan *plan,
+                               const uint8_t *src, uint32_t size, bool loaded) {
+    team_is_near(team);
+    for (uint32_t i = 0, at = 0; i < plan->section_count; i++) {
+        uint32_t end = i + 1 < plan->section_count ? plan->sections[i].end : size;
+        if (!encode_best_section(team, out, plan, &plan->sections[i], src + at, end - at,
+                                 loaded && plan->section_count == 1))
+            return false;
+        at = end;
+    }
+    return true;
+}
+
 /* Returns the payload's size, or 0 where it would be no smaller than the chunk. At most `size`
  * bytes of `payload` are written. `loaded`: team->work holds the chunk. */
 TEAM_FN uint32_t encode_chunk(lcz_team *team, const lcz_plan *plan, const uint8_t *src,
@@ -151,15 +165,12 @@ TEAM_FN uint32_t encode_chunk(lcz_team *team, const lcz_plan *plan, const uint8_
     if (size < PLAN_MIN_BYTES || plan->section_count == 0)
         return 0;
     payload_out out = {payload, 0, (size - 1) & ~15U};
-    uint32_t at = 0;
-    for (uint32_t i = 0; i < plan->section_count; i++) {
-        uint32_t end = i + 1 < plan->section_count ? plan->sections[i].end : size;
-        if (!encode_best_section(team, &out, plan, &plan->sections[i], src + at, end - at,
-                                 loaded && plan->section_count == 1))
-            return 0;
-        at = end;
-    }
-    return out.at;
+    /* The usual chunk is one field. Outside the loops, nothing has to be kept while it is coded. */
+    const lcz_section_plan *first = &plan->sections[0];
+    bool fits = plan->section_count == 1 && !first->prefer_split && !team->effort.trials
+                    ? encode_section(team, &out, plan, first, false, false, src, size, loaded)
+                    : CALL_STEP(encode_sections, team, &out, plan, src, size, loaded);
+    return fits ? out.at : 0;
 }
 
 #endif

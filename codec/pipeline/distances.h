@@ -70,7 +70,7 @@ TEAM_FN bool read_plain_bits(uint32_t *classes, uint32_t count, const uint8_t *b
 }
 
 /* team->dense has a distance for each element that team->mask marks. */
-TEAM_STAGE bool encode_distances(lcz_team *team, payload_out *out, uint32_t count,
+TEAM_STEP bool encode_distances(lcz_team *team, payload_out *out, uint32_t count,
                                  uint32_t matched) {
     uint32_t *distances = (uint32_t *)team->values;
     uint32_t *classes = (uint32_t *)team->list;
@@ -89,18 +89,18 @@ TEAM_STAGE bool encode_distances(lcz_team *team, payload_out *out, uint32_t coun
     write_plain_bits(classes, distances, matched, block + 4);
     lcz_series_plan plan = side_plan(team, 1);
     plan.range = class_of(count) + 1;
-    return encode_series_4(team, out, classes, matched, NULL, 0, &plan);
+    return CALL_STEP(encode_series_4, team, out, classes, matched, NULL, 0, &plan);
 }
 
 /* Leaves a distance for each matched element in team->dense. */
-TEAM_STAGE bool decode_distances(lcz_team *team, payload_in *in, uint32_t matched) {
+TEAM_STEP bool decode_distances(lcz_team *team, payload_in *in, uint32_t matched) {
     uint32_t *distances = (uint32_t *)team->dense;
     if (!matched || in->at == in->end)
         return false;
     const uint32_t size = load_u32(in->base + in->at);
     const uint8_t *block = size < in->end ? payload_take(in, 4 + size) : NULL;
     uint32_t lag;
-    if (!block || !decode_series_4(team, in, distances, matched, NULL, 0, &lag) ||
+    if (!block || !CALL_STEP(decode_series_4, team, in, distances, matched, NULL, 0, &lag) ||
         all_plain_bytes(distances, matched) != size ||
         !read_plain_bits(distances, matched, block + 4))
         return false;

@@ -13,6 +13,11 @@
      : (width) == 2 ? name##_2(__VA_ARGS__)                                                        \
      : (width) == 4 ? name##_4(__VA_ARGS__)                                                        \
                     : name##_8(__VA_ARGS__))
+#define STEP_BY_WIDTH(width, name, ...)                                                            \
+    ((width) == 1   ? CALL_STEP(name##_1, __VA_ARGS__)                                             \
+     : (width) == 2 ? CALL_STEP(name##_2, __VA_ARGS__)                                             \
+     : (width) == 4 ? CALL_STEP(name##_4, __VA_ARGS__)                                             \
+                    : CALL_STEP(name##_8, __VA_ARGS__))
 typedef uint8_t word_1;
 typedef uint16_t word_2;
 typedef uint32_t word_4;

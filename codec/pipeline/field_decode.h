@@ -17,11 +17,12 @@ TEAM_FN void W(fill_masked)(WORD *elements, uint32_t count, const uint32_t *mask
 
 TEAM_FN bool W(decode_mask)(lcz_team *team, payload_in *in, uint32_t kind, uint32_t count,
                             uint32_t *masked) {
-    *masked = 0;
-    if (kind && !decode_bitmap(team, in, team->mask, count, masked))
+    uint32_t set;
+    if (kind && !CALL_STEP(decode_bitmap, team, in, team->mask, count, &set))
         return false;
+    *masked = kind ? set : 0;
 #if WIDTH >= 4
-    return kind != LCZ_MASK_MATCH || decode_distances(team, in, *masked);
+    return kind != LCZ_MASK_MATCH || CALL_STEP(decode_distances, team, in, *masked);
 #else
     return kind != LCZ_MASK_MATCH;
 #endif
@@ -43,7 +44,7 @@ TEAM_FN bool W(undo_mask)(lcz_team *team, const lcz_field_header *header, WORD f
     return true;
 }
 
-TEAM_STAGE lcz_verdict W(decode_field)(lcz_team *team, payload_in *in, uint32_t count) {
+TEAM_STEP lcz_verdict W(decode_field)(lcz_team *team, payload_in *in, uint32_t count) {
     team_is_near(team);
     const uint32_t start = in->at;
     lcz_field_header header;
@@ -65,14 +66,14 @@ TEAM_STAGE lcz_verdict W(decode_field)(lcz_team *team, payload_in *in, uint32_t 
     uint32_t lag;
     if (!W(decode_mask)(team, in, header.mask, count, &masked) ||
         !W(decode_patches)(team, in, &header, value_count, &tiles) ||
-        (header.distinct && !W(decode_series)(team, in, values, value_count, NULL, 0, &lag)) ||
+        (header.distinct && !CALL_STEP(W(decode_series), team, in, values, value_count, NULL, 0, &lag)) ||
         in->at - start != header.series_at ||
-        !W(decode_series)(team, in, elements, count, header.mask ? team->mask : NULL, masked,
+        !CALL_STEP(W(decode_series), team, in, elements, count, header.mask ? team->mask : NULL, masked,
                           &lag) ||
         in->at - start != header.size)
         return LCZ_VERDICT_MALFORMED;
     if (header.map)
-        W(undo_map)(team, &header, &constants, values, value_count, tiles);
+        CALL_STEP(W(undo_map), team, &header, &constants, values, value_count, tiles);
     if (header.distinct)
         W(undo_dictionary)(team, elements, count, header.distinct);
     return W(undo_mask)(team, &header, (WORD)constants.fill, count, lag) ? LCZ_VERDICT_GOOD

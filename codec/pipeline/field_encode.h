@@ -35,11 +35,11 @@ TEAM_FN uint32_t W(find_mask)(lcz_team *team, const lcz_field_plan *plan, uint32
 
 TEAM_FN bool W(encode_mask)(lcz_team *team, payload_out *out, uint32_t kind, uint32_t count,
                             uint32_t masked) {
-    if (!encode_bitmap(team, out, team->mask, count))
+    if (!CALL_STEP(encode_bitmap, team, out, team->mask, count))
         return false;
 #if WIDTH >= 4
     if (kind == LCZ_MASK_MATCH)
-        return encode_distances(team, out, count, masked);
+        return CALL_STEP(encode_distances, team, out, count, masked);
 #endif
     (void)kind, (void)masked;
     return true;
@@ -72,20 +72,21 @@ TEAM_FN bool W(encode_values)(lcz_team *team, payload_out *out, const lcz_field_
     /* A fill value lies on no grid. */
     if (mask && header->map == LCZ_MAP_GRID)
         W(hold)(team, values, count, 1, mask);
-    bool patched = false;
-    if (header->map && !W(encode_map)(team, out, plan, values, count, mask, &patched))
+    bool patched;
+    if (header->map && !CALL_STEP(W(encode_map), team, out, plan, values, count, mask, &patched))
         return false;
-    header->patched = patched;
+    header->patched = header->map && patched;
     const lcz_series_plan side = side_plan(team, 4);
-    return !header->distinct || W(encode_series)(team, out, values, count, NULL, 0, &side);
+    return !header->distinct || CALL_STEP(W(encode_series), team, out, values, count, NULL, 0, &side);
 }
 
-TEAM_STAGE bool W(encode_field)(lcz_team *team, payload_out *out, const lcz_field_plan *plan,
-                                lcz_field_job *job) {
+TEAM_STEP bool W(encode_field)(lcz_team *team, payload_out *out, const lcz_field_plan *plan,
+                                const lcz_field_job *given) {
     team_is_near(team);
+    lcz_field_job job = *given;
     const uint32_t start = out->at;
-    const uint32_t count = job->view.count;
-    W(fetch_field)(team, job);
+    const uint32_t count = job.view.count;
+    W(fetch_field)(team, &job);
     const uint32_t masked = W(find_mask)(team, plan, count);
     lcz_field_header header = {
         masked ? plan->mask : (uint8_t)LCZ_MASK_NONE, plan->map, plan->shift, 0, 0, 0, 0};
@@ -95,11 +96,11 @@ TEAM_STAGE bool W(encode_field)(lcz_team *team, payload_out *out, const lcz_fiel
          !payload_write(out, &plan->constants, sizeof plan->constants)) ||
         (masked && !W(encode_mask)(team, out, plan->mask, count, masked)))
         return false;
-    header.distinct = W(find_dictionary)(team, plan, job);
+    header.distinct = W(find_dictionary)(team, plan, &job);
     if (!W(encode_values)(team, out, plan, count, &header))
         return false;
 
-    lcz_series_plan series = job->series;
+    lcz_series_plan series = job.series;
     series.range = header.distinct;
     series.counted = team->effort.sorts && !masked && series.range && series.range <= 256 - WIDTH;
     series.predictors = plan->unpredicted ? 1 : series.predictors;
@@ -111,7 +112,7 @@ TEAM_STAGE bool W(encode_field)(lcz_team *team, payload_out *out, const lcz_fiel
     if (masked && !holds_already)
         W(hold)(team, (WORD *)team->work, count, series.stride, team->mask);
     header.series_at = out->at - start;
-    if (!W(encode_series)(team, out, (WORD *)team->work, count, masked ? team->mask : NULL, masked,
+    if (!CALL_STEP(W(encode_series), team, out, (WORD *)team->work, count, masked ? team->mask : NULL, masked,
                           &series))
         return false;
     header.size = out->at - start;

@@ -14,64 +14,82 @@ TEAM_FN uint32_t nearest_code(uint32_t frequency) {
     return min_u32(32 * shift + ((frequency + (1U << shift >> 1)) >> shift), 255);
 }
 
-/* Scales each table's counts to its budget. Returns in `sums` the frequencies of all but the
- * leaders. */
-TEAM_FN void scale_counts(lcz_symbol_tables *symbols, const lcz_entropy_header *header,
-                          uint32_t alphabet, const uint32_t *scales, uint32_t *sums) {
-    EACH (table, LCZ_MAX_TABLES)
-        sums[table] = 0;
-    TEAM_FOR (symbol, alphabet) {
-        EACH (table, LCZ_MAX_TABLES) {
-            uint32_t count = symbols->counts[table][symbol];
-            uint32_t share = (uint32_t)(((uint64_t)count * scales[table] + (1 << 18)) >> 19);
-            bool coded = count && symbol != header->leader[table];
-            uint32_t code = coded ? nearest_code(max_u32(share, 1)) : 0;
-            symbols->codes[table][symbol] = (uint8_t)code;
-            sums[table] += code_frequency(code);
-        }
+/* Scales a table's counts to codes. Returns the frequencies of all but the leader. */
+TEAM_FN uint32_t scale_counts(const uint32_t *counts, uint32_t alphabet, uint32_t leader,
+                              uint32_t scale, uint8_t *codes) {
+    uint32_t sum = 0;
+    PART_FOR (symbol, alphabet) {
+        uint32_t share = (uint32_t)(((uint64_t)counts[symbol] * scale + (1 << 18)) >> 19);
+        uint32_t code = counts[symbol] && symbol != leader ? nearest_code(max_u32(share, 1)) : 0;
+        codes[symbol] = (uint8_t)code;
+        sum += code_frequency(code);
     }
-    team_sums(sums, LCZ_MAX_TABLES);
+    return part_sum(sum);
 }
 
-/* Turns the counts into codes, and fills in the header's last symbols and leaders. */
-TEAM_FN void choose_codes(lcz_symbol_tables *symbols, lcz_entropy_header *header,
-                          uint32_t alphabet) {
-    uint32_t totals[LCZ_MAX_TABLES] = {0, 0, 0, 0};
-    uint32_t peaks[2 * LCZ_MAX_TABLES] = {0, 0, 0, 0, 0, 0, 0, 0};
-    TEAM_FOR (symbol, alphabet) {
-        EACH (table, LCZ_MAX_TABLES) {
-            uint32_t count = symbols->counts[table][symbol];
-            totals[table] += count;
-            peaks[2 * table] = max_u32(peaks[2 * table], count ? count << 8 | symbol : 0);
-            peaks[2 * table + 1] = max_u32(peaks[2 * table + 1], count ? symbol : 0);
+/* Gives each symbol its frequency and first slot. The leader gets `rest`. */
+TEAM_FN void spread_codes(lcz_symbol_tables *symbols, uint32_t table, uint32_t alphabet,
+                          uint32_t leader, uint32_t rest) {
+    uint32_t done = 0;
+    PART_ROUNDS (symbol, alphabet) {
+        uint32_t code = symbol < alphabet ? symbols->codes[table][symbol] : 0;
+        uint32_t frequency = symbol == leader ? rest : code_frequency(code);
+        uint32_t start = part_advance(&done, frequency);
+        if (symbol < alphabet) {
+            symbols->frequencies[table][symbol] = (uint16_t)frequency;
+            symbols->starts[table][symbol] = (uint16_t)start;
         }
     }
-    team_sums(totals, LCZ_MAX_TABLES);
-    team_maxima(peaks, 2 * LCZ_MAX_TABLES);
-    const uint32_t slots = 1U << header->precision;
-    uint32_t budgets[LCZ_MAX_TABLES];
-    EACH (table, LCZ_MAX_TABLES) {
-        header->leader[table] = (uint8_t)peaks[2 * table];
-        header->last_symbol[table] = (uint8_t)peaks[2 * table + 1];
-        budgets[table] = slots;
+}
+
+/* A part turns one table's counts into all the rest of it. */
+TEAM_FN void build_table(lcz_symbol_tables *symbols, uint32_t table, uint32_t alphabet,
+                         uint32_t slots) {
+    const uint32_t *counts = symbols->counts[table];
+    uint32_t total = 0;
+    uint32_t peak = 0;
+    uint32_t last = 0;
+    PART_FOR (symbol, alphabet) {
+        total += counts[symbol];
+        peak = max_u32(peak, counts[symbol] ? counts[symbol] << 8 | symbol : 0);
+        last = max_u32(last, counts[symbol] ? symbol : 0);
     }
+    total = part_sum(total);
+    peak = ~part_min(~peak);
+    last = ~part_min(~last);
     /* Rare symbols are rounded up at the leader's expense. Where that takes too much, all pay. */
-    for (bool again = true; again;) {
-        uint32_t scales[LCZ_MAX_TABLES];
-        uint32_t sums[LCZ_MAX_TABLES];
-        EACH (table, LCZ_MAX_TABLES)
-            scales[table] = (budgets[table] << 19) / max_u32(totals[table], 1);
-        scale_counts(symbols, header, alphabet, scales, sums);
-        again = false;
-        EACH (table, LCZ_MAX_TABLES) {
-            uint32_t share = (uint32_t)((uint64_t)(peaks[2 * table] >> 8) * scales[table] >> 19);
-            uint32_t excess = minus_or_zero(sums[table] + max_u32(share, 1), slots);
-            if (excess > share / 8) {
-                budgets[table] = minus_or_zero(budgets[table], excess);
-                again = true;
-            }
-        }
+    uint32_t others;
+    for (uint32_t budget = slots;;) {
+        const uint32_t scale = (budget << 19) / max_u32(total, 1);
+        const uint32_t share = (uint32_t)((uint64_t)(peak >> 8) * scale >> 19);
+        others = scale_counts(counts, alphabet, peak & 255, scale, symbols->codes[table]);
+        const uint32_t excess = minus_or_zero(others + max_u32(share, 1), slots);
+        if (excess <= share / 8)
+            break;
+        budget = minus_or_zero(budget, excess);
     }
+    spread_codes(symbols, table, alphabet, peak & 255, slots - others);
+    if (PART_RANK == 0) {
+        symbols->last_symbol[table] = (uint8_t)last;
+        symbols->leader[table] = (uint8_t)peak;
+    }
+}
+
+/* Also fills in the header's last symbols and leaders. */
+TEAM_FN void build_tables(lcz_symbol_tables *symbols, lcz_entropy_header *header, uint32_t tables,
+                          uint32_t alphabet) {
+    TEAM_PARTS (table, tables)
+        build_table(symbols, table, alphabet, 1U << header->precision);
+    team_sync();
+    EACH (table, LCZ_MAX_TABLES) {
+        header->last_symbol[table] = table < tables ? symbols->last_symbol[table] : 0;
+        header->leader[table] = table < tables ? symbols->leader[table] : 0;
+    }
+}
+
+/* Selecting keeps a header in registers, where indexing would send it to a GPU's stack. */
+TEAM_FN uint32_t table_byte(const uint8_t *bytes, uint32_t table) {
+    return table == 0 ? bytes[0] : table == 1 ? bytes[1] : table == 2 ? bytes[2] : bytes[3];
 }
 
 TEAM_FN uint32_t codes_bytes(const lcz_entropy_header *header, uint32_t tables) {
@@ -90,60 +108,32 @@ TEAM_FN uint32_t longest_table(const lcz_entropy_header *header, uint32_t tables
 
 TEAM_FN void write_codes(const lcz_symbol_tables *symbols, const lcz_entropy_header *header,
                          uint32_t tables, uint8_t *block) {
-    EACH (table, LCZ_MAX_TABLES) {
-        uint32_t size = table < tables ? header->last_symbol[table] + 1U : 0;
-        TEAM_FOR (symbol, size)
-            block[symbol] = symbols->codes[table][symbol];
-        block += size;
+    TEAM_PARTS (table, tables) {
+        PART_FOR (symbol, table_byte(header->last_symbol, table) + 1)
+            block[codes_bytes(header, table) + symbol] = symbols->codes[table][symbol];
     }
 }
 
-TEAM_FN void read_codes(lcz_symbol_tables *symbols, const lcz_entropy_header *header,
-                        uint32_t tables, const uint8_t *block) {
-    EACH (table, LCZ_MAX_TABLES) {
-        uint32_t size = table < tables ? header->last_symbol[table] + 1U : 0;
-        TEAM_FOR (symbol, longest_table(header, tables)) {
-            bool coded = symbol < size && symbol != header->leader[table];
-            symbols->codes[table][symbol] = coded ? block[symbol] : 0;
-        }
-        block += size;
-    }
-}
-
-/* Gives each symbol its frequency and first slot. A thread reads only codes that it wrote. */
-TEAM_FN bool spread_codes(lcz_symbol_tables *symbols, const lcz_entropy_header *header,
-                          uint32_t tables) {
-    const uint32_t slots = 1U << header->precision;
+/* Returns whether the tables are valid. */
+TEAM_FN bool read_tables(lcz_symbol_tables *symbols, const lcz_entropy_header *header,
+                         uint32_t tables, const uint8_t *block) {
     const uint32_t alphabet = longest_table(header, tables);
-    uint32_t sums[LCZ_MAX_TABLES] = {0, 0, 0, 0};
-    TEAM_FOR (symbol, alphabet) {
-        EACH (table, LCZ_MAX_TABLES)
-            sums[table] += code_frequency(symbols->codes[table][symbol]);
-    }
-    team_sums(sums, LCZ_MAX_TABLES);
-    EACH (table, LCZ_MAX_TABLES) {
-        if (sums[table] >= slots || header->leader[table] > header->last_symbol[table])
-            return false;
-    }
-    uint64_t done = 0;
-    TEAM_ROUNDS (symbol, alphabet) {
-        uint64_t frequencies = 0; /* 16 bits for each table, so that one scan serves all */
-        EACH (table, LCZ_MAX_TABLES) {
-            uint32_t code = symbol < alphabet ? symbols->codes[table][symbol] : 0;
-            bool leads = symbol == header->leader[table];
-            frequencies |= (uint64_t)(leads ? slots - sums[table] : code_frequency(code))
-                           << 16 * table;
+    bool bad = false;
+    TEAM_PARTS (table, tables) {
+        const uint8_t *codes = block + codes_bytes(header, table);
+        const uint32_t last = table_byte(header->last_symbol, table);
+        const uint32_t leader = table_byte(header->leader, table);
+        uint32_t others = 0;
+        PART_FOR (symbol, alphabet) {
+            const uint8_t code = symbol <= last && symbol != leader ? codes[symbol] : 0;
+            symbols->codes[table][symbol] = code;
+            others += code_frequency(code);
         }
-        uint64_t starts = team_advance64(&done, frequencies);
-        EACH (table, LCZ_MAX_TABLES) {
-            if (symbol < alphabet) {
-                symbols->frequencies[table][symbol] = (uint16_t)(frequencies >> 16 * table);
-                symbols->starts[table][symbol] = (uint16_t)(starts >> 16 * table);
-            }
-        }
+        others = part_sum(others);
+        bad = bad || others >> header->precision || leader > last;
+        spread_codes(symbols, table, alphabet, leader, (1U << header->precision) - others);
     }
-    team_sync();
-    return true;
+    return !team_any(bad);
 }
 
 /* A slot of the decoder's table: the symbol, the slot's place in its range, and the frequency

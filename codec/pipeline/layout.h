@@ -131,6 +131,11 @@ LCZ_INLINE uint32_t grid_tiles(uint32_t count) {
     return (count + LCZ_GRID_TILE - 1) / LCZ_GRID_TILE;
 }
 
+/* Selecting keeps a header in registers, where indexing would send it to a GPU's stack. */
+LCZ_INLINE uint32_t lag_at(const uint32_t *lags, uint32_t i) {
+    return i == 0 ? lags[0] : i == 1 ? lags[1] : i == 2 ? lags[2] : lags[3];
+}
+
 /* A level first steps through the tables, and past the last one counts low bits. */
 LCZ_INLINE uint32_t level_table(uint32_t level, uint32_t tables) {
     uint32_t last = tables ? tables - 1 : 0;
@@ -151,8 +156,9 @@ LCZ_INLINE uint32_t seed_offset(uint32_t low_bytes, uint32_t tiles) {
     return low_bytes <= seeds ? 0 : (low_bytes - seeds + 31) & ~31U;
 }
 
+/* The width is 1, 2, 4 or 8. */
 LCZ_INLINE uint32_t section_elements(const lcz_section_header *section) {
-    return (section->size - section->head) / section->width;
+    return (section->size - section->head) >> (section->width / 2 - section->width / 8);
 }
 
 LCZ_INLINE uint32_t section_edge_bytes(const lcz_section_header *section) {

@@ -78,7 +78,7 @@ TEAM_FN uint32_t W(map_groups)(lcz_team *team, W(map) map, uint32_t form, WORD *
 
 /* Replaces the elements by their integers, and writes the grids and the patches. Masked elements
  * get no patch. */
-TEAM_STAGE bool W(encode_map)(lcz_team *team, payload_out *out, const lcz_field_plan *plan,
+TEAM_STEP bool W(encode_map)(lcz_team *team, payload_out *out, const lcz_field_plan *plan,
                               WORD *elements, uint32_t count, const uint32_t *mask, bool *patched) {
     team_is_near(team);
     const W(map) map = W(make_map)(plan->map, plan->shift, &plan->constants);
@@ -99,8 +99,8 @@ TEAM_STAGE bool W(encode_map)(lcz_team *team, payload_out *out, const lcz_field_
     const uint32_t patches = trim_bitmap(team->marks, count);
     W(gather_marked)((const WORD *)team->dense, team->marks, count, (WORD *)team->list);
     const lcz_series_plan side = side_plan(team, 2);
-    return encode_bitmap(team, out, team->marks, count) &&
-           W(encode_series)(team, out, (WORD *)team->list, patches, NULL, 0, &side);
+    return CALL_STEP(encode_bitmap, team, out, team->marks, count) &&
+           CALL_STEP(W(encode_series), team, out, (WORD *)team->list, patches, NULL, 0, &side);
 }
 
 /* Reads what encode_map wrote: the patches go to team->marks and team->list. */
@@ -111,8 +111,8 @@ TEAM_FN bool W(decode_patches)(lcz_team *team, payload_in *in, const lcz_field_h
     uint32_t patches;
     uint32_t lag;
     return !header->patched ||
-           (decode_bitmap(team, in, team->marks, count, &patches) && patches &&
-            W(decode_series)(team, in, (WORD *)team->list, patches, NULL, 0, &lag));
+           (CALL_STEP(decode_bitmap, team, in, team->marks, count, &patches) && patches &&
+            CALL_STEP(W(decode_series), team, in, (WORD *)team->list, patches, NULL, 0, &lag));
 }
 
 TEAM_FN void W(unmap_groups)(W(map) map, uint32_t form, WORD *elements, uint32_t count,
@@ -129,7 +129,7 @@ TEAM_FN void W(unmap_groups)(W(map) map, uint32_t form, WORD *elements, uint32_t
     }
 }
 
-TEAM_STAGE void W(undo_map)(lcz_team *team, const lcz_field_header *header,
+TEAM_STEP void W(undo_map)(lcz_team *team, const lcz_field_header *header,
                             const lcz_field_constants *constants, WORD *elements, uint32_t count,
                             const uint8_t *tiles) {
     const W(map) map = W(make_map)(header->map, header->shift, constants);

@@ -28,25 +28,55 @@ TEAM_FN uint32_t candidate_lags(uint32_t candidate, const lcz_series_plan *plan,
     }
     return applies ? used : LCZ_MAX_LAGS + 1;
 }
+
+/* The first of a few places for a spot that is not wholly masked. */
+TEAM_FN uint32_t spot_start(uint32_t spot, uint32_t spots, uint32_t count,
+                               const uint32_t *mask) {
+    const uint32_t places = sampled_count(count) / SPOT_ELEMENTS;
+    const uint32_t first = spot_place(spot, spots, places - 1);
+    uint32_t start = first * SPOT_ELEMENTS;
+    for (uint32_t attempt = 1; attempt < 4 && mask; attempt++) {
+        if ((uint16_t) ~(mask[start / LCZ_GROUP] >> start % LCZ_GROUP))
+            break;
+        start = min_u32(first + attempt * (places / (4 * spots) + 1), places - 1) * SPOT_ELEMENTS;
+    }
+    return start;
+}
+
+/* The caller places a barrier after it. Different warps of a GPU take the two loops. */
+TEAM_FN void list_candidates(lcz_team *team, uint32_t count, const uint32_t *mask,
+                             const lcz_series_plan *plan, uint32_t spots) {
+    lcz_predictor_search *search = &team->side.search;
+    TEAM_PARTS (part, 3) {
+        PART_FOR (spot, part == 1 ? spots : 0)
+            search->starts[spot] = spot_start(spot, spots, count, mask);
+        PART_FOR (i, part == 2 ? plan->predictors : 0) {
+            lcz_predictor *candidate = &search->candidates[i];
+            candidate->lag_count = candidate_lags(i, plan, count, mask != NULL, candidate->lags);
+            /* Where few samples tell anything, neighbours are the best guess. */
+            candidate->cost = i == SLOPE_CANDIDATE ? 0 : 256;
+        }
+    }
+}
 #endif
 
-/* Leaves the median of a sample in team->centre, and clears the costs. */
+/* Leaves the median of a sample in team->centre, and clears team->counter. */
 TEAM_FN void W(find_centre)(lcz_team *team, const WORD *elements, uint32_t count) {
-    WORD *samples = (WORD *)team->side.samples;
+    WORD *samples = (WORD *)team->side.search.samples;
     TEAM_FOR (i, LCZ_GROUP)
         samples[i] = AT(elements, spot_place(i, LCZ_GROUP, sampled_count(count) - 1));
-    TEAM_FOR (i, TEAM_MAX_PREDICTORS)
-        team->costs[i] = 0;
     team_sync();
-    TEAM_FOR (i, LCZ_GROUP) {
+    TEAM_PARTS (i, LCZ_GROUP) {
         SIGNED_WORD own = (SIGNED_WORD)(samples[i] - samples[0]);
         WORD below = 0;
-        EACH (j, LCZ_GROUP) {
+        PART_FOR (j, LCZ_GROUP) {
             SIGNED_WORD other = (SIGNED_WORD)(samples[j] - samples[0]);
             below = (WORD)(below + ((other < own) | ((other == own) & (j < i))));
         }
-        if (below == LCZ_GROUP / 2)
+        if (part_sum((uint32_t)below) == LCZ_GROUP / 2 && PART_RANK == 0) {
             team->centre = samples[i];
+            team->counter = 0;
+        }
     }
     team_sync();
 }
@@ -54,7 +84,7 @@ TEAM_FN void W(find_centre)(lcz_team *team, const WORD *elements, uint32_t count
 /* The differences of TEAM_SAMPLE elements: each subset of the lags gives one term. */
 TEAM_FN void W(sample_residuals)(const WORD *elements, uint32_t start, const uint32_t *lags,
                                  uint32_t lag_count, WORD *residuals) {
-    for (uint32_t subset = 0; subset < 1U << lag_count; subset++) {
+    ROLLED for (uint32_t subset = 0; subset < 1U << lag_count; subset++) {
         uint32_t back = 0;
         EACH (i, LCZ_MAX_LAGS)
             back += subset >> i & 1 ? lags[i] : 0;
@@ -96,40 +126,23 @@ TEAM_FN uint32_t W(sample_cost)(const WORD *elements, uint32_t start, const uint
     return cost;
 }
 
-/* The first of a few places for a spot that is not wholly masked. */
-TEAM_FN uint32_t W(spot_start)(uint32_t spot, uint32_t spots, uint32_t count,
-                               const uint32_t *mask) {
-    const uint32_t places = sampled_count(count) / SPOT_ELEMENTS;
-    const uint32_t first = spot_place(spot, spots, places - 1);
-    uint32_t start = first * SPOT_ELEMENTS;
-    for (uint32_t attempt = 1; attempt < 4 && mask; attempt++) {
-        if ((uint16_t) ~(mask[start / LCZ_GROUP] >> start % LCZ_GROUP))
-            break;
-        start = min_u32(first + attempt * (places / (4 * spots) + 1), places - 1) * SPOT_ELEMENTS;
-    }
-    return start;
-}
-
-/* Sets the header's lags. Returns the typical size of four residuals together, in whole bits. */
-TEAM_STAGE uint32_t W(choose_lags)(lcz_team *team, const WORD *elements, uint32_t count,
-                                   const uint32_t *mask, const lcz_series_plan *plan,
-                                   lcz_series_header *header) {
-    team_is_near(team);
-    W(find_centre)(team, elements, count);
-    if (count < SPOT_ELEMENTS)
-        return BITS;
-    const uint32_t spots = min_u32(team->effort.spots, round_up(count / 64 + 1, 8));
-    const uint32_t samples = spots * (SPOT_ELEMENTS / TEAM_SAMPLE);
-    uint32_t lags[LCZ_MAX_LAGS];
-    uint32_t weight = 0;
-    TEAM_PARTS (candidate, plan->predictors) {
-        uint32_t lag_count = candidate_lags(candidate, plan, count, mask != NULL, lags);
+/* Each part takes a few samples of one candidate at a time. */
+TEAM_FN void W(score_candidates)(lcz_team *team, const WORD *elements, const uint32_t *mask,
+                                 const lcz_series_plan *plan, uint32_t spots) {
+    lcz_predictor_search *search = &team->side.search;
+    const uint32_t slices = spots * (SPOT_ELEMENTS / TEAM_SAMPLE) / PART_SAMPLES;
+    TEAM_PARTS (item, plan->predictors * slices) {
+        const lcz_predictor *candidate = &search->candidates[item / slices];
+        const uint32_t lag_count = candidate->lag_count;
+        const uint32_t lags[LCZ_MAX_LAGS] = {candidate->lags[0], candidate->lags[1],
+                                             candidate->lags[2], candidate->lags[3]};
+        if (lag_count > LCZ_MAX_LAGS)
+            continue;
         uint32_t cost = 0;
         uint32_t cells = 0;
-        PART_FOR (sample, lag_count <= LCZ_MAX_LAGS ? samples : 0) {
-            uint32_t spot = sample * TEAM_SAMPLE / SPOT_ELEMENTS;
-            uint32_t start =
-                W(spot_start)(spot, spots, count, mask) + sample * TEAM_SAMPLE % SPOT_ELEMENTS;
+        PART_FOR (i, PART_SAMPLES) {
+            const uint32_t place = (item % slices * PART_SAMPLES + i) * TEAM_SAMPLE;
+            const uint32_t start = search->starts[place / SPOT_ELEMENTS] + place % SPOT_ELEMENTS;
             cost +=
                 W(sample_cost)(elements, start, mask, lags, lag_count, (WORD)team->centre, &cells);
         }
@@ -138,19 +151,33 @@ TEAM_STAGE uint32_t W(choose_lags)(lcz_team *team, const WORD *elements, uint32_
         /* Exponents are skewed, so they take less than their distance from a centre suggests. */
         cost = part_sum(cost + (plan->rotated && lag_count ? 6 * cells : 0));
         cells = part_sum(cells);
-        /* Where few samples tell anything, neighbours are the best guess. */
-        cost += candidate == SLOPE_CANDIDATE ? 0 : 256;
         if (PART_RANK == 0) {
-            team->costs[candidate] = lag_count <= LCZ_MAX_LAGS ? cost : UINT32_MAX;
-            if (candidate == 0)
-                team->counter = cells;
+            team_add(&search->candidates[item / slices].cost, cost);
+            team_add(&team->counter, lag_count ? 0 : cells);
         }
     }
     team_sync();
-    weight = team->counter;
-    uint32_t best = 0;
-    for (uint32_t candidate = 1; candidate < plan->predictors; candidate++)
-        best = team->costs[candidate] < team->costs[best] ? candidate : best;
-    (void)candidate_lags(best, plan, count, mask != NULL, header->lags);
-    return weight ? team->costs[best] / (16 * weight) : BITS;
+}
+
+/* Sets the header's lags. Returns the typical size of four residuals together, in whole bits. */
+TEAM_STEP uint32_t W(choose_lags)(lcz_team *team, const WORD *elements, uint32_t count,
+                                  const uint32_t *mask, const lcz_series_plan *plan,
+                                  lcz_series_header *header) {
+    team_is_near(team);
+    const uint32_t spots = min_u32(team->effort.spots, round_up(count / 64 + 1, 8));
+    list_candidates(team, count, mask, plan, count < SPOT_ELEMENTS ? 0 : spots);
+    W(find_centre)(team, elements, count);
+    if (count < SPOT_ELEMENTS)
+        return BITS;
+    W(score_candidates)(team, elements, mask, plan, spots);
+    const lcz_predictor *candidates = team->side.search.candidates;
+    uint32_t best = UINT32_MAX;
+    PART_FOR (i, plan->predictors)
+        best = candidates[i].lag_count > LCZ_MAX_LAGS ? best : min_u32(best, candidates[i].cost << 5 | i);
+    best = part_min(best);
+    EACH (i, LCZ_MAX_LAGS)
+        header->lags[i] = candidates[best % 32].lags[i];
+    const uint32_t weight = team->counter;
+    team_sync();
+    return weight ? (best >> 5) / (16 * weight) : BITS;
 }

@@ -39,13 +39,13 @@ TEAM_FN bool W(decode_residuals)(lcz_team *team, payload_in *in, lcz_series *ser
     const uint8_t *low = payload_take(in, series->seed_at);
     const uint8_t *escapes = low;
     if (low && series->tables)
-        escapes = decode_tiles(team, in, series, WIDTH, &entropy);
+        escapes = CALL_STEP(decode_tiles, team, in, series, WIDTH, &entropy);
     lcz_residual_form form = {header->bias, fused, header->zigzag != 0};
     return escapes && W(unpack)(team, series, &form, low, escapes);
 }
 
 /* Masked cells come out as the value `*first_lag` before them, or as zero without lags. */
-TEAM_STAGE bool W(decode_series)(lcz_team *team, payload_in *in, WORD *elements, uint32_t count,
+TEAM_STEP bool W(decode_series)(lcz_team *team, payload_in *in, WORD *elements, uint32_t count,
                                  const uint32_t *mask, uint32_t masked, uint32_t *first_lag) {
     team_is_near(team);
     lcz_series_header header;
@@ -54,7 +54,6 @@ TEAM_STAGE bool W(decode_series)(lcz_team *team, payload_in *in, WORD *elements,
     const uint8_t *filters = header.filtered ? payload_take(in, sizeof(lcz_filters)) : NULL;
     if (header.filtered && (!filters || !filters_valid(filters)))
         return false;
-    *first_lag = header.lags[0];
     lcz_series series = make_series(elements, count - masked, header.tables);
     const uint32_t fused = fused_lag(&header, mask != NULL);
     if (series.count && !W(decode_residuals)(team, in, &series, &header, fused < LCZ_MAX_LAGS))
@@ -63,9 +62,10 @@ TEAM_STAGE bool W(decode_series)(lcz_team *team, payload_in *in, WORD *elements,
         W(expand)(team, elements, count, mask, series.count);
     if (filters)
         W(undo_filters)(elements, count, mask, filters);
-    for (uint32_t i = LCZ_MAX_LAGS; i-- > 0;) {
-        if (header.lags[i] && i != fused)
-            W(accumulate)(team, elements, count, header.lags[i], i ? mask : NULL);
+    ROLLED for (uint32_t i = LCZ_MAX_LAGS; i-- > 0;) {
+        if (lag_at(header.lags, i) && i != fused)
+            W(accumulate)(team, elements, count, lag_at(header.lags, i), i ? mask : NULL);
     }
+    *first_lag = header.lags[0];
     return true;
 }

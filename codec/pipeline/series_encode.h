@@ -50,11 +50,11 @@ TEAM_FN void W(pad_group)(WORD *elements, uint32_t count, WORD value) {
 TEAM_FN bool W(apply_lags)(WORD *elements, uint32_t count, const uint32_t *mask,
                            const uint32_t *lags, bool may_fuse) {
     bool fused = false;
-    for (uint32_t i = 0; i < LCZ_MAX_LAGS && lags[i]; i++) {
-        if (lags[i] == 1 && may_fuse && !fused)
+    ROLLED for (uint32_t i = 0; i < LCZ_MAX_LAGS && lag_at(lags, i); i++) {
+        if (lag_at(lags, i) == 1 && may_fuse && !fused)
             fused = true;
         else
-            W(difference)(elements, count, lags[i], i ? mask : NULL);
+            W(difference)(elements, count, lag_at(lags, i), i ? mask : NULL);
     }
     return fused;
 }
@@ -104,7 +104,7 @@ TEAM_FN WORD W(choose_levels)(lcz_team *team, lcz_series *series, const lcz_seri
 }
 
 /* Masked cells hold the value one stride before them. The elements are destroyed. */
-TEAM_STAGE bool W(encode_series)(lcz_team *team, payload_out *out, WORD *elements, uint32_t count,
+TEAM_STEP bool W(encode_series)(lcz_team *team, payload_out *out, WORD *elements, uint32_t count,
                                  const uint32_t *mask, uint32_t masked,
                                  const lcz_series_plan *plan) {
     team_is_near(team);
@@ -114,12 +114,12 @@ TEAM_STAGE bool W(encode_series)(lcz_team *team, payload_out *out, WORD *element
     uint8_t *header_block = payload_reserve(out, sizeof header);
     if (!header_block)
         return false;
-    uint32_t typical = W(choose_lags)(team, elements, count, mask, plan, &header);
+    uint32_t typical = CALL_STEP(W(choose_lags), team, elements, count, mask, plan, &header);
     header.filtered = plan->filter != FILTER_NONE && count >= FILTER_MIN_COUNT;
     if (header.filtered && (plan->filter == FILTER_SLOPES || !header.lags[0]))
         (void)candidate_lags(SLOPE_CANDIDATE, plan, count, mask != NULL, header.lags);
     bool fused = W(apply_lags)(elements, count, mask, header.lags, !mask && !header.filtered);
-    if (header.filtered && !W(encode_filters)(team, out, elements, count, mask, plan))
+    if (header.filtered && !CALL_STEP(W(encode_filters), team, out, elements, count, mask, plan))
         return false;
     if (mask)
         W(compact)(team, elements, count, mask);
@@ -144,5 +144,5 @@ TEAM_STAGE bool W(encode_series)(lcz_team *team, payload_out *out, WORD *element
     if (TEAM_RANK == 0)
         copy_header(header_block, &header, sizeof header);
     series.escape_bytes = W(pack)(team, &series, bias, low);
-    return !series.tables || encode_tiles(team, out, &series, WIDTH, low_at, entropy_block);
+    return !series.tables || CALL_STEP(encode_tiles, team, out, &series, WIDTH, low_at, entropy_block);
 }

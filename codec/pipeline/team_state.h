@@ -9,6 +9,7 @@ enum {
     TEAM_SPARE_BYTES = 4 * LCZ_MAX_SLOTS,
     TEAM_NEAR_GROUPS = 4096,
     TEAM_MAX_PREDICTORS = 20,
+    TEAM_MAX_SPOTS = 1024,
     TEAM_MARGIN = 256, /* past each buffer, for the rest of its last group */
 };
 
@@ -19,7 +20,22 @@ typedef struct {
     uint16_t frequencies[LCZ_MAX_TABLES][256];
     uint16_t starts[LCZ_MAX_TABLES][256];
     uint8_t codes[LCZ_MAX_TABLES][256];
+    uint8_t last_symbol[LCZ_MAX_TABLES];
+    uint8_t leader[LCZ_MAX_TABLES];
+    uint32_t tile_sizes[LCZ_CHUNK_MAX_BYTES / LCZ_GROUP / 64];
 } lcz_symbol_tables;
+
+typedef struct {
+    uint32_t lags[LCZ_MAX_LAGS];
+    uint32_t lag_count; /* above LCZ_MAX_LAGS where the candidate does not apply */
+    uint32_t cost;
+} lcz_predictor;
+
+typedef struct {
+    uint64_t samples[LCZ_GROUP];
+    lcz_predictor candidates[TEAM_MAX_PREDICTORS];
+    uint32_t starts[TEAM_MAX_SPOTS];
+} lcz_predictor_search;
 
 typedef struct lcz_team {
     /* A stage's hot table: a hash set, a dictionary, the rANS entries. */
@@ -27,10 +43,9 @@ typedef struct lcz_team {
     union {
         lcz_symbol_tables symbols;
         uint32_t digits[16][256];
-        uint64_t samples[LCZ_GROUP];
+        lcz_predictor_search search;
     } side TEAM_ALIGNED;
     uint8_t near_levels[TEAM_NEAR_GROUPS + 64] TEAM_ALIGNED;
-    uint32_t costs[TEAM_MAX_PREDICTORS];
     uint32_t run_starts[257]; /* of the first values in a histogram by sorting */
     uint32_t counter;
     uint64_t centre;

@@ -25,33 +25,32 @@ TEAM_FN lcz_tile tile_of(const lcz_team *team, const lcz_series *series, uint32_
 /* Moves the tiles into the payload, each padded in front to a multiple of 16 bytes. */
 TEAM_FN bool write_tiles(lcz_team *team, payload_out *out, const lcz_series *series,
                          const uint32_t *sizes, uint32_t tiles) {
-    uint8_t *starts = payload_reserve(out, 4 * (tiles + 1));
-    if (!starts)
-        return false;
     uint32_t total = 0;
-    TEAM_ROUNDS (tile, tiles) {
-        uint32_t padded = tile < tiles ? lcz_padded_size(sizes[tile]) : 0;
-        uint32_t at = team_advance(&total, padded);
-        if (tile < tiles)
+    PART_FOR (tile, tiles)
+        total += lcz_padded_size(sizes[tile]);
+    total = part_sum(total);
+    uint8_t *starts = payload_reserve(out, 4 * (tiles + 1));
+    uint8_t *block = starts ? payload_reserve(out, total) : NULL;
+    if (!block)
+        return false;
+    TEAM_PARTS (tile, tiles) {
+        const uint32_t padded = lcz_padded_size(sizes[tile]);
+        uint32_t at = 0;
+        PART_FOR (earlier, tile)
+            at += lcz_padded_size(sizes[earlier]);
+        at = part_sum(at);
+        part_copy(block + at, tile_region_end(team, series, tile) - padded, padded);
+        if (PART_RANK == 0)
             store_u32(starts + 4 * tile, at + padded - sizes[tile]);
     }
     if (TEAM_RANK == 0)
         store_u32(starts + 4 * tiles, total);
-    team_sync();
-    uint8_t *block = payload_reserve(out, total);
-    if (!block)
-        return false;
-    TEAM_PARTS (tile, tiles) {
-        uint32_t padded = lcz_padded_size(sizes[tile]);
-        part_copy(block + (load_u32(starts + 4 * tile) & ~15U),
-                  tile_region_end(team, series, tile) - padded, padded);
-    }
     return true;
 }
 
 /* Codes the symbols that packing left in the elements' place. `out` stands behind the low bits,
  * whose end moves into the states. */
-TEAM_STAGE bool encode_tiles(lcz_team *team, payload_out *out, const lcz_series *series,
+TEAM_STEP bool encode_tiles(lcz_team *team, payload_out *out, const lcz_series *series,
                              uint32_t width, uint32_t low_at, uint8_t *header_block) {
     team_is_near(team);
     lcz_symbol_tables *symbols = &team->side.symbols;
@@ -62,13 +61,13 @@ TEAM_STAGE bool encode_tiles(lcz_team *team, payload_out *out, const lcz_series 
                                  0,
                                  {0, 0, 0, 0},
                                  {0, 0, 0, 0}};
-    choose_codes(symbols, &header, series->alphabet);
-    (void)spread_codes(symbols, &header, series->tables);
-    rans_prepare_encoder(team, longest_table(&header, series->tables), series->precision);
+    build_tables(symbols, &header, series->tables, series->alphabet);
+    rans_prepare_encoder(team, series->tables, longest_table(&header, series->tables),
+                         series->precision);
 
     const uint32_t tiles = tile_count(group_count(series->count), series->tile_log);
     const uint32_t seed_at = seed_offset(series->low.end, tiles);
-    uint32_t *sizes = (uint32_t *)team->upper;
+    uint32_t *sizes = symbols->tile_sizes;
     TEAM_PARTS (index, tiles) {
         lcz_tile tile = tile_of(team, series, width, index);
         uint32_t at = seed_at + index * LCZ_SEED_BYTES;
@@ -107,7 +106,7 @@ TEAM_FN bool entropy_header_valid(const lcz_entropy_header *header, uint32_t tab
 
 /* Leaves each group's symbols in its elements' place and the seeds in team->upper. Returns the
  * escaped bytes, or NULL. */
-TEAM_STAGE const uint8_t *decode_tiles(lcz_team *team, payload_in *in, const lcz_series *series,
+TEAM_STEP const uint8_t *decode_tiles(lcz_team *team, payload_in *in, const lcz_series *series,
                                        uint32_t width, const lcz_entropy_header *header) {
     team_is_near(team);
     const uint32_t tiles = tile_count(group_count(series->count), series->tile_log);
@@ -118,8 +117,7 @@ TEAM_STAGE const uint8_t *decode_tiles(lcz_team *team, payload_in *in, const lcz
         return NULL;
     const uint32_t total = load_u32(starts + 4 * tiles);
     const uint8_t *block = total % 16 == 0 ? payload_take(in, total) : NULL;
-    read_codes(&team->side.symbols, header, series->tables, codes);
-    if (!block || !spread_codes(&team->side.symbols, header, series->tables))
+    if (!read_tables(&team->side.symbols, header, series->tables, codes) || !block)
         return NULL;
     rans_prepare_decoder(team, series->tables, longest_table(header, series->tables),
                          series->precision);

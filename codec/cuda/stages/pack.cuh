@@ -22,7 +22,7 @@ TEAM_FN uint32_t W(group_level)(const CELL *cells, bool entropy) {
 
 /* Turns the elements into residuals, with zeros to the end of the last group, and leaves each
  * group's width, or for rANS its scale, in team->levels. A fused difference comes without a bias. */
-TEAM_STAGE void W(measure)(lcz_team *team, const lcz_series *series, const lcz_residual_form *given,
+TEAM_STEP void W(measure_lines)(lcz_team *team, const lcz_series *series, const lcz_residual_form *given,
                            bool entropy) {
     team_is_near(team);
     const lcz_residual_form form = *given;
@@ -65,6 +65,11 @@ TEAM_STAGE void W(measure)(lcz_team *team, const lcz_series *series, const lcz_r
                 (uint8_t)W(group_level)(cells + i * GROUP_CELLS, entropy);
     }
     team_sync();
+}
+
+TEAM_FN void W(measure)(lcz_team *team, const lcz_series *series, const lcz_residual_form *form,
+                        bool entropy) {
+    CALL_STEP(W(measure_lines), team, series, form, entropy);
 }
 
 /* Loads the levels of a line's groups, zero past the last, and counts their pieces. */
@@ -170,7 +175,7 @@ TEAM_FN void W(count_symbols)(uint32_t *counts, const WORD *elements, uint32_t g
 }
 
 template <bool SPLIT>
-TEAM_STAGE uint32_t W(pack_lines)(lcz_team *team, const lcz_series *series, WORD bias, uint8_t *low) {
+TEAM_STEP uint32_t W(pack_lines)(lcz_team *team, const lcz_series *series, WORD bias, uint8_t *low) {
     team_is_near(team);
     WORD *elements = (WORD *)series->elements;
     const uint32_t groups = group_count(series->count);
@@ -230,6 +235,6 @@ TEAM_STAGE uint32_t W(pack_lines)(lcz_team *team, const lcz_series *series, WORD
 /* Writes the low bits. With tables it leaves the symbols in the elements' place, counted, and the
  * escapes in team->dense, and returns their size. */
 TEAM_FN uint32_t W(pack)(lcz_team *team, const lcz_series *series, WORD bias, uint8_t *low) {
-    return series->tables ? W(pack_lines)<true>(team, series, bias, low)
-                          : W(pack_lines)<false>(team, series, bias, low);
+    return series->tables ? CALL_STEP(W(pack_lines)<true>, team, series, bias, low)
+                          : CALL_STEP(W(pack_lines)<false>, team, series, bias, low);
 }

@@ -27,11 +27,11 @@ struct alignas(16) encoder_entry {
     uint32_t others_and_shift; /* slots - frequency above bit 16 */
 };
 
-TEAM_FN void rans_prepare_encoder(lcz_team *team, uint32_t alphabet, uint32_t precision) {
+TEAM_FN void rans_prepare_encoder(lcz_team *team, uint32_t tables, uint32_t alphabet, uint32_t precision) {
     const lcz_symbol_tables *symbols = &team->side.symbols;
-    TEAM_FOR (i, LCZ_MAX_TABLES * alphabet) {
-        const uint32_t table = i % LCZ_MAX_TABLES;
-        const uint32_t symbol = i / LCZ_MAX_TABLES;
+    TEAM_FOR (i, tables * alphabet) {
+        const uint32_t table = i % tables;
+        const uint32_t symbol = i / tables;
         const uint32_t frequency = symbols->frequencies[table][symbol];
         const uint32_t others = (1U << precision) - frequency;
         const uint32_t shift = frequency > 1 ? bit_length32(frequency - 1) - 1 : 0;

@@ -3,6 +3,7 @@
 #define LCZ_CODEC_CUDA_STAGES_TEAM_CUH
 
 #include "codec/cuda/block.cuh"
+#include "codec/cuda/stages/steps.cuh"
 #include "codec/cuda/work.cuh"
 #include "codec/pipeline/packed_lanes.h"
 #include "codec/pipeline/team_state.h"
@@ -16,6 +17,7 @@
 #define TEAM_FN static inline __attribute__((unused))
 #endif
 #define TEAM_STAGE static __device__ __noinline__ __attribute__((unused))
+#define TEAM_STEP TEAM_FN
 #define TEAM_RANK threadIdx.x
 /* A kernel that defines LCZ_TEAM_THREADS first gets its strides as constants. */
 #ifdef LCZ_TEAM_THREADS
@@ -32,6 +34,7 @@
 #define TEAM_ROUNDS(i, count) STRIDED_FOR(i, TEAM_RANK, (count) + TEAM_RANK, TEAM_SIZE)
 #define TEAM_PARTS(i, count) STRIDED_FOR(i, lcz_warp_index(), count, TEAM_WARPS)
 #define PART_FOR(i, count) STRIDED_FOR(i, PART_RANK, count, LCZ_LANES)
+#define PART_ROUNDS(i, count) STRIDED_FOR(i, PART_RANK, (count) + PART_RANK, LCZ_LANES)
 /* TEAM_ROUNDS from the last round to the first. `count` is not zero. */
 #define TEAM_ROUNDS_BACK(i, count)                                                                 \
     ROLLED for (uint32_t i = ((count)-1) / TEAM_SIZE * TEAM_SIZE + TEAM_RANK; (int32_t)(i) >= 0;   \
@@ -43,7 +46,7 @@
 #define AT(elements, index) (*element_at(elements, index))
 #define RUN ((uint32_t)(LCZ_VECTOR_BYTES / WIDTH))
 
-enum { TEAM_SAMPLE = 4, TEAM_MAX_WARPS = LCZ_MAX_BLOCK_THREADS / LCZ_LANES };
+enum { TEAM_SAMPLE = 4, PART_SAMPLES = LCZ_LANES, TEAM_MAX_WARPS = LCZ_MAX_BLOCK_THREADS / LCZ_LANES };
 
 template <typename T> TEAM_FN T *element_at(T *elements, uint32_t index) {
     return (T *)((const uint8_t *)elements + lcz_swizzle(index * (uint32_t)sizeof(T)));
@@ -160,6 +163,12 @@ TEAM_FN uint32_t part_sum(uint32_t value) {
 
 TEAM_FN uint32_t part_min(uint32_t value) {
     return lcz_lanes_min(value);
+}
+
+TEAM_FN uint32_t part_advance(uint32_t *done, uint32_t amount) {
+    const uint32_t before = *done + lcz_lanes_inclusive_sum(amount) - amount;
+    *done += lcz_lanes_add(amount);
+    return before;
 }
 
 /* `done` plus the parts of the lower warps. Adds all parts to `done`. */

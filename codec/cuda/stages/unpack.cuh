@@ -73,7 +73,7 @@ TEAM_FN void W(undo_form)(const lcz_residual_form &form, CELL *cells, CELL *sum)
 }
 
 template <bool SPLIT>
-TEAM_STAGE bool W(unpack_lines)(lcz_team *team, const lcz_series *series,
+TEAM_STEP bool W(unpack_lines)(lcz_team *team, const lcz_series *series,
                                 const lcz_residual_form *given, const uint8_t *low,
                                 const uint8_t *escape_block) {
     team_is_near(team);
@@ -135,6 +135,6 @@ TEAM_STAGE bool W(unpack_lines)(lcz_team *team, const lcz_series *series,
 /* The reverse of measure and pack. Returns whether the escapes were used up exactly. */
 TEAM_FN bool W(unpack)(lcz_team *team, const lcz_series *series, const lcz_residual_form *form,
                        const uint8_t *low, const uint8_t *escapes) {
-    return series->tables ? W(unpack_lines)<true>(team, series, form, low, escapes)
-                          : W(unpack_lines)<false>(team, series, form, low, escapes);
+    return series->tables ? CALL_STEP(W(unpack_lines)<true>, team, series, form, low, escapes)
+                          : CALL_STEP(W(unpack_lines)<false>, team, series, form, low, escapes);
 }

@@ -73,9 +73,8 @@ TEAM_FN uint32_t W(set_log)(const lcz_team * /*team*/) {
     return WIDTH == 8 ? 12 : 13;
 }
 
-TEAM_STAGE void W(load_view)(const lcz_view *given, WORD *elements) {
+TEAM_STAGE void W(gather_view)(const lcz_view view, WORD *elements) {
     constexpr uint32_t IN_FLIGHT = 8;
-    const lcz_view view = *given;
     if (view.step == WIDTH) {
         lcz_each_vector(lcz_whole_block(), view.first, view.count * WIDTH,
                         [=](uint32_t at, uint4 vector) {
@@ -97,8 +96,7 @@ TEAM_STAGE void W(load_view)(const lcz_view *given, WORD *elements) {
     team_sync();
 }
 
-TEAM_STAGE void W(store_view)(const lcz_view *given, uint8_t *work) {
-    const lcz_view view = *given;
+TEAM_STAGE void W(scatter_view)(const lcz_view view, uint8_t *work) {
     WORD *elements = (WORD *)work;
     if (view.big_endian) {
         TEAM_FOR (i, (view.count + RUN - 1) / RUN)
@@ -110,4 +108,12 @@ TEAM_STAGE void W(store_view)(const lcz_view *given, uint8_t *work) {
     TEAM_FOR (i, view.step == WIDTH ? 0 : view.count)
         W(store_loose)(view.first + i * view.step, AT(elements, i));
     team_sync();
+}
+
+TEAM_FN void W(load_view)(const lcz_view *view, WORD *elements) {
+    W(gather_view)(*view, elements);
+}
+
+TEAM_FN void W(store_view)(const lcz_view *view, uint8_t *work) {
+    W(scatter_view)(*view, work);
 }
