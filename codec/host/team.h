@@ -33,7 +33,6 @@
 #define PART_FOR TEAM_FOR
 #define PART_ROUNDS TEAM_FOR
 #define EACH_RUN(i) EACH (i, 1)
-#define UNROLLED(i, count) _Pragma("GCC unroll 32") EACH (i, count)
 #define PART_SHARE(count) (count)
 #define PART_SLOT(i) (i)
 #define AT(elements, index) ((elements)[index])

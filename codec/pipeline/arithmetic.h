@@ -6,10 +6,14 @@
 
 #ifdef __CUDA_ARCH__
 #define EACH(i, count) _Pragma("unroll") for (uint32_t i = 0; (i) != (count); (i)++)
+#else
+#define EACH(i, count) for (uint32_t i = 0; (i) < (count); (i)++)
+#endif
+/* The same, unrolled for a CPU too. */
+#ifdef __CUDACC__
 #define UNROLLED EACH
 #else
-#define UNROLLED(i, count) _Pragma("GCC unroll 16") for (uint32_t i = 0; (i) < (count); (i)++)
-#define EACH(i, count) for (uint32_t i = 0; (i) < (count); (i)++)
+#define UNROLLED(i, count) _Pragma("GCC unroll 32") EACH (i, count)
 #endif
 
 LCZ_INLINE uint32_t min_u32(uint32_t a, uint32_t b) {
