@@ -134,6 +134,8 @@ size_t lcz_cpu_encode_span(lcz_cpu *cpu, const lcz_codec_options *options, const
         if (at % region == 0)
             cpu->backend->plan(&numeric->planner.plan, options, surveyed ? &survey : NULL, src + at,
                                min_u32(size - at, region), &numeric->plan);
+        numeric->team.ahead = src + min_u32(at + options->chunk_size, size);
+        numeric->team.ahead_end = src + min_u32(at + 2 * options->chunk_size, size);
         used += encode_record(cpu, src + at, min_u32(size - at, options->chunk_size),
                               records + used, chunks++);
     }

@@ -4,6 +4,10 @@
 #define LCZ_CODEC_HOST_PACKING_H
 typedef uint16_t plane_pairs __attribute__((vector_size(LCZ_GROUP)));
 
+/* Groups pass through the pieces and through the planes in batches. Two short chains of
+ * instructions overlap with their neighbours far better than one long one. */
+enum { BATCH = 16 };
+
 TEAM_FN uint32_t plane_bits(plane lanes) {
     uint32_t bits = 0;
     for (uint32_t i = 0; i < LCZ_GROUP; i += lanes_1)
@@ -111,9 +115,17 @@ TEAM_STAGE void W(measure)(lcz_team *team, const lcz_series *series, const lcz_r
     (elements, series->count, team->levels, (WORD)form->bias, false, form->zigzag, entropy);
 }
 
-/* Leaves in `upper` the planes from the one that the pieces come of. */
-TEAM_FN void W(put_low_bits)(low_cursor *cursor, const WORD *elements, WORD bias, uint32_t bits,
-                             plane *upper, uint8_t *bin) {
+/* For each group of a batch, its planes from the one that has the pieces on. */
+typedef struct {
+    plane planes[WIDTH + BATCH * (WIDTH + 1)] __attribute__((aligned(32)));
+} W(uppers);
+
+TEAM_FN plane *W(upper_of)(W(uppers) * uppers, size_t index) {
+    return uppers->planes + WIDTH + index * (WIDTH + 1);
+}
+
+TEAM_FN void W(put_planes)(low_cursor *cursor, const WORD *elements, WORD bias, uint32_t bits,
+                           plane *upper) {
     WORD run[LCZ_GROUP];
     plane planes[WIDTH];
     W(load_ordered)(elements, run);
@@ -123,7 +135,6 @@ TEAM_FN void W(put_low_bits)(low_cursor *cursor, const WORD *elements, WORD bias
     UNROLLED (i, WIDTH)
         *plane_place(cursor, bits, upper, i) = planes[i];
     cursor->planes += bits / 8 * sizeof(plane);
-    put_pieces(cursor, (const uint8_t *)(WIDTH == 1 ? planes : upper), bits, bin);
 }
 
 /* The eight bits above the low ones. */
@@ -140,7 +151,7 @@ TEAM_FN uint8_t *W(put_escapes)(const WORD *run, uint32_t bits, uint32_t last_pl
     EACH_VECTOR (i)
         escaping |= W(lane_bits)((VECTOR)(VECTOR_AT(run, i) >> bits > (WORD)last_plain)) << i;
     for (; escaping; escaping &= escaping - 1) {
-        WORD high = run[lowest_bit(escaping)] >> bits;
+        WORD high = (WORD)(run[lowest_bit(escaping)] >> bits);
         uint32_t size = (W(bit_length)(high) + 7) / 8;
         symbols[lowest_bit(escaping)] = (uint8_t)(last_plain + size);
         W(store_word)(escapes, high);
@@ -149,125 +160,55 @@ TEAM_FN uint8_t *W(put_escapes)(const WORD *run, uint32_t bits, uint32_t last_pl
     return escapes;
 }
 
-/* Writes the low bits. With tables it leaves the symbols in the elements' place, counted, and the
- * escapes in team->dense, and returns their size. */
-TEAM_STAGE uint32_t W(pack)(lcz_team *team, const lcz_series *series, WORD bias, uint8_t *low) {
+/* Puts a group's symbols in its place. Returns the end of its escapes. */
+TEAM_FN uint8_t *W(put_symbols)(WORD *own, WORD bias, uint32_t bits, uint32_t last_plain,
+                                const plane *upper, uint8_t *escapes) {
+    WORD run[LCZ_GROUP];
+    EACH_VECTOR (i)
+        VECTOR_AT(run, i) = VECTOR_AT(own, i) - bias;
+    *(plane *)own = W(high_byte)(upper, bits);
+    return W(put_escapes)(run, bits, last_plain, (uint8_t *)own, escapes);
+}
+
+TEAM_FN uint32_t W(pack_groups)(lcz_team *team, const lcz_series *series, WORD bias, uint8_t *low,
+                                bool split) {
     low_cursor cursor = start_low_cursor(low, &series->low);
-    WORD *elements = (WORD *)series->elements;
-    const uint8_t *levels = team->levels;
-    const uint32_t tables = series->tables;
+    const uint32_t groups = group_count(series->count);
+    const uint32_t tables = split ? series->tables : 0;
     const uint32_t last_plain = series->last_plain;
     uint8_t *escapes = team->dense;
     uint8_t bin[LCZ_GROUP];
-    plane room[2 * WIDTH + 1] __attribute__((aligned(32))) = {{0}};
-    plane *upper = room + WIDTH;
-    TEAM_FOR (group, tables ? 0 : group_count(series->count))
-        W(put_low_bits)
-    (&cursor, elements + (size_t)group * LCZ_GROUP, 0, levels[group], upper, bin);
-    TEAM_FOR (group, tables ? group_count(series->count) : 0) {
-        const uint32_t bits = level_low_bits(levels[group], tables);
-        WORD *own = elements + group * LCZ_GROUP;
-        WORD run[LCZ_GROUP];
-        EACH_VECTOR (i)
-            VECTOR_AT(run, i) = VECTOR_AT(own, i) - bias;
-        upper[1] = (plane){0};
-        W(put_low_bits)(&cursor, own, bias, bits, upper, bin);
-        *(plane *)own = W(high_byte)(upper, bits);
-        escapes = W(put_escapes)(run, bits, last_plain, (uint8_t *)own, escapes);
+    W(uppers) uppers;
+    for (uint32_t first = 0; first < groups; first += BATCH) {
+        const size_t size = min_u32(groups - first, BATCH);
+        const uint8_t *levels = team->levels + first;
+        WORD *elements = (WORD *)series->elements + (size_t)first * LCZ_GROUP;
+        prefetch_ahead(team, BATCH * LCZ_GROUP * WIDTH);
+        for (size_t i = 0; i < size; i++) {
+            plane *upper = W(upper_of)(&uppers, i);
+            upper[split] = (plane){0};
+            W(put_planes)
+            (&cursor, elements + i * LCZ_GROUP, bias, level_low_bits(levels[i], tables), upper);
+        }
+        for (size_t i = 0; i < size; i++) {
+            const uint32_t bits = level_low_bits(levels[i], tables);
+            const plane *upper = W(upper_of)(&uppers, i);
+            put_pieces(&cursor, (const uint8_t *)upper, bits, bin);
+            if (split)
+                escapes = W(put_symbols)(elements + i * LCZ_GROUP, bias, bits, last_plain, upper,
+                                         escapes);
+        }
     }
-    if (tables && !series->counted)
-        count_symbols(team, series, WIDTH);
     return (uint32_t)(escapes - team->dense);
 }
 
-/* `top`: the symbols, if `split`. `upper` has zeros past the planes that are set here. */
-TEAM_FN void W(get_low_bits)(low_cursor *cursor, uint32_t bits, bool split, plane top, plane *upper,
-                             WORD *run) {
-    const uint32_t shift = bits % 8;
-    const uint8_t high = (uint8_t)(255 << shift);
-    plane planes[WIDTH] __attribute__((aligned(32)));
-    get_pieces(cursor, (uint8_t *)upper, bits);
-    if (split) {
-        upper[0] |= (plane)((plane_pairs)top << shift) & high;
-        upper[1] = (plane)((plane_pairs)top >> (8 - shift)) & (uint8_t)~high;
-    }
-    UNROLLED (i, WIDTH)
-        planes[i] = split && WIDTH == 1 ? upper[0] : *plane_place(cursor, bits, upper, i);
-    cursor->planes += bits / 8 * sizeof(plane);
-    W(join_planes)(planes, run);
-}
-
-/* Returns how many bytes the escapes take, which may be more than there are. */
-TEAM_FN uint32_t W(get_escapes)(const lcz_series *series, plane symbols, uint32_t bits,
-                                const uint8_t *escapes, uint32_t used, WORD *run) {
-    const uint32_t last_plain = series->last_plain;
-    for (uint32_t escaping = plane_bits((plane)(symbols > (uint8_t)last_plain)); escaping;
-         escaping &= escaping - 1) {
-        const uint32_t i = lowest_bit(escaping);
-        const uint32_t size = symbols[i] - last_plain;
-        uint64_t high = 0;
-        for (uint32_t byte = 0; byte < size && used + size <= series->escape_bytes; byte++)
-            high |= (uint64_t)escapes[used + byte] << 8 * byte;
-        run[i] = (WORD)((run[i] & (((uint64_t)1 << bits) - 1)) | high << bits);
-        used += size;
-    }
-    return used;
-}
-
-/* `slopes`: the usual form, which is a difference with zigzag and no bias. */
-TEAM_FN uint32_t W(unpack_groups)(const lcz_series *series, const uint8_t *levels,
-                                  const lcz_residual_form *form, const uint8_t *low,
-                                  const uint8_t *escapes, bool split, bool slopes) {
-    low_cursor cursor = start_low_cursor(low, &series->low);
-    WORD *elements = (WORD *)series->elements;
-    const uint32_t tables = series->tables;
-    const WORD bias = slopes ? 0 : (WORD)form->bias;
-    const bool zigzag = slopes || form->zigzag;
-    const bool difference = slopes || form->difference;
-    const uint8_t last_plain = (uint8_t)series->last_plain;
-    plane room[2 * WIDTH + 1] __attribute__((aligned(32))) = {{0}};
-    plane *upper = room + WIDTH;
-    VECTOR carry = {0};
-    uint32_t used = 0;
-    TEAM_FOR (group, group_count(series->count)) {
-        const uint32_t bits = split ? level_low_bits(levels[group], tables) : levels[group];
-        WORD *own = elements + group * LCZ_GROUP;
-        plane symbols = {0};
-        if (split)
-            symbols = *(const plane *)own;
-        WORD run[LCZ_GROUP];
-        W(get_low_bits)(&cursor, bits, split, symbols, upper, run);
-        if (split && plane_bits((plane)(symbols > last_plain))) {
-            W(store_ordered)(own, run);
-            used = W(get_escapes)(series, symbols, bits, escapes, used, own);
-            W(load_ordered)(own, run);
-        }
-        EACH_VECTOR (i) {
-            VECTOR x = VECTOR_AT(run, i);
-            if (zigzag)
-                x = (x >> 1) ^ -(x & 1);
-            VECTOR_AT(run, i) = x + bias;
-        }
-        if (difference)
-            carry = W(scan_ordered)(run, carry);
-        W(store_ordered)(own, run);
-    }
-    return used;
-}
-
-/* The reverse of measure and pack. Returns whether the escapes were used up exactly. */
-TEAM_STAGE bool W(unpack)(lcz_team *team, const lcz_series *series, const lcz_residual_form *form,
-                          const uint8_t *low, const uint8_t *escapes) {
-    const uint8_t *levels = team->levels;
-    const bool slopes = form->difference && form->zigzag && !form->bias;
-    if (!series->tables && slopes)
-        return W(unpack_groups)(series, levels, form, low, NULL, false, true) == 0;
+/* Writes the low bits. With tables it leaves the symbols in the elements' place, counted, and the
+ * escapes in team->dense, and returns their size. */
+TEAM_STAGE uint32_t W(pack)(lcz_team *team, const lcz_series *series, WORD bias, uint8_t *low) {
     if (!series->tables)
-        return W(unpack_groups)(series, levels, form, low, NULL, false, false) == 0;
-    memcpy(team->large, low, series->seed_at);
-    memcpy(team->large + series->seed_at, team->upper, series->low.end - series->seed_at);
-    uint32_t used = slopes
-                        ? W(unpack_groups)(series, levels, form, team->large, escapes, true, true)
-                        : W(unpack_groups)(series, levels, form, team->large, escapes, true, false);
-    return used == series->escape_bytes;
+        return W(pack_groups)(team, series, 0, low, false);
+    const uint32_t escape_bytes = W(pack_groups)(team, series, bias, low, true);
+    if (!series->counted)
+        count_symbols(team, series, WIDTH);
+    return escape_bytes;
 }

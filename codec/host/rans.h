@@ -14,7 +14,8 @@
 #endif
 
 /* An encoder's entry is the symbol's first slot above its frequency. */
-TEAM_FN void rans_prepare_encoder(lcz_team *team, uint32_t tables, uint32_t alphabet, uint32_t precision) {
+TEAM_FN void rans_prepare_encoder(lcz_team *team, uint32_t tables, uint32_t alphabet,
+                                  uint32_t precision) {
     const lcz_symbol_tables *symbols = &team->side.symbols;
     uint32_t *entries = (uint32_t *)team->spare;
     (void)precision;

@@ -22,6 +22,18 @@ TEAM_FN rans_lanes look_up_lanes(const uint32_t *entries, const uint32_t *at) {
     return (rans_lanes)_mm256_blend_epi32(x, y, 0xF0);
 }
 
+/* Byte shuffles that move the words whose bit is set to the top, so that a store ends where the
+ * last one began. */
+#define SPILL_AT(b, i) (MOVE_RANK(b, i) + 8 - MOVE_RANK(b, 8))
+#define SPILL(b, i, half)                                                                          \
+    (MOVE_BIT(b, i) * (SPILL_AT(b, i) / 4 == (half)) * (0x0100 + 0x0202 * (i))                     \
+     << SPILL_AT(b, i) % 4 * 16)
+#define SPILL_LOW(b, i) SPILL(b, i, 0)
+#define SPILL_HIGH(b, i) SPILL(b, i, 1)
+#define SPILLS(b)                                                                                  \
+    { MOVE_1(SPILL_LOW, b), MOVE_1(SPILL_HIGH, b) }
+static const uint64_t __attribute__((vector_size(16))) word_spills[256] = {MOVE_256(SPILLS)};
+
 /* The quotient is below 2^21, so a float division misses it by one at most. */
 TEAM_FN uint8_t *rans_push_group(rans_states *states, const uint32_t *entries,
                                  const uint8_t *symbols, uint32_t precision, uint8_t *next) {
@@ -33,15 +45,14 @@ TEAM_FN uint8_t *rans_push_group(rans_states *states, const uint32_t *entries,
         const rans_lanes entry = look_up_lanes(entries, at);
         const rans_lanes frequency = entry & 0xFFFF;
         rans_lanes state = states->parts[part];
-        const rans_signed fits = (rans_signed)frequency > (rans_signed)(state >> (31 - precision));
+        const rans_signed fits =
+            (rans_signed)frequency > (rans_signed)(state >> ((rans_lanes){0} + (31 - precision)));
         const uint32_t full = (uint32_t)_mm256_movemask_ps((__m256)fits) ^ 255;
-        const uint32_t count = count_bits(full);
-        /* The words go to the top lanes, so that the store ends where the last one began. */
-        const uint64_t order = lane_places[full] << ((64 - 8 * count) % 64);
-        const __m256i words = move_lanes((__m256i)(state & 0xFFFF), &order);
-        _mm_storeu_si128((__m128i *)next - 1, _mm_packus_epi32(_mm256_castsi256_si128(words),
-                                                               _mm256_extracti128_si256(words, 1)));
-        next -= 2 * count;
+        const __m256i words = (__m256i)(state & 0xFFFF);
+        const __m128i eight =
+            _mm_packus_epi32(_mm256_castsi256_si128(words), _mm256_extracti128_si256(words, 1));
+        _mm_storeu_si128((__m128i *)next - 1, _mm_shuffle_epi8(eight, (__m128i)word_spills[full]));
+        next -= 2 * (size_t)count_bits(full);
         state >>= (rans_lanes)~fits & 16;
         rans_lanes quotient = (rans_lanes)_mm256_cvtps_epi32(
             _mm256_cvtepi32_ps((__m256i)state) / _mm256_cvtepi32_ps((__m256i)frequency));

@@ -11,7 +11,7 @@ TEAM_STAGE WORD *W(sort)(lcz_team *team, WORD *keys, WORD *spare, uint32_t count
     const uint32_t low = trailing_zeros64(varying);
     const uint32_t places = (W(bit_length)(varying) - low + 7) / 8;
     TEAM_FOR (i, count) {
-        WORD key = keys[i] >> low;
+        WORD key = (WORD)(keys[i] >> low);
         for (uint32_t place = 0; place < places; place++)
             digits[place][key >> 8 * place & 255]++;
     }

@@ -27,6 +27,8 @@
 #include "codec/pipeline/each_width.h"
 #define LCZ_TEMPLATE "codec/host/packing.h"
 #include "codec/pipeline/each_width.h"
+#define LCZ_TEMPLATE "codec/host/unpacking.h"
+#include "codec/pipeline/each_width.h"
 
 #include "codec/host/rans.h"
 

@@ -33,6 +33,19 @@
 #define PART_FOR TEAM_FOR
 #define PART_ROUNDS TEAM_FOR
 #define EACH_RUN(i) EACH (i, 1)
+#define FOR_KNOWN_WIDTH(width, statement)                                                          \
+    switch (width) {                                                                               \
+        KNOWN_WIDTH(1, width, statement)                                                           \
+        KNOWN_WIDTH(2, width, statement)                                                           \
+        KNOWN_WIDTH(4, width, statement)                                                           \
+    default:                                                                                       \
+        KNOWN_WIDTH(8, width, statement)                                                           \
+    }
+#define KNOWN_WIDTH(value, width, statement)                                                       \
+    case value:                                                                                    \
+        (width) = (value);                                                                         \
+        statement;                                                                                 \
+        break;
 #define PART_SHARE(count) (count)
 #define PART_SLOT(i) (i)
 #define AT(elements, index) ((elements)[index])
@@ -130,6 +143,16 @@ TEAM_FN void store_u32(uint8_t *at, uint32_t value) {
 
 TEAM_FN void store_u64(uint8_t *at, uint64_t value) {
     memcpy(at, &value, sizeof value);
+}
+
+/* Spread over a stage that is busy anyway, this hides the wait for the next chunk. */
+TEAM_FN void prefetch_ahead(lcz_team *team, uint32_t size) {
+    const uint8_t *next = team->ahead;
+    if (!next || (size_t)(team->ahead_end - next) < size)
+        return;
+    UNROLLED (line, size / 64)
+        __builtin_prefetch(next + 64 * line, 0, 2);
+    team->ahead = next + size;
 }
 
 TEAM_FN uint8_t *team_set_memory(const lcz_team *team) {

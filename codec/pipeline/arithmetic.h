@@ -28,6 +28,11 @@ LCZ_INLINE uint32_t minus_or_zero(uint32_t a, uint32_t b) {
     return a > b ? a - b : 0;
 }
 
+/* For conditions that a branch would often guess wrong. */
+LCZ_INLINE uint32_t only_if(bool condition, uint32_t value) {
+    return value & (0U - condition);
+}
+
 LCZ_INLINE uint32_t round_up(uint32_t size, uint32_t unit) {
     return (size + unit - 1) / unit * unit;
 }

@@ -62,6 +62,9 @@ typedef struct lcz_team {
     uint32_t *marks; /* a second bitmap */
     uint8_t *upper;  /* the bitmaps of a bitmap */
     uint8_t *levels; /* one for each group */
+
+    /* On a CPU: the input after this chunk, as far as it has not been prefetched. */
+    const uint8_t *ahead, *ahead_end;
 } lcz_team;
 
 LCZ_INLINE uint32_t team_capacity(uint32_t chunk_size) {

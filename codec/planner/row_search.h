@@ -50,6 +50,15 @@ TEAM_FN uint32_t find_zone(const row_span *span, uint32_t window, uint32_t windo
     return start;
 }
 
+TEAM_FN void take_slopes(lcz_row_state *state, const row_span *span, uint32_t start, uint32_t count,
+                         uint32_t floor) {
+    TEAM_FOR (i, count) {
+        uint64_t slope = span_slope(span, start + i);
+        uint32_t size = min_u32(max_u32(slope_size(span, slope), floor) - floor, 127);
+        state->slopes[i] = (uint8_t)(slope >> 63 ? 128 - size : 128 + size);
+    }
+}
+
 /* Leaves in `best` the lag that fits best in each octave, with its distance above it. */
 TEAM_FN void search_window(lcz_row_state *state, const row_span *span, uint32_t window,
                            uint32_t windows, uint32_t *best) {
@@ -59,11 +68,8 @@ TEAM_FN void search_window(lcz_row_state *state, const row_span *span, uint32_t 
     uint32_t typical;
     const uint32_t start = find_zone(span, window, windows, reach, zone, &typical) - reach;
     const uint32_t floor = minus_or_zero(typical, 64);
-    TEAM_FOR (i, reach + zone) {
-        uint64_t slope = span_slope(span, start + i);
-        uint32_t size = min_u32(minus_or_zero(slope_size(span, slope), floor), 127);
-        state->slopes[i] = (uint8_t)(slope >> 63 ? 128 - size : 128 + size);
-    }
+    row_span known = *span;
+    FOR_KNOWN_WIDTH(known.shape.width, take_slopes(state, &known, start, reach + zone, floor))
     TEAM_FOR (octave, ROW_OCTAVES)
         best[octave] = UINT32_MAX;
     team_sync();
@@ -79,24 +85,33 @@ TEAM_FN void search_window(lcz_row_state *state, const row_span *span, uint32_t 
     team_sync();
 }
 
+/* The edge of a mask would outweigh many ordinary samples, so each one's change is bounded. */
+TEAM_FN uint32_t lag_cost(const row_span *span, uint32_t first, uint32_t lag) {
+    uint32_t cost = 0;
+    for (uint32_t at = first; at != first + ROW_SPOT; at++) {
+        const uint64_t slope = span_slope(span, at);
+        const uint32_t size = slope_size(span, slope - span_slope(span, at - lag));
+        cost += min_u32(minus_or_zero(size + ROW_MOST_GAIN, slope_size(span, slope)),
+                        ROW_MOST_GAIN + ROW_MOST_LOSS);
+    }
+    return cost;
+}
+
 /* Scores state->lags[first..end) by the two-dimensional residual, all on the same samples. */
-TEAM_FN void score_lags(lcz_row_state *state, const row_span *span, uint32_t first, uint32_t end,
-                        uint32_t samples) {
+TEAM_STAGE void score_lags(lcz_row_state *state, const row_span *span, uint32_t first, uint32_t end,
+                           uint32_t samples) {
     const uint32_t low = span->longest + span->stride;
+    row_span known = *span;
+    team_is_near(state);
     team_sync();
     TEAM_PARTS (i, end - first) {
         const uint32_t lag = state->lags[first + i];
         const bool usable = lag > span->stride && lag <= span->longest;
         uint32_t cost = 0;
-        PART_FOR (sample, usable ? samples : 0) {
-            uint32_t at =
-                low + sample % ROW_SPOT +
-                spot_place(sample / ROW_SPOT, samples / ROW_SPOT, span->count - low - ROW_SPOT);
-            /* The edge of a mask would outweigh many ordinary samples, so the change is bounded. */
-            const uint64_t slope = span_slope(span, at);
-            const uint32_t size = slope_size(span, slope - span_slope(span, at - lag));
-            cost += min_u32(minus_or_zero(size + ROW_MOST_GAIN, slope_size(span, slope)),
-                            ROW_MOST_GAIN + ROW_MOST_LOSS);
+        PART_FOR (spot, usable ? samples / ROW_SPOT : 0) {
+            const uint32_t at =
+                low + spot_place(spot, samples / ROW_SPOT, span->count - low - ROW_SPOT);
+            FOR_KNOWN_WIDTH(known.shape.width, cost += lag_cost(&known, at, lag))
         }
         cost = part_sum(cost);
         if (PART_RANK == 0)

@@ -6,6 +6,15 @@
 
 enum { STRIDE_RUN = 6 };
 
+TEAM_FN uint32_t elements_cost(const uint8_t *src, view_shape shape, uint32_t stride,
+                               uint32_t first, uint32_t run) {
+    uint32_t cost = 0;
+    for (uint32_t i = first; i < first + run; i++)
+        cost += element_cost(input_element(src, shape, i), input_element(src, shape, i - stride),
+                             shape.width);
+    return cost;
+}
+
 /* The cost of `run` elements from `first` on, or from as near to it as there is room. */
 TEAM_FN uint32_t run_cost(const uint8_t *src, uint32_t size, view_shape shape, uint32_t stride,
                           uint32_t first, uint32_t run) {
@@ -14,9 +23,7 @@ TEAM_FN uint32_t run_cost(const uint8_t *src, uint32_t size, view_shape shape, u
         return UINT16_MAX;
     first = min_u32(max_u32(first, stride), count - run);
     uint32_t cost = 0;
-    for (uint32_t i = first; i < first + run; i++)
-        cost += element_cost(input_element(src, shape, i), input_element(src, shape, i - stride),
-                             shape.width);
+    FOR_KNOWN_WIDTH(shape.width, cost = elements_cost(src, shape, stride, first, run))
     return cost;
 }
 

@@ -4,6 +4,11 @@
 
 #include "codec/planner/state.h"
 
+/* An engine may compile the statement once for each value of the variable `width`. */
+#ifndef FOR_KNOWN_WIDTH
+#define FOR_KNOWN_WIDTH(width, statement) statement;
+#endif
+
 enum { WINDOW_TRIES = 4, DECIMAL_BITS = 8 };
 
 typedef struct {
@@ -113,16 +118,16 @@ TEAM_FN uint64_t element_distance(uint64_t x, uint64_t before, uint32_t width) {
 TEAM_FN uint32_t element_cost(uint64_t x, uint64_t before, uint32_t width) {
     const uint64_t distance = element_distance(x, before, width);
     const uint32_t sign = 16 * (uint32_t)((x ^ before) >> 63);
-    if (distance == 0 || (x == 0 && width > 1))
-        return (distance ? 32 : 8) + sign;
     const uint32_t zeros = width > 1 ? trailing_zeros64(distance >> 1) : 0;
-    return log2_sixteenths(distance) + 32 + sign - (zeros >= 4 ? 16 * (zeros - 1) : 0);
+    const uint32_t bits =
+        log2_sixteenths(distance + (distance == 0)) - only_if(zeros >= 4, 16 * (zeros - 1));
+    return 8 + sign + only_if(distance != 0, 24 + only_if((x != 0) | (width == 1), bits));
 }
 
 /* The cost of WINDOW_SCORED bytes. `floats` counts the elements that change, and 16 bits up those
  * of them that look like floats. */
-TEAM_FN uint32_t window_cost(const uint8_t *window, view_shape shape, uint32_t lag,
-                             uint32_t *floats) {
+TEAM_FN uint32_t cost_in_window(const uint8_t *window, view_shape shape, uint32_t lag,
+                                uint32_t *floats) {
     uint32_t cost = 0;
     uint32_t changed = 0;
     uint32_t decimals = 0;
@@ -134,11 +139,18 @@ TEAM_FN uint32_t window_cost(const uint8_t *window, view_shape shape, uint32_t l
         const bool is_float = looks_like_float(x, shape.width);
         cost += element_cost(x, before, shape.width);
         changed += distance != 0;
-        *floats += distance && x ? 1 + ((uint32_t)is_float << 16) : 0;
+        *floats += only_if((distance != 0) & (x != 0), 1 + ((uint32_t)is_float << 16));
         decimals += shape.width == 8 && (x == 0 || (is_float && is_short_decimal(x)));
     }
     cost = changed ? cost : 0;
     return decimals == WINDOW_SCORED / 8 ? min_u32(cost, 16 * DECIMAL_BITS * changed) : cost;
+}
+
+TEAM_FN uint32_t window_cost(const uint8_t *window, view_shape shape, uint32_t lag,
+                             uint32_t *floats) {
+    uint32_t cost = 0;
+    FOR_KNOWN_WIDTH(shape.width, cost = cost_in_window(window, shape, lag, floats))
+    return cost;
 }
 
 #endif
