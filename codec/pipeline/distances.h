@@ -15,8 +15,14 @@ TEAM_FN uint32_t class_of(uint32_t distance) {
 /* A group's plain bits fill whole bytes, so that one thread owns them. */
 TEAM_FN uint32_t plain_bytes(const uint32_t *classes, uint32_t group, uint32_t count) {
     uint32_t bits = 7;
-    for (uint32_t i = group * LCZ_GROUP; i < min_u32((group + 1) * LCZ_GROUP, count); i++)
-        bits += class_bits(AT(classes, i));
+    if (group >= group_count(count))
+        return 0;
+    EACH (part, LCZ_GROUP / RUN) {
+        uint32_t run[RUN];
+        load_run_4(classes, group * LCZ_GROUP + part * RUN, run);
+        EACH (i, RUN)
+            bits += group * LCZ_GROUP + part * RUN + i < count ? class_bits(run[i]) : 0;
+    }
     return bits / 8;
 }
 

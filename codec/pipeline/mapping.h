@@ -48,6 +48,7 @@ TEAM_FN uint32_t W(map_groups)(lcz_team *team, W(map) map, uint32_t form, WORD *
                                uint32_t count, const uint32_t *mask, const uint8_t *tiles) {
     WORD *dense = (WORD *)team->dense;
     uint32_t *marks = team->marks;
+    const bool exact = (form == LCZ_MAP_ORDERED || form == LCZ_MAP_ROTATED) && map.shift == 0;
     uint32_t any = 0;
     TEAM_FOR (group, group_count(count)) {
         uint32_t missed = 0;
@@ -58,6 +59,12 @@ TEAM_FN uint32_t W(map_groups)(lcz_team *team, W(map) map, uint32_t form, WORD *
             WORD misses[RUN];
             WORD all = 0;
             W(load_run)(elements, group * LCZ_GROUP + part * RUN, run);
+            if (exact) {
+                EACH (i, RUN)
+                    run[i] = W(map_forward)(&map, form, run[i]);
+                W(store_run)(elements, group * LCZ_GROUP + part * RUN, run);
+                continue;
+            }
             EACH (i, RUN) {
                 WORD k = W(map_forward)(&map, form, run[i]);
                 misses[i] = (WORD)(run[i] - W(map_inverse)(&map, form, k));

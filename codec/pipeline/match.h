@@ -6,6 +6,9 @@
 enum {
     MATCH_SEGMENT = 256, /* one thread parses this many elements */
     MATCH_LONG_ENOUGH = 32,
+    MATCH_CHAIN = 12,
+    NEAREST_CHAIN = 3,
+    NEAREST_BATCH = 4,
 };
 #endif
 
@@ -21,16 +24,14 @@ TEAM_FN uint32_t W(match_length)(const WORD *elements, uint32_t at, uint32_t dis
 /* The distance at which a match starts here, or 0. `last` costs less than a new distance.
  * earlier[i] is one more than the last place before i with the same hash, or 0. */
 TEAM_FN uint32_t W(best_match)(const WORD *elements, uint32_t at, uint32_t count,
-                               const uint32_t *earlier, uint32_t last, uint32_t shortest,
-                               uint32_t chain) {
+                               const uint32_t *earlier, uint32_t last, uint32_t shortest) {
     uint32_t again = last ? W(match_length)(elements, at, last, count) : 0;
     uint32_t best = 2 * again >= shortest ? last : 0;
     uint32_t best_length = best ? again + shortest / 2 : shortest - 1;
     uint32_t place = earlier[at];
-    for (uint32_t step = 0; place && step < chain && best_length < MATCH_LONG_ENOUGH; step++) {
+    for (uint32_t step = 0; place && step < MATCH_CHAIN && best_length < MATCH_LONG_ENOUGH; step++) {
         uint32_t length = W(match_length)(elements, at, at + 1 - place, count);
-        /* A lone value is cheapest from the nearest place. */
-        if (length > best_length + (shortest == 1 && best)) {
+        if (length > best_length) {
             best = at + 1 - place;
             best_length = length;
         }
@@ -39,18 +40,39 @@ TEAM_FN uint32_t W(best_match)(const WORD *elements, uint32_t at, uint32_t count
     return best;
 }
 
-/* Marks the matched elements in team->mask, with their distances in team->dense. */
-TEAM_STAGE void W(find_matches)(lcz_team *team, const WORD *elements, uint32_t count,
-                                uint32_t shortest) {
-    uint32_t *earlier = (uint32_t *)team->list;
+/* A lone value is cheapest from the nearest place, so no element's choice waits for another's.
+ * Loads come in batches, since a GPU would else wait for each. */
+TEAM_FN void W(match_nearest)(lcz_team *team, const WORD *elements, uint32_t count,
+                              const uint32_t *earlier) {
     uint32_t *distances = (uint32_t *)team->dense;
-    const uint32_t log = bit_length32(max_u32(count, 16) - 1);
-    const uint32_t chain = shortest == 1 ? 2 : 12;
-    TEAM_FOR (i, count) {
-        uint32_t next = shortest > 1 && i + 1 < count ? hash_value(AT(elements, i + 1)) : 0;
-        earlier[i] = hash_value(AT(elements, i) + (uint64_t)next) >> (32 - log);
+    TEAM_FOR (batch, (count + NEAREST_BATCH - 1) / NEAREST_BATCH) {
+        uint32_t places[NEAREST_BATCH];
+        uint32_t found[NEAREST_BATCH];
+        UNROLLED (i, NEAREST_BATCH) {
+            places[i] = batch * NEAREST_BATCH + i < count ? batch * NEAREST_BATCH + i + 1 : 0;
+            found[i] = 0;
+        }
+        ROLLED for (uint32_t step = 0; step < NEAREST_CHAIN; step++) {
+            UNROLLED (i, NEAREST_BATCH)
+                places[i] = places[i] && !found[i] ? earlier[places[i] - 1] : 0;
+            UNROLLED (i, NEAREST_BATCH) {
+                const uint32_t at = batch * NEAREST_BATCH + i;
+                if (places[i] && AT(elements, places[i] - 1) == AT(elements, at))
+                    found[i] = at + 1 - places[i];
+            }
+        }
+        UNROLLED (i, NEAREST_BATCH)
+            AT(distances, batch * NEAREST_BATCH + i) = found[i];
     }
-    link_equal_hashes(earlier, count, (uint32_t *)team->large, 1U << log);
+    team_sync();
+    mark_equal_4(distances, count, 0, team->mask);
+    TEAM_FOR (group, group_count(count))
+        team->mask[group] = ~team->mask[group];
+}
+
+TEAM_FN void W(match_runs)(lcz_team *team, const WORD *elements, uint32_t count,
+                           const uint32_t *earlier, uint32_t shortest) {
+    uint32_t *distances = (uint32_t *)team->dense;
     TEAM_FOR (segment, (count + MATCH_SEGMENT - 1) / MATCH_SEGMENT) {
         const uint32_t end = min_u32((segment + 1) * MATCH_SEGMENT, count);
         uint32_t last = 0;
@@ -59,7 +81,7 @@ TEAM_STAGE void W(find_matches)(lcz_team *team, const WORD *elements, uint32_t c
         for (uint32_t at = segment * MATCH_SEGMENT; at < end; at++) {
             if (!matched || AT(elements, at) != AT(elements, at - last)) {
                 uint32_t distance =
-                    W(best_match)(elements, at, count, earlier, last, shortest, chain);
+                    W(best_match)(elements, at, count, earlier, last, shortest);
                 matched = distance != 0;
                 last = matched ? distance : last;
             }
@@ -71,6 +93,26 @@ TEAM_STAGE void W(find_matches)(lcz_team *team, const WORD *elements, uint32_t c
             }
         }
     }
+}
+
+/* Marks the matched elements in team->mask, with their distances in team->dense. */
+TEAM_STAGE void W(find_matches)(lcz_team *team, const WORD *elements, uint32_t count,
+                                uint32_t shortest) {
+    team_is_near(team);
+    uint32_t *earlier = (uint32_t *)team->list;
+    const uint32_t bits = bit_length32(max_u32(count, 16) - 1);
+    const uint32_t log = team->effort.trials ? bits : min_u32(bits, 13);
+    TEAM_FOR (i, count) {
+        uint32_t next = shortest > 1 && i + 1 < count ? hash_value(AT(elements, i + 1)) : 0;
+        earlier[i] = hash_value(AT(elements, i) + (uint64_t)next) >> (32 - log);
+    }
+    link_equal_hashes(earlier, count,
+                      (uint32_t *)(4U << log <= TEAM_SPARE_BYTES ? team->spare : team->large),
+                      1U << log);
+    if (shortest == 1)
+        W(match_nearest)(team, elements, count, earlier);
+    else
+        W(match_runs)(team, elements, count, earlier, shortest);
     team_sync();
 }
 

@@ -41,6 +41,7 @@ typedef struct {
     bool dictionary;
     bool sorts; /* for a dictionary of any size */
     bool entropy;
+    bool long_weight_tiles;
     bool near_matches;
     bool any_step;
 } lcz_effort;
@@ -60,6 +61,7 @@ LCZ_INLINE lcz_effort level_effort(uint32_t level) {
     effort.dictionary = level >= 3;
     effort.sorts = level >= 6;
     effort.entropy = level >= 4;
+    effort.long_weight_tiles = level == 5;
     effort.near_matches = level >= 5;
     effort.any_step = level >= 6;
     return effort;

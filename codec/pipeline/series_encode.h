@@ -5,14 +5,21 @@
 /* A shorter series does not earn back its tables and states. */
 enum { ENTROPY_MIN_COUNT = 768 };
 
-TEAM_FN void set_entropy_shape(const lcz_team *team, lcz_series *series, uint32_t width) {
+/* Up to the default level a chunk has a tile for each of a GPU's 16 warps. Weights shrink so little
+ * that the states of 16 tiles show in their size. */
+TEAM_FN uint32_t series_tile_log(const lcz_team *team, uint32_t width, bool weights) {
+    return team->effort.tile_log + (width == 1) - (width >= 4 && !team->effort.trials) +
+           (weights && width > 1 && team->effort.long_weight_tiles);
+}
+
+TEAM_FN void set_entropy_shape(const lcz_team *team, lcz_series *series, uint32_t width, bool weights) {
     bool one_table = series->tables == 1;
     series->last_plain = !one_table   ? (uint32_t)ADAPTIVE_LAST_PLAIN
                          : width == 1 ? 255
                                       : 255 - width;
     series->alphabet = min_u32(series->last_plain + 1 + width, 256);
     series->precision = series->count < 8192 ? 10 : one_table ? 12 : 11;
-    series->tile_log = team->effort.tile_log + (width == 1);
+    series->tile_log = series_tile_log(team, width, weights);
 }
 
 /* Whether so few groups have a residual that packing them takes less than the rANS states. */
@@ -21,7 +28,7 @@ TEAM_FN bool is_nearly_constant(const lcz_team *team, uint32_t groups, uint32_t 
     TEAM_FOR (group, groups)
         busy += team->levels[group] != 0;
     team_sums(&busy, 1);
-    return busy * 8 * width < 128 * (tile_count(groups, team->effort.tile_log + (width == 1)) + 1);
+    return busy * 8 * width < 128 * (tile_count(groups, series_tile_log(team, width, false)) + 1);
 }
 
 /* Where the symbols are the ranks of a histogram, its runs are their counts. */
@@ -130,7 +137,7 @@ TEAM_STEP bool W(encode_series)(lcz_team *team, payload_out *out, WORD *elements
     header.tables = (uint8_t)series.tables;
     uint8_t *entropy_block = NULL;
     if (series.tables) {
-        set_entropy_shape(team, &series, WIDTH);
+        set_entropy_shape(team, &series, WIDTH, plan->rotated);
         entropy_block = payload_reserve(out, sizeof(lcz_entropy_header));
         start_counts(team, &series, plan->range);
     }

@@ -33,9 +33,10 @@ TEAM_FN void W(difference_rounds)(uint8_t *bytes, uint32_t count, uint32_t lag,
             CELL cells[VECTOR_CELLS], before[VECTOR_CELLS];
             W(vector_cells)(own[i], cells);
             W(vector_cells)(lcz_vector_window(low[i], high[i], skip & ~(WIDTH - 1U)), before);
-            EACH (j, VECTOR_CELLS)
-                cells[j] = W(subtract_cells)(cells[j], before[j]) &
-                           ~W(bit_lanes)(bits[i] >> j * PER_CELL);
+            EACH (j, VECTOR_CELLS) {
+                cells[j] = W(subtract_cells)(cells[j], before[j]);
+                cells[j] &= mask ? ~W(bit_lanes)(bits[i] >> j * PER_CELL) : ~(CELL)0;
+            }
             if (first + (int32_t)i * step < size)
                 *vector(first, i) = W(cells_vector)(cells);
         }
@@ -43,8 +44,11 @@ TEAM_FN void W(difference_rounds)(uint8_t *bytes, uint32_t count, uint32_t lag,
 }
 
 TEAM_STAGE void W(difference)(WORD *elements, uint32_t count, uint32_t lag, const uint32_t *mask) {
-    in_own_space((uint8_t *)elements,
-                 [=](uint8_t *bytes) { W(difference_rounds)(bytes, count, lag, mask); });
+    if (mask)
+        W(difference_rounds)((uint8_t *)elements, count, lag, mask);
+    else
+        in_own_space((uint8_t *)elements,
+                     [=](uint8_t *bytes) { W(difference_rounds)(bytes, count, lag, nullptr); });
     team_sync();
 }
 

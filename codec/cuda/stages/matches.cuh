@@ -1,36 +1,55 @@
 /* Template: the GPU's part of matching: chains of equal hashes, and copying in parallel. */
 
 #if WIDTH == 4
-/* Replaces each hash by one more than the last place before it that has the same, or by 0. One warp
- * goes through them in order, with several exchanges in flight. */
-TEAM_STAGE void link_equal_hashes(uint32_t *hashes, uint32_t count, uint32_t *heads,
-                                  uint32_t head_count) {
+enum : uint32_t { LINK_HASH_BITS = 20, LINK_FIRST = 1U << 31 };
+
+/* One warp goes in order through the first element of each hash in each 32. It exchanges the place
+ * of the last such for that of the one before. */
+TEAM_FN void link_across_groups(uint32_t *links, uint32_t count, uint32_t *heads) {
     constexpr uint32_t BATCH = 16;
-    TEAM_FOR (i, head_count)
-        heads[i] = 0;
-    team_sync();
-    STRIDED_FOR(first, 0, lcz_warp_index() == 0 ? count : 0, BATCH * LCZ_LANES) {
-        uint32_t links[BATCH];
-        uint32_t peers[BATCH];
+    uint32_t next[BATCH];
+    auto fetch = [&](uint32_t first) {
+        EACH (i, BATCH)
+            next[i] = first + i * LCZ_LANES < count ? links[first + i * LCZ_LANES] : 0;
+    };
+    fetch(lcz_lane());
+    STRIDED_FOR (start, 0, count, BATCH * LCZ_LANES) {
+        uint32_t own[BATCH], found[BATCH] = {};
+        EACH (i, BATCH)
+            own[i] = next[i];
+        fetch(start + BATCH * LCZ_LANES + lcz_lane());
         EACH (i, BATCH) {
-            const uint32_t at = first + i * LCZ_LANES + lcz_lane();
-            links[i] = at < count ? hashes[at] : UINT32_MAX;
-        }
-        EACH (i, BATCH) {
-            const uint32_t start = first + i * LCZ_LANES;
-            const uint32_t hash = links[i];
-            peers[i] = lcz_lanes_match_any(hash);
-            if (hash != UINT32_MAX && !(peers[i] & lcz_lanes_below()))
-                links[i] = atomicExch(&heads[hash], start + bit_length32(peers[i]));
+            if (own[i] & LINK_FIRST)
+                found[i] = atomicExch(&heads[own[i] & ((1U << LINK_HASH_BITS) - 1)],
+                                      start + i * LCZ_LANES + (own[i] >> LINK_HASH_BITS & 63));
             lcz_lanes_sync();
         }
         EACH (i, BATCH) {
-            const uint32_t start = first + i * LCZ_LANES;
-            const uint32_t below = peers[i] & lcz_lanes_below();
-            if (start + lcz_lane() < count)
-                hashes[start + lcz_lane()] = below ? start + bit_length32(below) : links[i];
+            if (own[i] & LINK_FIRST)
+                links[start + i * LCZ_LANES + lcz_lane()] = found[i];
         }
     }
+}
+
+/* Replaces each hash by one more than the last place before it that has the same, or by 0. */
+TEAM_STAGE void link_equal_hashes(uint32_t *hashes, uint32_t count, uint32_t *heads,
+                                  uint32_t head_count) {
+    TEAM_FOR (i, head_count)
+        heads[i] = 0;
+    team_sync();
+    uint32_t next = TEAM_RANK < count ? hashes[TEAM_RANK] : UINT32_MAX;
+    TEAM_ROUNDS (at, count) {
+        const uint32_t hash = next;
+        next = at + TEAM_SIZE < count ? hashes[at + TEAM_SIZE] : UINT32_MAX;
+        const uint32_t peers = lcz_lanes_match_any(hash);
+        const uint32_t below = peers & lcz_lanes_below();
+        if (at < count)
+            hashes[at] = below ? at - lcz_lane() + bit_length32(below)
+                               : LINK_FIRST | bit_length32(peers) << LINK_HASH_BITS | hash;
+    }
+    team_sync();
+    if (lcz_warp_index() == 0)
+        in_own_space(heads, [=](uint32_t *own) { link_across_groups(hashes, count, own); });
     team_sync();
 }
 
