@@ -46,10 +46,15 @@ LCZ_DEVICE void lcz_work_start_load(uint8_t *work, const uint8_t *src, uint32_t 
     if (__isShared(work) && lcz_misalignment(src) == 0 && size % LCZ_VECTOR_BYTES == 0) {
         uint32_t first = threadIdx.x * LCZ_VECTOR_BYTES;
         uint32_t to = (uint32_t)__cvta_generic_to_shared(work) + lcz_swizzle(first) - first;
+        uint64_t policy;
+        if (LCZ_STREAMING)
+            asm("createpolicy.fractional.L2::evict_first.b64 %0;" : "=l"(policy));
+        else
+            asm("createpolicy.fractional.L2::evict_normal.b64 %0;" : "=l"(policy));
 #pragma unroll 4
         for (uint32_t at = first; at < size; at += blockDim.x * LCZ_VECTOR_BYTES)
-            asm volatile("cp.async.cg.shared.global [%0], [%1], 16;" ::"r"(to + at),
-                         "l"(__cvta_generic_to_global(src + at)));
+            asm volatile("cp.async.cg.shared.global.L2::cache_hint [%0], [%1], 16, %2;" ::"r"(to + at),
+                         "l"(__cvta_generic_to_global(src + at)), "l"(policy));
         return;
     }
 #endif

@@ -168,10 +168,12 @@ TEAM_FN void W(put_symbols)(WORD *elements, uint32_t group, uint32_t last_plain,
 }
 
 TEAM_FN void W(count_symbols)(uint32_t *counts, const WORD *elements, uint32_t group) {
-    uint32_t words[PLANE_WORDS];
-    W(load_symbols)(elements, group, words);
-    EACH (i, LCZ_GROUP)
-        atomicAdd(&counts[__byte_perm(words[i / 4], 0, 0x4440 + i % 4)], 1U);
+    ROLLED for (uint32_t half = 0; half < 2; half++) {
+        const uint4 symbols = *W(vector_at)(elements, group * LCZ_GROUP + half * RUN);
+        const uint32_t words[4] = {symbols.x, symbols.y, symbols.z, symbols.w};
+        EACH (i, LCZ_GROUP / 2)
+            atomicAdd(&counts[__byte_perm(words[i / 4], 0, 0x4440 + i % 4)], 1U);
+    }
 }
 
 template <bool SPLIT>
