@@ -6,10 +6,10 @@
 /* Each kernel's threads, and the blocks that must fit a multiprocessor, which cap its registers
  * and divide its shared memory. */
 #ifndef LCZ_SURVEY_THREADS
-#define LCZ_SURVEY_THREADS 512
+#define LCZ_SURVEY_THREADS 256
 #endif
 #ifndef LCZ_SURVEY_BLOCKS_PER_SM
-#define LCZ_SURVEY_BLOCKS_PER_SM 2
+#define LCZ_SURVEY_BLOCKS_PER_SM 4
 #endif
 #ifndef LCZ_PLAN_THREADS
 #define LCZ_PLAN_THREADS 128

@@ -117,6 +117,15 @@ TEAM_STAGE void W(expand)(lcz_team *team, WORD *elements, uint32_t count, const 
     }
 }
 
+/* Copies the marked elements of `dense` to the start of `list`. */
+TEAM_FN void W(gather_marked)(const WORD *dense, const uint32_t *marks, uint32_t count,
+                              WORD *list) {
+    TEAM_FOR (group, group_count(count)) {
+        for (uint32_t bits = marks[group]; bits; bits &= bits - 1)
+            *list++ = dense[group * LCZ_GROUP + lowest_bit(bits)];
+    }
+}
+
 #if WIDTH >= 4
 #if WIDTH == 4
 /* Replaces each hash by one more than the last place before it that has the same, or by 0. */

@@ -41,11 +41,20 @@ TEAM_FN void write_plain_bits(const uint32_t *classes, const uint32_t *distances
         uint8_t *next = block + team_advance(&done, plain_bytes(classes, group, count));
         uint32_t pending = 0;
         uint32_t held = 0;
-        for (uint32_t i = group * LCZ_GROUP; i < min_u32((group + 1) * LCZ_GROUP, count); i++) {
-            const uint32_t bits = class_bits(AT(classes, i));
-            pending |= (AT(distances, i) & ~(~0U << bits)) << held;
-            for (held += bits; held >= 8; held -= 8, pending >>= 8)
-                *next++ = (uint8_t)pending;
+        if (group >= group_count(count))
+            continue;
+        EACH_RUN (part) {
+            const uint32_t first = group * LCZ_GROUP + part * RUN;
+            uint32_t own[RUN];
+            uint32_t whole[RUN];
+            load_run_4(classes, first, own);
+            load_run_4(distances, first, whole);
+            EACH (i, RUN) {
+                const uint32_t bits = first + i < count ? class_bits(own[i]) : 0;
+                pending |= (whole[i] & ~(~0U << bits)) << held;
+                ROLLED for (held += bits; held >= 8; held -= 8, pending >>= 8)
+                    *next++ = (uint8_t)pending;
+            }
         }
         if (held)
             *next = (uint8_t)pending;
@@ -61,15 +70,23 @@ TEAM_FN bool read_plain_bits(uint32_t *classes, uint32_t count, const uint8_t *b
         const uint8_t *next = block + team_advance(&done, plain_bytes(classes, group, count));
         uint32_t pending = 0;
         uint32_t held = 0;
-        for (uint32_t i = group * LCZ_GROUP; i < min_u32((group + 1) * LCZ_GROUP, count); i++) {
-            const uint32_t own = AT(classes, i);
-            const uint32_t bits = class_bits(own);
-            for (; held < bits; held += 8)
-                pending |= (uint32_t)*next++ << held;
-            AT(classes, i) = (own - 16 * bits) << bits | (pending & ~(~0U << bits));
-            bad = bad || own >= LCZ_DISTANCE_CLASSES;
-            pending >>= bits;
-            held -= bits;
+        if (group >= group_count(count))
+            continue;
+        EACH_RUN (part) {
+            const uint32_t first = group * LCZ_GROUP + part * RUN;
+            uint32_t run[RUN];
+            load_run_4(classes, first, run);
+            EACH (i, RUN) {
+                const uint32_t own = first + i < count ? run[i] : 0;
+                const uint32_t bits = class_bits(own);
+                ROLLED for (; held < bits; held += 8)
+                    pending |= (uint32_t)*next++ << held;
+                run[i] = (own - 16 * bits) << bits | (pending & ~(~0U << bits));
+                bad = bad || own >= LCZ_DISTANCE_CLASSES;
+                pending >>= bits;
+                held -= bits;
+            }
+            store_run_4(classes, first, run);
         }
     }
     return !team_any(bad);

@@ -10,18 +10,6 @@ TEAM_FN lcz_series_plan side_plan(const lcz_team *team, uint32_t predictors) {
 }
 #endif
 
-/* Copies the marked elements of `dense` to the start of `list`. */
-TEAM_FN void W(gather_marked)(const WORD *dense, const uint32_t *marks, uint32_t count,
-                              WORD *list) {
-    uint32_t done = 0;
-    TEAM_ROUNDS (group, group_count(count)) {
-        uint32_t bits = group < group_count(count) ? marks[group] : 0;
-        for (uint32_t at = team_advance(&done, count_bits(bits)); bits; bits &= bits - 1, at++)
-            AT(list, at) = AT(dense, group * LCZ_GROUP + lowest_bit(bits));
-    }
-    team_sync();
-}
-
 TEAM_FN void W(add_marked)(WORD *dense, const uint32_t *marks, uint32_t count, const WORD *list) {
     uint32_t done = 0;
     TEAM_ROUNDS (group, group_count(count)) {

@@ -83,3 +83,33 @@ TEAM_STAGE void W(expand)(lcz_team * /*team*/, WORD *elements, uint32_t count, c
     }
     team_sync();
 }
+
+/* Copies the marked elements of `dense` to the start of `list`. Both are in global memory, so a warp
+ * takes its marked groups a few at a time, with a lane to an element. */
+TEAM_STAGE void W(gather_marked)(const WORD *dense, const uint32_t *marks, uint32_t count,
+                                 WORD *list) {
+    constexpr uint32_t BATCH = 6;
+    uint32_t done = 0;
+    TEAM_ROUNDS (group, group_count(count)) {
+        const uint32_t bits = group < group_count(count) ? marks[group] : 0;
+        const uint32_t rank = team_advance(&done, count_bits(bits));
+        ROLLED for (uint32_t left = lcz_lanes_ballot(bits != 0); left;) {
+            WORD values[BATCH] = {};
+            uint32_t places[BATCH];
+            EACH (i, BATCH) {
+                const uint32_t lane = bit_length32(left | 1) - 1;
+                const uint32_t own = lcz_lanes_shuffle(left ? bits : 0, lane);
+                const uint32_t place = lcz_lanes_shuffle(rank, lane) + count_bits(own & lcz_lanes_below());
+                places[i] = own >> lcz_lane() & 1 ? place : UINT32_MAX;
+                if (places[i] != UINT32_MAX)
+                    values[i] = AT(dense, (group - lcz_lane() + lane) * LCZ_GROUP + lcz_lane());
+                left &= ~(1U << lane);
+            }
+            EACH (i, BATCH) {
+                if (places[i] != UINT32_MAX)
+                    AT(list, places[i]) = values[i];
+            }
+        }
+    }
+    team_sync();
+}

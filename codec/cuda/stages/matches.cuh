@@ -19,9 +19,11 @@ TEAM_FN void link_across_groups(uint32_t *links, uint32_t count, uint32_t *heads
             own[i] = next[i];
         fetch(start + BATCH * LCZ_LANES + lcz_lane());
         EACH (i, BATCH) {
-            if (own[i] & LINK_FIRST)
-                found[i] = atomicExch(&heads[own[i] & ((1U << LINK_HASH_BITS) - 1)],
-                                      start + i * LCZ_LANES + (own[i] >> LINK_HASH_BITS & 63));
+            uint32_t *head = &heads[own[i] & ((1U << LINK_HASH_BITS) - 1)];
+            if (own[i] & LINK_FIRST) {
+                found[i] = *head;
+                *head = start + i * LCZ_LANES + (own[i] >> LINK_HASH_BITS & 63);
+            }
             lcz_lanes_sync();
         }
         EACH (i, BATCH) {
