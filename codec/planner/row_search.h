@@ -5,7 +5,13 @@
 
 #include "codec/planner/planner.h"
 
-enum { ROW_SAMPLES = 256, ROW_SPOT = 4, ROW_NEIGHBOURS = 5, ROW_MIN_ELEMENTS = 1024 };
+enum {
+    ROW_SAMPLES = 256,
+    ROW_SPOT = 4,
+    ROW_PREFETCH = 8,
+    ROW_NEIGHBOURS = 5,
+    ROW_MIN_ELEMENTS = 1024
+};
 enum { ROW_MOST_GAIN = 128, ROW_MOST_LOSS = 48 }; /* sixteenths of a bit */
 
 typedef struct {
@@ -102,15 +108,20 @@ TEAM_STAGE void score_lags(lcz_row_state *state, const row_span *span, uint32_t 
                            uint32_t samples) {
     const uint32_t low = span->longest + span->stride;
     row_span known = *span;
+    const uint32_t spots = samples / ROW_SPOT;
     team_is_near(state);
+    team_sync();
+    TEAM_FOR (spot, spots)
+        state->spots[spot] = low + spot_place(spot, spots, span->count - low - ROW_SPOT);
     team_sync();
     TEAM_PARTS (i, end - first) {
         const uint32_t lag = state->lags[first + i];
         const bool usable = lag > span->stride && lag <= span->longest;
         uint32_t cost = 0;
-        PART_FOR (spot, usable ? samples / ROW_SPOT : 0) {
-            const uint32_t at =
-                low + spot_place(spot, samples / ROW_SPOT, span->count - low - ROW_SPOT);
+        PART_FOR (spot, usable ? spots : 0) {
+            const uint32_t at = state->spots[spot];
+            const uint32_t soon = state->spots[min_u32(spot + ROW_PREFETCH, spots - 1)];
+            prefetch(span->src + (soon - lag) * span->shape.width);
             FOR_KNOWN_WIDTH(known.shape.width, cost += lag_cost(&known, at, lag))
         }
         cost = part_sum(cost);

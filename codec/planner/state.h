@@ -61,7 +61,10 @@ typedef union lcz_plan_state {
 } lcz_plan_state;
 
 typedef struct {
-    uint8_t slopes[(1 << ROW_MAX_LOG) + ROW_ZONE + 64] TEAM_ALIGNED;
+    union {
+        uint8_t slopes[(1 << ROW_MAX_LOG) + ROW_ZONE + 64] TEAM_ALIGNED;
+        uint32_t spots[1 << ROW_MAX_LOG >> 2]; /* at which lags are scored */
+    };
     uint32_t lags[ROW_CANDIDATES];
     uint32_t costs[ROW_CANDIDATES];
 } lcz_row_state;

@@ -9,6 +9,15 @@
 #define FOR_KNOWN_WIDTH(width, statement) statement;
 #endif
 
+/* A GPU hides the wait behind its other threads. */
+TEAM_FN void prefetch(const uint8_t *at) {
+#ifdef __CUDACC__
+    (void)at;
+#else
+    __builtin_prefetch(at);
+#endif
+}
+
 enum { WINDOW_TRIES = 4, DECIMAL_BITS = 8 };
 
 typedef struct {
