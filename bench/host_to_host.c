@@ -63,6 +63,35 @@ static void show_overlap(lcz_context *context, bench_trip *trip, bench_row row, 
     }
 }
 
+static double time_both_ways(const bench_device *device, const bench_trip *trip, size_t up,
+                             size_t down) {
+    cudaStream_t other;
+    CUDA(cudaStreamCreateWithFlags(&other, cudaStreamNonBlocking));
+    double best = 0;
+    for (unsigned run = 0; run < device->repeats; run++) {
+        const double start = bench_now();
+        CUDA(cudaMemcpyAsync(device->restored.bytes, trip->original, up, cudaMemcpyDefault, other));
+        CUDA(cudaMemcpyAsync(trip->restored, device->original.bytes, down, cudaMemcpyDefault,
+                             device->stream));
+        CUDA(cudaDeviceSynchronize());
+        const double seconds = bench_now() - start;
+        if (run == 0 || seconds < best)
+            best = seconds;
+    }
+    CUDA(cudaStreamDestroy(other));
+    return best;
+}
+
+/* The link is slower when it is busy both ways, so this copies just the bytes that lcz moved. */
+static void show_link(const bench_device *device, const bench_trip *trip, bench_row row,
+                      int level) {
+    const size_t stored = trip->compressed_size < trip->size ? trip->compressed_size : trip->size;
+    (void)snprintf(row.codec, sizeof row.codec, "copy both ways, as -%d", level);
+    row.encode_seconds = time_both_ways(device, trip, trip->size, stored);
+    row.decode_seconds = time_both_ways(device, trip, stored, trip->size);
+    bench_conclude(&row, NULL);
+}
+
 static uint8_t *pin(size_t size) {
     void *bytes;
     CUDA(cudaMallocHost(&bytes, size));
@@ -95,6 +124,7 @@ void bench_host_to_host(const bench_options *options, bench_device *device, benc
         bench_row row = bench_lcz_row("host", file, level, size);
         bench_round_trip(&bench_lcz, context, &pinned->trip, options->repeats, &row);
         show_overlap(context, &pinned->trip, row, level);
+        show_link(device, &pinned->trip, row, level);
         lcz_context_destroy(context);
     }
 }

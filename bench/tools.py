@@ -8,8 +8,8 @@ import subprocess
 import tempfile
 import time
 from collections.abc import Callable, Sequence
-from concurrent.futures import ThreadPoolExecutor
-from dataclasses import dataclass
+from concurrent.futures import ThreadPoolExecutor, wait
+from dataclasses import dataclass, field
 from pathlib import Path
 
 from arrays import files_in
@@ -24,6 +24,7 @@ PIECE = 1 << 20
 class Setup:
     options: argparse.Namespace
     folder: Path
+    trips: dict[tuple[str, int], tuple[float, ...]] = field(default_factory=dict)
 
     def lcz(self, device: str) -> list[str | Path]:
         return [self.options.build.absolute() / "lcz", f"--device={device}"]
@@ -31,6 +32,8 @@ class Setup:
     def make_input(self, size: int) -> Path:
         """The input files end to end, over and over."""
         target = self.folder / "input"
+        if target.exists() and target.stat().st_size == size:
+            return target
         with target.open("wb") as output:
             while (left := size - output.tell()) > 0:
                 for path in files_in(self.options.paths):
@@ -38,6 +41,12 @@ class Setup:
                         while left > 0 and (piece := source.read(min(PIECE, left))):
                             left -= output.write(piece)
         return target
+
+    def trip(self, device: str, size: int) -> tuple[float, ...]:
+        """lcz's round trip, which the sections share."""
+        if (device, size) not in self.trips:
+            self.trips[device, size] = round_trip(self.lcz(device), self.make_input(size))
+        return self.trips[device, size]
 
 
 def require_same(first: Path, second: Path) -> None:
@@ -84,12 +93,11 @@ def round_trip(program: Command, source: Path, to_stdout: bool = False) -> tuple
 def large_file(setup: Setup) -> None:
     size = setup.options.mib << 20
     source, copy = setup.make_input(size), setup.folder / "copy"
-    programs = {f"lcz --device={device}": setup.lcz(device) for device in setup.options.devices}
+    trips = {f"lcz --device={device}": setup.trip(device, size) for device in setup.options.devices}
     if zstd := shutil.which(setup.options.zstd):
-        programs["zstd -3 -T0"] = [zstd, "-3", "-T0"]
+        trips["zstd -3 -T0"] = round_trip([zstd, "-3", "-T0"], source)
     rows = []
-    for name, program in programs.items():
-        ratio, *times = round_trip(program, source)
+    for name, (ratio, *times) in trips.items():
         rows.append([name, figure(ratio), *(figure(size / seconds / 1e9) for seconds in times)])
     for way in setup.options.copies.split(","):
         copier = setup.options.build.absolute() / "bench" / "plain_copy"
@@ -107,8 +115,7 @@ def devices_by_size(setup: Setup) -> None:
     devices = setup.options.devices
     rows = []
     for size in sizes:
-        source = setup.make_input(size)
-        times = {device: round_trip(setup.lcz(device), source)[1:] for device in devices}
+        times = {device: setup.trip(device, size)[1:] for device in devices}
         for index, direction in enumerate(("encode", "decode")):
             fixed = [times[device][index] for device in devices if device != "auto"]
             loss = (
@@ -144,28 +151,36 @@ def peak_mib(process: subprocess.Popen[bytes]) -> float:
     return usage.ru_maxrss / 1024
 
 
-def through_pipes(program: Command, feed: Command, on_gpu: bool) -> list[float | None]:
-    """Runs feed | lcz | lcz -d | cmp. Gives both peaks, the GPU's peak, and the seconds."""
-    idle = device_mib() if on_gpu else 0
+def repeats_of(block: Path, count: int, process: subprocess.Popen[bytes]) -> bool:
+    """Whether the process prints just that. cmp reads pipes too slowly."""
+    assert process.stdout
+    with process.stdout as given:
+        for _ in range(count):
+            with block.open("rb") as expected:
+                while piece := expected.read(PIECE):
+                    if given.read(len(piece)) != piece:
+                        return False
+        return not given.read(1)
+
+
+def through_pipes(program: Command, block: Path, count: int, on_gpu: bool) -> list[float | None]:
+    """Runs cat | lcz | lcz -d. Gives both peaks, the GPU's peak, and the seconds."""
+    idle = most = device_mib() if on_gpu else 0
     start = time.perf_counter()
-    expected = subprocess.Popen(feed, stdout=subprocess.PIPE)
-    assert expected.stdout
-    fd = expected.stdout.fileno()
-    chain = [subprocess.Popen(feed, stdout=subprocess.PIPE)]
-    for command in (program, [*program, "-d"], ["cmp", "-", f"/dev/fd/{fd}"]):
+    chain = [subprocess.Popen(["cat", *[block] * count], stdout=subprocess.PIPE)]
+    for command in (program, [*program, "-d"]):
         source = chain[-1].stdout
         assert source
-        chain.append(subprocess.Popen(command, stdin=source, stdout=subprocess.PIPE, pass_fds=[fd]))
+        chain.append(subprocess.Popen(command, stdin=source, stdout=subprocess.PIPE))
         source.close()
-    expected.stdout.close()
-    most = idle
-    while on_gpu and chain[-1].poll() is None:
-        most = max(most, device_mib())
-        time.sleep(0.2)
-    if chain[-1].wait():
+    with ThreadPoolExecutor(1) as pool:
+        same = pool.submit(repeats_of, block, count, chain[-1])
+        while wait([same], timeout=0.5).not_done:
+            most = max(most, device_mib() if on_gpu else 0)
+    if not same.result():
         raise RuntimeError("the restored stream differs")
     seconds = time.perf_counter() - start
-    peaks = [peak_mib(process) for process in (*chain[:3], expected)]
+    peaks = [peak_mib(process) for process in chain]
     return [peaks[1], peaks[2], most - idle if on_gpu else None, seconds]
 
 
@@ -175,7 +190,7 @@ def pipe_memory(setup: Setup) -> None:
     for device in (device for device in setup.options.devices if device != "auto"):
         program = setup.lcz(device) + (["-T2"] if device == "cpu" else [])
         for gib in map(int, setup.options.pipe_gib.split(",")):
-            figures = through_pipes(program, ["cat", *[block] * (16 * gib)], device != "cpu")
+            figures = through_pipes(program, block, 16 * gib, device != "cpu")
             rows.append([f"{' '.join(map(str, program[1:]))}, {gib} GiB", *map(figure, figures)])
     heading = ["stream", "lcz MiB", "unlcz MiB", "device MiB, both with contexts", "seconds"]
     print_table("Peak resident memory in a pipe", heading, rows)
@@ -210,8 +225,9 @@ def main() -> None:
     if not files_in(options.paths):
         parser.error("the input is empty")
     with tempfile.TemporaryDirectory(dir=options.scratch) as folder:
+        setup = Setup(options, Path(folder))
         for section in options.sections.split(","):
-            SECTIONS[section](Setup(options, Path(folder)))
+            SECTIONS[section](setup)
 
 
 if __name__ == "__main__":

@@ -54,13 +54,16 @@ lcz_gpu_status lcz_gpu_slot_create(lcz_gpu *gpu, lcz_gpu_slot **slot);
 /* Waits for a batch in flight. Accepts NULL. */
 void lcz_gpu_slot_destroy(lcz_gpu_slot *slot);
 
-/* Starts encoding `size` bytes, at least 1, as spans of which only the last may be short. After
- * lcz_gpu_wait, `records` and `chunks` hold what lcz_cpu_encode_span gives for each span, back to
- * back; the bytes left for chunk headers are unspecified. `records` holds lcz_records_bound()
- * bytes and `chunks` ceil(size / chunk_size) entries. All three buffers belong to the slot until
- * then. */
+/* Encodes `size` bytes, at least 1, as spans of which only the last may be short, and waits for the
+ * kernels. `chunks` gets ceil(size / chunk_size) entries. The records stay on the device, so that
+ * the caller can choose their place once it knows *records_size. */
 lcz_gpu_status lcz_gpu_encode(lcz_gpu_slot *slot, const lcz_codec_options *options,
-                              const uint8_t *src, size_t size, uint8_t *records, lcz_chunk *chunks);
+                              const uint8_t *src, size_t size, lcz_chunk *chunks,
+                              size_t *records_size);
+
+/* Starts downloading them. After lcz_gpu_wait, `records` holds what lcz_cpu_encode_span gives for
+ * each span, back to back; the bytes left for chunk headers are unspecified. */
+lcz_gpu_status lcz_gpu_fetch(lcz_gpu_slot *slot, uint8_t *records);
 
 typedef struct {
     lcz_chunk chunk;       /* keeps the limits of format/chunk.h */
@@ -84,8 +87,7 @@ typedef struct {
     lcz_gpu_phase upload, kernels, download;
 } lcz_gpu_report;
 
-/* Finishes the batch that was started. Records are downloaded during this call, because only the
- * kernels know their size: keep two more slots started meanwhile, and the link stays busy. */
+/* Finishes what lcz_gpu_fetch or lcz_gpu_decode started. */
 lcz_gpu_status lcz_gpu_wait(lcz_gpu_slot *slot, lcz_gpu_report *report);
 
 LCZ_END_C

@@ -50,9 +50,14 @@ void lcz_gpu_slot_destroy(lcz_gpu_slot *slot) {
 
 /* NOLINTBEGIN(readability-non-const-parameter): the header fixes the signatures. */
 lcz_gpu_status lcz_gpu_encode(lcz_gpu_slot *slot, const lcz_codec_options *options,
-                              const uint8_t *src, size_t size, uint8_t *records,
-                              lcz_chunk *chunks) {
-    (void)slot, (void)options, (void)src, (void)size, (void)records, (void)chunks;
+                              const uint8_t *src, size_t size, lcz_chunk *chunks,
+                              size_t *records_size) {
+    (void)slot, (void)options, (void)src, (void)size, (void)chunks, (void)records_size;
+    return absent();
+}
+
+lcz_gpu_status lcz_gpu_fetch(lcz_gpu_slot *slot, uint8_t *records) {
+    (void)slot, (void)records;
     return absent();
 }
 

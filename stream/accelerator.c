@@ -4,21 +4,24 @@
 #include "stream/clock.h"
 
 enum {
-    LANES = 4,
-    SETTLE_MS = 20, /* before this, the pace mostly measures page faults */
-    COLD_MS = 1000, /* work that repays opening a GPU and pinning its buffers */
+    SETTLE_MS = 50, /* before this, buffers are still empty and hide a slow output */
+    COLD_MS = 550,  /* engine work that repays opening a GPU, pinning its buffers and closing it */
     WARM_MS = 100,  /* work that repays switching to an open one */
 };
 
 bool lcz_gpu_pays(const lcz_pace *pace, bool already_open) {
-    if (pace->elapsed_ns < SETTLE_MS * LCZ_MILLISECOND || pace->input_done == 0 ||
-        2 * pace->engine_ns < pace->elapsed_ns * pace->threads)
+    if (pace->elapsed_ns < SETTLE_MS * LCZ_MILLISECOND || pace->input_done == 0)
+        return false;
+    /* Below this share it is the input or the output that sets the pace. */
+    double engine_share = (double)pace->engine_ns / (double)(pace->elapsed_ns * pace->threads);
+    if (engine_share < 0.375)
         return false;
     /* A stream of unknown length is taken to be half over. */
     double remaining_ns = (double)pace->elapsed_ns;
     if (pace->input_size)
         remaining_ns *= (double)pace->input_size / (double)pace->input_done - 1;
-    return remaining_ns >= (double)((already_open ? WARM_MS : COLD_MS) * LCZ_MILLISECOND);
+    return remaining_ns * engine_share >=
+           (double)((already_open ? WARM_MS : COLD_MS) * LCZ_MILLISECOND);
 }
 
 static void open_gpu(lcz_task *task, lcz_worker *worker) {
@@ -33,7 +36,7 @@ static void open_gpu(lcz_task *task, lcz_worker *worker) {
 void lcz_accelerator_init(lcz_accelerator *accelerator) {
     accelerator->opening.run = open_gpu;
     accelerator->report = "cpu (nothing has run)";
-    lcz_pool_init(&accelerator->lanes, LANES);
+    lcz_pool_init(&accelerator->lanes, 0);
 }
 
 bool lcz_accelerator_is_stale(const lcz_accelerator *accelerator, const lcz_params *params) {
@@ -46,7 +49,6 @@ bool lcz_accelerator_is_stale(const lcz_accelerator *accelerator, const lcz_para
 
 void lcz_accelerator_close(lcz_accelerator *accelerator) {
     lcz_pool_stop(&accelerator->lanes);
-    accelerator->lanes.limit = LANES;
     lcz_gpu_close(accelerator->gpu);
     accelerator->gpu = NULL;
     accelerator->state = LCZ_GPU_CLOSED;
@@ -66,8 +68,9 @@ static void report_unusable(lcz_accelerator *accelerator) {
     accelerator->report = accelerator->report_text;
 }
 
-bool lcz_accelerator_begin(lcz_accelerator *accelerator, const lcz_params *params,
+bool lcz_accelerator_begin(lcz_accelerator *accelerator, const lcz_params *params, unsigned lanes,
                            lcz_error *error) {
+    accelerator->lanes.limit = lanes;
     accelerator->device = (lcz_device)params->device;
     accelerator->active = false;
     accelerator->report = params->device == LCZ_DEVICE_CPU ? "cpu (as requested)"

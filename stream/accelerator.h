@@ -44,7 +44,7 @@ bool lcz_accelerator_is_stale(const lcz_accelerator *accelerator, const lcz_para
 void lcz_accelerator_close(lcz_accelerator *accelerator);
 
 /* Fails if the parameters demand a GPU and it does not open. */
-bool lcz_accelerator_begin(lcz_accelerator *accelerator, const lcz_params *params,
+bool lcz_accelerator_begin(lcz_accelerator *accelerator, const lcz_params *params, unsigned lanes,
                            lcz_error *error);
 
 /* Under LCZ_DEVICE_AUTO, opens the GPU in the background once it pays, and then activates it. */

@@ -73,6 +73,8 @@ static lcz_gpu_status decode_on_gpu(const void *coder, lcz_slot *slot, lcz_gpu_s
     uint32_t count = chunk_count_of(slot);
     if (!any_for_gpu(chunks, count))
         return (lcz_gpu_status){LCZ_GPU_OK, ""};
+    lcz_staging_pin(&slot->in_staging, slot->gpu, slot->in, slot->in_size);
+    lcz_staging_pin(&slot->out_staging, slot->gpu, slot->out, 0);
     lcz_gpu_status status =
         lcz_gpu_decode(gpu_slot, slot->in, slot->in_size, chunks, count, slot->out, slot->out_size);
     if (!status.code)

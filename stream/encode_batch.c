@@ -42,12 +42,26 @@ static void locate_records(lcz_slot *slot) {
     }
 }
 
-static lcz_gpu_status encode_on_gpu(const void *coder, lcz_slot *slot, lcz_gpu_slot *gpu_slot) {
-    const lcz_encode_plan *plan = coder;
-    lcz_gpu_status status = lcz_gpu_encode(gpu_slot, &plan->options, slot->in, slot->in_size,
-                                           slot->out, lcz_encoded_chunks(slot->parts));
+static lcz_gpu_status download(lcz_slot *slot, lcz_gpu_slot *gpu_slot, size_t size) {
+    uint8_t *place = lcz_forecast_place(&slot->job->forecast, slot->in, slot->in_size, size);
+    uint8_t *records = place ? place : slot->out;
+    lcz_staging_pin(&slot->out_staging, slot->gpu, records, 0);
+    lcz_gpu_status status = lcz_gpu_fetch(gpu_slot, records);
     if (!status.code)
         status = lcz_gpu_wait(gpu_slot, &slot->gpu_report);
+    if (!status.code)
+        slot->out = records;
+    return status;
+}
+
+static lcz_gpu_status encode_on_gpu(const void *coder, lcz_slot *slot, lcz_gpu_slot *gpu_slot) {
+    const lcz_encode_plan *plan = coder;
+    size_t size = 0;
+    lcz_staging_pin(&slot->in_staging, slot->gpu, slot->in, slot->in_size);
+    lcz_gpu_status status = lcz_gpu_encode(gpu_slot, &plan->options, slot->in, slot->in_size,
+                                           lcz_encoded_chunks(slot->parts), &size);
+    if (!status.code)
+        status = download(slot, gpu_slot, size);
     if (status.code)
         return status;
     locate_records(slot);
@@ -102,6 +116,8 @@ static void encode_on_cpu(const void *coder, lcz_part *part, lcz_worker *worker)
         lcz_fail_memory(&part->error);
         return;
     }
+    if (slot->gpu_bytes && span.records_size != part->out_size)
+        lcz_forecast_end(&slot->job->forecast);
     part->out_size = span.records_size;
     part->chunk_count = span.chunk_count;
     if (plan->verify)

@@ -10,8 +10,17 @@ bool lcz_encoder_begin(lcz_encoder *encoder, lcz_context *context, const lcz_inp
                        lcz_output output) {
     *encoder = (lcz_encoder){
         .context = context, .plan = lcz_encode_plan_for(&context->params), .output = output};
-    return lcz_ring_begin(&context->ring, &context->params, &lcz_encoding, &encoder->plan, input,
-                          &encoder->output);
+    lcz_ring *ring = &context->ring;
+    if (!lcz_ring_begin(ring, &context->params, &lcz_encoding, &encoder->plan, input,
+                        &encoder->output))
+        return false;
+    if (ring->accelerator.active && input && input->kind == LCZ_INPUT_MEMORY &&
+        output.kind == LCZ_OUTPUT_MEMORY) {
+        lcz_forecast_stream stream = {input->next, output.memory, output.capacity,
+                                      encoder->plan.options.chunk_size};
+        lcz_forecast_start(&ring->job.forecast, stream, encoder->plan.fallback);
+    }
+    return true;
 }
 
 void lcz_encoder_end(lcz_encoder *encoder) {

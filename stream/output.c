@@ -43,6 +43,11 @@ lcz_output lcz_output_to_descriptor(int fd, bool sparse, const lcz_progress *pro
     return output;
 }
 
+void lcz_output_open(lcz_output *output) {
+    if (output->kind == LCZ_OUTPUT_FILE)
+        lcz_file_writer_open(&output->file, output->fd, output->extending);
+}
+
 static bool write_descriptor(const lcz_output *output, const uint8_t *data, size_t size,
                              uint64_t offset, lcz_error *error) {
     for (size_t done = 0; done < size;) {
@@ -60,21 +65,21 @@ static bool write_descriptor(const lcz_output *output, const uint8_t *data, size
     return true;
 }
 
-static bool write_with_holes(int fd, const uint8_t *data, size_t size, uint64_t offset,
-                             lcz_error *error) {
+static bool write_with_holes(lcz_file_writer *file, const uint8_t *data, size_t size,
+                             uint64_t offset, lcz_error *error) {
     size_t unwritten = 0;
     for (size_t at = 0, block = 0; at < size; at += block) {
         block = lcz_at_most(size - at, HOLE_BYTES - (size_t)((offset + at) % HOLE_BYTES));
         if (data[at] != 0 || memcmp(data + at, data + at + 1, block - 1) != 0)
             continue;
-        if (!lcz_descriptor_pwrite(fd, data + unwritten, at - unwritten, offset + unwritten, error))
+        if (!lcz_file_writer_put(file, data + unwritten, at - unwritten, offset + unwritten, error))
             return false;
         unwritten = at + block;
     }
-    return lcz_descriptor_pwrite(fd, data + unwritten, size - unwritten, offset + unwritten, error);
+    return lcz_file_writer_put(file, data + unwritten, size - unwritten, offset + unwritten, error);
 }
 
-bool lcz_output_store(const lcz_output *output, const uint8_t *data, size_t size, uint64_t offset,
+bool lcz_output_store(lcz_output *output, const uint8_t *data, size_t size, uint64_t offset,
                       lcz_error *error) {
     int failure = 0;
     if (size == 0)
@@ -82,11 +87,11 @@ bool lcz_output_store(const lcz_output *output, const uint8_t *data, size_t size
     switch (output->kind) {
     case LCZ_OUTPUT_MEMORY:
         if (data != output->memory + offset)
-            memcpy(output->memory + offset, data, size);
+            memmove(output->memory + offset, data, size);
         return true;
     case LCZ_OUTPUT_FILE:
-        return (output->sparse ? write_with_holes : lcz_descriptor_pwrite)(
-            output->fd, data, size, output->base + offset, error);
+        return (output->sparse ? write_with_holes : lcz_file_writer_put)(
+            &output->file, data, size, output->base + offset, error);
     case LCZ_OUTPUT_DESCRIPTOR:
         return write_descriptor(output, data, size, offset, error);
     case LCZ_OUTPUT_CALLBACK:
@@ -118,8 +123,8 @@ bool lcz_output_write(lcz_output *output, const uint8_t *data, size_t size, lcz_
 
 bool lcz_output_place(lcz_output *output, const uint8_t *data, size_t size, bool *pending,
                       uint64_t *offset, lcz_error *error) {
-    bool later = output->kind == LCZ_OUTPUT_FILE ||
-                 (output->kind == LCZ_OUTPUT_MEMORY && data != output->memory + output->offset);
+    bool within = (uintptr_t)data - (uintptr_t)output->memory < output->capacity;
+    bool later = output->kind == LCZ_OUTPUT_FILE || (output->kind == LCZ_OUTPUT_MEMORY && !within);
     if (!later)
         return lcz_output_write(output, data, size, error);
     *pending = claim(output, size, offset, error);
@@ -135,9 +140,10 @@ void lcz_output_lose(lcz_output *output, uint64_t offset) {
 void lcz_output_close(lcz_output *output, lcz_error *error) {
     if (output->kind != LCZ_OUTPUT_FILE)
         return;
+    lcz_file_writer_close(&output->file);
     uint64_t end = output->base + (output->lost ? output->lost_at : output->offset);
-    /* This makes a final hole, or drops what stands behind a piece that is missing. */
-    if (output->extending && (output->sparse || output->lost))
+    /* This makes a final hole, or drops the reserve or what stands behind a missing piece. */
+    if (output->extending && (output->sparse || output->lost || output->file.reserved))
         while (ftruncate(output->fd, (off_t)end) != 0)
             if (errno != EINTR) {
                 lcz_error_set_errno(error, LCZ_ERROR_WRITE, errno, end);

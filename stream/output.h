@@ -3,6 +3,7 @@
 #ifndef LCZ_STREAM_OUTPUT_H
 #define LCZ_STREAM_OUTPUT_H
 
+#include "stream/file_writer.h"
 #include "stream/progress.h"
 
 typedef enum {
@@ -27,6 +28,7 @@ typedef struct {
     bool lost;
     bool extending; /* the file had no bytes from `base` on */
     bool sparse;
+    lcz_file_writer file;
 } lcz_output;
 
 lcz_output lcz_output_to_memory(void *data, size_t capacity);
@@ -38,15 +40,18 @@ lcz_output lcz_output_to_stream(int fd, const lcz_progress *progress);
 /* Writes in the fastest way that the descriptor allows; -1 is nowhere. */
 lcz_output lcz_output_to_descriptor(int fd, bool sparse, const lcz_progress *progress);
 
+/* After this the output must not move, and lcz_output_close must follow. */
+void lcz_output_open(lcz_output *output);
+
 /* Appends bytes now. */
 bool lcz_output_write(lcz_output *output, const uint8_t *data, size_t size, lcz_error *error);
 
-/* Appends bytes now if order matters or they already stand in their place. Otherwise it sets
- * *pending and claims room at *offset, which lcz_output_store must then fill. */
+/* Appends bytes now if order matters or they already lie in the output's memory. Otherwise it
+ * sets *pending and claims room at *offset, which lcz_output_store must then fill. */
 bool lcz_output_place(lcz_output *output, const uint8_t *data, size_t size, bool *pending,
                       uint64_t *offset, lcz_error *error);
 
-bool lcz_output_store(const lcz_output *output, const uint8_t *data, size_t size, uint64_t offset,
+bool lcz_output_store(lcz_output *output, const uint8_t *data, size_t size, uint64_t offset,
                       lcz_error *error);
 
 /* Notes that storing at `offset` failed. */

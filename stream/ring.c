@@ -5,19 +5,24 @@
 #include "stream/clock.h"
 #include "stream/cpu_count.h"
 
-enum {
-    PART_MEMORY = 2 * LCZ_PART_BYTES,
-    /* Only memory can keep up with the link. Behind a file or a pipe, a smaller ring is as fast,
-     * and sooner pinned. */
-    MEMORY_GPU_SLOTS = 6,
-    MEMORY_GPU_PARTS = LCZ_SLOT_MAX_PARTS,
-    IO_GPU_SLOTS = 4,
-    IO_GPU_PARTS = 8,
-};
+enum { PART_MEMORY = 2 * LCZ_PART_BYTES };
+
+typedef struct {
+    unsigned slots, parts, lanes;
+} gpu_shape;
+
+/* Memory keeps up with the link, and needs lanes enough to leave no gap in it. A file's slots
+ * spend most of their time with the workers. A pipe is slower than a small ring. */
+static gpu_shape gpu_shape_for(const lcz_input *input) {
+    if (!input || lcz_input_is_stream(input))
+        return (gpu_shape){4, 8, 4};
+    return input->kind == LCZ_INPUT_MEMORY ? (gpu_shape){12, 8, 6} : (gpu_shape){14, 8, 4};
+}
 
 static void init_signalling(lcz_job *job) {
     pthread_mutex_init(&job->lock, NULL);
     pthread_cond_init(&job->slot_idle, NULL);
+    lcz_forecast_init(&job->forecast);
 }
 
 void lcz_ring_init(lcz_ring *ring, lcz_error *error) {
@@ -59,6 +64,7 @@ void lcz_ring_destroy(lcz_ring *ring) {
     lcz_accelerator_close(&ring->accelerator);
     lcz_pool_destroy(&ring->accelerator.lanes);
     lcz_pool_destroy(&ring->workers);
+    lcz_forecast_destroy(&ring->job.forecast);
     pthread_cond_destroy(&ring->job.slot_idle);
     pthread_mutex_destroy(&ring->job.lock);
 }
@@ -76,7 +82,8 @@ static void size_cpu_side(lcz_ring *ring) {
     if (ring->threads)
         return;
     unsigned threads = ring->asked_threads ? (unsigned)ring->asked_threads : lcz_cpu_count();
-    ring->cpu_slots = affordable(ring, threads == 1 ? 1 : 2 * threads + 2, 1);
+    /* Slots come back in order, so the others need work while one is slow with zstd. */
+    ring->cpu_slots = affordable(ring, threads == 1 ? 1 : 4 * threads, 1);
     ring->threads = (unsigned)lcz_at_most(threads, ring->cpu_slots);
     ring->workers.limit = ring->threads == 1 ? 0 : ring->threads;
 }
@@ -97,10 +104,10 @@ bool lcz_ring_begin(lcz_ring *ring, const lcz_params *params, const lcz_coding *
                     const void *coder, const lcz_input *input, lcz_output *output) {
     recover_from_fork(ring);
     apply_limits(ring, params);
-    bool in_memory = input && input->kind == LCZ_INPUT_MEMORY;
-    unsigned gpu_slots = in_memory ? MEMORY_GPU_SLOTS : IO_GPU_SLOTS;
-    ring->gpu_parts = affordable(ring, in_memory ? MEMORY_GPU_PARTS : IO_GPU_PARTS, gpu_slots);
-    ring->gpu_slots = affordable(ring, gpu_slots, ring->gpu_parts);
+    lcz_output_open(output);
+    gpu_shape shape = gpu_shape_for(input);
+    ring->gpu_parts = affordable(ring, shape.parts, shape.slots);
+    ring->gpu_slots = affordable(ring, shape.slots, ring->gpu_parts);
     ring->job.coding = coding;
     ring->job.coder = coder;
     ring->job.in_fd = input ? input->fd : -1;
@@ -112,7 +119,7 @@ bool lcz_ring_begin(lcz_ring *ring, const lcz_params *params, const lcz_coding *
         destroy_slots(&ring->spare_gpu);
         lcz_accelerator_close(&ring->accelerator);
     }
-    return lcz_accelerator_begin(&ring->accelerator, params, ring->error);
+    return lcz_accelerator_begin(&ring->accelerator, params, shape.lanes, ring->error);
 }
 
 static bool has_free_slot(lcz_ring *ring) {
@@ -167,6 +174,18 @@ static lcz_slot *dequeue_if_idle(lcz_slot_queue *queue) {
     return slot;
 }
 
+static lcz_slot *remove_any_idle(lcz_slot_queue *queue) {
+    lcz_slot *previous = NULL, *slot = queue->first;
+    for (; slot && !slot->idle; slot = slot->next)
+        previous = slot;
+    if (!slot)
+        return NULL;
+    *(previous ? &previous->next : &queue->first) = slot->next;
+    if (slot == queue->last)
+        queue->last = previous;
+    return slot;
+}
+
 bool lcz_ring_codes_here(lcz_ring *ring, const lcz_slot *slot, bool last) {
     bool solitary = !slot->gpu && !lcz_ring_is_busy(ring);
     if (solitary && last)
@@ -195,7 +214,7 @@ static lcz_slot *take_coded(lcz_ring *ring, bool wait) {
     for (;;) {
         pthread_mutex_lock(&ring->job.lock);
         lcz_slot *stored = NULL, *coded = NULL;
-        while (!(stored = dequeue_if_idle(&ring->storing)) &&
+        while (!(stored = remove_any_idle(&ring->storing)) &&
                !(coded = dequeue_if_idle(&ring->coding)) && wait && lcz_ring_is_busy(ring))
             pthread_cond_wait(&ring->job.slot_idle, &ring->job.lock);
         pthread_mutex_unlock(&ring->job.lock);
@@ -264,4 +283,5 @@ void lcz_ring_end(lcz_ring *ring) {
         if (slot)
             shelve(ring, slot);
     }
+    lcz_forecast_end(&ring->job.forecast);
 }

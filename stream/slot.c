@@ -14,17 +14,9 @@ lcz_slot *lcz_slot_create(lcz_job *job, lcz_gpu *gpu) {
     return slot;
 }
 
-static void free_staging(lcz_slot *slot, lcz_staging *staging) {
-    if (staging->from_gpu)
-        lcz_gpu_buffer_destroy(slot->gpu, (lcz_gpu_buffer){staging->bytes.data, staging->pinned});
-    else
-        lcz_buffer_free(&staging->bytes);
-    *staging = (lcz_staging){0};
-}
-
 void lcz_slot_destroy(lcz_slot *slot) {
-    free_staging(slot, &slot->in_staging);
-    free_staging(slot, &slot->out_staging);
+    lcz_staging_free(&slot->in_staging, slot->gpu);
+    lcz_staging_free(&slot->out_staging, slot->gpu);
     lcz_buffer_free(&slot->table);
     lcz_delete(slot);
 }
@@ -32,18 +24,11 @@ void lcz_slot_destroy(lcz_slot *slot) {
 uint8_t *lcz_slot_stage(lcz_slot *slot, lcz_staging *staging, size_t size) {
     if (staging->bytes.data && size <= staging->bytes.capacity)
         return staging->bytes.data;
-    free_staging(slot, staging);
+    lcz_staging_free(staging, slot->gpu);
     /* Two sizes only: small work stays cheap, and large work pins its memory once. */
     size = size <= SMALL_STAGING_BYTES ? SMALL_STAGING_BYTES
                                        : (size_t)slot->part_limit * LCZ_PART_BYTES;
-    lcz_gpu_buffer buffer = {NULL, false};
-    if (slot->gpu)
-        buffer = lcz_gpu_buffer_create(slot->gpu, size);
-    if (buffer.data)
-        *staging = (lcz_staging){{buffer.data, size}, true, buffer.pinned};
-    else
-        lcz_buffer_reserve(&staging->bytes, size);
-    return staging->bytes.data;
+    return lcz_staging_create(staging, size, slot->gpu != NULL);
 }
 
 void lcz_slot_reset(lcz_slot *slot, unsigned part_limit) {
@@ -127,6 +112,8 @@ static void gpu_phase(lcz_task *task, lcz_worker *lane) {
     lcz_slot *slot = (lcz_slot *)task;
     if (is_loaded(slot))
         slot->gpu_status = code_on_gpu(slot, lane);
+    if (!slot->gpu_bytes)
+        lcz_forecast_end(&slot->job->forecast);
     bool fatal = slot->gpu_status.code && slot->job->accelerator->device == LCZ_DEVICE_GPU;
     if (slot->complete || fatal)
         become_idle(slot);

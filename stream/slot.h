@@ -5,7 +5,9 @@
 #define LCZ_STREAM_SLOT_H
 
 #include "stream/accelerator.h"
+#include "stream/forecast.h"
 #include "stream/output.h"
+#include "stream/staging.h"
 
 enum {
     LCZ_PART_MAX_CHUNKS = LCZ_SPAN_BYTES / LCZ_CHUNK_MIN_BYTES,
@@ -46,16 +48,11 @@ typedef struct {
     lcz_output *output;
     lcz_pool *workers;
     lcz_accelerator *accelerator;
+    lcz_forecast forecast;
     _Atomic bool abandoned;
     pthread_mutex_t lock; /* guards each slot's `idle` */
     pthread_cond_t slot_idle;
 } lcz_job;
-
-/* Heap memory, or memory that a GPU allocated so that it could be pinned. */
-typedef struct {
-    lcz_buffer bytes;
-    bool from_gpu, pinned;
-} lcz_staging;
 
 struct lcz_slot {
     lcz_task task;

@@ -16,12 +16,9 @@ struct device_memory {
 
 enum moment { UPLOAD_START, UPLOAD_END, KERNELS_END, DOWNLOAD_START, DOWNLOAD_END, MOMENTS };
 
-/* What lcz_gpu_wait has left to do. */
 struct batch {
     size_t count;
-    uint8_t *records; /* null when decoding */
-    lcz_chunk *encoded;
-    lcz_gpu_chunk *decoded;
+    lcz_gpu_chunk *decoded; /* null when encoding */
     size_t size;
 };
 
@@ -151,23 +148,35 @@ static cudaError_t start_encoding(lcz_gpu_slot *slot, const lcz_codec_options *o
     return mark(slot, KERNELS_END);
 }
 
-lcz_gpu_status lcz_gpu_encode(lcz_gpu_slot *slot, const lcz_codec_options *options,
-                              const uint8_t *src, size_t size, uint8_t *records,
-                              lcz_chunk *chunks) {
-    slot->running = {lcz_pieces(size, options->chunk_size), records, chunks, nullptr, 0};
-    return run_step(slot, [=] { return start_encoding(slot, options, src, size); });
-}
-
-static cudaError_t finish_encoding(lcz_gpu_slot *slot) {
+static cudaError_t collect_chunks(lcz_gpu_slot *slot, lcz_chunk *chunks) {
     batch *running = &slot->running;
     LCZ_CUDA_TRY(cudaEventSynchronize(slot->events[KERNELS_END]));
-    memcpy(running->encoded, slot->table.data, running->count * sizeof(lcz_chunk));
+    memcpy(chunks, slot->table.data, running->count * sizeof(lcz_chunk));
     for (size_t i = 0; i < running->count; i++)
-        running->size += LCZ_CHUNK_HEADER_BYTES + lcz_padded_size(running->encoded[i].stored_size);
+        running->size += LCZ_CHUNK_HEADER_BYTES + lcz_padded_size(chunks[i].stored_size);
+    return cudaSuccess;
+}
+
+lcz_gpu_status lcz_gpu_encode(lcz_gpu_slot *slot, const lcz_codec_options *options,
+                              const uint8_t *src, size_t size, lcz_chunk *chunks,
+                              size_t *records_size) {
+    slot->running = {lcz_pieces(size, options->chunk_size), nullptr, 0};
+    lcz_gpu_status status = run_step(slot, [=] {
+        LCZ_CUDA_TRY(start_encoding(slot, options, src, size));
+        return collect_chunks(slot, chunks);
+    });
+    *records_size = slot->running.size;
+    return status;
+}
+
+static cudaError_t download_result(lcz_gpu_slot *slot, uint8_t *dst, const device_memory &src) {
     LCZ_CUDA_TRY(mark(slot, DOWNLOAD_START));
-    LCZ_CUDA_TRY(download(slot, running->records, slot->stored.data, running->size));
-    LCZ_CUDA_TRY(mark(slot, DOWNLOAD_END));
-    return cudaEventSynchronize(slot->events[DOWNLOAD_END]);
+    LCZ_CUDA_TRY(download(slot, dst, src.data, slot->running.size));
+    return mark(slot, DOWNLOAD_END);
+}
+
+lcz_gpu_status lcz_gpu_fetch(lcz_gpu_slot *slot, uint8_t *records) {
+    return run_step(slot, [=] { return download_result(slot, records, slot->stored); });
 }
 
 /* The table and the workspace both start with a failure for each chunk, and the queue follows. */
@@ -213,27 +222,25 @@ static cudaError_t start_decoding(lcz_gpu_slot *slot, const uint8_t *src, size_t
                                    slot->stream));
     LCZ_CUDA_TRY(mark(slot, KERNELS_END));
     LCZ_CUDA_TRY(download(slot, slot->table.data, slot->workspace.data, failures));
-    LCZ_CUDA_TRY(mark(slot, DOWNLOAD_START));
-    LCZ_CUDA_TRY(download(slot, dst, slot->raw.data, slot->running.size));
-    return mark(slot, DOWNLOAD_END);
+    return download_result(slot, dst, slot->raw);
 }
 
 lcz_gpu_status lcz_gpu_decode(lcz_gpu_slot *slot, const uint8_t *src, size_t src_size,
                               lcz_gpu_chunk *chunks, size_t count, uint8_t *dst, size_t dst_size) {
-    slot->running = {count, nullptr, nullptr, chunks, dst_size};
+    slot->running = {count, chunks, dst_size};
     return run_step(slot, [=] { return start_decoding(slot, src, src_size, dst); });
 }
 
-static cudaError_t finish_decoding(lcz_gpu_slot *slot) {
-    LCZ_CUDA_TRY(cudaEventSynchronize(slot->events[DOWNLOAD_END]));
+static void collect_verdicts(lcz_gpu_slot *slot) {
     const lcz_failure *failures = (const lcz_failure *)slot->table.data;
     for (size_t i = 0; i < slot->running.count; i++)
         slot->running.decoded[i].verdict = (lcz_verdict)lcz_failure_cause(failures[i]);
-    return cudaSuccess;
 }
 
 static cudaError_t finish(lcz_gpu_slot *slot, lcz_gpu_report *report) {
-    LCZ_CUDA_TRY(slot->running.records != nullptr ? finish_encoding(slot) : finish_decoding(slot));
+    LCZ_CUDA_TRY(cudaEventSynchronize(slot->events[DOWNLOAD_END]));
+    if (slot->running.decoded != nullptr)
+        collect_verdicts(slot);
     float times[MOMENTS];
     for (int i = 0; i < MOMENTS; i++)
         LCZ_CUDA_TRY(cudaEventElapsedTime(&times[i], slot->gpu->epoch, slot->events[i]));

@@ -123,7 +123,10 @@ static void phases_are_timed_in_order_on_one_clock() {
     lcz_gpu_report report = {};
     for (int batch = 0; batch < 2; batch++) {
         float before = report.download.end;
-        CHECK_GPU(lcz_gpu_encode(slot, &options, raw.data(), raw.size(), records.data(), chunks));
+        size_t size = 0;
+        CHECK_GPU(lcz_gpu_encode(slot, &options, raw.data(), raw.size(), chunks, &size));
+        CHECK_LE(size, records.size());
+        CHECK_GPU(lcz_gpu_fetch(slot, records.data()));
         CHECK_GPU(lcz_gpu_wait(slot, &report));
         CHECK(before <= report.upload.start && report.upload.end <= report.kernels.start);
         CHECK(report.kernels.start < report.kernels.end);

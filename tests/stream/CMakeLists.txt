@@ -17,8 +17,11 @@ endforeach()
 lcz_add_stream_test(faults faults.c
     WRAP malloc calloc realloc aligned_alloc pthread_create lcz_cpu_encode_span)
 
+lcz_add_stream_test(file_writer file_writer.c WRAP process_vm_writev)
+
 # The mock defines the GPU engine's functions, so the linker leaves the library's out.
 lcz_add_stream_test(gpu_agrees gpu_agrees.c)
 lcz_add_stream_test(mock_agrees gpu_agrees.c $<TARGET_OBJECTS:stream_mock_gpu>)
+lcz_add_stream_test(mock_forecast forecast.c $<TARGET_OBJECTS:stream_mock_gpu>)
 lcz_add_stream_test(mock_choice gpu_choice.c $<TARGET_OBJECTS:stream_mock_gpu>
     WRAP clock_gettime lcz_cpu_encode_span lcz_cpu_decode_chunk)

@@ -79,13 +79,14 @@ static bool reports(const lcz_context *context, const char *words) {
 
 static void the_gpu_pays_only_for_long_work_that_the_engine_limits(void) {
     const uint64_t ms = LCZ_MILLISECOND;
-    CHECK(lcz_gpu_pays(&(lcz_pace){100 * ms, 380 * ms, 4, 10, 120}, false));
-    CHECK(!lcz_gpu_pays(&(lcz_pace){100 * ms, 380 * ms, 4, 10, 100}, false));
-    CHECK(lcz_gpu_pays(&(lcz_pace){100 * ms, 380 * ms, 4, 10, 100}, true));
-    CHECK(!lcz_gpu_pays(&(lcz_pace){100 * ms, 150 * ms, 4, 10, 9999}, false));
+    CHECK(lcz_gpu_pays(&(lcz_pace){100 * ms, 380 * ms, 4, 10, 80}, false));
+    CHECK(!lcz_gpu_pays(&(lcz_pace){100 * ms, 380 * ms, 4, 10, 60}, false));
+    CHECK(!lcz_gpu_pays(&(lcz_pace){100 * ms, 200 * ms, 4, 10, 80}, false));
+    CHECK(lcz_gpu_pays(&(lcz_pace){100 * ms, 380 * ms, 4, 10, 60}, true));
+    CHECK(!lcz_gpu_pays(&(lcz_pace){100 * ms, 120 * ms, 4, 10, 9999}, false));
     CHECK(!lcz_gpu_pays(&(lcz_pace){ms, 4 * ms, 4, 10, 999999}, false));
-    CHECK(!lcz_gpu_pays(&(lcz_pace){900 * ms, 900 * ms, 1, 10, 0}, false));
-    CHECK(lcz_gpu_pays(&(lcz_pace){1100 * ms, 1100 * ms, 1, 10, 0}, false));
+    CHECK(!lcz_gpu_pays(&(lcz_pace){500 * ms, 500 * ms, 1, 10, 0}, false));
+    CHECK(lcz_gpu_pays(&(lcz_pace){600 * ms, 600 * ms, 1, 10, 0}, false));
 }
 
 static void cpu_and_quick_auto_never_touch_the_gpu(void) {
@@ -135,7 +136,7 @@ static void auto_survives_what_stops_gpu(void) {
 
 static void refused_pinned_memory_changes_no_byte(void) {
     lcz_context *context = start("gpu", 0);
-    mock_gpu.refuses_buffers = true;
+    mock_gpu.refuses_pinning = true;
     CHECK_OK(run(context, false));
     CHECK_OK(run(context, true));
     CHECK_EQ(lcz_get_stat(context, LCZ_STAT_GPU_BYTES), original.size);

@@ -1,7 +1,8 @@
-/* codec/gpu.h on the CPU engine. It does the work in lcz_gpu_wait, and fills with junk whatever the
- * interface leaves unspecified. */
+/* codec/gpu.h on the CPU engine. It fills the caller's memory only in lcz_gpu_wait, and puts junk
+ * wherever the interface leaves bytes unspecified. */
 #include "tests/stream/mock_gpu.h"
 
+#include <pthread.h>
 #include <stdatomic.h>
 
 #include "codec/cpu.h"
@@ -9,7 +10,7 @@
 #include "stream/amounts.h"
 #include "tests/support/check.h"
 
-enum { JUNK = 0xDB, SIZE_PREFIX_BYTES = 64 };
+enum { JUNK = 0xDB, MAX_PINNED = 64 };
 
 mock_gpu_state mock_gpu = {.failing_batch = -1};
 
@@ -19,13 +20,17 @@ struct lcz_gpu {
 
 struct lcz_gpu_slot {
     lcz_cpu *cpu;
-    lcz_codec_options options;
+    uint8_t *records; /* on the "device" */
     const uint8_t *src;
     uint8_t *dst;
     size_t src_size, dst_size, count;
-    lcz_chunk *encoded;
     lcz_gpu_chunk *decoded;
 };
+
+typedef struct {
+    void *data;
+    size_t size;
+} range;
 
 static const lcz_gpu_status ok = {LCZ_GPU_OK, "no error"};
 
@@ -56,22 +61,31 @@ const char *lcz_gpu_name(const lcz_gpu *gpu) {
     return gpu->ordinal ? "second mock" : "mock";
 }
 
-lcz_gpu_buffer lcz_gpu_buffer_create(lcz_gpu *gpu, size_t size) {
-    CHECK(gpu->ordinal >= 0);
-    if (mock_gpu.refuses_buffers)
-        return (lcz_gpu_buffer){NULL, false};
-    uint8_t *block = create(SIZE_PREFIX_BYTES + size);
-    memcpy(block, &size, sizeof size);
-    mock_gpu.pinned_bytes += size;
-    return (lcz_gpu_buffer){block + SIZE_PREFIX_BYTES, true};
+/* Puts `to` in place of the range that starts at `from`. */
+static void replace_range(const void *from, range to) {
+    static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+    static range pinned[MAX_PINNED];
+    pthread_mutex_lock(&lock);
+    size_t i = 0;
+    while (pinned[i].data != from)
+        CHECK(++i < MAX_PINNED);
+    mock_gpu.pinned_bytes += to.size - pinned[i].size;
+    mock_gpu.live_objects += to.data ? 1 : -1;
+    pinned[i] = to;
+    pthread_mutex_unlock(&lock);
 }
 
-void lcz_gpu_buffer_destroy(lcz_gpu *gpu, lcz_gpu_buffer buffer) {
-    CHECK(gpu->ordinal >= 0 && buffer.pinned);
-    size_t size = 0;
-    memcpy(&size, buffer.data - SIZE_PREFIX_BYTES, sizeof size);
-    mock_gpu.pinned_bytes -= size;
-    destroy(buffer.data - SIZE_PREFIX_BYTES);
+bool lcz_gpu_pin(lcz_gpu *gpu, void *data, size_t size) {
+    CHECK(gpu->ordinal >= 0);
+    if (mock_gpu.refuses_pinning)
+        return false;
+    replace_range(NULL, (range){data, size});
+    return true;
+}
+
+void lcz_gpu_unpin(lcz_gpu *gpu, void *data) {
+    CHECK(gpu->ordinal >= 0);
+    replace_range(data, (range){NULL, 0});
 }
 
 lcz_gpu_status lcz_gpu_slot_create(lcz_gpu *gpu, lcz_gpu_slot **slot) {
@@ -90,12 +104,23 @@ void lcz_gpu_slot_destroy(lcz_gpu_slot *slot) {
 }
 
 lcz_gpu_status lcz_gpu_encode(lcz_gpu_slot *slot, const lcz_codec_options *options,
-                              const uint8_t *src, size_t size, uint8_t *records,
-                              lcz_chunk *chunks) {
+                              const uint8_t *src, size_t size, lcz_chunk *chunks,
+                              size_t *records_size) {
     CHECK(!slot->src && size > 0);
-    size_t bound = lcz_records_bound(size, options->chunk_size);
-    memset(records, JUNK, bound);
-    *slot = (lcz_gpu_slot){slot->cpu, *options, src, records, size, bound, 0, chunks, NULL};
+    size_t bound = lcz_records_bound(size, options->chunk_size), used = 0;
+    uint8_t *records = memset(test_alloc(bound), JUNK, bound);
+    for (size_t at = 0; at < size; at += LCZ_SPAN_BYTES)
+        used += lcz_cpu_encode_span(slot->cpu, options, src + at,
+                                    (uint32_t)lcz_at_most(size - at, LCZ_SPAN_BYTES),
+                                    records + used, chunks + at / options->chunk_size);
+    *slot = (lcz_gpu_slot){slot->cpu, records, src, NULL, size, used, 0, NULL};
+    *records_size = used;
+    return ok;
+}
+
+lcz_gpu_status lcz_gpu_fetch(lcz_gpu_slot *slot, uint8_t *records) {
+    CHECK(slot->records && !slot->dst);
+    slot->dst = memset(records, JUNK, slot->dst_size);
     return ok;
 }
 
@@ -103,21 +128,11 @@ lcz_gpu_status lcz_gpu_decode(lcz_gpu_slot *slot, const uint8_t *src, size_t src
                               lcz_gpu_chunk *chunks, size_t count, uint8_t *dst, size_t dst_size) {
     CHECK(!slot->src && count > 0);
     memset(dst, JUNK, dst_size);
-    *slot = (lcz_gpu_slot){slot->cpu, {0}, src, dst, src_size, dst_size, count, NULL, chunks};
+    *slot = (lcz_gpu_slot){slot->cpu, NULL, src, dst, src_size, dst_size, count, chunks};
     return ok;
 }
 
-static size_t encode(lcz_gpu_slot *slot) {
-    size_t used = 0;
-    for (size_t at = 0; at < slot->src_size; at += LCZ_SPAN_BYTES)
-        used +=
-            lcz_cpu_encode_span(slot->cpu, &slot->options, slot->src + at,
-                                (uint32_t)lcz_at_most(slot->src_size - at, LCZ_SPAN_BYTES),
-                                slot->dst + used, slot->encoded + at / slot->options.chunk_size);
-    return used;
-}
-
-static size_t decode(lcz_gpu_slot *slot) {
+static void decode(lcz_gpu_slot *slot) {
     for (lcz_gpu_chunk *entry = slot->decoded; entry < slot->decoded + slot->count; entry++) {
         CHECK_LE(entry->payload_offset + lcz_padded_size(entry->chunk.stored_size), slot->src_size);
         CHECK_LE(entry->raw_offset + entry->chunk.raw_size, slot->dst_size);
@@ -127,12 +142,16 @@ static size_t decode(lcz_gpu_slot *slot) {
                 : lcz_cpu_decode_chunk(slot->cpu, &entry->chunk, slot->src + entry->payload_offset,
                                        slot->dst + entry->raw_offset);
     }
-    return slot->dst_size;
 }
 
 lcz_gpu_status lcz_gpu_wait(lcz_gpu_slot *slot, lcz_gpu_report *report) {
     CHECK(slot->src != NULL);
-    *report = (lcz_gpu_report){slot->encoded ? encode(slot) : decode(slot), {1, 2}, {2, 3}, {4, 5}};
+    if (slot->records)
+        memcpy(slot->dst, slot->records, slot->dst_size);
+    else
+        decode(slot);
+    *report = (lcz_gpu_report){slot->dst_size, {1, 2}, {2, 3}, {4, 5}};
+    free(slot->records);
     slot->src = NULL;
     if (atomic_fetch_sub(&mock_gpu.failing_batch, 1) != 0)
         return ok;

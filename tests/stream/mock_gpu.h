@@ -6,10 +6,10 @@
 #include <stddef.h>
 
 typedef struct {
-    _Atomic bool absent, refuses_buffers, refuses_slots;
+    _Atomic bool absent, refuses_pinning, refuses_slots;
     _Atomic int failing_batch; /* counts down; the batch that meets 0 is lost */
     _Atomic int opened;
-    _Atomic int live_objects; /* devices, slots and buffers */
+    _Atomic int live_objects; /* devices, slots and pinned ranges */
     _Atomic size_t pinned_bytes;
 } mock_gpu_state;
 

@@ -1,0 +1,60 @@
+/* Hands out places in the output, in the order of the input. */
+#include "stream/forecast.h"
+
+#include "format/footer.h"
+
+void lcz_forecast_init(lcz_forecast *forecast) {
+    pthread_mutex_init(&forecast->lock, NULL);
+    pthread_cond_init(&forecast->changed, NULL);
+    forecast->holds = false;
+}
+
+void lcz_forecast_destroy(lcz_forecast *forecast) {
+    pthread_cond_destroy(&forecast->changed);
+    pthread_mutex_destroy(&forecast->lock);
+}
+
+static uint32_t frame_chunks(const lcz_forecast_stream *stream) {
+    return lcz_chunks_per_frame(lcz_chunk_log(stream->chunk_size));
+}
+
+static size_t frame_bytes(const lcz_forecast_stream *stream) {
+    return (size_t)frame_chunks(stream) * stream->chunk_size;
+}
+
+void lcz_forecast_start(lcz_forecast *forecast, lcz_forecast_stream stream, bool merges) {
+    /* Merging moves the end of a frame that is limited by its number of chunks. */
+    forecast->holds = !merges || frame_bytes(&stream) == LCZ_FRAME_MAX_RAW_BYTES;
+    forecast->stream = stream;
+    forecast->in_offset = forecast->out_offset = 0;
+}
+
+static uint8_t *advance(lcz_forecast *forecast, size_t in_size, size_t records_size) {
+    const lcz_forecast_stream *stream = &forecast->stream;
+    size_t in_frame = forecast->in_offset % frame_bytes(stream), place = forecast->out_offset;
+    if (in_frame == 0)
+        place += LCZ_FRAME_HEADER_BYTES + (place ? lcz_frame_tail_size(frame_chunks(stream)) : 0);
+    forecast->in_offset += in_size;
+    forecast->out_offset = place + records_size;
+    forecast->holds =
+        in_frame + in_size <= frame_bytes(stream) && forecast->out_offset <= stream->capacity;
+    return forecast->holds ? stream->out + place : NULL;
+}
+
+uint8_t *lcz_forecast_place(lcz_forecast *forecast, const uint8_t *in, size_t in_size,
+                            size_t records_size) {
+    pthread_mutex_lock(&forecast->lock);
+    while (forecast->holds && in != forecast->stream.in + forecast->in_offset)
+        pthread_cond_wait(&forecast->changed, &forecast->lock);
+    uint8_t *place = forecast->holds ? advance(forecast, in_size, records_size) : NULL;
+    pthread_cond_broadcast(&forecast->changed);
+    pthread_mutex_unlock(&forecast->lock);
+    return place;
+}
+
+void lcz_forecast_end(lcz_forecast *forecast) {
+    pthread_mutex_lock(&forecast->lock);
+    forecast->holds = false;
+    pthread_cond_broadcast(&forecast->changed);
+    pthread_mutex_unlock(&forecast->lock);
+}

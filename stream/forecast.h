@@ -1,0 +1,41 @@
+/* Where each batch of records will stand in the caller's memory, so that a GPU can download it
+ * straight there. That is known once the earlier batches' kernels have run, provided that the
+ * fallback then changes nothing. If it does, the forecast ends, and the batches that were placed
+ * too far on are moved back as they are delivered. */
+#ifndef LCZ_STREAM_FORECAST_H
+#define LCZ_STREAM_FORECAST_H
+
+#include <pthread.h>
+
+#include "format/portable.h"
+
+typedef struct {
+    const uint8_t *in; /* the stream's first byte */
+    uint8_t *out;
+    size_t capacity;
+    uint32_t chunk_size;
+} lcz_forecast_stream;
+
+typedef struct {
+    pthread_mutex_t lock;
+    pthread_cond_t changed;
+    bool holds;
+    lcz_forecast_stream stream;
+    size_t in_offset, out_offset; /* of the batch whose turn it is */
+} lcz_forecast;
+
+void lcz_forecast_init(lcz_forecast *forecast);
+void lcz_forecast_destroy(lcz_forecast *forecast);
+
+/* Call it while no batch is running. `merges`: the fallback may join chunks. */
+void lcz_forecast_start(lcz_forecast *forecast, lcz_forecast_stream stream, bool merges);
+
+/* Waits for the earlier batches to be placed, and returns this one's place. After one NULL, all
+ * later batches get NULL. */
+uint8_t *lcz_forecast_place(lcz_forecast *forecast, const uint8_t *in, size_t in_size,
+                            size_t records_size);
+
+/* Must be called for a batch that changes its size, or will never ask for its place. */
+void lcz_forecast_end(lcz_forecast *forecast);
+
+#endif

@@ -1,0 +1,90 @@
+/* Compressing to memory downloads straight into it, and stays right when that guess fails. */
+#include "tests/stream/harness.h"
+#include "tests/stream/mock_gpu.h"
+#include "tests/support/data.h"
+
+/* A ring of twelve slots takes 50 MiB for each span in a batch. */
+static lcz_context *gpu_context(int64_t spans_per_batch) {
+    lcz_context *context = new_context(3);
+    CHECK_OK(lcz_set_device(context, "gpu"));
+    CHECK_OK(lcz_set(context, LCZ_PARAM_MEMORY, spans_per_batch * 50 * MIB));
+    return context;
+}
+
+static bytes numbers(size_t size) {
+    bytes filled = {test_alloc(size), size, size};
+    test_fill("grid-float/4", 1, filled.data, SPAN);
+    for (size_t at = SPAN; at < size; at++)
+        filled.data[at] = filled.data[at - SPAN];
+    return filled;
+}
+
+static void numbers_need_no_staging_even_in_an_exact_fit(void) {
+    lcz_context *cpu = new_context(2), *gpu = gpu_context(1);
+    bytes original = numbers(14 * SPAN + 99), expected = compressed(cpu, original);
+    bytes out = {test_alloc(expected.size), 0, 0};
+    CHECK_OK(lcz_compress(gpu, original.data, original.size, out.data, expected.size, &out.size));
+    CHECK_SAME(out, expected);
+    CHECK_EQ(mock_gpu.pinned_bytes, 0);
+
+    size_t half = expected.size / 2;
+    memset(out.data, 7, expected.size);
+    CHECK_EQ(lcz_compress(gpu, original.data, original.size, out.data, half, &out.size),
+             LCZ_ERROR_OUTPUT_FULL);
+    for (size_t at = half; at < expected.size; at++)
+        CHECK_EQ(out.data[at], 7);
+
+    mock_gpu.failing_batch = 3;
+    CHECK_EQ(lcz_compress(gpu, original.data, original.size, out.data, expected.size, &out.size),
+             LCZ_ERROR_GPU);
+    lcz_context_destroy(gpu);
+    lcz_context_destroy(cpu);
+    free(out.data);
+    free(expected.data);
+    free(original.data);
+}
+
+static void check_agrees(lcz_context *cpu, lcz_context *gpu, bytes original) {
+    bytes expected = compressed(cpu, original), packed = compressed(gpu, original);
+    CHECK_SAME(packed, expected);
+    free(packed.data);
+    free(expected.data);
+}
+
+static void batches_move_back_after_the_fallback_shrinks_one(void) {
+    lcz_context *cpu = new_context(2), *gpu = gpu_context(1);
+    bytes original = numbers(16 * SPAN);
+    test_fill("text/1", 1, original.data + SPAN, SPAN);
+    check_agrees(cpu, gpu, original);
+    CHECK(mock_gpu.pinned_bytes > 0);
+    lcz_context_destroy(gpu);
+    lcz_context_destroy(cpu);
+    free(original.data);
+}
+
+/* Chunks of 4 KiB fill a frame with 32 spans, which batches of 3 straddle. */
+static void room_is_left_for_the_end_of_a_frame(void) {
+    bytes original = {calloc(35, SPAN), (size_t)35 * SPAN, 0};
+    CHECK(original.data != NULL);
+    test_fill("grid-float/4", 1, original.data + (size_t)32 * SPAN - MIB, SPAN);
+    for (int spans = 2; spans <= 3; spans++) {
+        lcz_context *both[] = {new_context(2), gpu_context(spans)};
+        for (size_t i = 0; i < COUNT(both); i++) {
+            CHECK_OK(lcz_set(both[i], LCZ_PARAM_CHUNK_SIZE, 4 * KIB));
+            CHECK_OK(lcz_set(both[i], LCZ_PARAM_GPU_DECODABLE, 1));
+        }
+        check_agrees(both[0], both[1], original);
+        CHECK_EQ(lcz_get_stat(both[1], LCZ_STAT_FRAMES), 2);
+        CHECK_EQ(mock_gpu.pinned_bytes > 0, spans == 3);
+        lcz_context_destroy(both[0]);
+        lcz_context_destroy(both[1]);
+    }
+    free(original.data);
+}
+
+int main(void) {
+    RUN_TEST(numbers_need_no_staging_even_in_an_exact_fit);
+    RUN_TEST(batches_move_back_after_the_fallback_shrinks_one);
+    RUN_TEST(room_is_left_for_the_end_of_a_frame);
+    return 0;
+}
