@@ -69,7 +69,7 @@ static void room_is_left_for_the_end_of_a_frame(void) {
     test_fill("grid-float/4", 1, original.data + (size_t)32 * SPAN - MIB, SPAN);
     for (int spans = 2; spans <= 3; spans++) {
         lcz_context *both[] = {new_context(2), gpu_context(spans)};
-        for (size_t i = 0; i < COUNT(both); i++) {
+        for (size_t i = 0; i < 2; i++) {
             CHECK_OK(lcz_set(both[i], LCZ_PARAM_CHUNK_SIZE, 4 * KIB));
             CHECK_OK(lcz_set(both[i], LCZ_PARAM_GPU_DECODABLE, 1));
         }
