@@ -66,11 +66,19 @@ WRAP(int, pthread_create,
     return fault("no-threads") ? EAGAIN : real_pthread_create(thread, options, run, argument);
 }
 
+/* The CUDA runtime's constructors allocate before main, and do not check. */
+static bool in_main;
+
+WRAP(int, main, (int count, char **arguments)) {
+    in_main = true;
+    return real_main(count, arguments);
+}
+
 /* "allocation=N" fails the one with that number. */
 static bool is_out_of_memory(void) {
     static atomic_long calls;
     const char *name = fault("allocation=");
-    if (!name || calls++ != strtol(strchr(name, '=') + 1, NULL, 10))
+    if (!in_main || !name || calls++ != strtol(strchr(name, '=') + 1, NULL, 10))
         return false;
     errno = ENOMEM;
     return true;
