@@ -8,20 +8,25 @@
 
 #include "codec/fallback_probe.h"
 
+enum { CHECK_NONE, CHECK_UNLIKELY, CHECK_ALL };
+
 /* Shares are in percent. */
 typedef struct {
     uint8_t text_level, numbers_level; /* zstd's; 0 to leave numbers alone */
     uint8_t glance; /* of a glance's estimate, the least that zstd may reach; 0 for no glance */
     uint8_t close;  /* the same for the closer look */
     uint8_t gain;   /* zstd decodes slower and in larger pieces, so it must save this much */
+    uint8_t check;
 } policy;
 
 /* Chunks have no common history, which costs text up to 4% against one long zstd frame and numbers
  * about 1%. So the default level matches zstd -3 by giving text a stronger level. */
 static const policy policies[] = {
-    [1] = {1, 0, 0, 0, 10},    [2] = {1, 0, 0, 0, 10},   [3] = {2, 0, 0, 0, 10},
-    [4] = {3, 3, 100, 100, 4}, [5] = {5, 3, 88, 98, 2},  [6] = {7, 6, 85, 96, 2},
-    [7] = {9, 9, 0, 90, 1},    [8] = {16, 16, 0, 84, 0}, [9] = {19, 19, 0, 78, 0},
+    [1] = {1, 0, 0, 0, 10, CHECK_NONE},      [2] = {1, 0, 0, 0, 10, CHECK_NONE},
+    [3] = {2, 0, 0, 0, 10, CHECK_NONE},      [4] = {3, 3, 100, 100, 4, CHECK_NONE},
+    [5] = {5, 3, 88, 98, 2, CHECK_UNLIKELY}, [6] = {7, 6, 85, 96, 2, CHECK_ALL},
+    [7] = {9, 9, 0, 90, 1, CHECK_ALL},       [8] = {16, 16, 0, 84, 0, CHECK_ALL},
+    [9] = {19, 19, 0, 78, 0, CHECK_ALL},
 };
 
 struct lcz_fallback {
@@ -220,16 +225,10 @@ static bool try_runs(const job *j, const group *g) {
     return sum_cells(g->hoped.bytes, 0, g->cell_count) >= worthwhile || try_zstd(j, all, level);
 }
 
-static bool improve_group(const job *j, run chunks) {
+static bool follow_probe(const job *j, run chunks) {
     const policy *p = j->policy;
     const uint32_t size = raw_bytes(j->span, chunks);
     const uint32_t records = record_bytes(j->span, chunks);
-    if (records == chunks.count * LCZ_CHUNK_HEADER_BYTES) {
-        /* Only zeros have no payload, and their headers alone outweigh zstd's frame. */
-        if (p->numbers_level && chunks.count > 1)
-            replace(j, chunks, LCZ_PIPELINE_ZEROS, 0);
-        return true;
-    }
     if (!p->numbers_level && records < size / 2)
         return true;
     if (size < LCZ_PROBE_MIN_BYTES)
@@ -241,6 +240,49 @@ static bool improve_group(const job *j, run chunks) {
     if (p->glance && !promises_gain(j, &g, LCZ_PROBE_GLANCE, p->glance))
         return true;
     return !promises_gain(j, &g, LCZ_PROBE_CLOSE, p->close) || try_runs(j, &g);
+}
+
+static bool looks_like_text(const uint8_t *raw, uint32_t size) {
+    enum { LOOKS = 64 };
+    uint32_t others = 0;
+    for (uint32_t i = 0; i < LOOKS; i++) {
+        const uint8_t *at = raw + (uint64_t)(size - 1) * i / LOOKS;
+        others += (*at < ' ' || *at > '~') && *at != '\n' && *at != '\r' && *at != '\t';
+    }
+    return others <= LOOKS / 16;
+}
+
+/* The probe can miss a gain, so zstd's default level checks it: always at the high levels, and at
+ * the default one where numbers are unlikely. */
+static bool wants_check(const job *j, run all) {
+    const uint32_t size = raw_bytes(j->span, all);
+    /* A stronger level is the weaker one only now and then, and that shows only in small files. */
+    if (all.count == 1 && j->span->chunks[all.first].pipeline == LCZ_PIPELINE_ZSTD &&
+        size > 256 << 10)
+        return false;
+    return j->policy->check == CHECK_ALL ||
+           (j->policy->check == CHECK_UNLIKELY && (record_bytes(j->span, all) > percent(size, 97) ||
+                                                   looks_like_text(raw_start(j->span, all), size)));
+}
+
+static bool improve_group(const job *j, run chunks) {
+    if (record_bytes(j->span, chunks) == chunks.count * LCZ_CHUNK_HEADER_BYTES) {
+        /* Only zeros have no payload, and their headers alone outweigh zstd's frame. */
+        if (j->policy->numbers_level && chunks.count > 1)
+            replace(j, chunks, LCZ_PIPELINE_ZEROS, 0);
+        return true;
+    }
+    const uint32_t chunks_after = j->span->chunk_count - chunks.first - chunks.count;
+    if (!follow_probe(j, chunks))
+        return false;
+    const run all = {chunks.first, j->span->chunk_count - chunks.first - chunks_after};
+    if (!wants_check(j, all))
+        return true;
+    const size_t before = j->span->records_size;
+    if (!try_zstd(j, all, ZSTD_CLEVEL_DEFAULT))
+        return false;
+    return j->span->records_size == before ||
+           try_zstd(j, (run){all.first, 1}, j->policy->text_level);
 }
 
 bool lcz_fallback_improve(lcz_fallback *fallback, const lcz_cpu *cpu, unsigned level,

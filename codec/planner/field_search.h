@@ -140,9 +140,12 @@ TEAM_FN uint8_t W(choose_mask)(const W(samples) * samples, const W(map) * map, u
     uint32_t repeats = stride == 1 ? counts[2] : 0;
     uint32_t fresh_bits = bits * samples->pairs / max_u32(samples->pairs - repeats, 1);
     bool repeating = repeats * minus_or_zero(fresh_bits, 8) > 5 * samples->pairs;
+    bool mostly = 8 * fills > 7 * SAMPLES && 2 * counts[0] <= SAMPLES - fills;
+    /* As repeats, the runs of the fill value cost a jump at each edge. */
+    bool cheap_edges = !apart || repeats > 2 * fills || counts[1] < 8 * repeats;
     if (samples->has_fill &&
-        (fills > SAMPLES - SPOT_RUN || (WIDTH > 1 && (apart || common || runs))))
-        return repeating && (repeats > 2 * fills || !apart) ? LCZ_MASK_REPEAT : LCZ_MASK_FILL;
+        (fills > SAMPLES - SPOT_RUN || (WIDTH > 1 && (apart || common || runs || mostly))))
+        return repeating && cheap_edges ? LCZ_MASK_REPEAT : LCZ_MASK_FILL;
     return repeating ? LCZ_MASK_REPEAT : LCZ_MASK_NONE;
 }
 

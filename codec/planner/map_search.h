@@ -77,18 +77,22 @@ TEAM_FN void W(propose)(lcz_field_state *state, uint32_t map, uint32_t shift, WO
 
 /* The greatest common divisor of the steps between samples. */
 TEAM_FN WORD W(common_step)(const W(samples) * samples) {
-    const uint64_t power = (uint64_t)1 << trailing_zeros64(samples->varying);
+    const uint32_t zeros = trailing_zeros64(samples->varying);
+    /* Time stamps in nanoseconds can look like floats. */
+    const bool likely = !samples->floats || (WIDTH == 8 && zeros >= 8);
     uint64_t divisor = 0;
-    for (uint32_t i = 0; i < SAMPLES && divisor != power && !samples->floats; i++) {
+    for (uint32_t i = 0; i < SAMPLES && divisor != 1 && likely; i++) {
         WORD step = (WORD)(samples->own[i] - samples->before[i]);
         if (W(is_pair)(samples, i))
-            divisor = greatest_divisor(step >> (BITS - 1) ? (WORD)(0 - step) : step, divisor);
+            divisor = greatest_divisor(
+                (uint64_t)(step >> (BITS - 1) ? (WORD)(0 - step) : step) >> zeros, divisor);
     }
-    return (WORD)(divisor ? divisor : power);
+    return (WORD)((divisor ? divisor : 1) << zeros);
 }
 
 TEAM_FN void W(propose_integer_maps)(lcz_field_state *state, const W(samples) * samples) {
-    const WORD step = W(common_step)(samples);
+    /* A few steps share a divisor by chance. */
+    const WORD step = samples->changes >= SPOT_RUN ? W(common_step)(samples) : 1;
     if (step > 1)
         W(propose)(state, LCZ_MAP_AFFINE, 0, step, samples->first);
     if (!samples->both_signs || (WIDTH >= 4 && !samples->floats))
@@ -190,7 +194,7 @@ TEAM_FN uint32_t W(spot_step)(const W(samples) * samples, uint32_t spot) {
 TEAM_FN void W(search_float_maps)(lcz_field_state *state, const W(samples) * samples) {
     const uint32_t precise_bits = W(holds_singles)(samples) ? 23 : FRACTION_BITS;
     uint32_t peaks[3] = {0, 0, 0};
-    uint32_t counts[3] = {0, 0, 0};
+    uint32_t counts[4] = {0, 0, 0, 0};
     TEAM_FOR (i, DECIMAL_SAMPLES) {
         WORD x = W(decimal_sample)(samples, i);
         uint32_t digits = W(decimal_digits)(x, precise_bits);
@@ -203,11 +207,14 @@ TEAM_FN void W(search_float_maps)(lcz_field_state *state, const W(samples) * sam
         uint32_t step = W(step_bound)(x, samples->before[i]);
         counts[1] += step <= 2 * EXPONENT_BIAS;
         counts[2] += step <= 2 * EXPONENT_BIAS && (x ^ samples->before[i]) % 2;
+        counts[3] +=
+            x != samples->before[i] && i % SPOT_RUN &&
+            (WORD)(x - samples->before[i] - samples->own[i - 1] + samples->before[i - 1] + 2) <= 4;
         if (x << 1 && !W(is_fill)(samples, x))
             peaks[1] = max_u32(peaks[1], 4096 - W(last_bit_exponent)(x));
         peaks[2] = max_u32(peaks[2], step <= 2 * EXPONENT_BIAS ? 4096 - step : 0);
     }
-    team_sums(counts, 3);
+    team_sums(counts, 4);
     team_maxima(peaks, 3);
     uint32_t digits[2] = {2 * counts[0] > DECIMAL_SAMPLES ? peaks[0] : 255, peaks[0]};
     for (; digits[1] > 0; digits[1]--) {
@@ -217,11 +224,11 @@ TEAM_FN void W(search_float_maps)(lcz_field_state *state, const W(samples) * sam
         if (10 * part_sum(fitting) < 9 * counts[0])
             break;
     }
-    /* Off a grid, half of the neighbours differ in their last bit. */
+    /* Off a grid, half of the neighbours differ in their last bit, except on a ramp. */
+    const bool gridded = 4 * counts[2] < counts[1] && 2 * counts[3] < counts[1];
     if (TEAM_RANK == 0)
         W(propose_float_maps)
-    (state, samples, digits, (4096 - peaks[1]) % 4096,
-     4 * counts[2] < counts[1] ? 4096 - peaks[2] : 0);
+    (state, samples, digits, (4096 - peaks[1]) % 4096, gridded ? 4096 - peaks[2] : 0);
 }
 #endif
 

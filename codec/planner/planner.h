@@ -72,6 +72,18 @@ TEAM_FN lcz_section_plan plan_section(lcz_plan_state *state, const lcz_effort *e
     return own;
 }
 
+/* Looks again between the two spots at which the view changed. */
+TEAM_FN uint32_t refine_change(lcz_view_state *state, const lcz_codec_options *options,
+                               const lcz_survey *survey, const uint8_t *src, uint32_t size,
+                               uint32_t change) {
+    const uint32_t reach = min_u32(size / SPOTS, min_u32(change, size - change) - 512) & ~15U;
+    if (2 * reach < SECTION_MIN_BYTES)
+        return change;
+    const view_choice near =
+        choose_view(state, options, survey, src + change - reach, 2 * reach, 1, true);
+    return near.change ? change - reach + near.change : change;
+}
+
 /* Sections and split records are tied to their place, so a plan that serves several chunks has
  * none. */
 TEAM_FN void plan_region(lcz_plan_state *state, const lcz_codec_options *options,
@@ -88,7 +100,8 @@ TEAM_FN void plan_region(lcz_plan_state *state, const lcz_codec_options *options
         const view_choice choice = choose_view(&state->view, options, survey, src + at, end - at,
                                                SHORT_STRIDES, may_change);
         if (choice.change >= SECTION_MIN_BYTES && choice.change + SECTION_MIN_BYTES <= end - at) {
-            end = at + choice.change;
+            end = at +
+                  refine_change(&state->view, options, survey, src + at, end - at, choice.change);
             continue;
         }
         const uint32_t room = one_chunk ? PLAN_FIELDS - fields - (PLAN_SECTIONS - 1 - sections) : 1;

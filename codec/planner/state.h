@@ -15,6 +15,7 @@ enum {
     VIEWS = 29,
     SHORT_STRIDES = 4,
     MOST_STRIDES = 32,
+    VIEW_SEEN_LOG = 14,
     /* Planning a field: a run of elements at each spot. */
     SPOT_RUN = 8,
     SAMPLES = SPOTS * SPOT_RUN,
@@ -35,11 +36,15 @@ enum {
 typedef struct {
     uint8_t windows[SPOTS][WINDOW_BYTES] TEAM_ALIGNED;
     uint16_t costs[VIEWS][SPOTS + 2];
+    uint8_t float_counts[VIEWS][SPOTS]; /* 0 where a changing element is no float */
     uint32_t totals[VIEWS];
     uint32_t float_shares[VIEWS];
     uint32_t places[SPOTS];
     uint32_t distances[BYTE_LAGS];
-    uint16_t stride_costs[MOST_STRIDES + 2][SPOTS];
+    union {
+        uint16_t stride_costs[MOST_STRIDES + 2][SPOTS];
+        uint32_t seen[1 << (VIEW_SEEN_LOG - 5)];
+    };
 } lcz_view_state;
 
 typedef struct {

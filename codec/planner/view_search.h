@@ -5,6 +5,7 @@
 #include "codec/planner/stride_search.h"
 
 enum { VIEW_FINALISTS = 3, FINAL_SPOTS = 128, FINAL_RUN = 8, FORBIDDEN_COST = 8000 };
+enum { NOISE_COST = 116 * SPOTS * WINDOW_SCORED };
 
 TEAM_FN bool view_allowed(view_shape shape, const lcz_codec_options *options) {
     return !options->width || (shape.width == options->width &&
@@ -26,9 +27,12 @@ TEAM_FN void score_view(lcz_view_state *state, const lcz_codec_options *options,
     const bool allowed = view_allowed(shape, options);
     uint32_t floats = 0;
     PART_FOR (spot, SPOTS) {
+        uint32_t own = 0;
         state->costs[view][spot] =
-            (uint16_t)(allowed ? window_cost(state->windows[spot], shape, lag, &floats)
+            (uint16_t)(allowed ? window_cost(state->windows[spot], shape, lag, &own)
                                : (uint32_t)FORBIDDEN_COST);
+        state->float_counts[view][spot] = (uint8_t)(own >> 16 == (own & 0xFFFF) ? own : 0);
+        floats += own;
     }
     floats = part_sum(floats);
     if (PART_RANK == 0)
@@ -41,19 +45,35 @@ TEAM_FN bool has_floats(const lcz_view_state *state, uint32_t view, uint32_t sha
     return own >= share && state->float_shares[opposite_view(view)] + 8 <= own;
 }
 
-/* The weight of a view's costs, in 256ths. Maps save bits on floats that no difference shows, and
- * the span's view was found from more data. Ties go to aligned little-endian elements. */
-TEAM_FN uint32_t view_weight(const lcz_view_state *state, uint32_t view, uint32_t usual) {
+/* The weights of a view's costs, in 256ths, at spots with floats and at others. */
+typedef struct {
+    uint32_t floats, plain;
+} view_weights;
+
+/* Maps save bits that no difference shows, most of all on floats, and the span's view was found
+ * from more data. Ties go to aligned little-endian elements. */
+TEAM_FN view_weights weigh_view(uint32_t view, uint32_t usual, uint32_t byte_stride, bool doubles) {
     const view_shape shape = shape_of(view);
-    const bool floats = has_floats(state, view, 24);
+    view_weights weights = {shape.width == 8 ? 152U : 176U, 256};
+    if (shape.width == 8 && byte_stride % 8 == 0)
+        weights.plain = 232;
+    /* Fractions such as k / 255 repeat their bytes within an f64. */
+    if (shape.width < 4 && doubles && byte_stride % 8 != 0)
+        weights.plain = 1024;
     /* Integers look like floats from the middle where one of their bytes hardly changes. */
-    const bool misread = usual < VIEWS && shape.width == 4 && shape_of(usual).width == 4;
-    const uint32_t weight = view == usual      ? (floats ? 128 : 232)
-                            : !floats          ? 256
-                            : shape.width == 8 ? 152
-                            : misread          ? 224
-                                               : 176;
-    return weight + (shape.head != 0) + shape.big_endian;
+    if (view != usual && usual < VIEWS && shape.width == 4 && shape_of(usual).width == 4)
+        weights.floats = 224;
+    const uint32_t tie = (uint32_t)(shape.head != 0) + shape.big_endian;
+    weights.floats += tie - (view == usual ? 24 : 0);
+    weights.plain += tie - (view == usual ? 24 : 0);
+    return weights;
+}
+
+/* Where a view has floats only in places, each place needs the proof by itself. */
+TEAM_FN bool spot_has_floats(const lcz_view_state *state, uint32_t view, uint32_t spot) {
+    const uint32_t all = WINDOW_SCORED >> lowest_bit(shape_of(view).width);
+    return state->float_counts[view][spot] == all &&
+           state->float_counts[opposite_view(view)][spot] != all;
 }
 
 TEAM_FN void score_views(lcz_view_state *state, const lcz_codec_options *options,
@@ -61,11 +81,20 @@ TEAM_FN void score_views(lcz_view_state *state, const lcz_codec_options *options
     TEAM_PARTS (view, VIEWS)
         score_view(state, options, view, byte_stride);
     team_sync();
+    uint32_t doubles = 0;
+    PART_FOR (i, 16)
+        doubles += has_floats(state, VIEWS - 16 + i, 31);
+    doubles = part_sum(doubles);
     TEAM_PARTS (view, VIEWS) {
-        const uint32_t weight = view_weight(state, view, usual);
+        const view_weights weights = weigh_view(view, usual, byte_stride, doubles != 0);
+        const bool everywhere = has_floats(state, view, 24);
         uint32_t total = 0;
-        PART_FOR (spot, SPOTS)
+        PART_FOR (spot, SPOTS) {
+            const bool floats = everywhere ? state->float_counts[view][spot] != 0
+                                           : spot_has_floats(state, view, spot);
+            const uint32_t weight = floats ? weights.floats : weights.plain;
             total += state->costs[view][spot] = (uint16_t)(state->costs[view][spot] * weight >> 8);
+        }
         total = part_sum(total);
         if (PART_RANK == 0)
             state->totals[view] = total + 8 - shape_of(view).width;
@@ -123,6 +152,32 @@ TEAM_FN uint32_t settle_tie(const lcz_view_state *state, const uint8_t *src, uin
     return best;
 }
 
+/* Where no view predicts anything, whole elements may still recur, as hashes and identifiers do.
+ * Returns the view in which they do most, or `fallback`. */
+TEAM_FN uint32_t find_recurring_view(lcz_view_state *state, uint32_t fallback) {
+    const uint32_t per_spot = 16;
+    uint32_t best = fallback;
+    uint32_t most = 0;
+    for (uint32_t view = 1; view < VIEWS; view += 2) {
+        const view_shape shape = shape_of(view);
+        uint32_t again = 0;
+        TEAM_FOR (i, 1 << (VIEW_SEEN_LOG - 5))
+            state->seen[i] = 0;
+        team_sync();
+        TEAM_FOR (i, SPOTS * per_spot) {
+            const uint8_t *at = state->windows[i / per_spot] + shape.head + i % per_spot * 8;
+            const uint32_t hash = hash_value(window_element(at, shape)) >> (32 - VIEW_SEEN_LOG);
+            again += team_set_bits(&state->seen[hash / 32], 1U << hash % 32) >> hash % 32 & 1;
+        }
+        team_sums(&again, 1);
+        /* About 8 meet by chance. Parts of a recurring element recur too, so width counts. */
+        const uint32_t score = minus_or_zero(again, 28) * (shape.width + 2);
+        best = score > most ? view : best;
+        most = max_u32(most, score);
+    }
+    return best;
+}
+
 /* The first spot of a second kind of data, or 0 where one view serves all. */
 TEAM_FN uint32_t find_change(const lcz_view_state *state, uint32_t whole_cost) {
     uint32_t best = UINT32_MAX;
@@ -164,7 +219,9 @@ TEAM_STAGE view_choice choose_view(lcz_view_state *state, const lcz_codec_option
     if (!is_all_floats(state, options, usual, byte_stride)) {
         score_views(state, options, byte_stride, usual);
         const uint32_t key = best_view_key(state, 0, 0);
-        if ((key & 255) != usual)
+        if (key >> 8 > NOISE_COST && (usual < VIEWS || strides > SHORT_STRIDES) && !options->width)
+            choice.view = usual < VIEWS ? usual : find_recurring_view(state, key & 255);
+        else if ((key & 255) != usual)
             choice.view = settle_tie(state, src, size, key, byte_stride);
         const uint32_t spot = may_change ? find_change(state, (key >> 8) - 1) : 0;
         if (spot)
