@@ -62,7 +62,7 @@ TEAM_FN view_weights weigh_view(uint32_t view, uint32_t usual, uint32_t byte_str
         weights.plain = 1024;
     /* Integers look like floats from the middle where one of their bytes hardly changes. */
     if (view != usual && usual < VIEWS && shape.width == 4 && shape_of(usual).width == 4)
-        weights.floats = 224;
+        weights.floats = 236;
     const uint32_t tie = (uint32_t)(shape.head != 0) + shape.big_endian;
     weights.floats += tie - (view == usual ? 24 : 0);
     weights.plain += tie - (view == usual ? 24 : 0);
@@ -91,7 +91,7 @@ TEAM_FN void score_views(lcz_view_state *state, const lcz_codec_options *options
         uint32_t total = 0;
         PART_FOR (spot, SPOTS) {
             const bool floats = everywhere ? state->float_counts[view][spot] != 0
-                                           : spot_has_floats(state, view, spot);
+                                           : usual < VIEWS && spot_has_floats(state, view, spot);
             const uint32_t weight = floats ? weights.floats : weights.plain;
             total += state->costs[view][spot] = (uint16_t)(state->costs[view][spot] * weight >> 8);
         }

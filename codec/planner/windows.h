@@ -129,7 +129,7 @@ TEAM_FN uint32_t element_cost(uint64_t x, uint64_t before, uint32_t width) {
     const uint32_t sign = 16 * (uint32_t)((x ^ before) >> 63);
     const uint32_t zeros = width > 1 ? trailing_zeros64(distance >> 1) : 0;
     const uint32_t bits =
-        log2_sixteenths(distance + (distance == 0)) - only_if(zeros >= 4, 16 * (zeros - 1));
+        log2_sixteenths(distance + (distance == 0)) - 16 * minus_or_zero(zeros, 1U + (zeros >= 8));
     return 8 + sign + only_if(distance != 0, 24 + only_if((x != 0) | (width == 1), bits));
 }
 
@@ -145,7 +145,11 @@ TEAM_FN uint32_t cost_in_window(const uint8_t *window, view_shape shape, uint32_
         const uint64_t x = window_element(own, shape);
         const uint64_t before = window_element(own - lag, shape);
         const uint64_t distance = element_distance(x, before, shape.width);
-        const bool is_float = looks_like_float(x, shape.width);
+        /* A constant f32 beside a changing one is no f64. */
+        const bool paired = shape.width == 8 && (uint32_t)x == (uint32_t)before &&
+                            (uint16_t)x != 0 && looks_like_float(x << 32, 4) &&
+                            !is_short_decimal(x);
+        const bool is_float = looks_like_float(x, shape.width) && !paired;
         cost += element_cost(x, before, shape.width);
         changed += distance != 0;
         *floats += only_if((distance != 0) & (x != 0), 1 + ((uint32_t)is_float << 16));
