@@ -219,7 +219,8 @@ TEAM_STAGE view_choice choose_view(lcz_view_state *state, const lcz_codec_option
     if (!is_all_floats(state, options, usual, byte_stride)) {
         score_views(state, options, byte_stride, usual);
         const uint32_t key = best_view_key(state, 0, 0);
-        if (key >> 8 > NOISE_COST && (usual < VIEWS || strides > SHORT_STRIDES) && !options->width)
+        const bool noise = key >> 8 > NOISE_COST && (key & 255) != 0;
+        if (noise && (usual < VIEWS || strides > SHORT_STRIDES) && !options->width)
             choice.view = usual < VIEWS ? usual : find_recurring_view(state, key & 255);
         else if ((key & 255) != usual)
             choice.view = settle_tie(state, src, size, key, byte_stride);
