@@ -1,5 +1,5 @@
 /* Seeded round trips: every instruction set writes the same bytes, and reads them back.
- * It prints a hash of all that it wrote, by which builds for other processors can be compared. */
+ * It prints a hash of all that it wrote, by which builds for one processor can be compared. */
 #include "tests/codec/spans.h"
 
 #include <fenv.h>
