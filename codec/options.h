@@ -30,7 +30,7 @@ typedef enum {
 } lcz_verdict;
 
 LCZ_INLINE uint32_t lcz_default_chunk_size(unsigned level) {
-    return level <= 6 ? 128U << 10 : 256U << 10 << (level - 7);
+    return level == 1 ? 64U << 10 : level <= 6 ? 128U << 10 : 256U << 10 << (level - 7);
 }
 
 /* The most bytes that `size` input bytes take as chunk records, headers included. */

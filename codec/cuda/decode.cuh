@@ -36,6 +36,7 @@ struct lcz_decode_queue {
     unsigned long long count;
     uint32_t max_raw_size;
     uint32_t drawn;
+    uint32_t finished; /* items that the lean kernel decoded, and then emptied */
     uint32_t starved; /* set when the memory holds no block, so that nothing was decoded */
 };
 
@@ -55,5 +56,10 @@ size_t lcz_decode_memory_bytes(size_t count, size_t busy, uint32_t max_raw_size,
  * the queue's, or 0 when the host does not know it. */
 cudaError_t lcz_decode_launch(lcz_decode_queue *queue, size_t memory_bytes, uint32_t max_raw_size,
                               const lcz_device_limits &limits, cudaStream_t stream);
+
+/* The first of its two launches. It leaves all that is not lean, or not sound, in the queue. */
+cudaError_t lcz_launch_lean_decode(lcz_decode_queue *queue, size_t memory_bytes,
+                                   uint32_t max_raw_size, const lcz_device_limits &limits,
+                                   cudaStream_t stream);
 
 #endif

@@ -4,9 +4,9 @@
  *   3. store the chunk, summing its hash on the way. */
 #define LCZ_TEAM_THREADS LCZ_DECODE_THREADS
 #include "codec/cuda/block.cuh"
-#include "codec/cuda/block_hash.cuh"
 #include "codec/cuda/decode.cuh"
 #include "codec/cuda/payload_check.cuh"
+#include "codec/cuda/routes.cuh"
 #include "codec/cuda/stages/pipeline.cuh"
 #include "format/frame_header.h"
 
@@ -40,30 +40,6 @@ LCZ_DEVICE decoder *shared_decoder() {
 }
 
 static_assert(sizeof(lcz_team::spare) >= LCZ_HASH_SUMS_BYTES, "the hash sums must fit");
-
-/* For an aligned `dst`. */
-struct route_out_of_work {
-    const uint8_t *work;
-    uint8_t *dst;
-
-    __device__ bool aligned() const {
-        return true;
-    }
-    __device__ uint4 load(uint32_t offset) const {
-        return lcz_work_at<uint4>(work, offset);
-    }
-    __device__ void store(uint32_t offset, uint4 vector) const {
-        lcz_store_once(dst + offset, vector);
-    }
-    __device__ uint4 move(uint32_t offset, uint32_t size) const {
-        uint4 vector = load(offset);
-        if (size - offset >= LCZ_VECTOR_BYTES)
-            store(offset, vector);
-        else
-            lcz_store_edge(dst + offset, vector, size - offset);
-        return vector;
-    }
-};
 
 LCZ_INLINE uint32_t chunk_size_for(uint32_t max_raw_size) {
     return 1U << lcz_chunk_log(max_raw_size);
@@ -123,18 +99,8 @@ LCZ_DEVICE lcz_verdict decode_payload(decoder *self, const lcz_decode_item &item
 
 /* Returns what lcz_hash_finish carries on from. */
 LCZ_DEVICE uint64_t deliver(decoder *self, const lcz_decode_item &item, bool in_work) {
-    uint64_t *sums = (uint64_t *)self->team.spare;
-    uint32_t size = item.chunk.raw_size;
-    if (in_work && lcz_misalignment(item.dst) == 0) {
-        route_out_of_work route = {self->work, item.dst};
-        return lcz_hash_absorb(route, size, sums);
-    }
-    if (in_work) {
-        lcz_work_store(item.dst, self->work, 0, size);
-        __syncthreads();
-    }
-    lcz_route_from_memory route = {item.dst};
-    return lcz_hash_absorb(route, size, sums);
+    return lcz_deliver(item.dst, in_work ? self->work : nullptr, item.chunk.raw_size,
+                       (uint64_t *)self->team.spare);
 }
 
 /* Step 1, for the first warp. */
@@ -177,7 +143,8 @@ LCZ_STEP outcome decode() {
 /* Step 3. Returns whether there is another turn. */
 LCZ_STEP bool end_turn(outcome result) {
     decoder *self = shared_decoder();
-    const turn *current = &self->turns[self->index], *next = &self->turns[(self->index + 1) % TURNS];
+    const turn *current = &self->turns[self->index],
+               *next = &self->turns[(self->index + 1) % TURNS];
     if (current->last)
         return false;
     lcz_prefetch(lcz_whole_block(), next->item.payload, next->item.chunk.stored_size);
@@ -205,7 +172,7 @@ LCZ_DEVICE bool start(decoder *self, lcz_decode_queue *queue, size_t memory_byte
     size_t blocks = used <= memory_bytes && count <= INT32_MAX ? (memory_bytes - used) / each : 0;
     if (blocks == 0 && queue->max_raw_size > 0 && blockIdx.x == 0 && threadIdx.x == 0)
         queue->starved = 1;
-    if (blockIdx.x >= min(blocks, count))
+    if (blockIdx.x >= min(blocks, count) || queue->finished == count)
         return false;
     uint8_t *memory = (uint8_t *)queue + used + blockIdx.x * each;
     uint8_t *work = chunk_size <= shared_chunk_size ? (uint8_t *)(self + 1) : memory + buffer;
@@ -244,6 +211,7 @@ size_t lcz_decode_memory_bytes(size_t count, size_t busy, uint32_t max_raw_size,
 
 cudaError_t lcz_decode_launch(lcz_decode_queue *queue, size_t memory_bytes, uint32_t max_raw_size,
                               const lcz_device_limits &limits, cudaStream_t stream) {
+    LCZ_CUDA_TRY(lcz_launch_lean_decode(queue, memory_bytes, max_raw_size, limits, stream));
     uint32_t shared_chunk =
         lcz_largest_shared_chunk(limits, LCZ_DECODE_BLOCKS_PER_SM, sizeof(decoder));
     /* Shared memory that would go unused is better left to the L1 cache. */

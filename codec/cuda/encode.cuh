@@ -55,6 +55,11 @@ cudaError_t lcz_launch_plan(const lcz_encode_job &job, cudaStream_t stream);
 cudaError_t lcz_launch_encode(const lcz_encode_job &job, const lcz_device_limits &limits,
                               cudaStream_t stream);
 
+/* The lean kernel takes the place of the third where it can. */
+bool lcz_lean_encodes(const lcz_encode_job &job, const lcz_device_limits &limits);
+cudaError_t lcz_launch_lean_encode(const lcz_encode_job &job, const lcz_device_limits &limits,
+                                   cudaStream_t stream);
+
 /* One of the equal parts that a kernel cuts every buffer into. */
 struct lcz_input_piece {
     lcz_buffer buffer;

@@ -49,5 +49,7 @@ cudaError_t lcz_encode_launch(const lcz_encode_job &job, const lcz_device_limits
     if (job.surveys != nullptr)
         LCZ_CUDA_TRY(lcz_launch_survey(job, stream));
     LCZ_CUDA_TRY(lcz_launch_plan(job, stream));
+    if (lcz_lean_encodes(job, limits))
+        return lcz_launch_lean_encode(job, limits, stream);
     return lcz_launch_encode(job, limits, stream);
 }

@@ -7,21 +7,11 @@
  * running blocks hold, so the kernel ends however few of its blocks are resident. */
 #define LCZ_TEAM_THREADS LCZ_ENCODE_THREADS
 #include "codec/cuda/block.cuh"
-#include "codec/cuda/block_hash.cuh"
-#include "codec/cuda/encode.cuh"
-#include "codec/cuda/payload_check.cuh"
+#include "codec/cuda/routes.cuh"
 #include "codec/cuda/stages/pipeline.cuh"
+#include "codec/cuda/turns.cuh"
 
 namespace {
-
-struct turn {
-    lcz_chunk chunk; /* raw_size is 0 when the tickets have run out */
-    lcz_buffer buffer;
-    const uint8_t *src;
-    const lcz_plan *plan;
-    uint8_t *place; /* of the payload in the output, or null if it does not fit */
-    uint32_t ticket, index;
-};
 
 /* The held turns, the current one and the next. */
 constexpr uint32_t TURNS = LCZ_HELD_PAYLOADS + 2;
@@ -31,12 +21,11 @@ constexpr uint32_t TURNS = LCZ_HELD_PAYLOADS + 2;
 struct alignas(LCZ_LINE_BYTES) encoder {
     lcz_team team;
     lcz_encode_job job;
-    lcz_plan plan; /* of the current turn */
-    turn turns[TURNS];
-    uint32_t number; /* of the current turn */
+    lcz_plan plan; /* of the current lcz_turn */
+    lcz_turn turns[TURNS];
+    uint32_t number; /* of the current lcz_turn */
     uint8_t *work;
-    uint64_t summed_bytes;  /* the records of a buffer before... */
-    uint32_t summed_ticket; /* ...this ticket */
+    lcz_summed summed;
 };
 
 LCZ_DEVICE encoder *shared_encoder() {
@@ -44,29 +33,6 @@ LCZ_DEVICE encoder *shared_encoder() {
 }
 
 static_assert(sizeof(lcz_team::spare) >= LCZ_HASH_SUMS_BYTES, "the hash sums must fit");
-
-struct route_within_work {
-    const uint8_t *work;
-    uint32_t bits; /* nonzero once any byte was */
-
-    __device__ bool aligned() const {
-        return true;
-    }
-    __device__ uint4 load(uint32_t offset) const {
-        return lcz_work_at<uint4>(work, offset);
-    }
-    __device__ void store(uint32_t /*offset*/, uint4 vector) {
-        bits |= vector.x | vector.y | vector.z | vector.w;
-    }
-    __device__ uint4 move(uint32_t offset, uint32_t /*size*/) {
-        store(offset, load(offset));
-        return load(offset);
-    }
-};
-
-LCZ_DEVICE uint32_t ticket_count(const lcz_encode_job &job) {
-    return job.buffers.count * job.chunks_per_buffer;
-}
 
 /* A block's memory holds its payload buffers, a work buffer, and the pipelines' scratch. */
 LCZ_DEVICE uint8_t *block_buffer(const lcz_encode_job &job, uint32_t index) {
@@ -76,89 +42,16 @@ LCZ_DEVICE uint8_t *block_buffer(const lcz_encode_job &job, uint32_t index) {
 
 /* One thread draws the next chunk. */
 LCZ_STEP void draw(uint32_t number) {
-    const lcz_encode_job &job = shared_encoder()->job;
-    turn *next = &shared_encoder()->turns[number % TURNS];
-    next->chunk = lcz_chunk{};
-    while ((next->ticket = atomicAdd(job.next_ticket, 1U)) < ticket_count(job)) {
-        lcz_input_piece piece =
-            lcz_input_piece_at(job, next->ticket, job.chunks_per_buffer, job.options.chunk_size);
-        if (piece.size > 0) {
-            next->chunk.raw_size = piece.size;
-            next->buffer = piece.buffer;
-            next->src = piece.buffer.src + piece.offset;
-            next->plan = &job.plans[piece.buffer_index * job.plans_per_buffer +
-                                    piece.index / (job.plan_bytes / job.options.chunk_size)];
-            next->index = piece.index;
-            return;
-        }
-        atomicMax(job.next_ticket, (piece.buffer_index + 1) * job.chunks_per_buffer);
-    }
-}
-
-/* A warp adds the published sizes of tickets `from` to `to`, and waits for any that is missing. */
-LCZ_DEVICE uint64_t sum_record_sizes(const volatile uint32_t *sizes, uint32_t from, uint32_t to) {
-    constexpr uint32_t IN_FLIGHT = 8;
-    uint64_t total = 0;
-    while (from < to) {
-        uint32_t sum = 0;
-        bool missing = false;
-#pragma unroll
-        for (uint32_t i = 0; i < IN_FLIGHT; i++) {
-            uint32_t ticket = from + i * LCZ_LANES + lcz_lane();
-            uint32_t size = ticket < to ? sizes[ticket] : 0;
-            missing |= ticket < to && size == 0;
-            sum += size;
-        }
-        if (lcz_lanes_any(missing)) {
-            __nanosleep(200);
-            continue;
-        }
-        total += lcz_lanes_add(sum);
-        from += IN_FLIGHT * LCZ_LANES;
-    }
-    return total;
-}
-
-/* A warp finds a held payload's place. The look-back stops at this block's previous record, about
- * one ticket per block ago, so it takes a single round of loads. */
-LCZ_DEVICE void find_place(const lcz_encode_job &job, encoder *self, turn *held) {
-    uint32_t first = held->ticket - held->index;
-    bool same_buffer = self->summed_ticket > first;
-    uint64_t before = same_buffer ? self->summed_bytes : 0;
-    before +=
-        sum_record_sizes(job.record_sizes, same_buffer ? self->summed_ticket : first, held->ticket);
-    lcz_lanes_sync();
-    if (lcz_lane() != 0)
-        return;
-    self->summed_ticket = held->ticket;
-    self->summed_bytes = before;
-    uint64_t offset =
-        before + job.spacing.lead + (uint64_t)(held->index / job.spacing.chunks) * job.spacing.gap;
-    job.record_offsets[held->ticket] = offset;
-    offset += LCZ_CHUNK_HEADER_BYTES;
-    bool fits = offset + lcz_padded_size(held->chunk.stored_size) <= held->buffer.dst_capacity;
-    held->place = fits ? held->buffer.dst + offset : nullptr;
-}
-
-LCZ_DEVICE void move_to_place(lcz_crew crew, turn *held, const uint8_t *payload_buffer) {
-    uint8_t *place = held->place;
-    uint32_t size = held->chunk.stored_size;
-    const uint8_t *payload =
-        held->chunk.pipeline == LCZ_PIPELINE_STORED ? held->src : payload_buffer;
-    bool aligned = lcz_misalignment(place) == 0;
-    lcz_add_payload_check(crew, payload, size, aligned ? place : nullptr,
-                          &held->chunk.payload_check);
-    if (!aligned)
-        lcz_copy(crew, place, lcz_padded_size(size), payload, size);
+    lcz_draw(shared_encoder()->job, &shared_encoder()->turns[number % TURNS]);
 }
 
 /* Drawing early hides the latency. Near the end it would leave one block with two chunks and
  * another with none. */
 LCZ_DEVICE bool draws_early(const encoder *self) {
-    return self->turns[self->number % TURNS].ticket + gridDim.x < ticket_count(self->job);
+    return self->turns[self->number % TURNS].ticket + gridDim.x < lcz_ticket_count(self->job);
 }
 
-LCZ_DEVICE turn *held_turn(encoder *self) {
+LCZ_DEVICE lcz_turn *held_turn(encoder *self) {
     return self->number >= LCZ_HELD_PAYLOADS
                ? &self->turns[(self->number - LCZ_HELD_PAYLOADS) % TURNS]
                : nullptr;
@@ -171,7 +64,7 @@ LCZ_DEVICE uint8_t *payload_buffer(const encoder *self) {
 /* Steps 1 and 2. Returns whether the chunk has a nonzero byte. */
 LCZ_STEP bool exchange() {
     encoder *self = shared_encoder();
-    turn *current = &self->turns[self->number % TURNS], *held = held_turn(self);
+    lcz_turn *current = &self->turns[self->number % TURNS], *held = held_turn(self);
     uint32_t size = current->chunk.raw_size;
     lcz_work_start_load(self->work, current->src, size);
     if (lcz_warp_index() == 0) {
@@ -179,7 +72,7 @@ LCZ_STEP bool exchange() {
             draw(self->number + 1);
     } else if (lcz_warp_index() == 1) {
         if (held != nullptr)
-            find_place(self->job, self, held);
+            lcz_find_place(self->job, &self->summed, held);
     } else if (size > 0) {
         STRIDED_FOR (word, threadIdx.x - 2 * LCZ_LANES, sizeof(lcz_plan) / 8,
                      TEAM_SIZE - 2 * LCZ_LANES)
@@ -189,14 +82,14 @@ LCZ_STEP bool exchange() {
                          payload_buffer(self), held->chunk.stored_size);
     }
     uint64_t *sums = (uint64_t *)self->team.spare;
-    route_within_work route = {self->work, 0};
+    lcz_route_within_work route = {self->work, 0};
     lcz_work_wait();
     uint64_t carried = size > 0 ? lcz_hash_absorb(route, size, sums) : 0;
     bool nonzero = __syncthreads_or(route.bits != 0) != 0;
 
     if (lcz_warp_index() > 0) {
         if (held != nullptr)
-            move_to_place(lcz_other_warps(), held, payload_buffer(self));
+            lcz_move_to_place(lcz_other_warps(), held, payload_buffer(self));
     } else if (size > 0) {
         uint64_t hash = lcz_hash_finish(carried, sums, current->src, size);
         if (lcz_lane() == 0)
@@ -211,7 +104,7 @@ LCZ_STEP bool exchange() {
 /* Step 3. */
 LCZ_STEP uint32_t code() {
     encoder *self = shared_encoder();
-    const turn *current = &self->turns[self->number % TURNS];
+    const lcz_turn *current = &self->turns[self->number % TURNS];
     return encode_chunk(&self->team, &self->plan, current->src, current->chunk.raw_size,
                         payload_buffer(self), true);
 }
@@ -221,15 +114,11 @@ LCZ_STEP bool end_turn(bool nonzero, uint32_t stored) {
     encoder *self = shared_encoder();
     __syncthreads();
     if (threadIdx.x == 0) {
-        turn *current = &self->turns[self->number % TURNS];
-        lcz_chunk *chunk = &current->chunk;
-        chunk->pipeline = !nonzero     ? LCZ_PIPELINE_ZEROS
-                          : stored > 0 ? LCZ_PIPELINE_NUMERIC
-                                       : LCZ_PIPELINE_STORED;
-        chunk->stored_size = chunk->pipeline == LCZ_PIPELINE_STORED ? chunk->raw_size : stored;
-        if (chunk->raw_size > 0)
-            *(volatile uint32_t *)&self->job.record_sizes[current->ticket] =
-                LCZ_CHUNK_HEADER_BYTES + lcz_padded_size(chunk->stored_size);
+        lcz_turn *current = &self->turns[self->number % TURNS];
+        uint32_t pipeline = stored > 0 ? LCZ_PIPELINE_NUMERIC : LCZ_PIPELINE_STORED;
+        if (current->chunk.raw_size > 0)
+            lcz_publish_size(self->job, current, nonzero ? pipeline : (uint32_t)LCZ_PIPELINE_ZEROS,
+                             stored);
         if (!draws_early(self))
             draw(self->number + 1);
         self->number++;
@@ -245,7 +134,7 @@ LCZ_DEVICE void start(const lcz_encode_job &job, bool work_is_shared) {
         self->job = job;
         self->work = work;
         self->number = 0;
-        self->summed_ticket = 0;
+        self->summed.ticket = 0;
         draw(0);
     }
     lcz_team_init(&self->team, work, block_buffer(job, LCZ_HELD_PAYLOADS + 1),

@@ -53,7 +53,7 @@ TEAM_FN bool encode_any_field(lcz_team *team, payload_out *out, const lcz_field_
 
 /* Keeps each change that makes the field smaller. A trial stops as soon as it cannot. */
 TEAM_STEP bool encode_best_field(lcz_team *team, payload_out *out, const lcz_field_plan *first,
-                                  lcz_field_job *job, uint32_t width) {
+                                 lcz_field_job *job, uint32_t width) {
     const payload_out start = *out;
     lcz_field_plan best = *first;
     bool fits = encode_any_field(team, out, &best, job, width);
@@ -96,8 +96,8 @@ TEAM_FN bool write_section_header(payload_out *out, const lcz_section_header *se
 
 /* `src` is the section's start. `loaded`: team->work holds the whole chunk. */
 TEAM_FN bool encode_section(lcz_team *team, payload_out *out, const lcz_plan *plan,
-                            const lcz_section_plan *own, bool split, bool trials, const uint8_t *src,
-                            uint32_t size, bool loaded) {
+                            const lcz_section_plan *own, bool split, bool trials,
+                            const uint8_t *src, uint32_t size, bool loaded) {
     const lcz_section_header section = {size, own->width, own->big_endian,
                                         split ? own->split : (uint8_t)1, own->head};
     if (!section_valid(&section, size) || !write_section_header(out, &section, src))
@@ -116,11 +116,16 @@ TEAM_FN bool encode_section(lcz_team *team, payload_out *out, const lcz_plan *pl
          false,
          FILTER_NONE},
         loaded && section_is_plain(&section, size)};
+    if (team->effort.lean) {
+        out->at =
+            BY_WIDTH(section.width, encode_lean_field, team, *out, plan, job.view, job.loaded);
+        return out->at != 0;
+    }
     for (uint32_t field = 0; field < section.fields; field++) {
         const lcz_field_plan *fields = &plan->fields[own->first + (split ? 1 + field : 0)];
         job.view = field_view(&section, src, field);
         if (!(trials ? CALL_STEP(encode_best_field, team, out, fields, &job, section.width)
-                                  : encode_any_field(team, out, fields, &job, section.width)))
+                     : encode_any_field(team, out, fields, &job, section.width)))
             return false;
     }
     return true;
@@ -135,8 +140,8 @@ TEAM_FN bool encode_best_section(lcz_team *team, payload_out *out, const lcz_pla
     uint32_t other_end = UINT32_MAX;
     for (uint32_t pass = compare ? 0 : 1;; pass++) {
         *out = start;
-        bool fits = encode_section(team, out, plan, own, (own->prefer_split != 0) == (pass == 1), team->effort.trials != 0,
-                                   src, size, loaded && !compare);
+        bool fits = encode_section(team, out, plan, own, (own->prefer_split != 0) == (pass == 1),
+                                   team->effort.trials != 0, src, size, loaded && !compare);
         team_sync();
         uint32_t end = fits ? out->at : UINT32_MAX;
         if (pass == 2 || (pass == 1 && end <= other_end))

@@ -38,6 +38,7 @@ typedef struct {
     uint32_t spots;          /* places at which they are */
     uint32_t trials;         /* a bit for each TRIAL_ */
     uint32_t tile_log;
+    bool lean; /* no masks or patches, and the plan fixes the predictor */
     bool dictionary;
     bool sorts; /* for a dictionary of any size */
     bool entropy;
@@ -52,6 +53,7 @@ LCZ_INLINE lcz_effort level_effort(uint32_t level) {
                           1 << TRIAL_FILTER_RESIDUALS;
     const uint32_t all = (1 << TRIAL_COUNT) - 1;
     lcz_effort effort;
+    effort.lean = level == 1;
     effort.plan_bytes = level == 1 ? 1U << 20 : level == 2 || level == 4 ? 1U << 19 : 1U << 17;
     effort.survey_windows = level == 1 ? 0 : level <= 5 ? 2 : level == 6 ? 4 : 8;
     effort.predictors = level == 1 ? 3 : level <= 4 ? 9 : level == 5 ? 12 : 20;
@@ -114,14 +116,33 @@ typedef struct lcz_plan {
     lcz_survey lags;
     lcz_section_plan sections[PLAN_SECTIONS];
     lcz_field_plan fields[PLAN_FIELDS];
+    uint64_t bias; /* of a lean field without a lag */
 } lcz_plan;
+
+/* A lean chunk with an element that misfits the map goes without the map, and so without the bias.
+ * The header's size is left to be set. */
+LCZ_INLINE lcz_field_header lean_field_header(const lcz_plan *plan, bool misfit) {
+    lcz_field_header header = {LCZ_MASK_NONE, LCZ_MAP_IDENTITY, 0, 0, 0, sizeof header, 0};
+    if (!misfit && plan->fields[0].map != LCZ_MAP_IDENTITY) {
+        header.map = plan->fields[0].map;
+        header.shift = plan->fields[0].shift;
+        header.series_at += (uint32_t)sizeof(lcz_field_constants);
+    }
+    return header;
+}
+
+/* 0: the bias takes its place. */
+LCZ_INLINE uint32_t lean_lag(const lcz_plan *plan, bool misfit, uint32_t count) {
+    const uint32_t stride = plan->sections[0].stride;
+    return (plan->fields[0].unpredicted && !misfit) || stride >= count ? 0 : stride;
+}
 
 /* What the encoder of a series may use. Lags are in elements. */
 typedef struct {
     uint32_t stride;
     uint32_t rows[SURVEY_ROWS];
     uint32_t plane;
-    uint32_t predictors;
+    uint32_t predictors; /* 0: the stride is the lag, or if it is 0 team->centre is the bias */
     uint32_t range; /* all values are below it; 0: unknown */
     bool counted;   /* team->run_starts tells how often each value occurs */
     bool entropy;

@@ -164,6 +164,10 @@ TEAM_STEP uint32_t W(choose_lags)(lcz_team *team, const WORD *elements, uint32_t
                                   const uint32_t *mask, const lcz_series_plan *plan,
                                   lcz_series_header *header) {
     team_is_near(team);
+    if (plan->predictors == 0) {
+        header->lags[0] = plan->stride;
+        return BITS;
+    }
     const uint32_t spots = min_u32(team->effort.spots, round_up(count / 64 + 1, 8));
     list_candidates(team, count, mask, plan, count < SPOT_ELEMENTS ? 0 : spots);
     W(find_centre)(team, elements, count);

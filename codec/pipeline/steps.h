@@ -17,3 +17,4 @@
 
 #include "codec/pipeline/field_decode.h"
 #include "codec/pipeline/field_encode.h"
+#include "codec/pipeline/lean_encode.h"

@@ -10,6 +10,8 @@
 #include "codec/pipeline/each_width.h"
 #define LCZ_TEMPLATE "codec/planner/field_search.h"
 #include "codec/pipeline/each_width.h"
+#define LCZ_TEMPLATE "codec/planner/lean_search.h"
+#include "codec/pipeline/each_width.h"
 
 enum { SECTION_MIN_BYTES = 2048, FIELD_MIN_BYTES = 1024 };
 
@@ -51,10 +53,6 @@ TEAM_FN lcz_section_plan plan_section(lcz_plan_state *state, const lcz_effort *e
                                       uint32_t first, uint32_t room, lcz_plan *out) {
     const view_shape best = shape_of(choice->view);
     const lcz_section_header whole = shape_section(best, size, 1);
-    lcz_field_plan plan;
-    const uint32_t best_cost = plan_any_field(state, effort, &whole, src, 0, choice->stride, &plan);
-    if (TEAM_RANK == 0)
-        out->fields[first] = plan;
     lcz_section_plan own = {0,
                             (uint8_t)best.width,
                             best.big_endian,
@@ -63,6 +61,15 @@ TEAM_FN lcz_section_plan plan_section(lcz_plan_state *state, const lcz_effort *e
                             (uint8_t)first,
                             0,
                             0};
+    if (effort->lean) {
+        const lcz_view view = field_view(&whole, src, 0);
+        BY_WIDTH(best.width, plan_lean_field, &state->field, &view, choice->stride, out);
+        return own;
+    }
+    lcz_field_plan plan;
+    const uint32_t best_cost = plan_any_field(state, effort, &whole, src, 0, choice->stride, &plan);
+    if (TEAM_RANK == 0)
+        out->fields[first] = plan;
     if (choice->stride > 1 && choice->stride < room && size / choice->stride >= FIELD_MIN_BYTES) {
         const lcz_section_header section = shape_section(best, size, choice->stride);
         own.split = own.stride;

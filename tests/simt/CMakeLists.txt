@@ -10,7 +10,7 @@ target_link_libraries(simt_emulator PRIVATE lcz_simt)
 
 # The library's CUDA code in the emulator. Linked before liblcz, it takes the place of that one's
 # GPU engine, so the whole API runs on an emulated device.
-file(GLOB cuda_sources CONFIGURE_DEPENDS
+file(GLOB_RECURSE cuda_sources CONFIGURE_DEPENDS
     ${PROJECT_SOURCE_DIR}/codec/cuda/*.cu ${PROJECT_SOURCE_DIR}/stream/device/*.cu)
 set_source_files_properties(${cuda_sources} PROPERTIES LANGUAGE CXX)
 add_library(lcz_emulated OBJECT ${cuda_sources})

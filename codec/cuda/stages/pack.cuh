@@ -129,15 +129,16 @@ TEAM_FN void W(high_bytes)(const CELL *cells, uint32_t bits, uint32_t *words) {
 }
 
 /* `planes.at(offset)` gives the place of each half of a plane. */
-template <typename Planes>
-TEAM_FN void W(put_low_bits)(const Planes &planes, uint8_t *low, piece_cursor *cursor,
+template <typename Planes, typename Target>
+TEAM_FN void W(put_low_bits)(const Planes &planes, const Target &low, piece_cursor *cursor,
                              const CELL *cells, uint32_t bits) {
     uint32_t words[PLANE_WORDS];
     ROLLED for (uint32_t index = 0;; index++, cursor->planes += LCZ_GROUP) {
         W(byte_plane)(cells, index, words);
         if (index == bits / 8)
             break;
-        store_plane(planes.at(cursor->planes), planes.at(cursor->planes + 16), words);
+        store_plane((uint4 *)planes.at(cursor->planes), (uint4 *)planes.at(cursor->planes + 16),
+                    words);
     }
     put_pieces(low, cursor, words, bits);
 }
@@ -218,7 +219,7 @@ TEAM_STEP uint32_t W(pack_lines)(lcz_team *team, const lcz_series *series, WORD 
                            escapes[i].places, team->dense, &cursor.escapes);
         lcz_lanes_sync();
         EACH (i, LINE_GROUPS)
-            W(put_low_bits)(planes, low, &cursor, cells + i * GROUP_CELLS,
+            W(put_low_bits)(planes, low_target{low}, &cursor, cells + i * GROUP_CELLS,
                             level_low_bits(levels[i], tables));
         send_planes(planes, low);
         EACH (i, SPLIT ? LINE_GROUPS : 0) {

@@ -102,21 +102,32 @@ TEAM_FN void unfold_bits(const uint32_t *folded, uint32_t shift, uint32_t size, 
         words[i] += (folded[i % size] >> i / size * size & packed_repeat((1U << size) - 1, 8)) * scale;
 }
 
-TEAM_FN void put_pieces(uint8_t *low, piece_cursor *cursor, const uint32_t *words, uint32_t bits) {
+/* Low bits in plain memory. Like any such target or source, it gives a piece's place by offset. */
+struct low_target {
+    uint8_t *low;
+
+    __device__ uint8_t *at(uint32_t offset) const {
+        return low + offset;
+    }
+};
+
+template <typename Target>
+TEAM_FN void put_pieces(const Target &target, piece_cursor *cursor, const uint32_t *words,
+                        uint32_t bits) {
     uint32_t folded[4];
     if (bits & 4) {
         fold_bits(words, 0, 4, folded);
-        *(uint4 *)(low + cursor->nibbles) = make_uint4(folded[0], folded[1], folded[2], folded[3]);
+        *(uint4 *)target.at(cursor->nibbles) = make_uint4(folded[0], folded[1], folded[2], folded[3]);
         cursor->nibbles += 16;
     }
     if (bits & 2) {
         fold_bits(words, bits & 4, 2, folded);
-        *(uint2 *)(low + cursor->pairs) = make_uint2(folded[0], folded[1]);
+        *(uint2 *)target.at(cursor->pairs) = make_uint2(folded[0], folded[1]);
         cursor->pairs += 8;
     }
     if (bits & 1) {
         fold_bits(words, bits & 6, 1, folded);
-        *(uint32_t *)(low + cursor->singles) = folded[0];
+        *(uint32_t *)target.at(cursor->singles) = folded[0];
         cursor->singles += 4;
     }
 }
@@ -154,7 +165,8 @@ struct loaded_pieces {
     uint32_t singles;
 };
 
-TEAM_FN loaded_pieces get_pieces(const low_source &source, piece_cursor *cursor, uint32_t bits) {
+template <typename Source>
+TEAM_FN loaded_pieces get_pieces(const Source &source, piece_cursor *cursor, uint32_t bits) {
     loaded_pieces pieces = {make_uint4(0, 0, 0, 0), make_uint2(0, 0), 0};
     if (bits & 4)
         pieces.nibbles = *(const uint4 *)source.at(cursor->nibbles);

@@ -1,0 +1,92 @@
+/* Template: a chunk in the work buffer becomes a lean payload, as lean_encode.h defines it. */
+
+/* Loads a line as residuals, with zeros past the last element. */
+TEAM_FN void W(load_residuals)(const WORD *elements, uint32_t line, uint32_t count, uint32_t lag,
+                               WORD bias, CELL *cells) {
+    const uint32_t first = line * LINE_ELEMENTS;
+    W(load_line)(elements, line, cells);
+    if (lag == 1) {
+        const CELL before = line ? W(cell_of)(AT(elements, first - 1)) : 0;
+        EACH (back, LINE_CELLS) {
+            const uint32_t i = LINE_CELLS - 1 - back;
+            cells[i] =
+                W(subtract_cells)(cells[i], W(predecessors)(i ? cells[i - 1] : before, cells[i]));
+        }
+    } else if (bias) {
+        EACH (i, LINE_CELLS)
+            cells[i] = W(subtract_cells)(cells[i], W(cell_of)(bias));
+    }
+    EACH (i, LINE_CELLS)
+        cells[i] = W(zigzag_cell)(cells[i]);
+    if (first + LINE_ELEMENTS > count) {
+        const uint32_t present = minus_or_zero(count, first);
+        const CELL partial = ((CELL)1 << present % PER_CELL * BITS) - 1;
+        EACH (i, LINE_CELLS)
+            cells[i] &= i < present / PER_CELL ? ~(CELL)0 : i == present / PER_CELL ? partial : 0;
+    }
+}
+
+/* Leaves the elements in the work buffer. Returns true, with them unmapped, if one misfits. */
+TEAM_FN bool W(load_mapped)(uint8_t *work, const lcz_view &view, bool loaded,
+                            const lcz_field_plan &plan) {
+    if (!loaded)
+        W(load_view)(&view, (WORD *)work);
+    if (plan.map == LCZ_MAP_IDENTITY ||
+        !W(map_work)(work, view.count, W(make_map)(plan.map, plan.shift, &plan.constants)))
+        return false;
+    W(load_view)(&view, (WORD *)work);
+    return true;
+}
+
+/* Continues `out`, which is in memory->front, and leaves the low bits in the work buffer. Calls
+ * `publish(size)` as soon as the payload's size is known, and packs if that returns true. */
+template <typename Publish>
+TEAM_FN void W(encode_lean)(lean_memory *memory, payload_out *out, const lcz_plan *plan,
+                            const lcz_view &view, bool loaded, Publish publish) {
+    WORD *elements = (WORD *)memory->work;
+    const uint32_t count = view.count, start = out->at;
+    const bool misfit = W(load_mapped)(memory->work, view, loaded, plan->fields[0]);
+    const uint32_t lag = lean_lag(plan, misfit, count);
+    if (lag > 1)
+        W(difference)(elements, count, lag, nullptr);
+
+    CELL cells[LEAN_ROUNDS][LINE_CELLS];
+    piece_cursor cursors[LEAN_ROUNDS], sizes = {};
+    EACH (round, LEAN_ROUNDS) {
+        W(load_residuals)
+        (elements, LEAN_LINE(round), count, lag, lag ? 0 : (WORD)plan->bias, cells[round]);
+        uint32_t counts = 0;
+        EACH (i, LINE_GROUPS) {
+            const uint32_t bits = W(group_level)(cells[round] + i * GROUP_CELLS, false);
+            memory->levels[LEAN_LINE(round) * LINE_GROUPS + i] = (uint8_t)bits;
+            counts += piece_counts(bits, PLANE_SHIFT);
+        }
+        cursors[round] = advance_pieces(&sizes, counts, PLANE_SHIFT, false, 0);
+    }
+
+    lcz_field_header field = lean_field_header(plan, misfit);
+    lcz_series_header series = {{lag, 0, 0, 0}, lag ? 0 : plan->bias, 0, 1, 0, 0, 0};
+    out->at += field.series_at + (uint32_t)sizeof series;
+    (void)encode_levels(out, memory->levels, group_count(count), &series);
+    const uint32_t low_bytes = piece_bytes(sizes), size = out->at + lcz_padded_size(low_bytes);
+    if (!publish(size))
+        return;
+    field.size = size - start;
+    if (TEAM_RANK == TEAM_SIZE - 1) {
+        uint8_t *at = memory->front + start;
+        copy_header(at, &field, sizeof field);
+        if (field.map)
+            copy_header(at + sizeof field, &plan->fields[0].constants, sizeof(lcz_field_constants));
+        copy_header(at + field.series_at, &series, sizeof series);
+    }
+    if (low_bytes + 4 * TEAM_RANK < lcz_padded_size(low_bytes))
+        lcz_work_at<uint32_t>(memory->work, low_bytes + 4 * TEAM_RANK) = 0;
+    const work_places places = {memory->work};
+    EACH (round, LEAN_ROUNDS) {
+        piece_cursor cursor = add_cursors(cursors[round], piece_bases(0, sizes));
+        EACH (i, LINE_GROUPS)
+            W(put_low_bits)
+            (places, places, &cursor, cells[round] + i * GROUP_CELLS,
+             memory->levels[LEAN_LINE(round) * LINE_GROUPS + i]);
+    }
+}

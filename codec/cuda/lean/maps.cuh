@@ -1,0 +1,74 @@
+/* Template: applies a map to the work buffer and undoes it, a vector at a time. */
+
+/* Narrow floats that only have their sign rotated cannot misfit, and need not leave their cells. */
+TEAM_FN bool W(rotates_in_cells)(const W(map) & map) {
+    return WIDTH < 4 && map.form == LCZ_MAP_ROTATED && map.shift == 0;
+}
+
+TEAM_FN void W(rotate_left)(uint8_t *work, uint32_t count, uint32_t bits) {
+    const uint32_t wrapped = packed_repeat((1U << bits) - 1, LANE_BITS);
+    auto rotate = [=](uint32_t x) {
+        return (x << bits & ~wrapped) | (x >> (LANE_BITS - bits) & wrapped);
+    };
+    each_work_vector(work, TEAM_RANK * LCZ_VECTOR_BYTES, count * WIDTH, [=](uint32_t, uint4 &own) {
+        const uint4 old = own;
+        own = make_uint4(rotate(old.x), rotate(old.y), rotate(old.z), rotate(old.w));
+    });
+}
+
+template <typename Change>
+TEAM_FN void W(change_each)(uint8_t *work, uint32_t count, Change change) {
+    constexpr uint32_t BATCH = WIDTH < 4 ? 1 : 2;
+    const uint32_t first = TEAM_RANK * LCZ_VECTOR_BYTES;
+    STRIDED_FOR (pass, 0, (count * WIDTH + LEAN_PASS_BYTES - 1) / LEAN_PASS_BYTES, BATCH) {
+        CELL cells[BATCH][VECTOR_CELLS], changed[VECTOR_CELLS];
+        EACH (part, BATCH)
+            W(vector_cells)(pass_vector(work, first, pass + part), cells[part]);
+        EACH (part, BATCH) {
+            const bool present = first + (pass + part) * LEAN_PASS_BYTES < count * WIDTH;
+            EACH (i, RUN)
+                W(set_element)(changed, i, change(W(element_of)(cells[part], i), present));
+            pass_vector(work, first, pass + part) = W(cells_vector)(changed);
+        }
+    }
+}
+
+TEAM_FN bool W(map_vectors)(uint8_t *work, uint32_t count, const W(map) & map, uint32_t form) {
+    bool misfit = false;
+    W(change_each)
+    (work, count, [&](WORD x, bool present) {
+        const WORD k = W(map_forward)(&map, form, x);
+        misfit |= present & (W(map_inverse)(&map, form, k) != x);
+        return k;
+    });
+    return misfit;
+}
+
+/* Returns whether an element misfits, in which case the buffer is spoilt. */
+TEAM_FN bool W(map_work)(uint8_t *work, uint32_t count, const W(map) & map) {
+    bool misfit = false;
+    if (count % RUN != 0) {
+        if (TEAM_RANK < RUN - count % RUN)
+            AT((WORD *)work, count + TEAM_RANK) = AT((WORD *)work, count - 1);
+        team_sync();
+    }
+    if (W(rotates_in_cells)(map))
+        W(rotate_left)(work, count, 1);
+    else
+        BY_MAP_FORM(map.form,
+                    misfit = form == (int)LCZ_MAP_GRID || W(map_vectors)(work, count, map, form))
+    return team_any(misfit);
+}
+
+TEAM_FN void W(unmap_vectors)(uint8_t *work, uint32_t count, const W(map) & map, uint32_t form) {
+    if (form != LCZ_MAP_GRID)
+        W(change_each)(work, count, [&](WORD k, bool) { return W(map_inverse)(&map, form, k); });
+}
+
+TEAM_FN void W(unmap_work)(uint8_t *work, uint32_t count, const W(map) & map) {
+    if (W(rotates_in_cells)(map))
+        W(rotate_left)(work, count, LANE_BITS - 1);
+    else
+        BY_MAP_FORM(map.form, W(unmap_vectors)(work, count, map, form))
+    team_sync();
+}

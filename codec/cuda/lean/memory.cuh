@@ -1,0 +1,69 @@
+/* The shape of a block of the lean kernels. It holds a chunk in shared memory, and for packing and
+ * unpacking in its registers, so that the payload can take the same shared memory. */
+#ifndef LCZ_CODEC_CUDA_LEAN_MEMORY_CUH
+#define LCZ_CODEC_CUDA_LEAN_MEMORY_CUH
+
+#define LCZ_TEAM_THREADS 256
+#include "codec/cuda/payload_check.cuh"
+#include "codec/cuda/routes.cuh"
+#include "codec/cuda/stages/pipeline.cuh"
+#include "codec/cuda/workspace.cuh"
+
+enum : uint32_t {
+    LEAN_CHUNK_BYTES = 64 << 10,
+    LEAN_BLOCKS_PER_SM = 2,
+    LEAN_GROUPS = LEAN_CHUNK_BYTES / LCZ_GROUP,
+    LEAN_FRONT_BYTES = 2048,
+    LEAN_PASS_BYTES = LCZ_TEAM_THREADS * LCZ_VECTOR_BYTES,
+};
+
+/* The lines that a thread holds, and the number of the one for a round. */
+#define LEAN_ROUNDS (LEAN_CHUNK_BYTES / (LCZ_TEAM_THREADS * LINE_ELEMENTS * WIDTH))
+#define LEAN_LINE(round) ((round)*TEAM_SIZE + TEAM_RANK)
+
+struct alignas(LCZ_LINE_BYTES) lean_memory {
+    uint8_t work[LEAN_CHUNK_BYTES + LCZ_WORK_SLACK_BYTES];
+    uint8_t front[LEAN_FRONT_BYTES]; /* a payload's headers and levels, not swizzled */
+    uint8_t levels[LEAN_GROUPS];
+    uint64_t sums[LEAN_CHUNK_BYTES / LCZ_XXH3_BLOCK * LCZ_XXH3_SUMS];
+};
+
+/* The vector that is `pass` whole passes of the block after `first`. A pass is a multiple of the
+ * swizzle's period, so that the address is found once. */
+TEAM_FN uint4 &pass_vector(uint8_t *work, uint32_t first, uint32_t pass) {
+    return *(uint4 *)(work + lcz_swizzle(first) + pass * LEAN_PASS_BYTES);
+}
+
+/* Calls `use(offset, vector)` on the vectors below `size`, from this thread's `first` on. */
+template <typename Use>
+TEAM_FN void each_work_vector(uint8_t *work, uint32_t first, uint32_t size, Use use) {
+#pragma unroll 4
+    for (uint32_t at = first, pass = 0; at < size; at += LEAN_PASS_BYTES, pass++)
+        use(at, pass_vector(work, first, pass));
+}
+
+/* Where the arrays of pieces start, from their sizes. */
+TEAM_FN piece_cursor piece_bases(uint32_t start, const piece_cursor &sizes) {
+    const uint32_t nibbles = start + sizes.planes, pairs = nibbles + sizes.nibbles;
+    return {start, nibbles, pairs, pairs + sizes.pairs, 0};
+}
+
+TEAM_FN uint32_t piece_bytes(const piece_cursor &sizes) {
+    return sizes.planes + sizes.nibbles + sizes.pairs + sizes.singles;
+}
+
+TEAM_FN piece_cursor add_cursors(const piece_cursor &a, const piece_cursor &b) {
+    return {a.planes + b.planes, a.nibbles + b.nibbles, a.pairs + b.pairs, a.singles + b.singles,
+            0};
+}
+
+/* Gives the stages the places of pieces in the work buffer. */
+struct work_places {
+    uint8_t *work;
+
+    __device__ uint8_t *at(uint32_t offset) const {
+        return &lcz_work_at<uint8_t>(work, offset);
+    }
+};
+
+#endif
