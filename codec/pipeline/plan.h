@@ -54,7 +54,7 @@ LCZ_INLINE lcz_effort level_effort(uint32_t level) {
     const uint32_t all = (1 << TRIAL_COUNT) - 1;
     lcz_effort effort;
     effort.lean = level == 1;
-    effort.plan_bytes = level == 1 ? 1U << 20 : level == 2 || level == 4 ? 1U << 19 : 1U << 17;
+    effort.plan_bytes = level == 1 ? 1U << 21 : level == 2 || level == 4 ? 1U << 19 : 1U << 17;
     effort.survey_windows = level == 1 ? 0 : level <= 5 ? 2 : level == 6 ? 4 : 8;
     effort.predictors = level == 1 ? 3 : level <= 4 ? 9 : level == 5 ? 12 : 20;
     effort.spots = level <= 2 ? 16 : level <= 5 ? 32 : 64U << (level - 6);
@@ -119,7 +119,7 @@ typedef struct lcz_plan {
     uint64_t bias; /* of a lean field without a lag */
 } lcz_plan;
 
-/* A lean chunk with an element that misfits the map goes without the map, and so without the bias.
+/* A lean chunk with an element that misfits the map goes without the map, and with the stride.
  * The header's size is left to be set. */
 LCZ_INLINE lcz_field_header lean_field_header(const lcz_plan *plan, bool misfit) {
     lcz_field_header header = {LCZ_MASK_NONE, LCZ_MAP_IDENTITY, 0, 0, 0, sizeof header, 0};
@@ -143,8 +143,8 @@ typedef struct {
     uint32_t rows[SURVEY_ROWS];
     uint32_t plane;
     uint32_t predictors; /* 0: the stride is the lag, or if it is 0 team->centre is the bias */
-    uint32_t range; /* all values are below it; 0: unknown */
-    bool counted;   /* team->run_starts tells how often each value occurs */
+    uint32_t range;      /* all values are below it; 0: unknown */
+    bool counted;        /* team->run_starts tells how often each value occurs */
     bool entropy;
     bool other_scale;
     bool rotated; /* the low bit is a sign */

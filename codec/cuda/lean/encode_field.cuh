@@ -26,26 +26,49 @@ TEAM_FN void W(load_residuals)(const WORD *elements, uint32_t line, uint32_t cou
     }
 }
 
+/* Turns the chunk in the work buffer into the elements of a view that starts at byte `head`. */
+TEAM_FN void W(take_view)(uint8_t *work, uint32_t head, const lcz_view &view) {
+    constexpr uint32_t BATCH = 4;
+    const uint32_t first = TEAM_RANK * LCZ_VECTOR_BYTES;
+    if (head == 0 && !view.big_endian)
+        return;
+    STRIDED_FOR (pass, 0, (view.count * WIDTH + LEAN_PASS_BYTES - 1) / LEAN_PASS_BYTES, BATCH) {
+        uint4 vectors[BATCH];
+        EACH (i, BATCH)
+            vectors[i] = lcz_vector_window(pass_vector(work, first, pass + i),
+                                           pass_vector(work, first + LCZ_VECTOR_BYTES, pass + i),
+                                           head % WIDTH);
+        team_sync();
+        EACH (i, BATCH)
+            pass_vector(work, first, pass + i) =
+                view.big_endian ? W(swap_vector)(vectors[i]) : vectors[i];
+    }
+    team_sync();
+}
+
 /* Leaves the elements in the work buffer. Returns true, with them unmapped, if one misfits. */
-TEAM_FN bool W(load_mapped)(uint8_t *work, const lcz_view &view, bool loaded,
-                            const lcz_field_plan &plan) {
-    if (!loaded)
-        W(load_view)(&view, (WORD *)work);
-    if (plan.map == LCZ_MAP_IDENTITY ||
-        !W(map_work)(work, view.count, W(make_map)(plan.map, plan.shift, &plan.constants)))
-        return false;
-    W(load_view)(&view, (WORD *)work);
-    return true;
+TEAM_FN bool W(map_chunk)(uint8_t *work, const lcz_section_header &section, const uint8_t *src,
+                          const lcz_field_plan &plan) {
+    const lcz_view view = field_view(&section, src, 0);
+    ROLLED for (bool misfit = false;; misfit = true) {
+        W(take_view)(work, section.head, view);
+        if (misfit || plan.map == LCZ_MAP_IDENTITY ||
+            !W(map_work)(work, view.count, W(make_map)(plan.map, plan.shift, &plan.constants)))
+            return misfit;
+        lcz_work_start_load(work, src, section.size);
+        lcz_work_wait();
+    }
 }
 
 /* Continues `out`, which is in memory->front, and leaves the low bits in the work buffer. Calls
  * `publish(size)` as soon as the payload's size is known, and packs if that returns true. */
 template <typename Publish>
 TEAM_FN void W(encode_lean)(lean_memory *memory, payload_out *out, const lcz_plan *plan,
-                            const lcz_view &view, bool loaded, Publish publish) {
+                            const lcz_section_header &section, const uint8_t *src,
+                            Publish publish) {
     WORD *elements = (WORD *)memory->work;
-    const uint32_t count = view.count, start = out->at;
-    const bool misfit = W(load_mapped)(memory->work, view, loaded, plan->fields[0]);
+    const uint32_t count = (section.size - section.head) / WIDTH, start = out->at;
+    const bool misfit = W(map_chunk)(memory->work, section, src, plan->fields[0]);
     const uint32_t lag = lean_lag(plan, misfit, count);
     if (lag > 1)
         W(difference)(elements, count, lag, nullptr);
@@ -86,7 +109,7 @@ TEAM_FN void W(encode_lean)(lean_memory *memory, payload_out *out, const lcz_pla
         piece_cursor cursor = add_cursors(cursors[round], piece_bases(0, sizes));
         EACH (i, LINE_GROUPS)
             W(put_low_bits)
-            (places, places, &cursor, cells[round] + i * GROUP_CELLS,
-             memory->levels[LEAN_LINE(round) * LINE_GROUPS + i]);
+        (places, places, &cursor, cells[round] + i * GROUP_CELLS,
+         memory->levels[LEAN_LINE(round) * LINE_GROUPS + i]);
     }
 }

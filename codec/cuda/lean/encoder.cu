@@ -65,8 +65,8 @@ LCZ_DEVICE uint32_t code(const lcz_encode_job &job, lean_encoder *self, lcz_turn
     const lcz_section_header section = {size, own.width, own.big_endian, 1, own.head};
     payload_out out = {self->memory.front, 0, LEAN_FRONT_BYTES};
     (void)write_section_header(&out, &section, current->src);
-    BY_WIDTH(section.width, encode_lean, &self->memory, &out, &self->plan,
-             field_view(&section, current->src, 0), section_is_plain(&section, size), publish);
+    BY_WIDTH(section.width, encode_lean, &self->memory, &out, &self->plan, section, current->src,
+             publish);
     return out.at;
 }
 

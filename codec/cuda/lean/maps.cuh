@@ -10,31 +10,31 @@ TEAM_FN void W(rotate_left)(uint8_t *work, uint32_t count, uint32_t bits) {
     auto rotate = [=](uint32_t x) {
         return (x << bits & ~wrapped) | (x >> (LANE_BITS - bits) & wrapped);
     };
-    each_work_vector(work, TEAM_RANK * LCZ_VECTOR_BYTES, count * WIDTH, [=](uint32_t, uint4 &own) {
-        const uint4 old = own;
-        own = make_uint4(rotate(old.x), rotate(old.y), rotate(old.z), rotate(old.w));
+    change_vectors<4>(work, count * WIDTH, [=](uint4 own, bool) {
+        return make_uint4(rotate(own.x), rotate(own.y), rotate(own.z), rotate(own.w));
     });
 }
 
 template <typename Change>
 TEAM_FN void W(change_each)(uint8_t *work, uint32_t count, Change change) {
-    constexpr uint32_t BATCH = WIDTH < 4 ? 1 : 2;
-    const uint32_t first = TEAM_RANK * LCZ_VECTOR_BYTES;
-    STRIDED_FOR (pass, 0, (count * WIDTH + LEAN_PASS_BYTES - 1) / LEAN_PASS_BYTES, BATCH) {
-        CELL cells[BATCH][VECTOR_CELLS], changed[VECTOR_CELLS];
-        EACH (part, BATCH)
-            W(vector_cells)(pass_vector(work, first, pass + part), cells[part]);
-        EACH (part, BATCH) {
-            const bool present = first + (pass + part) * LEAN_PASS_BYTES < count * WIDTH;
-            EACH (i, RUN)
-                W(set_element)(changed, i, change(W(element_of)(cells[part], i), present));
-            pass_vector(work, first, pass + part) = W(cells_vector)(changed);
-        }
-    }
+    change_vectors<(WIDTH < 4 ? 1 : 4)>(work, count * WIDTH, [&](uint4 vector, bool present) {
+        CELL cells[VECTOR_CELLS], changed[VECTOR_CELLS];
+        W(vector_cells)(vector, cells);
+        EACH (i, RUN)
+            W(set_element)(changed, i, change(W(element_of)(cells, i), present));
+        return W(cells_vector)(changed);
+    });
 }
 
 TEAM_FN bool W(map_vectors)(uint8_t *work, uint32_t count, const W(map) & map, uint32_t form) {
     bool misfit = false;
+    /* Without a shift these two lose nothing, so no element can misfit. */
+    if ((form == LCZ_MAP_ORDERED || form == LCZ_MAP_ROTATED) && map.shift == 0) {
+        W(map) plain = map;
+        plain.shift = 0;
+        W(change_each)(work, count, [&](WORD x, bool) { return W(map_forward)(&plain, form, x); });
+        return false;
+    }
     W(change_each)
     (work, count, [&](WORD x, bool present) {
         const WORD k = W(map_forward)(&map, form, x);

@@ -42,6 +42,20 @@ TEAM_FN void each_work_vector(uint8_t *work, uint32_t first, uint32_t size, Use 
         use(at, pass_vector(work, first, pass));
 }
 
+/* Replaces each vector below `size`, and some after it, by `change(vector, is_below)`. */
+template <uint32_t BATCH, typename Change>
+TEAM_FN void change_vectors(uint8_t *work, uint32_t size, Change change) {
+    const uint32_t first = TEAM_RANK * LCZ_VECTOR_BYTES;
+    STRIDED_FOR (pass, 0, (size + LEAN_PASS_BYTES - 1) / LEAN_PASS_BYTES, BATCH) {
+        uint4 vectors[BATCH];
+        EACH (i, BATCH)
+            vectors[i] = pass_vector(work, first, pass + i);
+        EACH (i, BATCH)
+            pass_vector(work, first, pass + i) =
+                change(vectors[i], first + (pass + i) * LEAN_PASS_BYTES < size);
+    }
+}
+
 /* Where the arrays of pieces start, from their sizes. */
 TEAM_FN piece_cursor piece_bases(uint32_t start, const piece_cursor &sizes) {
     const uint32_t nibbles = start + sizes.planes, pairs = nibbles + sizes.nibbles;

@@ -7,7 +7,7 @@ enum : uint32_t {
     LEAN_MAX_STRIDE = 4,
     STRIDE_STEP_VECTORS = 6, /* hold whole records at any of these strides */
     STRIDE_STEP_BYTES = STRIDE_STEP_VECTORS * LCZ_VECTOR_BYTES,
-    STRIDE_RUN_BYTES = 3 * STRIDE_STEP_BYTES,
+    STRIDE_RUN_BYTES = 4 * STRIDE_STEP_BYTES, /* an odd number of rows, which spreads the banks */
 };
 static_assert(STRIDE_RUN_BYTES * LCZ_TEAM_THREADS >= LEAN_CHUNK_BYTES, "the runs must cover it");
 #endif
