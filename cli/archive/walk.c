@@ -16,6 +16,7 @@ struct tar_input {
     lcz_context *context;
     lcz_seekable *seekable; /* one of these two */
     lcz_reader *reader;
+    bool has_gap; /* some names were never seen, so none can be called absent */
 };
 
 typedef struct {
@@ -77,8 +78,9 @@ static bool offer(const walk *job, tar_member *member) {
 static bool walk_range(const walk *job, const lcz_member *range) {
     tar_member member = {.input = job->input, .archive = open_tar(job->input, range)};
     bool ok = member.archive != NULL, readable = ok;
+    int result = ARCHIVE_OK;
     while (readable && !job->visitor->stop) {
-        int result = archive_read_next_header(member.archive, &member.entry);
+        result = archive_read_next_header(member.archive, &member.entry);
         if (result == ARCHIVE_EOF && !range->name)
             break;
         readable = header_is_good(member.archive, result);
@@ -95,6 +97,7 @@ static bool walk_range(const walk *job, const lcz_member *range) {
             readable && !range->name &&
             (ok || !archive_errno(member.archive) || archive_errno(member.archive) == EILSEQ);
     }
+    job->input->has_gap |= !range->name && result != ARCHIVE_EOF;
     archive_read_free(member.archive);
     return ok;
 }
@@ -109,10 +112,12 @@ static bool walk_listed(const walk *job, const lcz_member *listed) {
 }
 
 static bool walk_table(const walk *job) {
-    const tar_input *input = job->input;
+    tar_input *input = job->input;
     lcz_members *members = NULL;
-    if (lcz_members_open(input->seekable, &members) != LCZ_OK)
+    if (lcz_members_open(input->seekable, &members) != LCZ_OK) {
+        input->has_gap = true;
         return fail(input->name, "out of memory");
+    }
     bool ok = lcz_seekable_size(input->seekable) > 0 ||
               fail(input->name, "it does not hold a tar archive");
     for (lcz_member next = {.struct_size = sizeof next}; !job->visitor->stop;) {
@@ -140,6 +145,7 @@ static bool walk_from_front(const walk *job, const settings *chosen, const sourc
     progress watch;
     progress_start(&watch, chosen, in, chosen->mode == MODE_MEMBERS || chosen->output ? 1 : -1);
     lcz_status status = lcz_reader_open_fd(input->context, in->fd, &input->reader);
+    input->has_gap = status != LCZ_OK;
     bool ok = check_status(input->context, status, in->name, in->name) &&
               walk_range(job, &(lcz_member){.size = UINT64_MAX});
     lcz_reader_close(input->reader);
@@ -159,7 +165,8 @@ bool walk_archive(const settings *chosen, const source *in, tar_visitor *visitor
             (void)lcz_seekable_open_fd(input.context, in->fd, &input.seekable);
         const walk job = {&input, &wanted, visitor};
         ok = input.seekable ? walk_by_seeking(&job) : walk_from_front(&job, chosen, in);
-        ok = source_check_unchanged(in) && ok && selection_check_found(&wanted, in->name);
+        bool saw_all = ok || !(input.has_gap || visitor->stop);
+        ok &= source_check_unchanged(in) && saw_all && selection_check_found(&wanted, in->name);
     }
     lcz_seekable_close(input.seekable);
     selection_free(&wanted);

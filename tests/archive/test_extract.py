@@ -3,6 +3,7 @@
 import os
 import stat
 from pathlib import Path
+from random import Random
 from tarfile import DIRTYPE, FIFOTYPE, LNKTYPE, SYMTYPE
 
 import pytest
@@ -39,6 +40,22 @@ def test_operands_select_a_name_and_all_below_it(given: str) -> None:
     assert "x: no such member" in messages(f"unlcz --extract -C out {given} x ab")
     assert "cannot be empty" in messages(f"unlcz --extract -C out {given} ''")
     assert os.listdir("out") == ["ab"]
+
+
+@EACH_WAY
+def test_a_failed_member_does_not_hide_an_absent_one(given: str) -> None:
+    write_archive(file("a"), file("b"))
+    output("lcz -o plain.lcz x.tar; touch a")
+    text = messages(f"unlcz --extract {given} a x")
+    assert "a: already exists" in text
+    assert "x: no such member" in text
+
+
+def test_a_member_behind_damage_is_not_called_absent() -> None:
+    write_archive(file("a", Random(1).randbytes(1 << 20)), file("b"))
+    text = messages("lcz < x.tar > cut.lcz; truncate -s 500000 cut.lcz; unlcz --extract cut.lcz b")
+    assert "truncated" in text
+    assert "no such member" not in text
 
 
 @EACH_WAY
