@@ -21,7 +21,7 @@ bool has_same_content(const struct stat *a, const struct stat *b) {
 static bool check_kind(const source *in, bool force) {
     mode_t mode = in->status.st_mode;
     if (S_ISDIR(mode))
-        return fail(in->name, "is a directory; -r takes the files in it");
+        return fail(in->name, "is a directory; -r takes the files in it, --tar archives it");
     if (in->path && !S_ISREG(mode) && !S_ISFIFO(mode) && !force)
         return fail(in->name, "is not a regular file; -f reads it anyway");
     return true;

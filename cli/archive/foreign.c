@@ -5,6 +5,7 @@
 #include "cli/messages.h"
 #include "cli/transfer.h"
 
+#include <lcz/lcz.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
@@ -40,6 +41,14 @@ static int format_of(const void *start, size_t size) {
     }
     archive_read_free(probe);
     return format;
+}
+
+/* A decoder that is given only the magic number finds a stream cut short, not a foreign one. */
+static bool is_lcz(const void *start, size_t size) {
+    enum { MAGIC_BYTES = 8 };
+    char output[1];
+    return size >= MAGIC_BYTES && lcz_decompress(NULL, start, MAGIC_BYTES, output, sizeof output,
+                                                 &size) == LCZ_ERROR_TRUNCATED;
 }
 
 static la_ssize_t read_pipe(struct archive *archive, void *user, const void **data) {
@@ -90,6 +99,8 @@ bool foreign_open(foreign_archive *foreign, const source *in) {
     int error = read_all(in->fd, foreign->block, BLOCK_BYTES, &foreign->unread);
     if (error)
         return fail(in->name, "cannot read: %s", strerror(error));
+    if (is_lcz(foreign->block, foreign->unread))
+        return fail(in->name, "is in lcz format already; pipe it through lczcat to convert it");
     foreign->format = format_of(foreign->block, foreign->unread);
 
     if (is_gzip(foreign->block, foreign->unread))

@@ -15,16 +15,16 @@ typedef struct {
     foreign_archive foreign;
     packer pack;
     waiting_links waiting;
-} import;
+} conversion;
 
-static bool copy_data(const import *job, struct archive_entry *entry, data_sink sink) {
+static bool copy_data(const conversion *job, struct archive_entry *entry, data_sink sink) {
     const char *cause = NULL;
     return copy_member_data(job->foreign.archive, entry, &sink, &cause) ||
            (cause && fail(job->in->name, "%s: %s", archive_entry_pathname(entry), cause));
 }
 
 /* A tar header holds the size, which a zip inside a compressed file may give only afterwards. */
-static bool add_unsized(import *job, struct archive_entry *entry) {
+static bool add_unsized(conversion *job, struct archive_entry *entry) {
     int spool = -1;
     if (!spool_open(&spool))
         return false;
@@ -37,7 +37,7 @@ static bool add_unsized(import *job, struct archive_entry *entry) {
     return ok;
 }
 
-static bool add_member(import *job, struct archive_entry *entry) {
+static bool add_member(conversion *job, struct archive_entry *entry) {
     if (!member_has_data(entry))
         return packer_add(&job->pack, entry);
     if (!archive_entry_size_is_set(entry))
@@ -45,7 +45,7 @@ static bool add_member(import *job, struct archive_entry *entry) {
     return packer_add(&job->pack, entry) && copy_data(job, entry, packer_sink(&job->pack));
 }
 
-static bool add_cpio_member(import *job, struct archive_entry *entry) {
+static bool add_cpio_member(conversion *job, struct archive_entry *entry) {
     bool held = false;
     if (!links_hold(&job->waiting, entry, &held))
         return false;
@@ -58,7 +58,7 @@ static bool add_cpio_member(import *job, struct archive_entry *entry) {
     return links_add_group(earlier, pack, archive_entry_pathname(entry));
 }
 
-static bool add_entry(import *job, struct archive_entry *entry) {
+static bool add_entry(conversion *job, struct archive_entry *entry) {
     const char *name = archive_entry_pathname(entry);
     if (!name)
         return fail(job->in->name, "a member's name is not in the character set that it claims");
@@ -69,7 +69,7 @@ static bool add_entry(import *job, struct archive_entry *entry) {
     return (job->foreign.format == ARCHIVE_FORMAT_CPIO ? add_cpio_member : add_member)(job, entry);
 }
 
-static bool add_all(import *job) {
+static bool add_all(conversion *job) {
     struct archive *archive = job->foreign.archive;
     for (;;) {
         struct archive_entry *entry = NULL;
@@ -84,7 +84,7 @@ static bool add_all(import *job) {
 }
 
 bool import_archive(const settings *chosen, const source *in) {
-import job = {.in = in };
+    conversion job = {.in = in};
     if (!packer_open(&job.pack, chosen, in))
         return false;
     bool ok = foreign_open(&job.foreign, in);

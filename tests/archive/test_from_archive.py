@@ -96,6 +96,7 @@ def test_a_wrong_crc_in_a_zip_is_refused() -> None:
         ("tar czf in data; truncate -s -100 in", "truncated"),
         ("tar cf in data; truncate -s 100000 in", "truncated"),
         ("cp data in", "unrecognized"),
+        ("tar -I lcz -cf in data", "pipe it through lczcat"),
         ("touch in", "unrecognized"),
         ("printf '#mtree\\n./data type=file size=9\\n' > in", "unrecognized"),
     ],

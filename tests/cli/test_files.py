@@ -84,7 +84,7 @@ def test_messages_escape_names() -> None:
 def test_one_bad_file_does_not_stop_the_rest() -> None:
     text = messages("mkdir folder; lcz missing folder data")
     assert "missing: cannot open" in text
-    assert "folder: is a directory" in text
+    assert "folder: is a directory; -r takes the files in it, --tar archives it" in text
     assert restores("data.lcz")
 
 
