@@ -107,7 +107,7 @@ void lcz_accelerator_consider(lcz_accelerator *accelerator, const lcz_pace *pace
         report_unusable(accelerator);
     } else if (!lcz_gpu_pays(pace, state == LCZ_GPU_READY)) {
         if (pace->elapsed_ns >= COLD_MS * LCZ_MILLISECOND)
-            accelerator->report = "cpu (a GPU would not have been faster)";
+            accelerator->report = "cpu (a GPU was not expected to be faster)";
     } else if (state == LCZ_GPU_READY) {
         activate(accelerator);
     } else {
