@@ -37,7 +37,7 @@ struct lcz_decode_queue {
     uint32_t max_raw_size;
     uint32_t drawn;
     uint32_t finished; /* items that the lean kernel decoded, and then emptied */
-    uint32_t starved; /* set when the memory holds no block, so that nothing was decoded */
+    uint32_t starved;  /* set when the memory holds no block, so that nothing was decoded */
 };
 
 LCZ_INLINE lcz_decode_item *lcz_decode_items(lcz_decode_queue *queue) {

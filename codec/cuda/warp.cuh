@@ -10,7 +10,8 @@
 #endif
 
 #define LCZ_DEVICE static __device__ __forceinline__
-/* Not inlined, so that its values are not hoisted into a caller that must keep them across calls. */
+/* Not inlined, so that its values are not hoisted into a caller that must keep them across calls.
+ */
 #define LCZ_STEP static __device__ __noinline__
 
 enum : uint32_t { LCZ_LANES = 32 };

@@ -53,8 +53,9 @@ LCZ_DEVICE void lcz_work_start_load(uint8_t *work, const uint8_t *src, uint32_t 
             asm("createpolicy.fractional.L2::evict_normal.b64 %0;" : "=l"(policy));
 #pragma unroll 4
         for (uint32_t at = first; at < size; at += blockDim.x * LCZ_VECTOR_BYTES)
-            asm volatile("cp.async.cg.shared.global.L2::cache_hint [%0], [%1], 16, %2;" ::"r"(to + at),
-                         "l"(__cvta_generic_to_global(src + at)), "l"(policy));
+            asm volatile(
+                "cp.async.cg.shared.global.L2::cache_hint [%0], [%1], 16, %2;" ::"r"(to + at),
+                "l"(__cvta_generic_to_global(src + at)), "l"(policy));
         return;
     }
 #endif

@@ -58,7 +58,7 @@ TEAM_FN uint32_t eliminate_bytes(const uint8_t *bytes, uint32_t size, uint8_t *m
 
 /* `bits` has been trimmed. */
 TEAM_STEP bool encode_bitmap(lcz_team *team, payload_out *out, const uint32_t *bits,
-                              uint32_t count) {
+                             uint32_t count) {
     lcz_bitmap_header header = {0, {0, 0, 0}};
     uint8_t *header_block = payload_reserve(out, sizeof header);
     if (!header_block)
@@ -114,7 +114,7 @@ TEAM_FN bool restore_bytes(uint8_t *bytes, uint32_t size, const uint8_t *marks, 
 }
 
 TEAM_STEP bool decode_bitmap(lcz_team *team, payload_in *in, uint32_t *bits, uint32_t count,
-                              uint32_t *set) {
+                             uint32_t *set) {
     lcz_bitmap_header header;
     if (!payload_read(in, &header, sizeof header) || header.depth > LCZ_MAX_BITMAP_DEPTH)
         return false;

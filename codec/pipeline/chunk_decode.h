@@ -22,8 +22,7 @@ TEAM_STEP lcz_verdict decode_sections(lcz_team *team, payload_in *in, uint8_t *d
     team_is_near(team);
     for (uint32_t at = 0, sections = 0; at < size; sections++) {
         lcz_section_header section;
-        if (sections == LCZ_MAX_SECTIONS ||
-            !read_section_header(in, &section, dst + at, size - at))
+        if (sections == LCZ_MAX_SECTIONS || !read_section_header(in, &section, dst + at, size - at))
             return LCZ_VERDICT_MALFORMED;
         for (uint32_t field = 0; field < section.fields; field++) {
             const lcz_view view = field_view(&section, dst + at, field);

@@ -52,8 +52,8 @@ TEAM_FN void write_plain_bits(const uint32_t *classes, const uint32_t *distances
             EACH (i, RUN) {
                 const uint32_t bits = first + i < count ? class_bits(own[i]) : 0;
                 pending |= (whole[i] & ~(~0U << bits)) << held;
-                ROLLED for (held += bits; held >= 8; held -= 8, pending >>= 8)
-                    *next++ = (uint8_t)pending;
+                ROLLED for (held += bits; held >= 8; held -= 8, pending >>= 8) *next++ =
+                    (uint8_t)pending;
             }
         }
         if (held)
@@ -79,8 +79,7 @@ TEAM_FN bool read_plain_bits(uint32_t *classes, uint32_t count, const uint8_t *b
             EACH (i, RUN) {
                 const uint32_t own = first + i < count ? run[i] : 0;
                 const uint32_t bits = class_bits(own);
-                ROLLED for (; held < bits; held += 8)
-                    pending |= (uint32_t)*next++ << held;
+                ROLLED for (; held < bits; held += 8) pending |= (uint32_t)*next++ << held;
                 run[i] = (own - 16 * bits) << bits | (pending & ~(~0U << bits));
                 bad = bad || own >= LCZ_DISTANCE_CLASSES;
                 pending >>= bits;
@@ -94,7 +93,7 @@ TEAM_FN bool read_plain_bits(uint32_t *classes, uint32_t count, const uint8_t *b
 
 /* team->dense has a distance for each element that team->mask marks. */
 TEAM_STEP bool encode_distances(lcz_team *team, payload_out *out, uint32_t count,
-                                 uint32_t matched) {
+                                uint32_t matched) {
     uint32_t *distances = (uint32_t *)team->values;
     uint32_t *classes = (uint32_t *)team->list;
     gather_marked_4((const uint32_t *)team->dense, team->mask, count, distances);

@@ -66,10 +66,11 @@ TEAM_STEP lcz_verdict W(decode_field)(lcz_team *team, payload_in *in, uint32_t c
     uint32_t lag;
     if (!W(decode_mask)(team, in, header.mask, count, &masked) ||
         !W(decode_patches)(team, in, &header, value_count, &tiles) ||
-        (header.distinct && !CALL_STEP(W(decode_series), team, in, values, value_count, NULL, 0, &lag)) ||
+        (header.distinct &&
+         !CALL_STEP(W(decode_series), team, in, values, value_count, NULL, 0, &lag)) ||
         in->at - start != header.series_at ||
-        !CALL_STEP(W(decode_series), team, in, elements, count, header.mask ? team->mask : NULL, masked,
-                          &lag) ||
+        !CALL_STEP(W(decode_series), team, in, elements, count, header.mask ? team->mask : NULL,
+                   masked, &lag) ||
         in->at - start != header.size)
         return LCZ_VERDICT_MALFORMED;
     if (header.map)

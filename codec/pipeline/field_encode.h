@@ -77,11 +77,12 @@ TEAM_FN bool W(encode_values)(lcz_team *team, payload_out *out, const lcz_field_
         return false;
     header->patched = header->map && patched;
     const lcz_series_plan side = side_plan(team, 4);
-    return !header->distinct || CALL_STEP(W(encode_series), team, out, values, count, NULL, 0, &side);
+    return !header->distinct ||
+           CALL_STEP(W(encode_series), team, out, values, count, NULL, 0, &side);
 }
 
 TEAM_STEP bool W(encode_field)(lcz_team *team, payload_out *out, const lcz_field_plan *plan,
-                                const lcz_field_job *given) {
+                               const lcz_field_job *given) {
     team_is_near(team);
     lcz_field_job job = *given;
     const uint32_t start = out->at;
@@ -112,8 +113,8 @@ TEAM_STEP bool W(encode_field)(lcz_team *team, payload_out *out, const lcz_field
     if (masked && !holds_already)
         W(hold)(team, (WORD *)team->work, count, series.stride, team->mask);
     header.series_at = out->at - start;
-    if (!CALL_STEP(W(encode_series), team, out, (WORD *)team->work, count, masked ? team->mask : NULL, masked,
-                          &series))
+    if (!CALL_STEP(W(encode_series), team, out, (WORD *)team->work, count,
+                   masked ? team->mask : NULL, masked, &series))
         return false;
     header.size = out->at - start;
     if (TEAM_RANK == 0)

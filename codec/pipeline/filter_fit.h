@@ -120,7 +120,7 @@ TEAM_STAGE void W(fit_filter)(lcz_team *team, const WORD *elements, uint32_t cou
 
 /* Fits the filters to the differences, applies them and writes them. */
 TEAM_STEP bool W(encode_filters)(lcz_team *team, payload_out *out, WORD *elements, uint32_t count,
-                                  const uint32_t *mask, const lcz_series_plan *plan) {
+                                 const uint32_t *mask, const lcz_series_plan *plan) {
     filter_fit *fit = (filter_fit *)team->spare;
     lcz_filters *filters = &fit->filters;
     team_sync();

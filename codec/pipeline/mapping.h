@@ -74,7 +74,7 @@ TEAM_FN uint32_t W(map_groups)(lcz_team *team, W(map) map, uint32_t form, WORD *
 /* Replaces the elements by their integers, and writes the grids and the patches. Masked elements
  * get no patch. */
 TEAM_STEP bool W(encode_map)(lcz_team *team, payload_out *out, const lcz_field_plan *plan,
-                              WORD *elements, uint32_t count, const uint32_t *mask, bool *patched) {
+                             WORD *elements, uint32_t count, const uint32_t *mask, bool *patched) {
     team_is_near(team);
     const W(map) map = W(make_map)(plan->map, plan->shift, &plan->constants);
     uint8_t *tiles = NULL;
@@ -125,8 +125,8 @@ TEAM_FN void W(unmap_groups)(W(map) map, uint32_t form, WORD *elements, uint32_t
 }
 
 TEAM_STEP void W(undo_map)(lcz_team *team, const lcz_field_header *header,
-                            const lcz_field_constants *constants, WORD *elements, uint32_t count,
-                            const uint8_t *tiles) {
+                           const lcz_field_constants *constants, WORD *elements, uint32_t count,
+                           const uint8_t *tiles) {
     const W(map) map = W(make_map)(header->map, header->shift, constants);
     BY_MAP_FORM(map.form, W(unmap_groups)(map, form, elements, count, tiles))
     team_sync();

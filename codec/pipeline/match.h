@@ -29,7 +29,8 @@ TEAM_FN uint32_t W(best_match)(const WORD *elements, uint32_t at, uint32_t count
     uint32_t best = 2 * again >= shortest ? last : 0;
     uint32_t best_length = best ? again + shortest / 2 : shortest - 1;
     uint32_t place = earlier[at];
-    for (uint32_t step = 0; place && step < MATCH_CHAIN && best_length < MATCH_LONG_ENOUGH; step++) {
+    for (uint32_t step = 0; place && step < MATCH_CHAIN && best_length < MATCH_LONG_ENOUGH;
+         step++) {
         uint32_t length = W(match_length)(elements, at, at + 1 - place, count);
         if (length > best_length) {
             best = at + 1 - place;
@@ -80,8 +81,7 @@ TEAM_FN void W(match_runs)(lcz_team *team, const WORD *elements, uint32_t count,
         bool matched = false;
         for (uint32_t at = segment * MATCH_SEGMENT; at < end; at++) {
             if (!matched || AT(elements, at) != AT(elements, at - last)) {
-                uint32_t distance =
-                    W(best_match)(elements, at, count, earlier, last, shortest);
+                uint32_t distance = W(best_match)(elements, at, count, earlier, last, shortest);
                 matched = distance != 0;
                 last = matched ? distance : last;
             }

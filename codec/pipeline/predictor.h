@@ -30,8 +30,7 @@ TEAM_FN uint32_t candidate_lags(uint32_t candidate, const lcz_series_plan *plan,
 }
 
 /* The first of a few places for a spot that is not wholly masked. */
-TEAM_FN uint32_t spot_start(uint32_t spot, uint32_t spots, uint32_t count,
-                               const uint32_t *mask) {
+TEAM_FN uint32_t spot_start(uint32_t spot, uint32_t spots, uint32_t count, const uint32_t *mask) {
     const uint32_t places = sampled_count(count) / SPOT_ELEMENTS;
     const uint32_t first = spot_place(spot, spots, places - 1);
     uint32_t start = first * SPOT_ELEMENTS;
@@ -177,7 +176,8 @@ TEAM_STEP uint32_t W(choose_lags)(lcz_team *team, const WORD *elements, uint32_t
     const lcz_predictor *candidates = team->side.search.candidates;
     uint32_t best = UINT32_MAX;
     PART_FOR (i, plan->predictors)
-        best = candidates[i].lag_count > LCZ_MAX_LAGS ? best : min_u32(best, candidates[i].cost << 5 | i);
+        best = candidates[i].lag_count > LCZ_MAX_LAGS ? best
+                                                      : min_u32(best, candidates[i].cost << 5 | i);
     best = part_min(best);
     EACH (i, LCZ_MAX_LAGS)
         header->lags[i] = candidates[best % 32].lags[i];

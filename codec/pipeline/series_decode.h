@@ -46,7 +46,7 @@ TEAM_FN bool W(decode_residuals)(lcz_team *team, payload_in *in, lcz_series *ser
 
 /* Masked cells come out as the value `*first_lag` before them, or as zero without lags. */
 TEAM_STEP bool W(decode_series)(lcz_team *team, payload_in *in, WORD *elements, uint32_t count,
-                                 const uint32_t *mask, uint32_t masked, uint32_t *first_lag) {
+                                const uint32_t *mask, uint32_t masked, uint32_t *first_lag) {
     team_is_near(team);
     lcz_series_header header;
     if (!payload_read(in, &header, sizeof header) || !series_header_valid(&header, count))

@@ -12,7 +12,8 @@ TEAM_FN uint32_t series_tile_log(const lcz_team *team, uint32_t width, bool weig
            (weights && width > 1 && team->effort.long_weight_tiles);
 }
 
-TEAM_FN void set_entropy_shape(const lcz_team *team, lcz_series *series, uint32_t width, bool weights) {
+TEAM_FN void set_entropy_shape(const lcz_team *team, lcz_series *series, uint32_t width,
+                               bool weights) {
     bool one_table = series->tables == 1;
     series->last_plain = !one_table   ? (uint32_t)ADAPTIVE_LAST_PLAIN
                          : width == 1 ? 255
@@ -112,8 +113,8 @@ TEAM_FN WORD W(choose_levels)(lcz_team *team, lcz_series *series, const lcz_seri
 
 /* Masked cells hold the value one stride before them. The elements are destroyed. */
 TEAM_STEP bool W(encode_series)(lcz_team *team, payload_out *out, WORD *elements, uint32_t count,
-                                 const uint32_t *mask, uint32_t masked,
-                                 const lcz_series_plan *plan) {
+                                const uint32_t *mask, uint32_t masked,
+                                const lcz_series_plan *plan) {
     team_is_near(team);
     lcz_series_header header = {{0, 0, 0, 0}, 0, 0, 0, 0, 0, 0};
     if (masked == count)
@@ -151,5 +152,6 @@ TEAM_STEP bool W(encode_series)(lcz_team *team, payload_out *out, WORD *elements
     if (TEAM_RANK == 0)
         copy_header(header_block, &header, sizeof header);
     series.escape_bytes = W(pack)(team, &series, bias, low);
-    return !series.tables || CALL_STEP(encode_tiles, team, out, &series, WIDTH, low_at, entropy_block);
+    return !series.tables ||
+           CALL_STEP(encode_tiles, team, out, &series, WIDTH, low_at, entropy_block);
 }

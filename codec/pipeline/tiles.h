@@ -16,9 +16,13 @@ TEAM_FN uint8_t *tile_region_end(const lcz_team *team, const lcz_series *series,
 TEAM_FN lcz_tile tile_of(const lcz_team *team, const lcz_series *series, uint32_t width,
                          uint32_t index) {
     uint32_t first = index << series->tile_log;
-    lcz_tile tile = {series->elements, team->levels, width, first,
+    lcz_tile tile = {series->elements,
+                     team->levels,
+                     width,
+                     first,
                      min_u32(first + (1U << series->tile_log), group_count(series->count)),
-                     series->tables, series->precision};
+                     series->tables,
+                     series->precision};
     return tile;
 }
 
@@ -51,7 +55,7 @@ TEAM_FN bool write_tiles(lcz_team *team, payload_out *out, const lcz_series *ser
 /* Codes the symbols that packing left in the elements' place. `out` stands behind the low bits,
  * whose end moves into the states. */
 TEAM_STEP bool encode_tiles(lcz_team *team, payload_out *out, const lcz_series *series,
-                             uint32_t width, uint32_t low_at, uint8_t *header_block) {
+                            uint32_t width, uint32_t low_at, uint8_t *header_block) {
     team_is_near(team);
     lcz_symbol_tables *symbols = &team->side.symbols;
     lcz_entropy_header header = {series->escape_bytes,
@@ -72,8 +76,9 @@ TEAM_STEP bool encode_tiles(lcz_team *team, payload_out *out, const lcz_series *
         lcz_tile tile = tile_of(team, series, width, index);
         uint32_t at = seed_at + index * LCZ_SEED_BYTES;
         uint8_t *end = tile_region_end(team, series, index);
-        uint32_t size = rans_encode_tile(team, &tile, out->base + low_at + min_u32(at, series->low.end),
-                                         minus_or_zero(series->low.end, at), end);
+        uint32_t size =
+            rans_encode_tile(team, &tile, out->base + low_at + min_u32(at, series->low.end),
+                             minus_or_zero(series->low.end, at), end);
         PART_FOR (i, lcz_padded_size(size) - size)
             (end - lcz_padded_size(size))[i] = 0;
         if (PART_RANK == 0)
@@ -107,7 +112,7 @@ TEAM_FN bool entropy_header_valid(const lcz_entropy_header *header, uint32_t tab
 /* Leaves each group's symbols in its elements' place and the seeds in team->upper. Returns the
  * escaped bytes, or NULL. */
 TEAM_STEP const uint8_t *decode_tiles(lcz_team *team, payload_in *in, const lcz_series *series,
-                                       uint32_t width, const lcz_entropy_header *header) {
+                                      uint32_t width, const lcz_entropy_header *header) {
     team_is_near(team);
     const uint32_t tiles = tile_count(group_count(series->count), series->tile_log);
     const uint32_t codes_size = codes_bytes(header, series->tables);

@@ -96,8 +96,8 @@ TEAM_FN uint4 *W(vector_at)(const WORD *elements, uint32_t at) {
 
 TEAM_FN void W(load_line)(const WORD *elements, uint32_t line, CELL *cells) {
     EACH (i, LINE_CELLS / VECTOR_CELLS)
-        W(vector_cells)(*W(vector_at)(elements, line * LINE_ELEMENTS + i * RUN),
-                        cells + i * VECTOR_CELLS);
+        W(vector_cells)
+    (*W(vector_at)(elements, line * LINE_ELEMENTS + i * RUN), cells + i * VECTOR_CELLS);
 }
 
 TEAM_FN void W(store_line)(WORD *elements, uint32_t line, const CELL *cells) {

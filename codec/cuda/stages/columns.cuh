@@ -1,5 +1,5 @@
-/* Template: scans at a lag above 1, which run down the columns of a matrix that wide. A thread takes
- * a stretch of one column, or of 16 bytes of columns where the lag allows.
+/* Template: scans at a lag above 1, which run down the columns of a matrix that wide. A thread
+ * takes a stretch of one column, or of 16 bytes of columns where the lag allows.
  *
  * Every step is sum = (sum & keep) + value. Undoing a difference keeps the sum at unmasked
  * elements; holding keeps it at masked ones, whose values count as zero. */
@@ -41,7 +41,8 @@ TEAM_FN W(stretch)<CELLS> W(column_step)(const WORD *elements, const column_job 
     if (MASKED) {
         const uint32_t bits = job.mask[at / LCZ_GROUP] >> at % LCZ_GROUP;
         EACH (i, CELLS) {
-            const CELL masked = CELLS == 1 ? 0 - (CELL)(bits & 1) : W(bit_lanes)(bits >> i * PER_CELL);
+            const CELL masked =
+                CELLS == 1 ? 0 - (CELL)(bits & 1) : W(bit_lanes)(bits >> i * PER_CELL);
             step.keep[i] = job.holds ? masked : ~masked;
             step.sum[i] &= ~masked;
         }
@@ -52,9 +53,9 @@ TEAM_FN W(stretch)<CELLS> W(column_step)(const WORD *elements, const column_job 
 /* Loads a few rows ahead, since the stores would else keep each load waiting. */
 template <uint32_t CELLS, bool MASKED, bool STORES>
 TEAM_FN void W(walk_column)(WORD *elements, const column_job &job, uint32_t at, uint32_t end,
-                            W(stretch)<CELLS> *state) {
+                            W(stretch) < CELLS > *state) {
     constexpr uint32_t BATCH = CELLS == 1 ? 8 : 4;
-    auto take = [&](const W(stretch)<CELLS> &step, uint32_t place) {
+    auto take = [&](const W(stretch) < CELLS > &step, uint32_t place) {
         state->extend(step);
         if constexpr (STORES && CELLS == 1)
             AT(elements, place) = (WORD)state->sum[0];
@@ -69,14 +70,14 @@ TEAM_FN void W(walk_column)(WORD *elements, const column_job &job, uint32_t at, 
             take(steps[i], at + i * job.lag);
     }
     ROLLED for (; at < end; at += job.lag)
-        take(W(column_step)<CELLS, MASKED>(elements, job, at), at);
+        take(W(column_step) < CELLS, MASKED > (elements, job, at), at);
 }
 
 /* Turns each thread's stretch into that of all stretches above it in its column. */
 template <uint32_t CELLS>
 TEAM_FN void W(join_stretches)(lcz_team *team, uint32_t columns, uint32_t threads,
-                               W(stretch)<CELLS> *own) {
-    W(stretch)<CELLS> *all = (W(stretch)<CELLS> *)team->spare;
+                               W(stretch) < CELLS > *own) {
+    W(stretch)<CELLS> *all = (W(stretch) < CELLS > *)team->spare;
     all[TEAM_RANK] = *own;
     team_sync();
     own->reset();

@@ -13,7 +13,8 @@ TEAM_FN void W(difference_rounds)(uint8_t *bytes, uint32_t count, uint32_t lag,
     auto vector = [=](int32_t first, uint32_t i) {
         return (uint4 *)(bytes + (int32_t)lcz_swizzle((uint32_t)first) + (int32_t)i * step);
     };
-    ROLLED for (int32_t first = (size - 1) / round * round + (int32_t)(TEAM_RANK * LCZ_VECTOR_BYTES);
+    ROLLED for (int32_t first =
+                    (size - 1) / round * round + (int32_t)(TEAM_RANK * LCZ_VECTOR_BYTES);
                 first >= 0; first -= round) {
         uint4 own[BATCH] = {}, low[BATCH] = {}, high[BATCH] = {};
         uint32_t bits[BATCH] = {};
@@ -47,8 +48,9 @@ TEAM_STAGE void W(difference)(WORD *elements, uint32_t count, uint32_t lag, cons
     if (mask)
         W(difference_rounds)((uint8_t *)elements, count, lag, mask);
     else
-        in_own_space((uint8_t *)elements,
-                     [=](uint8_t *bytes) { W(difference_rounds)(bytes, count, lag, nullptr); });
+        in_own_space((uint8_t *)elements, [=](uint8_t *bytes) {
+            W(difference_rounds)(bytes, count, lag, nullptr);
+        });
     team_sync();
 }
 

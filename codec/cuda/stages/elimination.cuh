@@ -64,7 +64,7 @@ TEAM_STAGE void W(compact)(lcz_team * /*team*/, WORD *elements, uint32_t count,
 /* Spreads the first `kept_count` elements over the unmasked places. The others become zero. */
 TEAM_STAGE void W(expand)(lcz_team * /*team*/, WORD *elements, uint32_t count, const uint32_t *mask,
                           uint32_t kept_count) {
-    TEAM_ROUNDS_BACK(line, W(line_count)(count)) {
+    TEAM_ROUNDS_BACK (line, W(line_count)(count)) {
         CELL cells[LINE_CELLS] = {};
         uint32_t bits[LINE_GROUPS];
         const uint32_t kept = W(kept_in_line)(mask, line, count, bits);
@@ -84,8 +84,8 @@ TEAM_STAGE void W(expand)(lcz_team * /*team*/, WORD *elements, uint32_t count, c
     team_sync();
 }
 
-/* Copies the marked elements of `dense` to the start of `list`. Both are in global memory, so a warp
- * takes its marked groups a few at a time, with a lane to an element. */
+/* Copies the marked elements of `dense` to the start of `list`. Both are in global memory, so a
+ * warp takes its marked groups a few at a time, with a lane to an element. */
 TEAM_STAGE void W(gather_marked)(const WORD *dense, const uint32_t *marks, uint32_t count,
                                  WORD *list) {
     constexpr uint32_t BATCH = 6;
@@ -99,7 +99,8 @@ TEAM_STAGE void W(gather_marked)(const WORD *dense, const uint32_t *marks, uint3
             EACH (i, BATCH) {
                 const uint32_t lane = bit_length32(left | 1) - 1;
                 const uint32_t own = lcz_lanes_shuffle(left ? bits : 0, lane);
-                const uint32_t place = lcz_lanes_shuffle(rank, lane) + count_bits(own & lcz_lanes_below());
+                const uint32_t place =
+                    lcz_lanes_shuffle(rank, lane) + count_bits(own & lcz_lanes_below());
                 places[i] = own >> lcz_lane() & 1 ? place : UINT32_MAX;
                 if (places[i] != UINT32_MAX)
                     values[i] = AT(dense, (group - lcz_lane() + lane) * LCZ_GROUP + lcz_lane());

@@ -89,7 +89,7 @@ TEAM_STAGE bool W(copy_matches)(lcz_team *team, WORD *elements, uint32_t count,
             ranks[group] = rank;
     }
     bool wrong = false;
-    STRIDED_FOR(first, 0, count, SOURCE_BATCH * TEAM_SIZE) {
+    STRIDED_FOR (first, 0, count, SOURCE_BATCH * TEAM_SIZE) {
         uint32_t sources[SOURCE_BATCH];
         team_sync();
         EACH (i, SOURCE_BATCH) {

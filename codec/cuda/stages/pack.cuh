@@ -9,7 +9,8 @@ TEAM_FN uint32_t W(group_level)(const CELL *cells, bool entropy) {
     CELL eight[QUARTER];
     CELL all = 0;
     EACH (i, QUARTER)
-        all |= eight[i] = cells[i] | cells[i + QUARTER] | cells[i + 2 * QUARTER] | cells[i + 3 * QUARTER];
+        all |= eight[i] =
+            cells[i] | cells[i + QUARTER] | cells[i + 2 * QUARTER] | cells[i + 3 * QUARTER];
     if (!entropy) {
         all |= WIDTH <= 2 ? all >> 16 : 0;
         return W(bit_length)((WORD)(WIDTH == 1 ? all | all >> 8 : all));
@@ -21,14 +22,15 @@ TEAM_FN uint32_t W(group_level)(const CELL *cells, bool entropy) {
 }
 
 /* Turns the elements into residuals, with zeros to the end of the last group, and leaves each
- * group's width, or for rANS its scale, in team->levels. A fused difference comes without a bias. */
-TEAM_STEP void W(measure_lines)(lcz_team *team, const lcz_series *series, const lcz_residual_form *given,
-                           bool entropy) {
+ * group's width, or for rANS its scale, in team->levels. A fused difference comes without a bias.
+ */
+TEAM_STEP void W(measure_lines)(lcz_team *team, const lcz_series *series,
+                                const lcz_residual_form *given, bool entropy) {
     team_is_near(team);
     const lcz_residual_form form = *given;
     WORD *elements = (WORD *)series->elements;
     const uint32_t count = series->count;
-    TEAM_ROUNDS_BACK(line, W(line_count)(count)) {
+    TEAM_ROUNDS_BACK (line, W(line_count)(count)) {
         const uint32_t first = line * LINE_ELEMENTS;
         CELL cells[LINE_CELLS] = {};
         CELL before = W(cell_of)((WORD)form.bias);
@@ -55,8 +57,7 @@ TEAM_STEP void W(measure_lines)(lcz_team *team, const lcz_series *series, const 
         W(store_line)(elements, line, cells);
         if (count - first < LINE_ELEMENTS) {
             keep_order();
-            ROLLED for (uint32_t i = count; i < first + LINE_ELEMENTS; i++)
-                AT(elements, i) = 0;
+            ROLLED for (uint32_t i = count; i < first + LINE_ELEMENTS; i++) AT(elements, i) = 0;
             keep_order();
             W(load_line)(elements, line, cells);
         }
@@ -117,7 +118,8 @@ TEAM_FN void W(byte_plane)(const CELL *cells, uint32_t index, uint32_t *words) {
 
 /* Each element's part above `bits`, or 255 if that is more. */
 TEAM_FN void W(high_bytes)(const CELL *cells, uint32_t bits, uint32_t *words) {
-    const uint32_t lanes = WIDTH < 4 ? packed_repeat(((1U << LANE_BITS) - 1) >> bits, LANE_BITS) : 0;
+    const uint32_t lanes =
+        WIDTH < 4 ? packed_repeat(((1U << LANE_BITS) - 1) >> bits, LANE_BITS) : 0;
     uint32_t highs[GROUP_CELLS];
     EACH (i, GROUP_CELLS) {
         const CELL high = cells[i] >> bits;
@@ -151,8 +153,7 @@ TEAM_FN void W(put_escapes)(const WORD *elements, uint32_t group, uint32_t bits,
                             uint32_t places, uint8_t *bytes, uint32_t *at) {
     ROLLED for (; places; places &= places - 1) {
         WORD high = W(high_part)(elements, group * LCZ_GROUP + lowest_bit(places), bias, bits);
-        ROLLED for (; high; high = (WORD)((uint64_t)high >> 8))
-            bytes[(*at)++] = (uint8_t)high;
+        ROLLED for (; high; high = (WORD)((uint64_t)high >> 8)) bytes[(*at)++] = (uint8_t)high;
     }
 }
 
@@ -162,9 +163,9 @@ TEAM_FN void W(put_symbols)(WORD *elements, uint32_t group, uint32_t last_plain,
     store_plane(W(vector_at)(elements, group * LCZ_GROUP),
                 W(vector_at)(elements, group * LCZ_GROUP + RUN), symbols);
     keep_order();
-    ROLLED for (uint32_t left = escapes.places; left; left &= left - 1)
-        *W(symbol_at)(elements, group, lowest_bit(left)) =
-            (uint8_t)(last_plain + escapes.size(lowest_bit(left)));
+    ROLLED for (uint32_t left = escapes.places; left; left &= left - 1) *
+        W(symbol_at)(elements, group, lowest_bit(left)) =
+        (uint8_t)(last_plain + escapes.size(lowest_bit(left)));
     keep_order();
 }
 
@@ -178,7 +179,8 @@ TEAM_FN void W(count_symbols)(uint32_t *counts, const WORD *elements, uint32_t g
 }
 
 template <bool SPLIT>
-TEAM_STEP uint32_t W(pack_lines)(lcz_team *team, const lcz_series *series, WORD bias, uint8_t *low) {
+TEAM_STEP uint32_t W(pack_lines)(lcz_team *team, const lcz_series *series, WORD bias,
+                                 uint8_t *low) {
     team_is_near(team);
     WORD *elements = (WORD *)series->elements;
     const uint32_t groups = group_count(series->count);
@@ -205,7 +207,8 @@ TEAM_STEP uint32_t W(pack_lines)(lcz_team *team, const lcz_series *series, WORD 
             W(high_bytes)(cells + i * GROUP_CELLS, bits, symbols[i]);
             escapes[i].places = group < groups ? escaping_symbols(symbols[i], last_plain) : 0;
             ROLLED for (uint32_t left = escapes[i].places; left; left &= left - 1) {
-                WORD high = W(high_part)(elements, group * LCZ_GROUP + lowest_bit(left), bias, bits);
+                WORD high =
+                    W(high_part)(elements, group * LCZ_GROUP + lowest_bit(left), bias, bits);
                 const uint32_t size = (W(bit_length)(high) + 7) / 8;
                 escapes[i].set_size(lowest_bit(left), size, WIDTH);
                 escape_bytes += size;
@@ -215,21 +218,24 @@ TEAM_STEP uint32_t W(pack_lines)(lcz_team *team, const lcz_series *series, WORD 
         const warp_planes planes = find_warp_planes(elements, line, LINE_ELEMENTS * WIDTH,
                                                     cursor.planes, 32 * (counts >> PLANE_SHIFT));
         EACH (i, SPLIT ? LINE_GROUPS : 0)
-            W(put_escapes)(elements, line * LINE_GROUPS + i, level_low_bits(levels[i], tables), bias,
-                           escapes[i].places, team->dense, &cursor.escapes);
+            W(put_escapes)
+        (elements, line * LINE_GROUPS + i, level_low_bits(levels[i], tables), bias,
+         escapes[i].places, team->dense, &cursor.escapes);
         lcz_lanes_sync();
         EACH (i, LINE_GROUPS)
-            W(put_low_bits)(planes, low_target{low}, &cursor, cells + i * GROUP_CELLS,
-                            level_low_bits(levels[i], tables));
+            W(put_low_bits)
+        (planes, low_target{low}, &cursor, cells + i * GROUP_CELLS,
+         level_low_bits(levels[i], tables));
         send_planes(planes, low);
         EACH (i, SPLIT ? LINE_GROUPS : 0) {
             if (line * LINE_GROUPS + i < groups)
-                W(put_symbols)(elements, line * LINE_GROUPS + i, last_plain, escapes[i], symbols[i]);
+                W(put_symbols)
+            (elements, line * LINE_GROUPS + i, last_plain, escapes[i], symbols[i]);
         }
-        STRIDED_FOR(group, line * LINE_GROUPS,
-                    SPLIT && counts_symbols ? min_u32((line + 1) * LINE_GROUPS, groups) : 0, 1)
-            W(count_symbols)(team->side.symbols.counts[level_table(team->levels[group], tables)],
-                             elements, group);
+        STRIDED_FOR (group, line * LINE_GROUPS,
+                     SPLIT && counts_symbols ? min_u32((line + 1) * LINE_GROUPS, groups) : 0, 1)
+            W(count_symbols)
+        (team->side.symbols.counts[level_table(team->levels[group], tables)], elements, group);
     }
     team_sync();
     return done.escapes;
@@ -238,6 +244,6 @@ TEAM_STEP uint32_t W(pack_lines)(lcz_team *team, const lcz_series *series, WORD 
 /* Writes the low bits. With tables it leaves the symbols in the elements' place, counted, and the
  * escapes in team->dense, and returns their size. */
 TEAM_FN uint32_t W(pack)(lcz_team *team, const lcz_series *series, WORD bias, uint8_t *low) {
-    return series->tables ? CALL_STEP(W(pack_lines)<true>, team, series, bias, low)
-                          : CALL_STEP(W(pack_lines)<false>, team, series, bias, low);
+    return series->tables ? CALL_STEP(W(pack_lines) < true >, team, series, bias, low)
+                          : CALL_STEP(W(pack_lines) < false >, team, series, bias, low);
 }

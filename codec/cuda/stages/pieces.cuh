@@ -91,7 +91,8 @@ TEAM_FN void send_planes(const warp_planes &planes, uint8_t *low) {
 /* `size` bits of each of the 32 bytes, folded into `size` words. */
 TEAM_FN void fold_bits(const uint32_t *words, uint32_t shift, uint32_t size, uint32_t *folded) {
     EACH (i, PLANE_WORDS) {
-        const uint32_t own = (words[i] >> shift & packed_repeat((1U << size) - 1, 8)) << i / size * size;
+        const uint32_t own = (words[i] >> shift & packed_repeat((1U << size) - 1, 8))
+                             << i / size * size;
         folded[i % size] = i < size ? own : folded[i % size] + own;
     }
 }
@@ -99,7 +100,8 @@ TEAM_FN void fold_bits(const uint32_t *words, uint32_t shift, uint32_t size, uin
 TEAM_FN void unfold_bits(const uint32_t *folded, uint32_t shift, uint32_t size, uint32_t *words) {
     const uint32_t scale = 1U << shift;
     EACH (i, PLANE_WORDS)
-        words[i] += (folded[i % size] >> i / size * size & packed_repeat((1U << size) - 1, 8)) * scale;
+        words[i] +=
+            (folded[i % size] >> i / size * size & packed_repeat((1U << size) - 1, 8)) * scale;
 }
 
 /* Low bits in plain memory. Like any such target or source, it gives a piece's place by offset. */
@@ -117,7 +119,8 @@ TEAM_FN void put_pieces(const Target &target, piece_cursor *cursor, const uint32
     uint32_t folded[4];
     if (bits & 4) {
         fold_bits(words, 0, 4, folded);
-        *(uint4 *)target.at(cursor->nibbles) = make_uint4(folded[0], folded[1], folded[2], folded[3]);
+        *(uint4 *)target.at(cursor->nibbles) =
+            make_uint4(folded[0], folded[1], folded[2], folded[3]);
         cursor->nibbles += 16;
     }
     if (bits & 2) {
@@ -144,7 +147,7 @@ struct low_source {
 
 TEAM_FN void fetch_planes(const warp_planes &planes, const low_source &source) {
     constexpr uint32_t BATCH = 6, STEP = 16 * LCZ_LANES;
-    STRIDED_FOR(first, planes.first + 16 * lcz_lane(), planes.end, BATCH * STEP) {
+    STRIDED_FOR (first, planes.first + 16 * lcz_lane(), planes.end, BATCH * STEP) {
         uint4 vectors[BATCH] = {};
         EACH (i, BATCH) {
             if (first + i * STEP < planes.end)

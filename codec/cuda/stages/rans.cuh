@@ -27,7 +27,8 @@ struct alignas(16) encoder_entry {
     uint32_t others_and_shift; /* slots - frequency above bit 16 */
 };
 
-TEAM_FN void rans_prepare_encoder(lcz_team *team, uint32_t tables, uint32_t alphabet, uint32_t precision) {
+TEAM_FN void rans_prepare_encoder(lcz_team *team, uint32_t tables, uint32_t alphabet,
+                                  uint32_t precision) {
     const lcz_symbol_tables *symbols = &team->side.symbols;
     TEAM_FOR (i, tables * alphabet) {
         const uint32_t table = i % tables;
@@ -38,7 +39,8 @@ TEAM_FN void rans_prepare_encoder(lcz_team *team, uint32_t tables, uint32_t alph
         /* Long division of 2^(shift + 32) - 1, 16 bits at a time. */
         const uint32_t divisor = max_u32(frequency, 1);
         const uint32_t upper = (0x10000U << shift) - 1;
-        const uint32_t quotient = upper / divisor << 16 | (upper % divisor << 16 | 0xFFFF) / divisor;
+        const uint32_t quotient =
+            upper / divisor << 16 | (upper % divisor << 16 | 0xFFFF) / divisor;
         ((encoder_entry *)team->spare)[256 * table + symbol] = {
             frequency << (31 - precision), quotient + (frequency > 1),
             symbols->starts[table][symbol] + (frequency > 1 ? 0 : others), others << 16 | shift};
@@ -78,7 +80,8 @@ TEAM_FN encoder_entry find_entry(near_address tables, uint32_t group, uint32_t s
 }
 
 /* `at` counts back from `end`, in words. */
-TEAM_FN uint32_t push_symbol(uint32_t state, const encoder_entry &entry, uint16_t *end, int32_t *at) {
+TEAM_FN uint32_t push_symbol(uint32_t state, const encoder_entry &entry, uint16_t *end,
+                             int32_t *at) {
     const bool full = state >= entry.limit;
     const uint32_t lanes = lcz_lanes_ballot(full);
     *at -= (int32_t)count_bits(lanes);
@@ -129,7 +132,8 @@ TEAM_FN uint32_t rans_encode_tile(lcz_team *team, const lcz_tile *tile, const ui
     return (uint32_t)(end - (uint8_t *)words);
 }
 
-/* A thread fills 16 slots: it finds the first one's symbol by bisection, and walks on from there. */
+/* A thread fills 16 slots: it finds the first one's symbol by bisection, and walks on from there.
+ */
 TEAM_FN void rans_prepare_decoder(lcz_team *team, uint32_t tables, uint32_t alphabet,
                                   uint32_t precision) {
     constexpr uint32_t SLOTS = 16;
@@ -138,15 +142,14 @@ TEAM_FN void rans_prepare_decoder(lcz_team *team, uint32_t tables, uint32_t alph
         const uint16_t *frequencies = team->side.symbols.frequencies[index * SLOTS >> precision];
         const uint32_t first = index * SLOTS & ((1U << precision) - 1);
         uint32_t symbol = 0;
-        ROLLED for (uint32_t left = alphabet; left > 1; left -= left / 2)
-            symbol += starts[symbol + left / 2] <= first ? left / 2 : 0;
+        ROLLED for (uint32_t left = alphabet; left > 1; left -= left / 2) symbol +=
+            starts[symbol + left / 2] <= first ? left / 2 : 0;
         uint32_t frequency = frequencies[symbol];
         uint32_t place = first - starts[symbol];
         ROLLED for (uint32_t quad = 0; quad < SLOTS / 4; quad++) {
             uint32_t entries[4];
             EACH (i, 4) {
-                ROLLED for (; place == frequency; place = 0)
-                    frequency = frequencies[++symbol];
+                ROLLED for (; place == frequency; place = 0) frequency = frequencies[++symbol];
                 entries[i] = decoder_entry(symbol, place++, frequency);
             }
             ((uint4 *)team->spare)[index * (SLOTS / 4) + quad] =
@@ -210,7 +213,8 @@ TEAM_FN uint32_t pop_tile(const lcz_team *team, const lcz_tile &tile, const batc
                 own[i] = lcz_lanes_shuffle(tables, group + i);
             window->cover();
             EACH (i, RANS_BATCH)
-                state = pop_symbol(state, own[i], tile.precision, &window->at, &symbols.at(group, i));
+                state =
+                    pop_symbol(state, own[i], tile.precision, &window->at, &symbols.at(group, i));
         }
         ROLLED for (; group < end; group++) {
             window->cover();
@@ -228,9 +232,12 @@ TEAM_FN bool rans_decode_tile(lcz_team *team, const lcz_tile *tile, const uint8_
     uint32_t state = (uint32_t)halves[LCZ_GROUP + lcz_lane()] << 16 | halves[lcz_lane()];
     const uint32_t skip = lcz_misalignment(bytes);
     const near_address start = address_of(&team->side) + lcz_warp_index() * 2 * WINDOW_HALF_BYTES;
-    word_window window = {start, start + WINDOW_HALF_BYTES + skip,
+    word_window window = {start,
+                          start + WINDOW_HALF_BYTES + skip,
                           (const uint4 *)(bytes + 4 * LCZ_GROUP - skip),
-                          (int32_t)(size + skip - 4 * LCZ_GROUP), {}, {}};
+                          (int32_t)(size + skip - 4 * LCZ_GROUP),
+                          {},
+                          {}};
     window.upper = window.fetch();
     window.next = window.fetch();
     window.cover();

@@ -4,7 +4,7 @@ TEAM_FN void W(sort_by_network)(lcz_team *team, WORD *keys, uint32_t count) {
     WORD *near = (WORD *)&team->side;
     const uint32_t size = 1U << bit_length32(count - 1);
     TEAM_FOR (i, size)
-        near[i] = i < count ? keys[i] : (WORD)~(WORD)0;
+        near[i] = i < count ? keys[i] : (WORD) ~(WORD)0;
     team_sync();
     ROLLED for (uint32_t merged = 2; merged <= size; merged *= 2) {
         ROLLED for (uint32_t gap = merged / 2; gap > 0; gap /= 2) {
@@ -58,7 +58,7 @@ TEAM_FN void W(sort_digit)(lcz_team *team, const WORD *keys, WORD *sorted, uint3
         }
     }
     team_sync();
-    STRIDED_FOR(start, first, end, BATCH * LCZ_LANES) {
+    STRIDED_FOR (start, first, end, BATCH * LCZ_LANES) {
         WORD batch[BATCH];
         EACH (i, BATCH)
             batch[i] = keys[min_u32(start + i * LCZ_LANES + lcz_lane(), end - 1)];

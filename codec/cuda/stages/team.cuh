@@ -30,11 +30,11 @@
 #define ROLLED _Pragma("unroll 1")
 #define STRIDED_FOR(i, first, count, step)                                                         \
     ROLLED for (uint32_t i = (first), i##_end = (count); (i) < i##_end; (i) += (step))
-#define TEAM_FOR(i, count) STRIDED_FOR(i, TEAM_RANK, count, TEAM_SIZE)
-#define TEAM_ROUNDS(i, count) STRIDED_FOR(i, TEAM_RANK, (count) + TEAM_RANK, TEAM_SIZE)
-#define TEAM_PARTS(i, count) STRIDED_FOR(i, lcz_warp_index(), count, TEAM_WARPS)
-#define PART_FOR(i, count) STRIDED_FOR(i, PART_RANK, count, LCZ_LANES)
-#define PART_ROUNDS(i, count) STRIDED_FOR(i, PART_RANK, (count) + PART_RANK, LCZ_LANES)
+#define TEAM_FOR(i, count) STRIDED_FOR (i, TEAM_RANK, count, TEAM_SIZE)
+#define TEAM_ROUNDS(i, count) STRIDED_FOR (i, TEAM_RANK, (count) + TEAM_RANK, TEAM_SIZE)
+#define TEAM_PARTS(i, count) STRIDED_FOR (i, lcz_warp_index(), count, TEAM_WARPS)
+#define PART_FOR(i, count) STRIDED_FOR (i, PART_RANK, count, LCZ_LANES)
+#define PART_ROUNDS(i, count) STRIDED_FOR (i, PART_RANK, (count) + PART_RANK, LCZ_LANES)
 /* TEAM_ROUNDS from the last round to the first. `count` is not zero. */
 #define TEAM_ROUNDS_BACK(i, count)                                                                 \
     ROLLED for (uint32_t i = ((count)-1) / TEAM_SIZE * TEAM_SIZE + TEAM_RANK; (int32_t)(i) >= 0;   \
@@ -46,7 +46,11 @@
 #define AT(elements, index) (*element_at(elements, index))
 #define RUN ((uint32_t)(LCZ_VECTOR_BYTES / WIDTH))
 
-enum { TEAM_SAMPLE = 4, PART_SAMPLES = LCZ_LANES, TEAM_MAX_WARPS = LCZ_MAX_BLOCK_THREADS / LCZ_LANES };
+enum {
+    TEAM_SAMPLE = 4,
+    PART_SAMPLES = LCZ_LANES,
+    TEAM_MAX_WARPS = LCZ_MAX_BLOCK_THREADS / LCZ_LANES
+};
 
 template <typename T> TEAM_FN T *element_at(T *elements, uint32_t index) {
     return (T *)((const uint8_t *)elements + lcz_swizzle(index * (uint32_t)sizeof(T)));
@@ -123,7 +127,8 @@ TEAM_FN uint32_t fetch_part(uint32_t row) {
 }
 
 /* Zero must be neutral. */
-template <typename Reduce> TEAM_FN void team_reduce(uint32_t *values, uint32_t count, Reduce reduce) {
+template <typename Reduce>
+TEAM_FN void team_reduce(uint32_t *values, uint32_t count, Reduce reduce) {
     EACH (batch, (count + 3) / 4) {
         EACH (row, 4) {
             uint32_t part = 4 * batch + row < count ? reduce(values[4 * batch + row]) : 0;

@@ -5,7 +5,8 @@ TEAM_FN void W(start_elements)(const uint32_t *pieces, const uint32_t *symbols, 
                                uint32_t shift, CELL *cells) {
     EACH (i, GROUP_CELLS) {
 #if WIDTH == 1
-        cells[i] = pieces[i] | (split ? (symbols[i] & packed_repeat(255U >> shift, 8)) << shift : 0);
+        cells[i] =
+            pieces[i] | (split ? (symbols[i] & packed_repeat(255U >> shift, 8)) << shift : 0);
 #else
         const uint32_t word = i * PER_CELL / 4;
         const uint32_t selector = WIDTH == 2 ? 0x4140 + i % 2 * 0x202 : 0x4440 + i % 4;
@@ -31,8 +32,9 @@ TEAM_FN void W(push_plane)(const uint32_t *plane, CELL *cells) {
 
 /* Planes go in from the highest. `planes.at(offset)` gives the place of each half of one. */
 template <typename Planes>
-TEAM_FN void W(get_low_bits)(const Planes &planes, piece_cursor *cursor, const loaded_pieces &pieces,
-                             uint32_t bits, bool split, const uint32_t *symbols, CELL *cells) {
+TEAM_FN void W(get_low_bits)(const Planes &planes, piece_cursor *cursor,
+                             const loaded_pieces &pieces, uint32_t bits, bool split,
+                             const uint32_t *symbols, CELL *cells) {
     uint32_t words[PLANE_WORDS];
     const uint32_t first = cursor->planes;
     cursor->planes += bits / 8 * LCZ_GROUP;
@@ -74,8 +76,8 @@ TEAM_FN void W(undo_form)(const lcz_residual_form &form, CELL *cells, CELL *sum)
 
 template <bool SPLIT>
 TEAM_STEP bool W(unpack_lines)(lcz_team *team, const lcz_series *series,
-                                const lcz_residual_form *given, const uint8_t *low,
-                                const uint8_t *escape_block) {
+                               const lcz_residual_form *given, const uint8_t *low,
+                               const uint8_t *escape_block) {
     team_is_near(team);
     const lcz_residual_form form = *given;
     const low_source source = {low, team->upper, SPLIT ? series->seed_at : UINT32_MAX};
@@ -112,15 +114,17 @@ TEAM_STEP bool W(unpack_lines)(lcz_team *team, const lcz_series *series,
                                                     cursor.planes, 32 * (counts >> PLANE_SHIFT));
         fetch_planes(planes, source);
         EACH (i, LINE_GROUPS)
-            W(get_low_bits)(planes, &cursor, pieces[i], level_low_bits(levels[i], tables), SPLIT,
-                            symbols[i], cells + i * GROUP_CELLS);
+            W(get_low_bits)
+        (planes, &cursor, pieces[i], level_low_bits(levels[i], tables), SPLIT, symbols[i],
+         cells + i * GROUP_CELLS);
         lcz_lanes_sync();
         if (SPLIT && escape_bytes) {
             W(store_line)(elements, line, cells);
             keep_order();
             EACH (i, LINE_GROUPS)
-                W(get_escapes)(elements, line * LINE_GROUPS + i, level_low_bits(levels[i], tables),
-                               escapes[i], escape_block, &cursor.escapes, escapes_end);
+                W(get_escapes)
+            (elements, line * LINE_GROUPS + i, level_low_bits(levels[i], tables), escapes[i],
+             escape_block, &cursor.escapes, escapes_end);
             keep_order();
             W(load_line)(elements, line, cells);
         }
@@ -135,6 +139,6 @@ TEAM_STEP bool W(unpack_lines)(lcz_team *team, const lcz_series *series,
 /* The reverse of measure and pack. Returns whether the escapes were used up exactly. */
 TEAM_FN bool W(unpack)(lcz_team *team, const lcz_series *series, const lcz_residual_form *form,
                        const uint8_t *low, const uint8_t *escapes) {
-    return series->tables ? CALL_STEP(W(unpack_lines)<true>, team, series, form, low, escapes)
-                          : CALL_STEP(W(unpack_lines)<false>, team, series, form, low, escapes);
+    return series->tables ? CALL_STEP(W(unpack_lines) < true >, team, series, form, low, escapes)
+                          : CALL_STEP(W(unpack_lines) < false >, team, series, form, low, escapes);
 }

@@ -82,7 +82,7 @@ TEAM_STAGE void W(gather_view)(const lcz_view view, WORD *elements) {
                                 view.big_endian ? W(swap_vector)(vector) : vector;
                         });
     }
-    STRIDED_FOR(first, TEAM_RANK, view.step == WIDTH ? 0 : view.count, IN_FLIGHT * TEAM_SIZE) {
+    STRIDED_FOR (first, TEAM_RANK, view.step == WIDTH ? 0 : view.count, IN_FLIGHT * TEAM_SIZE) {
         WORD batch[IN_FLIGHT];
         EACH (i, IN_FLIGHT)
             batch[i] = W(load_loose)(view.first +

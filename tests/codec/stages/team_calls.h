@@ -76,7 +76,8 @@ TEAM_FN bool W(perform_unmap)(lcz_team *team, const stage_arguments *with, paylo
     const uint8_t *tiles = NULL;
     if (!W(decode_patches)(team, in, &header, with->count, &tiles))
         return false;
-    CALL_STEP(W(undo_map), team, &header, &with->field.constants, (WORD *)team->work, with->count, tiles);
+    CALL_STEP(W(undo_map), team, &header, &with->field.constants, (WORD *)team->work, with->count,
+              tiles);
     return in->at == in->end;
 }
 
@@ -119,16 +120,19 @@ TEAM_FN uint32_t W(perform_on_work)(lcz_team *team, stage_call *call, payload_ou
         W(perform_packing)(team, call, out);
         return 0;
     case STAGE_ENCODE_SERIES:
-        return CALL_STEP(W(encode_series), team, out, elements, count, mask, with->masked, &with->series);
+        return CALL_STEP(W(encode_series), team, out, elements, count, mask, with->masked,
+                         &with->series);
     case STAGE_DECODE_SERIES:
-        return CALL_STEP(W(decode_series), team, &in, elements, count, mask, with->masked, &found) &&
+        return CALL_STEP(W(decode_series), team, &in, elements, count, mask, with->masked,
+                         &found) &&
                in.at == in.end;
     case STAGE_SORT:
     case STAGE_HISTOGRAM:
         return W(perform_sorting)(team, call);
     case STAGE_MAP:
-        return CALL_STEP(W(encode_map), team, out, &with->field, elements, count, mask, &patched) ? patched
-                                                                                       : UINT32_MAX;
+        return CALL_STEP(W(encode_map), team, out, &with->field, elements, count, mask, &patched)
+                   ? patched
+                   : UINT32_MAX;
     case STAGE_UNMAP:
         return W(perform_unmap)(team, with, &in);
 #if WIDTH >= 4
