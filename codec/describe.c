@@ -65,7 +65,7 @@ static void say_map(phrase *text, const lcz_field_header *field,
 
 static void say_series(phrase *text, const lcz_series_header *series) {
     for (uint32_t i = 0; i < LCZ_MAX_LAGS && series->lags[i]; i++)
-        say(text, "%s%" PRIu32, i ? " and " : "differences at ", series->lags[i]);
+        say(text, "%s%" PRIu32, i ? " then " : "differences at ", series->lags[i]);
     say(text, "%s%s%s", series->lags[0] ? ", " : "", series->filtered ? "filtered, " : "",
         series->tables == 0   ? "bit packing"
         : series->tables == 1 ? "rANS"

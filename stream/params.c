@@ -75,9 +75,9 @@ bool lcz_params_set_type(lcz_params *params, const char *name, lcz_error *error)
     static const struct {
         const char *name;
         int width;
-    } types[] = {{"auto", 0}, {"u8", 1},  {"i8", 1},  {"f8", 1},   {"fp8", 1},
-                 {"u16", 2},  {"i16", 2}, {"f16", 2}, {"bf16", 2}, {"u32", 4},
-                 {"i32", 4},  {"f32", 4}, {"u64", 8}, {"i64", 8},  {"f64", 8}};
+    } types[] = {{"auto", 0}, {"u8", 1},  {"i8", 1},   {"fp8", 1}, {"u16", 2},
+                 {"i16", 2},  {"f16", 2}, {"bf16", 2}, {"u32", 4}, {"i32", 4},
+                 {"f32", 4},  {"u64", 8}, {"i64", 8},  {"f64", 8}};
     for (size_t i = 0; i < sizeof types / sizeof *types; i++) {
         size_t length = strlen(types[i].name);
         if (strncmp(name, types[i].name, length) != 0)
@@ -91,7 +91,7 @@ bool lcz_params_set_type(lcz_params *params, const char *name, lcz_error *error)
         return true;
     }
     return lcz_fail(error, LCZ_ERROR_ARGUMENT,
-                    "the type must be auto, u8 to u64, i8 to i64, f8 to f64 or bf16, with an "
+                    "the type must be auto, u8 to u64, i8 to i64, fp8, f16 to f64 or bf16, with an "
                     "optional be or le after it");
 }
 

@@ -59,17 +59,25 @@ TEAM_FN W(phase_range)
     return range;
 }
 
+/* The finest step that two groups show. One alone may straddle two grids. */
 TEAM_FN uint32_t W(tile_step)(const uint32_t *steps, uint32_t tile, uint32_t groups,
                               uint32_t usual) {
-    uint32_t step = 2 * EXPONENT_BIAS + 1;
-    EACH (i, GRID_GROUPS)
-        step = min_u32(step, steps[min_u32(tile * GRID_GROUPS + i, groups - 1)]);
+    uint32_t finest = 2 * EXPONENT_BIAS + 1;
+    uint32_t second = finest;
+    EACH (i, GRID_GROUPS) {
+        const uint32_t step = steps[min_u32(tile * GRID_GROUPS + i, groups - 1)];
+        second = min_u32(second, max_u32(finest, step));
+        finest = min_u32(finest, step);
+    }
+    const uint32_t step = second <= 2 * EXPONENT_BIAS && second > finest + 1 ? second : finest;
     return W(clamp_step)(step > 2 * EXPONENT_BIAS ? usual : step);
 }
 
-TEAM_FN WORD W(tile_origin)(const WORD *elements, uint32_t tile, uint32_t step) {
+/* Where a tile spans two grids, its middle lies on the one that has more of it. */
+TEAM_FN WORD W(tile_origin)(const WORD *elements, uint32_t count, uint32_t tile, uint32_t step) {
     SIGNED_WORD slack;
-    return W(phase_of)(AT(elements, tile * LCZ_GRID_TILE), step, &slack);
+    const uint32_t middle = min_u32(tile * LCZ_GRID_TILE + LCZ_GRID_TILE / 2, count - 1);
+    return W(phase_of)(AT(elements, middle), step, &slack);
 }
 
 /* Writes a word for each tile. The last group is padded. `usual` is the step for a tile that
@@ -85,22 +93,25 @@ TEAM_STAGE void W(find_grids)(lcz_team *team, const WORD *elements, uint32_t cou
     team_sync();
     TEAM_FOR (group, groups) {
         uint32_t step = W(tile_step)(steps, group / GRID_GROUPS, groups, usual);
-        WORD origin = W(tile_origin)(elements, group / GRID_GROUPS, step);
+        WORD origin = W(tile_origin)(elements, count, group / GRID_GROUPS, step);
         ranges[group] = W(group_phases)(elements, group, step, origin);
     }
     team_sync();
     TEAM_FOR (tile, grid_tiles(count)) {
         const SIGNED_WORD circle = (SIGNED_WORD)2 << FRACTION_BITS;
         W(phase_range) all = {-circle, circle};
-        /* A group that disagrees belongs to the next grid, and is left to the patches. */
+        /* From the middle on. A group that disagrees is on another grid, and is left to the
+         * patches. */
         EACH (i, GRID_GROUPS) {
-            W(phase_range) own = ranges[min_u32(tile * GRID_GROUPS + i, groups - 1)];
+            W(phase_range)
+            own = ranges[min_u32(tile * GRID_GROUPS + (i ^ GRID_GROUPS / 2), groups - 1)];
             own.low = own.low > all.low ? own.low : all.low;
             own.high = own.high < all.high ? own.high : all.high;
             all = own.low <= own.high ? own : all;
         }
         uint32_t step = W(tile_step)(steps, tile, groups, usual);
-        WORD middle = W(tile_origin)(elements, tile, step) + (WORD)((all.low + all.high) >> 1);
+        WORD middle =
+            W(tile_origin)(elements, count, tile, step) + (WORD)((all.low + all.high) >> 1);
         WORD phase = all.high - all.low < circle ? middle & (WORD)(circle - 1) : 0;
         W(store_word)(tiles + tile * WIDTH, (WORD)step << (FRACTION_BITS + 1) | phase);
     }

@@ -27,7 +27,7 @@ static const char *const steps[] = {
     "patches",
     "differences at 1,",
     "differences at 3",
-    "1 and 1",
+    "1 then 1",
     "and 360",
     "filtered",
     "bit packing",

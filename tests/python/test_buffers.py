@@ -146,7 +146,7 @@ def test_input_that_would_not_come_back_is_refused(data: Any, cause: str) -> Non
         ({"level": 5.0}, TypeError, "level must be an int"),
         ({"chunk_size": 5000}, ValueError, "power of two"),
         ({"type": "float"}, ValueError, "the type must be"),
-        ({"type": "f8"}, ValueError, "say 'f64'"),
+        ({"type": "f8"}, ValueError, "fp8, f16 to f64"),
         ({"device": 0}, TypeError, "device must be a str"),
         ({"device": "gpu:1000"}, lcz.GpuError, "(?i)gpu"),
         ({"levle": 1}, TypeError, "levle"),

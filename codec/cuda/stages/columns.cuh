@@ -6,6 +6,9 @@
 
 #ifndef LCZ_CODEC_CUDA_STAGES_COLUMNS_CUH
 #define LCZ_CODEC_CUDA_STAGES_COLUMNS_CUH
+#define STRETCH W(stretch)
+#define COLUMN_STEP W(column_step)
+
 struct column_job {
     uint32_t count, lag; /* in elements */
     const uint32_t *mask;
@@ -14,14 +17,14 @@ struct column_job {
 #endif
 
 /* The effect of a stretch on a sum that passes through it. */
-template <uint32_t CELLS> struct W(stretch) {
+template <uint32_t CELLS> struct STRETCH {
     CELL sum[CELLS], keep[CELLS];
 
     __device__ void reset() {
         EACH (i, CELLS)
             sum[i] = 0, keep[i] = ~(CELL)0;
     }
-    __device__ void extend(const W(stretch) & next) {
+    __device__ void extend(const STRETCH &next) {
         EACH (i, CELLS) {
             sum[i] = CELLS == 1 ? (sum[i] & next.keep[i]) + next.sum[i]
                                 : W(add_cells)(sum[i] & next.keep[i], next.sum[i]);
@@ -31,8 +34,8 @@ template <uint32_t CELLS> struct W(stretch) {
 };
 
 template <uint32_t CELLS, bool MASKED>
-TEAM_FN W(stretch)<CELLS> W(column_step)(const WORD *elements, const column_job &job, uint32_t at) {
-    W(stretch)<CELLS> step;
+TEAM_FN STRETCH<CELLS> COLUMN_STEP(const WORD *elements, const column_job &job, uint32_t at) {
+    STRETCH<CELLS> step;
     step.reset();
     if constexpr (CELLS == 1)
         step.sum[0] = AT(elements, at);
@@ -53,9 +56,9 @@ TEAM_FN W(stretch)<CELLS> W(column_step)(const WORD *elements, const column_job 
 /* Loads a few rows ahead, since the stores would else keep each load waiting. */
 template <uint32_t CELLS, bool MASKED, bool STORES>
 TEAM_FN void W(walk_column)(WORD *elements, const column_job &job, uint32_t at, uint32_t end,
-                            W(stretch) < CELLS > *state) {
+                            STRETCH<CELLS> *state) {
     constexpr uint32_t BATCH = CELLS == 1 ? 8 : 4;
-    auto take = [&](const W(stretch) < CELLS > &step, uint32_t place) {
+    auto take = [&](const STRETCH<CELLS> &step, uint32_t place) {
         state->extend(step);
         if constexpr (STORES && CELLS == 1)
             AT(elements, place) = (WORD)state->sum[0];
@@ -63,21 +66,20 @@ TEAM_FN void W(walk_column)(WORD *elements, const column_job &job, uint32_t at, 
             *W(vector_at)(elements, place) = W(cells_vector)(state->sum);
     };
     ROLLED for (; at + (BATCH - 1) * job.lag < end; at += BATCH * job.lag) {
-        W(stretch)<CELLS> steps[BATCH];
+        STRETCH<CELLS> steps[BATCH];
         EACH (i, BATCH)
-            steps[i] = W(column_step)<CELLS, MASKED>(elements, job, at + i * job.lag);
+            steps[i] = COLUMN_STEP<CELLS, MASKED>(elements, job, at + i * job.lag);
         EACH (i, BATCH)
             take(steps[i], at + i * job.lag);
     }
-    ROLLED for (; at < end; at += job.lag)
-        take(W(column_step) < CELLS, MASKED > (elements, job, at), at);
+    ROLLED for (; at < end; at += job.lag) take(COLUMN_STEP<CELLS, MASKED>(elements, job, at), at);
 }
 
 /* Turns each thread's stretch into that of all stretches above it in its column. */
 template <uint32_t CELLS>
 TEAM_FN void W(join_stretches)(lcz_team *team, uint32_t columns, uint32_t threads,
-                               W(stretch) < CELLS > *own) {
-    W(stretch)<CELLS> *all = (W(stretch) < CELLS > *)team->spare;
+                               STRETCH<CELLS> *own) {
+    STRETCH<CELLS> *all = (STRETCH<CELLS> *)team->spare;
     all[TEAM_RANK] = *own;
     team_sync();
     own->reset();
@@ -114,7 +116,7 @@ TEAM_FN void W(scan_stretches)(lcz_team *team, WORD *elements, column_job job) {
         const uint32_t first = index / columns * length;
         const uint32_t at = first + index % columns * ACROSS;
         const uint32_t end = index < stretches * columns ? min_u32(first + length, job.count) : 0;
-        W(stretch)<CELLS> state;
+        STRETCH<CELLS> state;
         state.reset();
         if (stretches > 1) {
             W(walk_column)<CELLS, MASKED, false>(elements, job, at, end, &state);

@@ -37,9 +37,6 @@ class Context:
         parameter = PARAMETERS[name][0]
         if isinstance(parameter, int):
             self.check(library.lcz_set(self.handle, parameter, _integer(name, value)))
-        elif name == "type" and value == "f8":
-            # The library counts bits and NumPy bytes, and the wrong width would cost much ratio.
-            raise ValueError("the type 'f8' is ambiguous: say 'f64' for NumPy's f8, or 'fp8'")
         elif isinstance(value, str):
             self.check(getattr(library, parameter)(self.handle, value.encode()))
         else:
