@@ -15,6 +15,8 @@ from pathlib import Path
 
 # The build's own compiler judges warnings; its flags need not mean anything to clang.
 COMPILER_FLAGS = ["-Wno-error", "-Wno-unknown-warning-option"]
+# The analyser's default of 225,000 states for each function takes minutes on the codec.
+COMPILER_FLAGS += ["-Xclang", "-analyzer-config", "-Xclang", "max-nodes=25000"]
 
 
 def host_commands(build: Path, within: list[Path]) -> dict[str, dict[str, str]]:

@@ -143,8 +143,8 @@ TEAM_FN uint8_t W(choose_mask)(const W(samples) * samples, const W(map) * map, u
     bool mostly = 8 * fills > 7 * SAMPLES && 2 * counts[0] <= SAMPLES - fills;
     /* As repeats, the runs of the fill value cost a jump at each edge. */
     bool cheap_edges = !apart || repeats > 2 * fills || counts[1] < 8 * repeats;
-    if (samples->has_fill &&
-        (fills > SAMPLES - SPOT_RUN || (WIDTH > 1 && (apart || common || runs || mostly))))
+    bool pays = apart || common || runs || mostly;
+    if (samples->has_fill && (fills > SAMPLES - SPOT_RUN || (pays && WIDTH > 1)))
         return repeating && cheap_edges ? LCZ_MASK_REPEAT : LCZ_MASK_FILL;
     return repeating ? LCZ_MASK_REPEAT : LCZ_MASK_NONE;
 }

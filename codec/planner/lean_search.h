@@ -49,8 +49,8 @@ TEAM_FN SIGNED_WORD W(spot_middle)(const WORD *values, uint32_t spot) {
     SIGNED_WORD most = least;
     EACH (i, SPOT_RUN) {
         const SIGNED_WORD x = (SIGNED_WORD)(values[spot * SPOT_RUN + i] - values[0]);
-        least = x < least ? x : least;
-        most = x > most ? x : most;
+        least = (SIGNED_WORD)(x < least ? x : least);
+        most = (SIGNED_WORD)(x > most ? x : most);
     }
     return (SIGNED_WORD)(least / 2 + most / 2);
 }

@@ -14,6 +14,7 @@ TEAM_FN float refine_step(const float *gaps, float step, float most) {
                         0}; /* gaps, those that fit, their steps, their errors in 1024ths */
     TEAM_FOR (i, GAPS) {
         const float steps = gaps[i] * inverse < most ? gaps[i] * inverse : 0;
+        // NOLINTNEXTLINE(bugprone-incorrect-roundings): never negative, and halves do not matter
         const int32_t whole = (int32_t)(steps + 0.5F);
         const int32_t error = (int32_t)((steps - (float)whole) * 1024);
         const uint32_t fits = 0 - (uint32_t)((uint32_t)(error + 200) < 400 && whole);

@@ -48,6 +48,7 @@ static void every_kind_round_trips_at_every_level(void) {
 static void sizes_around_every_boundary_round_trip(void) {
     static const uint32_t elements[] = {1, 16, 20, 32, 40, 80, 160, 256, 768, 1024, 4096, 8192};
     const size_t kinds = test_data_count();
+    CHECK(kinds > 0);
     for (uint32_t i = 0; i < 60 * sizeof elements / sizeof *elements; i++) {
         const test_data data = test_data_at(test_random_at(i, 1) % kinds);
         const uint32_t sizes[] = {0, data.width - 1, data.width, data.width + 1, 2 * data.width};

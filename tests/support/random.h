@@ -22,9 +22,9 @@ static inline uint64_t test_random_next(test_random *random) {
     return test_random_at(0, random->state++ * 0xD1342543DE82EF95U);
 }
 
-/* From 0 to bound - 1. */
+/* From 0 to bound - 1, or 0. */
 static inline uint64_t test_random_below(test_random *random, uint64_t bound) {
-    return test_random_next(random) % bound;
+    return bound ? test_random_next(random) % bound : 0;
 }
 
 /* Close to a normal distribution of mean 0 and deviation 1: the sum of three uniform numbers. */
