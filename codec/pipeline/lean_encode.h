@@ -35,7 +35,7 @@ TEAM_STAGE uint32_t W(encode_lean_field)(lcz_team *team, payload_out out, const 
     lcz_series_plan series = side_plan(team, 0);
     series.stride = lean_lag(plan, misfit, view.count);
     series.entropy = false;
-    if (!W(encode_series)(team, &out, elements, view.count, NULL, 0, &series))
+    if (!CALL_STEP(W(encode_series), team, &out, elements, view.count, NULL, 0, &series))
         return 0;
     header.size = out.at - start;
     if (TEAM_RANK == 0)

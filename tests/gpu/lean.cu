@@ -57,7 +57,7 @@ static void check_decoded_unaided(lcz_context *context, const Bytes &raw) {
 static void every_kind_of_data() {
     for (size_t index = 0; index < test_data_count(); index++) {
         test_data data = test_data_at(index);
-        size_t size = (quick ? index % 4 != 0 ? 2 * KIB : 64 * KIB : 200 * KIB) + index * 7;
+        size_t size = (!quick ? 200 * KIB : index % 4 == 0 ? 64 * KIB : 2 * KIB) + index * 7;
         TEST_CASE(index, "%s, %zu bytes", data.name, size);
         check_engines_agree(Context(1), sample(data.name, index, size));
     }

@@ -12,6 +12,18 @@ enum : uint32_t {
 static_assert(STRIDE_RUN_BYTES * LCZ_TEAM_THREADS >= LEAN_CHUNK_BYTES, "the runs must cover it");
 #endif
 
+/* A dot product picks out bytes and adds them at once. Where only the totals are wanted, the first
+ * byte of a column takes the cell's others with it. */
+template <uint32_t STRIDE, bool EACH_SUM>
+TEAM_FN CELL W(add_element)(CELL sum, CELL cell, uint32_t lane) {
+#if WIDTH == 1
+    const uint32_t column = EACH_SUM || STRIDE == 4 ? 1U : 1U | 1U << 8 * (STRIDE % 4);
+    return EACH_SUM || lane < STRIDE ? __dp4a(cell, column << 8 * lane, sum) : sum;
+#else
+    return sum + (cell >> lane * BITS);
+#endif
+}
+
 /* Adds this thread's run to `sums`, whose bits above an element's mean nothing. */
 template <uint32_t STRIDE, bool STORES>
 TEAM_FN void W(walk_run)(uint8_t *work, uint32_t count, CELL *sums) {
@@ -23,7 +35,7 @@ TEAM_FN void W(walk_run)(uint8_t *work, uint32_t count, CELL *sums) {
         EACH (part, STRIDE_STEP_VECTORS) {
             EACH (i, RUN) {
                 CELL &sum = sums[(part * RUN + i) % STRIDE];
-                sum += cells[part][i / PER_CELL] >> i % PER_CELL * BITS;
+                sum = W(add_element)<STRIDE, STORES>(sum, cells[part][i / PER_CELL], i % PER_CELL);
                 W(set_element)(summed, i, (WORD)sum);
             }
             if (STORES)
