@@ -28,7 +28,7 @@ static const char *const steps[] = {
     "differences at 1,",
     "differences at 3",
     "1 then 1",
-    "and 360",
+    "then 360",
     "filtered",
     "bit packing",
     ", rANS",
