@@ -242,14 +242,15 @@ static bool follow_probe(const job *j, run chunks) {
     return !promises_gain(j, &g, LCZ_PROBE_CLOSE, p->close) || try_runs(j, &g);
 }
 
+/* Bytes are taken in runs, since the top bytes of floats are letters. */
 static bool looks_like_text(const uint8_t *raw, uint32_t size) {
-    enum { LOOKS = 64 };
+    enum { PLACES = 16, RUN = 8 };
     uint32_t others = 0;
-    for (uint32_t i = 0; i < LOOKS; i++) {
-        const uint8_t *at = raw + (uint64_t)(size - 1) * i / LOOKS;
-        others += (*at < ' ' || *at > '~') && *at != '\n' && *at != '\r' && *at != '\t';
+    for (uint32_t i = 0; i < PLACES * RUN; i++) {
+        const uint8_t byte = raw[((uint64_t)size * (i / RUN) / PLACES + i % RUN) % size];
+        others += (byte < ' ' || byte > '~') && byte != '\n' && byte != '\r' && byte != '\t';
     }
-    return others <= LOOKS / 16;
+    return others <= PLACES * RUN / 16;
 }
 
 /* The probe can miss a gain, so zstd's default level checks it: always at the high levels, and at

@@ -195,7 +195,7 @@ static void damage_is_named_in_the_archives_error(void) {
     struct archive *tar = begin_tar(&file, 1 << 20);
     add_member(tar, "only", 300000);
     end_tar(&file, tar);
-    file.bytes[100000] ^= 1;
+    file.bytes[30000] ^= 1; /* in the first chunk of the data */
 
     struct archive *archive = new_reader();
     CHECK_EQ(lcz_archive_read_open(archive, file.seekable), ARCHIVE_OK);

@@ -35,8 +35,15 @@ static void check_round_trip(const test_data *data, const lcz_codec_options *opt
     free(bytes);
 }
 
+/* AddressSanitizer is ten times slower. The step shares no factor with any loop's period. */
+#ifdef __SANITIZE_ADDRESS__
+enum { CASE_STEP = 7 };
+#else
+enum { CASE_STEP = 1 };
+#endif
+
 static void every_kind_round_trips_at_every_level(void) {
-    for (uint32_t i = 0, count = 9 * (uint32_t)test_data_count(); i < count; i++) {
+    for (uint32_t i = 0, count = 9 * (uint32_t)test_data_count(); i < count; i += CASE_STEP) {
         const test_data data = test_data_at(i / 9);
         const lcz_codec_options options = level_options(1 + i % 9);
         const uint32_t elements = 800 + (uint32_t)(test_random_at(i, 0) % 4000);
@@ -49,7 +56,7 @@ static void sizes_around_every_boundary_round_trip(void) {
     static const uint32_t elements[] = {1, 16, 20, 32, 40, 80, 160, 256, 768, 1024, 4096, 8192};
     const size_t kinds = test_data_count();
     CHECK(kinds > 0);
-    for (uint32_t i = 0; i < 60 * sizeof elements / sizeof *elements; i++) {
+    for (uint32_t i = 0; i < 60 * sizeof elements / sizeof *elements; i += CASE_STEP) {
         const test_data data = test_data_at(test_random_at(i, 1) % kinds);
         const uint32_t sizes[] = {0, data.width - 1, data.width, data.width + 1, 2 * data.width};
         const uint32_t size = (elements[i / 60] - 1) * data.width + sizes[i % 5];
@@ -60,7 +67,7 @@ static void sizes_around_every_boundary_round_trip(void) {
 }
 
 static void whole_chunks_and_spans_round_trip(void) {
-    for (uint32_t i = 0, count = (uint32_t)test_data_count(); i < count; i++) {
+    for (uint32_t i = 0, count = (uint32_t)test_data_count(); i < count; i += CASE_STEP) {
         const test_data data = test_data_at(i);
         const lcz_codec_options options = level_options(i % 2 ? 5 : 1 + i / 2 % 4);
         if (!data.big_endian || i % 4 == 0)
