@@ -25,7 +25,7 @@ typedef struct {
 
 static const sampling samplings[] = {
     [LCZ_PROBE_TEXT] = {256 << 10, 4, 0, 11},
-    [LCZ_PROBE_GLANCE] = {128 << 10, 6, FAR_STRIDE, 13},
+    [LCZ_PROBE_GLANCE] = {128 << 10, 16, FAR_STRIDE, 13},
     [LCZ_PROBE_CLOSE] = {20 << 10, 16, 13, LCZ_PROBE_NEAR_BITS},
 };
 
