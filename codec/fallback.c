@@ -247,7 +247,8 @@ static bool looks_like_text(const uint8_t *raw, uint32_t size) {
     enum { PLACES = 16, RUN = 8 };
     uint32_t others = 0;
     for (uint32_t i = 0; i < PLACES * RUN; i++) {
-        const uint8_t byte = raw[((uint64_t)size * (i / RUN) / PLACES + i % RUN) % size];
+        const uint64_t at = (uint64_t)size * (i / RUN) / PLACES + i % RUN;
+        const uint8_t byte = raw[at < size ? at : 0];
         others += (byte < ' ' || byte > '~') && byte != '\n' && byte != '\r' && byte != '\t';
     }
     return others <= PLACES * RUN / 16;

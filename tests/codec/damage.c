@@ -9,6 +9,7 @@ static uint32_t verdicts_seen;
 /* Most of what steers a decoder is in headers, which are near the start and full of zeros. */
 static void mutate(test_random *random, uint8_t *payload, uint32_t size) {
     static const uint8_t edges[] = {0, 1, 2, 4, 8, 31, 32, 64, 127, 128, 255};
+    CHECK(size > 0);
     uint64_t at =
         test_random_below(random, test_random_below(random, 2) && size > 160 ? 160 : size);
     for (uint32_t tries = at > 160 && at % 2 ? 20 : 0; tries > 0 && payload[at]; tries--)
