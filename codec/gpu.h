@@ -9,11 +9,6 @@
 
 LCZ_BEGIN_C
 
-enum {
-    /* A slot's device memory is its two buffers and a workspace of at most this size. */
-    LCZ_GPU_SLOT_WORKSPACE_BYTES = 160 << 20,
-};
-
 typedef enum {
     LCZ_GPU_OK = 0,
     LCZ_GPU_ABSENT,    /* no CUDA in this build, no driver, or no such device */
@@ -49,7 +44,8 @@ void lcz_gpu_buffer_destroy(lcz_gpu *gpu, lcz_gpu_buffer buffer);
 bool lcz_gpu_pin(lcz_gpu *gpu, void *data, size_t size);
 void lcz_gpu_unpin(lcz_gpu *gpu, void *data);
 
-/* The slot's device buffers grow to fit the largest batch that it meets. */
+/* The slot's two device buffers grow to fit the largest batch that it meets. Its workspace takes at
+ * most 12 times that batch, or 192 MiB if that is more. */
 lcz_gpu_status lcz_gpu_slot_create(lcz_gpu *gpu, lcz_gpu_slot **slot);
 /* Waits for a batch in flight. Accepts NULL. */
 void lcz_gpu_slot_destroy(lcz_gpu_slot *slot);
@@ -83,8 +79,8 @@ typedef struct {
 } lcz_gpu_phase;
 
 typedef struct {
-    size_t size; /* bytes written to `records` or `dst` */
-    lcz_gpu_phase upload, kernels, download;
+    size_t size;                             /* bytes written to `records` or `dst` */
+    lcz_gpu_phase upload, kernels, download; /* a copy's includes its wait for the link */
 } lcz_gpu_report;
 
 /* Finishes what lcz_gpu_fetch or lcz_gpu_decode started. */

@@ -86,9 +86,17 @@ static bool add_to_batch(lcz_decoder *decoder) {
     return true;
 }
 
+/* The link idles until the first batch is decoded, so batches from memory start small, and each
+ * is about as large as all before it. */
+static bool is_large_for_its_place(const lcz_decoder *decoder) {
+    size_t size = decoder->filling->out_size;
+    return decoder->input.kind == LCZ_INPUT_MEMORY && size >= (size_t)2 * LCZ_SPAN_BYTES &&
+           size >= decoder->gathered - size;
+}
+
 /* Returns false if the chunk must wait for a slot. */
 static bool take_chunk(lcz_decoder *decoder) {
-    if (decoder->filling && add_to_batch(decoder))
+    if (decoder->filling && !is_large_for_its_place(decoder) && add_to_batch(decoder))
         return true;
     return submit(decoder, false) && start_batch(decoder) && add_to_batch(decoder);
 }

@@ -124,6 +124,16 @@ static size_t batch_size(const lcz_slot *slot) {
     return (size_t)slot->part_limit * LCZ_SPAN_BYTES;
 }
 
+/* The link idles while the last batch is coded and fetched, so batches from memory shrink towards
+ * the end. Halving them keeps them from straddling the end of a frame. */
+static size_t tapered_size(const lcz_slot *slot, uint64_t remaining) {
+    enum { LEAST_PARTS = 2, BATCHES_LEFT = 3 };
+    size_t parts = slot->part_limit;
+    while (parts >= 2 * LEAST_PARTS && parts * LCZ_SPAN_BYTES > remaining / BATCHES_LEFT)
+        parts /= 2;
+    return parts * LCZ_SPAN_BYTES;
+}
+
 /* With no slot before it and no frame boundary within it, a slot's place in the caller's memory
  * is known before it is coded. */
 static uint8_t *output_room(lcz_encoder *encoder, lcz_slot *slot, bool last) {
@@ -154,8 +164,9 @@ bool lcz_encoder_add_range(lcz_encoder *encoder, lcz_input *input, uint64_t size
         lcz_slot *slot = acquire(encoder);
         if (!slot)
             return false;
-        slot->in_size = lcz_at_most(size, batch_size(slot));
         slot->unloaded = input->kind == LCZ_INPUT_FILE;
+        slot->in_size =
+            lcz_at_most(size, slot->unloaded ? batch_size(slot) : tapered_size(slot, size));
         slot->file_offset = input->base + input->offset;
         slot->in =
             slot->unloaded ? lcz_slot_stage(slot, &slot->in_staging, slot->in_size) : input->next;

@@ -11,12 +11,13 @@ typedef struct {
     unsigned slots, parts, lanes;
 } gpu_shape;
 
-/* Memory keeps up with the link, and needs lanes enough to leave no gap in it. A file's slots
- * spend most of their time with the workers. A pipe is slower than a small ring. */
+/* Memory keeps up with the link, and needs lanes enough to leave no gap in it, and large batches,
+ * since each one stops the link for some microseconds. A file's slots spend most of their time with
+ * the workers. A pipe is slower than a small ring. */
 static gpu_shape gpu_shape_for(const lcz_input *input) {
     if (!input || lcz_input_is_stream(input))
         return (gpu_shape){4, 8, 4};
-    return input->kind == LCZ_INPUT_MEMORY ? (gpu_shape){12, 8, 6} : (gpu_shape){14, 8, 4};
+    return input->kind == LCZ_INPUT_MEMORY ? (gpu_shape){12, 16, 6} : (gpu_shape){14, 8, 4};
 }
 
 static void init_signalling(lcz_job *job) {

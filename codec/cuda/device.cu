@@ -49,12 +49,9 @@ static cudaError_t start(lcz_gpu *gpu) {
     LCZ_CUDA_TRY(lcz_current_limits(&gpu->limits));
     LCZ_CUDA_TRY(cudaGetDeviceProperties(&gpu->properties, gpu->ordinal));
     LCZ_CUDA_TRY(cudaEventCreateWithFlags(&gpu->epoch, cudaEventBlockingSync));
-    /* The default stream would wait for the program's own work. */
-    cudaStream_t stream = nullptr;
-    LCZ_CUDA_TRY(cudaStreamCreateWithFlags(&stream, cudaStreamNonBlocking));
-    cudaError_t error = cudaEventRecord(gpu->epoch, stream);
-    (void)cudaStreamDestroy(stream);
-    return error != cudaSuccess ? error : cudaEventSynchronize(gpu->epoch);
+    LCZ_CUDA_TRY(cudaStreamCreateWithFlags(&gpu->uploads, cudaStreamNonBlocking));
+    LCZ_CUDA_TRY(cudaEventRecord(gpu->epoch, gpu->uploads));
+    return cudaEventSynchronize(gpu->epoch);
 }
 
 lcz_gpu_status lcz_gpu_open(int ordinal, lcz_gpu **gpu) {
@@ -65,6 +62,7 @@ lcz_gpu_status lcz_gpu_open(int ordinal, lcz_gpu **gpu) {
     if (opened == nullptr)
         return lcz_gpu_status_of(cudaErrorMemoryAllocation);
     opened->ordinal = ordinal;
+    pthread_mutex_init(&opened->uploads_lock, nullptr);
     cudaError_t error = start(opened);
     if (error == cudaSuccess)
         *gpu = opened;
@@ -74,10 +72,15 @@ lcz_gpu_status lcz_gpu_open(int ordinal, lcz_gpu **gpu) {
 }
 
 void lcz_gpu_close(lcz_gpu *gpu) {
-    if (gpu != nullptr && gpu->epoch != nullptr) {
+    if (gpu == nullptr)
+        return;
+    if (gpu->epoch != nullptr) {
         lcz_device_scope scope(gpu);
         (void)cudaEventDestroy(gpu->epoch);
+        if (gpu->uploads != nullptr)
+            (void)cudaStreamDestroy(gpu->uploads);
     }
+    pthread_mutex_destroy(&gpu->uploads_lock);
     free(gpu);
 }
 

@@ -5,11 +5,17 @@
 #include "codec/cuda/launch.cuh"
 #include "codec/gpu.h"
 
+#include <pthread.h>
+
 struct lcz_gpu {
     int ordinal;
     lcz_device_limits limits;
     cudaDeviceProp properties;
     cudaEvent_t epoch;
+    /* All slots upload from pinned memory here, in turn. Left to their own streams, the copies end
+     * in any order, and the downloads then wait for the oldest. */
+    cudaStream_t uploads;
+    pthread_mutex_t uploads_lock; /* keeps a copy and its event together */
     /* The driver's cuCtxGetCurrent and cuCtxSetCurrent, or null. */
     int (*get_context)(void **);
     int (*set_context)(void *);

@@ -1,4 +1,4 @@
-/* Runs one batch at a time from host memory: upload, kernels and download on the slot's stream. */
+/* Runs one batch at a time from host memory: upload, kernels and download. */
 #include "codec/cuda/decode.cuh"
 #include "codec/cuda/device.cuh"
 #include "codec/cuda/encode.cuh"
@@ -13,6 +13,14 @@ struct device_memory {
     uint8_t *data;
     size_t size;
 };
+
+struct transfer {
+    void *dst;
+    const void *src;
+    size_t size;
+};
+
+using transfers = std::initializer_list<transfer>;
 
 enum moment { UPLOAD_START, UPLOAD_END, KERNELS_END, DOWNLOAD_START, DOWNLOAD_END, MOMENTS };
 
@@ -58,13 +66,17 @@ static cudaError_t reserve_table(lcz_gpu_slot *slot, size_t size) {
     return slot->table.data != nullptr ? cudaSuccess : cudaErrorMemoryAllocation;
 }
 
+/* Enough for each chunk of a batch to have a block of its own, and for a few of the largest. */
+static size_t workspace_limit(size_t raw) {
+    return 12 * std::max<size_t>(raw, 16 << 20);
+}
+
 /* Encoding and decoding reserve alike, so the stored side does not grow with each poorer ratio. */
 static cudaError_t reserve_batch(lcz_gpu_slot *slot, size_t raw, size_t stored, size_t workspace,
                                  size_t table) {
     LCZ_CUDA_TRY(reserve(&slot->raw, raw));
     LCZ_CUDA_TRY(reserve(&slot->stored, std::max(raw + 1, stored)));
-    LCZ_CUDA_TRY(
-        reserve(&slot->workspace, std::min<size_t>(workspace, LCZ_GPU_SLOT_WORKSPACE_BYTES)));
+    LCZ_CUDA_TRY(reserve(&slot->workspace, std::min(workspace, workspace_limit(raw))));
     return reserve_table(slot, table);
 }
 
@@ -72,8 +84,31 @@ static cudaError_t mark(lcz_gpu_slot *slot, moment which) {
     return cudaEventRecord(slot->events[which], slot->stream);
 }
 
-static cudaError_t upload(lcz_gpu_slot *slot, void *dst, const void *src, size_t size) {
-    return cudaMemcpyAsync(dst, src, size, cudaMemcpyHostToDevice, slot->stream);
+static cudaError_t upload_on(cudaStream_t stream, cudaEvent_t end, transfers copies) {
+    for (const transfer &copy : copies)
+        LCZ_CUDA_TRY(
+            cudaMemcpyAsync(copy.dst, copy.src, copy.size, cudaMemcpyHostToDevice, stream));
+    return cudaEventRecord(end, stream);
+}
+
+static bool is_pinned(const transfer &copy) {
+    cudaPointerAttributes attributes = {};
+    return lcz_gpu_status_of(cudaPointerGetAttributes(&attributes, copy.src)).code == LCZ_GPU_OK &&
+           attributes.type == cudaMemoryTypeHost;
+}
+
+/* The driver stages pageable memory on the calling thread, and other slots need not wait for that.
+ * The start is marked on the slot's stream, since each event between copies stops the link. */
+static cudaError_t upload(lcz_gpu_slot *slot, transfers copies) {
+    lcz_gpu *gpu = slot->gpu;
+    cudaEvent_t end = slot->events[UPLOAD_END];
+    LCZ_CUDA_TRY(mark(slot, UPLOAD_START));
+    if (!std::all_of(copies.begin(), copies.end(), is_pinned))
+        return upload_on(slot->stream, end, copies);
+    pthread_mutex_lock(&gpu->uploads_lock);
+    cudaError_t error = upload_on(gpu->uploads, end, copies);
+    pthread_mutex_unlock(&gpu->uploads_lock);
+    return error != cudaSuccess ? error : cudaStreamWaitEvent(slot->stream, end, 0);
 }
 
 static cudaError_t download(lcz_gpu_slot *slot, void *dst, const void *src, size_t size) {
@@ -84,8 +119,10 @@ static cudaError_t download(lcz_gpu_slot *slot, void *dst, const void *src, size
 template <typename Step> static lcz_gpu_status run_step(lcz_gpu_slot *slot, Step step) {
     lcz_device_scope scope(slot->gpu);
     cudaError_t error = scope.error() != cudaSuccess ? scope.error() : step();
-    if (error != cudaSuccess && slot->stream != nullptr)
+    if (error != cudaSuccess && slot->stream != nullptr) {
+        (void)cudaStreamSynchronize(slot->gpu->uploads);
         (void)cudaStreamSynchronize(slot->stream);
+    }
     return lcz_gpu_status_of(error);
 }
 
@@ -140,9 +177,7 @@ static cudaError_t start_encoding(lcz_gpu_slot *slot, const lcz_codec_options *o
     if (!lcz_encode_prepare(&job, limits, {slot->workspace.data, slot->workspace.size}))
         return cudaErrorMemoryAllocation;
 
-    LCZ_CUDA_TRY(mark(slot, UPLOAD_START));
-    LCZ_CUDA_TRY(upload(slot, slot->raw.data, src, size));
-    LCZ_CUDA_TRY(mark(slot, UPLOAD_END));
+    LCZ_CUDA_TRY(upload(slot, {{slot->raw.data, src, size}}));
     LCZ_CUDA_TRY(lcz_encode_launch(job, limits, slot->stream));
     LCZ_CUDA_TRY(download(slot, slot->table.data, job.chunks, table_size));
     return mark(slot, KERNELS_END);
@@ -169,9 +204,15 @@ lcz_gpu_status lcz_gpu_encode(lcz_gpu_slot *slot, const lcz_codec_options *optio
     return status;
 }
 
+/* A copy that starts off a boundary in host memory slows the uploads beside it by a tenth for its
+ * whole length, so the bytes up to one go by themselves. */
 static cudaError_t download_result(lcz_gpu_slot *slot, uint8_t *dst, const device_memory &src) {
+    constexpr size_t BOUNDARY = 256;
+    size_t size = slot->running.size, head = std::min(size, -(uintptr_t)dst % BOUNDARY);
     LCZ_CUDA_TRY(mark(slot, DOWNLOAD_START));
-    LCZ_CUDA_TRY(download(slot, dst, src.data, slot->running.size));
+    if (head > 0)
+        LCZ_CUDA_TRY(download(slot, dst, src.data, head));
+    LCZ_CUDA_TRY(download(slot, dst + head, src.data + head, size - head));
     return mark(slot, DOWNLOAD_END);
 }
 
@@ -213,10 +254,8 @@ static cudaError_t start_decoding(lcz_gpu_slot *slot, const uint8_t *src, size_t
         return cudaErrorMemoryAllocation;
     fill_queue(slot, max_raw_size);
 
-    LCZ_CUDA_TRY(mark(slot, UPLOAD_START));
-    LCZ_CUDA_TRY(upload(slot, slot->workspace.data, slot->table.data, table_size));
-    LCZ_CUDA_TRY(upload(slot, slot->stored.data, src, src_size));
-    LCZ_CUDA_TRY(mark(slot, UPLOAD_END));
+    LCZ_CUDA_TRY(upload(slot, {{slot->workspace.data, slot->table.data, table_size},
+                               {slot->stored.data, src, src_size}}));
     LCZ_CUDA_TRY(lcz_decode_launch((lcz_decode_queue *)(slot->workspace.data + failures),
                                    slot->workspace.size - failures, max_raw_size, limits,
                                    slot->stream));
@@ -245,7 +284,7 @@ static cudaError_t finish(lcz_gpu_slot *slot, lcz_gpu_report *report) {
     for (int i = 0; i < MOMENTS; i++)
         LCZ_CUDA_TRY(cudaEventElapsedTime(&times[i], slot->gpu->epoch, slot->events[i]));
     *report = {slot->running.size,
-               {times[UPLOAD_START], times[UPLOAD_END]},
+               {std::min(times[UPLOAD_START], times[UPLOAD_END]), times[UPLOAD_END]},
                {times[UPLOAD_END], times[KERNELS_END]},
                {times[DOWNLOAD_START], times[DOWNLOAD_END]}};
     return cudaSuccess;

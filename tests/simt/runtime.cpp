@@ -147,6 +147,12 @@ cudaError_t cudaHostUnregister(void * /*memory*/) {
     return cudaSuccess;
 }
 
+cudaError_t cudaPointerGetAttributes(cudaPointerAttributes *attributes, const void * /*memory*/) {
+    attributes->type =
+        simt::settings().refuse_pinning ? cudaMemoryTypeUnregistered : cudaMemoryTypeHost;
+    return cudaSuccess;
+}
+
 cudaError_t cudaMemcpy(void *dst, const void *src, size_t size, cudaMemcpyKind kind) {
     cudaError_t error = cudaDeviceSynchronize();
     return error != cudaSuccess ? error : cudaMemcpyAsync(dst, src, size, kind, nullptr);
@@ -171,6 +177,10 @@ cudaError_t cudaStreamDestroy(cudaStream_t stream) {
 
 cudaError_t cudaStreamSynchronize(cudaStream_t /*stream*/) {
     return cudaDeviceSynchronize();
+}
+
+cudaError_t cudaStreamWaitEvent(cudaStream_t stream, cudaEvent_t /*event*/, unsigned /*flags*/) {
+    return queue(stream, [] {});
 }
 
 cudaError_t cudaEventCreateWithFlags(cudaEvent_t *event, unsigned /*flags*/) {

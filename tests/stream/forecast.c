@@ -82,9 +82,32 @@ static void room_is_left_for_the_end_of_a_frame(void) {
     free(original.data);
 }
 
+static void note_batch(void *user, const lcz_batch_times *times) {
+    append_sink(user, &(uint8_t){(uint8_t)(times->original_bytes / SPAN)}, 1);
+}
+
+static void batches_shrink_towards_the_end_and_grow_from_the_start(void) {
+    bytes original = {calloc(35, SPAN), (size_t)35 * SPAN, 0}, spans = {0};
+    CHECK(original.data != NULL);
+    lcz_context *gpu = gpu_context(8);
+    CHECK_OK(lcz_set(gpu, LCZ_PARAM_GPU_DECODABLE, 1));
+    lcz_on_gpu_batch(gpu, note_batch, &spans);
+    bytes packed = compressed(gpu, original), out = {0};
+    CHECK_OK(decode_buffer(gpu, packed, original.size, &out));
+    CHECK_SAME(out, original);
+    uint8_t expected[] = {8, 8, 4, 4, 2, 2, 2, 2, 2, 1, /* and back: */ 2, 2, 4, 8, 8, 8, 3};
+    CHECK_SAME(spans, ((bytes){expected, sizeof expected, 0}));
+    lcz_context_destroy(gpu);
+    free(out.data);
+    free(packed.data);
+    free(spans.data);
+    free(original.data);
+}
+
 int main(void) {
     RUN_TEST(numbers_need_no_staging_even_in_an_exact_fit);
     RUN_TEST(batches_move_back_after_the_fallback_shrinks_one);
     RUN_TEST(room_is_left_for_the_end_of_a_frame);
+    RUN_TEST(batches_shrink_towards_the_end_and_grow_from_the_start);
     return 0;
 }
