@@ -3,11 +3,12 @@
 
 import argparse
 import os
+import random
 import shutil
 import subprocess
 import tempfile
 import time
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor, wait
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -16,6 +17,7 @@ from arrays import files_in
 from tables import figure, print_table, size_text
 
 Command = Sequence[str | Path]
+Trips = dict[str, tuple[float, float, float]]  # by name: the ratio, and the seconds each way
 THREADS = len(os.sched_getaffinity(0))
 PIECE = 1 << 20
 
@@ -24,7 +26,7 @@ PIECE = 1 << 20
 class Setup:
     options: argparse.Namespace
     folder: Path
-    trips: dict[tuple[str, int], tuple[float, ...]] = field(default_factory=dict)
+    known_trips: dict[int, Trips] = field(default_factory=dict)
 
     def lcz(self, device: str) -> list[str | Path]:
         return [self.options.build.absolute() / "lcz", f"--device={device}"]
@@ -42,11 +44,12 @@ class Setup:
                             left -= output.write(piece)
         return target
 
-    def trip(self, device: str, size: int) -> tuple[float, ...]:
-        """lcz's round trip, which the sections share."""
-        if (device, size) not in self.trips:
-            self.trips[device, size] = round_trip(self.lcz(device), self.make_input(size))
-        return self.trips[device, size]
+    def trips(self, size: int) -> Trips:
+        """lcz's round trip on each device, which the sections share."""
+        if size not in self.known_trips:
+            programs = {device: self.lcz(device) for device in self.options.devices}
+            self.known_trips[size] = round_trips(programs, self.make_input(size))
+        return self.known_trips[size]
 
 
 def require_same(first: Path, second: Path) -> None:
@@ -62,48 +65,69 @@ def require_same(first: Path, second: Path) -> None:
             raise RuntimeError(f"{second} differs from {first}")
 
 
-def best_seconds(command: Command, output: Path, to_stdout: bool = False) -> float:
-    """Short runs are noisy, so they repeat: for half a second, and at most 30 times."""
-    times: list[float] = []
-    while len(times) < 30 and sum(times) < 0.5:
-        output.unlink(missing_ok=True)
-        with open(output if to_stdout else os.devnull, "wb") as sink:
+@dataclass
+class Run:
+    """A command that must make the file `made`, with the bytes of `expected` if that is given."""
+
+    command: Command
+    made: Path
+    expected: Path | None = None
+    to_stdout: bool = False
+    times: list[float] = field(default_factory=list)
+
+    def repeat(self) -> None:
+        self.made.unlink(missing_ok=True)
+        with open(self.made if self.to_stdout else os.devnull, "wb") as sink:
             start = time.perf_counter()
-            subprocess.run(command, stdout=sink, check=True)
-            times.append(time.perf_counter() - start)
-    return min(times)
+            subprocess.run(self.command, stdout=sink, check=True)
+            self.times.append(time.perf_counter() - start)
+        if self.expected:
+            if len(self.times) == 1:
+                require_same(self.expected, self.made)
+            self.made.unlink()
 
 
-def round_trip(program: Command, source: Path, to_stdout: bool = False) -> tuple[float, ...]:
-    """The ratio, and the seconds each way."""
-    packed, restored = source.with_name("packed"), source.with_name("restored")
+def best_seconds(runs: Sequence[Run]) -> list[float]:
+    """Short runs are noisy, so each repeats for half a second, and at most 200 times. They take
+    turns in changing order, so that a slow spell of the machine falls on all alike."""
+    shuffler = random.Random(0)
+    while due := [run for run in runs if len(run.times) < 200 and sum(run.times) < 0.5]:
+        shuffler.shuffle(due)
+        for run in due:
+            run.repeat()
+    return [min(run.times) for run in runs]
 
-    def seconds(flags: Command, given: Path, made: Path) -> float:
+
+def round_trips(programs: Mapping[str, Command], source: Path, to_stdout: bool = False) -> Trips:
+    def run(program: Command, given: Path, made: Path, expected: Path | None = None) -> Run:
         output: Command = ["-c"] if to_stdout else ["-o", made]
-        return best_seconds([*program, "-q", *flags, *output, given], made, to_stdout)
+        return Run([*program, "-q", *output, given], made, expected, to_stdout)
 
-    encode, decode = seconds([], source, packed), seconds(["-d"], packed, restored)
-    require_same(source, restored)
-    ratio = source.stat().st_size / packed.stat().st_size
-    packed.unlink()
-    restored.unlink()
-    return ratio, encode, decode
+    packed = {name: source.with_name(f"packed{index}") for index, name in enumerate(programs)}
+    restored = source.with_name("restored")
+    encode = best_seconds([run(programs[name], source, packed[name]) for name in programs])
+    decode = best_seconds(
+        [run([*programs[name], "-d"], packed[name], restored, source) for name in programs]
+    )
+    ratios = [source.stat().st_size / path.stat().st_size for path in packed.values()]
+    for path in packed.values():
+        path.unlink()
+    return dict(zip(programs, zip(ratios, encode, decode, strict=True), strict=True))
 
 
 def large_file(setup: Setup) -> None:
     size = setup.options.mib << 20
     source, copy = setup.make_input(size), setup.folder / "copy"
-    trips = {f"lcz --device={device}": setup.trip(device, size) for device in setup.options.devices}
+    trips = {f"lcz --device={device}": trip for device, trip in setup.trips(size).items()}
     if zstd := shutil.which(setup.options.zstd):
-        trips["zstd -3 -T0"] = round_trip([zstd, "-3", "-T0"], source)
+        trips |= round_trips({"zstd -3 -T0": [zstd, "-3", "-T0"]}, source)
     rows = []
     for name, (ratio, *times) in trips.items():
         rows.append([name, figure(ratio), *(figure(size / seconds / 1e9) for seconds in times)])
     for way in setup.options.copies.split(","):
         copier = setup.options.build.absolute() / "bench" / "plain_copy"
-        seconds = best_seconds([copier, *way.split("+"), str(THREADS), source, copy], copy)
-        require_same(source, copy)
-        copy.unlink()
+        command = [copier, *way.split("+"), str(THREADS), source, copy]
+        (seconds,) = best_seconds([Run(command, copy, source)])
         rows.append([f"copy, {way}", "-", *[figure(size / seconds / 1e9)] * 2])
     title = f"A file of {size_text(size)}, {THREADS} cores"
     print_table(title, ["program", "ratio", "encode GB/s", "decode GB/s"], rows)
@@ -115,7 +139,7 @@ def devices_by_size(setup: Setup) -> None:
     devices = setup.options.devices
     rows = []
     for size in sizes:
-        times = {device: setup.trip(device, size)[1:] for device in devices}
+        times = {device: trip[1:] for device, trip in setup.trips(size).items()}
         for index, direction in enumerate(("encode", "decode")):
             fixed = [times[device][index] for device in devices if device != "auto"]
             loss = (
@@ -132,10 +156,40 @@ def tiny_file(setup: Setup) -> None:
     source = setup.make_input(1 << 10)
     programs: dict[str, Command] = {"lcz": setup.lcz("auto"), "gzip": ["gzip"]}
     rows = [
-        [name, *(figure(seconds * 1e3) for seconds in round_trip(program, source, True)[1:])]
-        for name, program in programs.items()
+        [name, *(figure(seconds * 1e3) for seconds in times)]
+        for name, (_, *times) in round_trips(programs, source, True).items()
     ]
     print_table("A file of 1 KiB, milliseconds", ["program", "encode", "decode"], rows)
+
+
+def between_cats(program: Command, given: Path, made: Path | str) -> float:
+    script = 'set -o pipefail; cat "$1" | "${@:3}" | cat > "$2"'
+    start = time.perf_counter()
+    subprocess.run(["bash", "-c", script, "bash", given, made, *program], check=True)
+    return time.perf_counter() - start
+
+
+def pipe_speed(setup: Setup) -> None:
+    """A run into a file is compared, and the best of three more into /dev/null counts."""
+    size = min(setup.options.mib << 20, 1 << 30)
+    source = setup.make_input(size)
+    packed, restored = setup.folder / "packed", setup.folder / "restored"
+    programs: dict[str, tuple[Command, Command]] = {"cat": (["cat"], ["cat"])}
+    for level in ("-1", "-5"):
+        programs[f"lcz {level}"] = [*setup.lcz("cpu"), level], [*setup.lcz("cpu"), "-d"]
+    rows = []
+    for name, (encoder, decoder) in programs.items():
+        speeds = []
+        for program, given, made in ((encoder, source, packed), (decoder, packed, restored)):
+            between_cats(program, given, made)
+            seconds = min(between_cats(program, given, os.devnull) for _ in range(3))
+            speeds.append(figure(size / seconds / 1e9))
+        require_same(source, restored)
+        rows.append([name, *speeds])
+    packed.unlink()
+    restored.unlink()
+    title = f"{size_text(size)} through cat | PROGRAM | cat"
+    print_table(title, ["program", "encode GB/s", "decode GB/s"], rows)
 
 
 def device_mib() -> int:
@@ -198,6 +252,7 @@ def pipe_memory(setup: Setup) -> None:
 
 SECTIONS: dict[str, Callable[[Setup], None]] = {
     "memory": pipe_memory,
+    "pipe": pipe_speed,
     "file": large_file,
     "devices": devices_by_size,
     "tiny": tiny_file,
@@ -211,7 +266,7 @@ def main() -> None:
     add = parser.add_argument
     add("paths", nargs="+", type=Path, metavar="FILE_OR_FOLDER", help="repeated to each size")
     add("--build", type=Path, default=Path(__file__).parent.parent / "build", help="has lcz")
-    add("--scratch", type=Path, default="/dev/shm", help="needs three times --mib")
+    add("--scratch", type=Path, default="/dev/shm", help="needs five times --mib")
     add("--sections", default=",".join(SECTIONS), help="which tables")
     add("--devices", default="cpu,gpu,auto", help="leave out gpu where there is none")
     add("--mib", type=int, default=8192, help="the largest file")
