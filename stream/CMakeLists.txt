@@ -1,7 +1,8 @@
 target_sources(lcz_objects PRIVATE
     accelerator.c buffer.c compress.c context.c cpu_count.c decode_batch.c decoder.c decompress.c
     descriptor.c encode_batch.c encoder.c error.c file_writer.c forecast.c input.c ledger.c
-    output.c params.c parser.c pool.c reader.c ring.c slot.c staging.c worker.c writer.c
+    output.c params.c parser.c pool.c read_ahead.c reader.c relay.c ring.c slot.c staging.c
+    worker.c writer.c
     seek/cache.c seek/directory.c seek/file_view.c seek/locator.c seek/range.c seek/records.c
     seek/seekable.c seek/source.c)
 add_subdirectory(device)

@@ -81,6 +81,8 @@ lcz_status lcz_compress_fd(lcz_context *context, int in, int out) {
         return status;
     lcz_input input = lcz_input_from_descriptor(in, &context->progress);
     lcz_output output = lcz_output_to_descriptor(out, false, &context->progress);
+    if (output.kind == LCZ_OUTPUT_DESCRIPTOR)
+        lcz_input_allow_read_ahead(&input, context->params.threads);
     lcz_encoder encoder;
     if (lcz_encoder_begin(&encoder, context, &input, output) && add_descriptor(&encoder, &input))
         lcz_encoder_finish(&encoder);

@@ -55,6 +55,8 @@ lcz_status lcz_decompress_fd(lcz_context *context, int in, int out) {
         return status;
     lcz_input input = lcz_input_from_descriptor(in, &context->progress);
     lcz_output output = lcz_output_to_descriptor(out, context->params.sparse, &context->progress);
+    if (output.kind == LCZ_OUTPUT_DESCRIPTOR)
+        lcz_input_allow_read_ahead(&input, context->params.threads);
     lcz_decoder decoder;
     if (lcz_decoder_begin(&decoder, context, input, output)) {
         if (context->params.pass_through && is_foreign(&decoder.input, &context->error))

@@ -15,13 +15,12 @@ lcz_descriptor_info lcz_descriptor_prepare(int fd) {
     struct stat status;
     if (fstat(fd, &status) != 0)
         return info;
-#ifdef F_SETPIPE_SZ
-    if (S_ISFIFO(status.st_mode) && fcntl(fd, F_GETPIPE_SZ) < PIPE_BYTES)
+    info.pipe = S_ISFIFO(status.st_mode);
+    if (info.pipe && fcntl(fd, F_GETPIPE_SZ) < PIPE_BYTES)
         fcntl(fd, F_SETPIPE_SZ, PIPE_BYTES);
-#endif
     off_t position = S_ISREG(status.st_mode) ? lseek(fd, 0, SEEK_CUR) : -1;
     if (position >= 0)
-        info = (lcz_descriptor_info){true, (uint64_t)position, (uint64_t)status.st_size};
+        info = (lcz_descriptor_info){false, true, (uint64_t)position, (uint64_t)status.st_size};
     return info;
 }
 

@@ -11,6 +11,7 @@ enum {
 };
 
 typedef struct {
+    bool pipe;
     bool regular; /* a regular file, for which the rest is set */
     uint64_t position, size;
 } lcz_descriptor_info;

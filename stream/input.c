@@ -8,6 +8,7 @@
 #include <unistd.h>
 
 #include "stream/amounts.h"
+#include "stream/cpu_count.h"
 
 enum {
     /* Smaller files gain nothing from workers, and those of /proc and /sys misstate their size. */
@@ -17,6 +18,9 @@ enum {
     DESCRIPTOR_WINDOW_BYTES = 512 << 10,
     /* All that one call gave is delivered before the next, so this bounds the parallel work. */
     CALLBACK_WINDOW_BYTES = 8 << 20,
+    /* Reading ahead costs a thread and a copy, which pay for a long stream on spare cores. */
+    READ_AHEAD_AFTER_BYTES = 4 << 20,
+    READ_AHEAD_LEAST_THREADS = 3,
 };
 
 lcz_input lcz_input_from_memory(const void *data, size_t size) {
@@ -27,6 +31,7 @@ lcz_input lcz_input_from_memory(const void *data, size_t size) {
 lcz_input lcz_input_from_descriptor(int fd, const lcz_progress *progress) {
     lcz_input input = {.kind = LCZ_INPUT_DESCRIPTOR, .fd = fd, .progress = progress};
     lcz_descriptor_info info = lcz_descriptor_prepare(fd);
+    input.pipe = info.pipe;
     if (info.regular && info.size >= info.position + LARGE_FILE_BYTES) {
         input.kind = LCZ_INPUT_FILE;
         input.base = info.position;
@@ -40,6 +45,19 @@ lcz_input lcz_input_from_callback(lcz_read_fn read, void *user) {
     return (lcz_input){.kind = LCZ_INPUT_CALLBACK, .read = read, .user = user};
 }
 
+void lcz_input_allow_read_ahead(lcz_input *input, int64_t threads) {
+    input->may_read_ahead = input->pipe;
+    input->threads = threads;
+}
+
+static void consider_reading_ahead(lcz_input *input) {
+    if (!input->may_read_ahead || input->offset < READ_AHEAD_AFTER_BYTES)
+        return;
+    input->may_read_ahead = false;
+    if ((input->threads ? input->threads : lcz_cpu_count()) >= READ_AHEAD_LEAST_THREADS)
+        input->ahead = lcz_read_ahead_start(input->fd);
+}
+
 void lcz_input_become_stream(lcz_input *input) {
     if (input->kind != LCZ_INPUT_FILE)
         return;
@@ -50,18 +68,22 @@ void lcz_input_become_stream(lcz_input *input) {
 
 void lcz_input_close(lcz_input *input) {
     lcz_input_become_stream(input);
+    lcz_read_ahead_stop(input->ahead);
     lcz_buffer_free(&input->window);
 }
 
 /* Returns 0, ETIMEDOUT with *timed_out set, or another errno value. */
-static int read_descriptor(int fd, uint8_t *data, size_t capacity, int timeout_ms, size_t *got,
-                           bool *timed_out) {
-    for (bool wait = timeout_ms != LCZ_WAIT_FOREVER;; wait = true) {
+static int read_descriptor(const lcz_input *input, uint8_t *data, size_t capacity, int timeout_ms,
+                           size_t *got, bool *timed_out) {
+    lcz_read_ahead *ahead = input->ahead;
+    int fd = ahead ? lcz_read_ahead_descriptor(ahead) : input->fd;
+    for (bool wait = !ahead && timeout_ms != LCZ_WAIT_FOREVER;; wait = true) {
         int failure = wait ? lcz_descriptor_wait(fd, POLLIN, timeout_ms) : 0;
         *timed_out = failure == ETIMEDOUT;
         if (failure)
             return failure;
-        ssize_t size = read(fd, data, capacity);
+        ssize_t size =
+            ahead ? lcz_read_ahead_take(ahead, data, capacity) : read(fd, data, capacity);
         if (size >= 0) {
             *got = (size_t)size;
             return 0;
@@ -79,8 +101,9 @@ lcz_arrival lcz_input_read(lcz_input *input, uint8_t *data, size_t capacity, int
     bool timed_out = timeout_ms != LCZ_WAIT_FOREVER;
     int failure = 0;
     if (input->kind == LCZ_INPUT_DESCRIPTOR) {
-        while ((failure = read_descriptor(input->fd, data, capacity, timeout_ms, got,
-                                          &timed_out)) == EINTR)
+        consider_reading_ahead(input);
+        while ((failure = read_descriptor(input, data, capacity, timeout_ms, got, &timed_out)) ==
+               EINTR)
             if (!lcz_progress_report(input->progress, error))
                 return LCZ_INPUT_FAILED;
     } else if (!timed_out) {

@@ -5,6 +5,7 @@
 #include "stream/buffer.h"
 #include "stream/descriptor.h"
 #include "stream/progress.h"
+#include "stream/read_ahead.h"
 
 typedef enum {
     LCZ_INPUT_MEMORY,
@@ -26,6 +27,9 @@ typedef struct {
     size_t available;
     bool ended;
     lcz_buffer window;
+    bool pipe, may_read_ahead;
+    int64_t threads; /* as the parameter */
+    lcz_read_ahead *ahead;
 } lcz_input;
 
 typedef enum { LCZ_INPUT_READY, LCZ_INPUT_WAITING, LCZ_INPUT_END, LCZ_INPUT_FAILED } lcz_arrival;
@@ -34,6 +38,10 @@ lcz_input lcz_input_from_memory(const void *data, size_t size);
 lcz_input lcz_input_from_descriptor(int fd, const lcz_progress *progress);
 lcz_input lcz_input_from_callback(lcz_read_fn read, void *user);
 void lcz_input_close(lcz_input *input);
+
+/* For a calling thread that has writing to do: a pipe that proves long is then read by another
+ * thread, if there are enough. */
+void lcz_input_allow_read_ahead(lcz_input *input, int64_t threads);
 
 /* Whether bytes can be had only once, and may be slow to come. */
 static inline bool lcz_input_is_stream(const lcz_input *input) {

@@ -8,11 +8,14 @@
 #include <unistd.h>
 
 #include "stream/amounts.h"
+#include "stream/cold_copy.h"
 #include "stream/descriptor.h"
 
 enum {
     /* Shorter runs of zeros are written: skipping them would cost more calls than it saves. */
     HOLE_BYTES = 32 << 10,
+    /* An output that has grown this large no longer stays in the caches. */
+    COLD_AFTER_BYTES = 8 << 20,
 };
 
 lcz_output lcz_output_to_memory(void *data, size_t capacity) {
@@ -37,6 +40,7 @@ lcz_output lcz_output_to_descriptor(int fd, bool sparse, const lcz_progress *pro
     /* Under O_APPEND, Linux appends whatever offset pwrite is given. */
     bool positioned = info.regular && !(fcntl(fd, F_GETFL) & O_APPEND);
     output.kind = positioned ? LCZ_OUTPUT_FILE : LCZ_OUTPUT_DESCRIPTOR;
+    output.relay.wanted = info.pipe;
     output.base = info.position;
     output.extending = info.position >= info.size;
     output.sparse = sparse && output.extending;
@@ -48,10 +52,10 @@ void lcz_output_open(lcz_output *output) {
         lcz_file_writer_open(&output->file, output->fd, output->extending);
 }
 
-static bool write_descriptor(const lcz_output *output, const uint8_t *data, size_t size,
-                             uint64_t offset, lcz_error *error) {
+static bool write_descriptor(lcz_output *output, const uint8_t *data, size_t size, uint64_t offset,
+                             lcz_error *error) {
     for (size_t done = 0; done < size;) {
-        ssize_t put = write(output->fd, data + done, size - done);
+        ssize_t put = lcz_relay_write(&output->relay, output->fd, data + done, size - done);
         int failure = put < 0 ? errno : put == 0 ? ENOSPC : 0;
         if (failure == EAGAIN)
             failure = lcz_descriptor_wait(output->fd, POLLOUT, LCZ_WAIT_FOREVER);
@@ -79,6 +83,17 @@ static bool write_with_holes(lcz_file_writer *file, const uint8_t *data, size_t 
     return lcz_file_writer_put(file, data + unwritten, size - unwritten, offset + unwritten, error);
 }
 
+static bool lies_within(const lcz_output *output, const uint8_t *data) {
+    return (uintptr_t)data - (uintptr_t)output->memory < output->capacity;
+}
+
+static void store_in_memory(lcz_output *output, const uint8_t *data, size_t size, size_t offset) {
+    if (offset >= COLD_AFTER_BYTES && !lies_within(output, data))
+        lcz_cold_copy(output->memory + offset, data, size);
+    else if (data != output->memory + offset)
+        memmove(output->memory + offset, data, size);
+}
+
 bool lcz_output_store(lcz_output *output, const uint8_t *data, size_t size, uint64_t offset,
                       lcz_error *error) {
     int failure = 0;
@@ -86,8 +101,7 @@ bool lcz_output_store(lcz_output *output, const uint8_t *data, size_t size, uint
         return true;
     switch (output->kind) {
     case LCZ_OUTPUT_MEMORY:
-        if (data != output->memory + offset)
-            memmove(output->memory + offset, data, size);
+        store_in_memory(output, data, size, (size_t)offset);
         return true;
     case LCZ_OUTPUT_FILE:
         return (output->sparse ? write_with_holes : lcz_file_writer_put)(
@@ -123,8 +137,8 @@ bool lcz_output_write(lcz_output *output, const uint8_t *data, size_t size, lcz_
 
 bool lcz_output_place(lcz_output *output, const uint8_t *data, size_t size, bool *pending,
                       uint64_t *offset, lcz_error *error) {
-    bool within = (uintptr_t)data - (uintptr_t)output->memory < output->capacity;
-    bool later = output->kind == LCZ_OUTPUT_FILE || (output->kind == LCZ_OUTPUT_MEMORY && !within);
+    bool later = output->kind == LCZ_OUTPUT_FILE ||
+                 (output->kind == LCZ_OUTPUT_MEMORY && !lies_within(output, data));
     if (!later)
         return lcz_output_write(output, data, size, error);
     *pending = claim(output, size, offset, error);
@@ -135,9 +149,11 @@ void lcz_output_lose(lcz_output *output, uint64_t offset) {
     if (!output->lost || offset < output->lost_at)
         output->lost_at = offset;
     output->lost = true;
+    lcz_relay_close(&output->relay);
 }
 
 void lcz_output_close(lcz_output *output, lcz_error *error) {
+    lcz_relay_close(&output->relay);
     if (output->kind != LCZ_OUTPUT_FILE)
         return;
     lcz_file_writer_close(&output->file);

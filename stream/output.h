@@ -5,6 +5,7 @@
 
 #include "stream/file_writer.h"
 #include "stream/progress.h"
+#include "stream/relay.h"
 
 typedef enum {
     LCZ_OUTPUT_NOWHERE,
@@ -29,6 +30,7 @@ typedef struct {
     bool extending; /* the file had no bytes from `base` on */
     bool sparse;
     lcz_file_writer file;
+    lcz_relay relay;
 } lcz_output;
 
 lcz_output lcz_output_to_memory(void *data, size_t capacity);

@@ -81,17 +81,22 @@ static void add_thread(lcz_pool *pool) {
     pool->started++;
 }
 
+static void enqueue(lcz_pool *pool, lcz_task *task) {
+    lcz_task **link = task->urgent || !pool->first ? &pool->first : &pool->last->next;
+    task->next = *link;
+    *link = task;
+    if (!task->next)
+        pool->last = task;
+    pool->queued++;
+}
+
 bool lcz_pool_offer(lcz_pool *pool, lcz_task *task) {
     pthread_mutex_lock(&pool->lock);
     if (pool->queued >= pool->idle && pool->started < pool->limit)
         add_thread(pool);
     bool accepted = pool->started > 0;
-    if (accepted) {
-        task->next = NULL;
-        *(pool->first ? &pool->last->next : &pool->first) = task;
-        pool->last = task;
-        pool->queued++;
-    }
+    if (accepted)
+        enqueue(pool, task);
     pthread_mutex_unlock(&pool->lock);
     if (accepted)
         pthread_cond_signal(&pool->wake);

@@ -11,6 +11,7 @@
 typedef struct lcz_task {
     void (*run)(struct lcz_task *task, lcz_worker *worker);
     struct lcz_task *next;
+    bool urgent; /* goes to the front of the queue */
 } lcz_task;
 
 typedef struct lcz_thread lcz_thread;

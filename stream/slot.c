@@ -79,11 +79,28 @@ static void load(lcz_part *part) {
         part->out_size = 0;
 }
 
+/* Records on their way to the caller's memory wait in staging until their place is known. With
+ * many threads that detour would fill the memory bus, so it keeps to the caches: such a slot is
+ * stored before other work, and the worker that stored it codes into the same buffer next. */
+static bool stages_for_memory(const lcz_slot *slot) {
+    return !slot->gpu && slot->job->output->kind == LCZ_OUTPUT_MEMORY &&
+           slot->out == slot->out_staging.bytes.data;
+}
+
+static void trade_staging(lcz_slot *slot, lcz_worker *worker) {
+    lcz_buffer warm = worker->warm;
+    worker->warm = slot->out_staging.bytes;
+    slot->out_staging.bytes = warm;
+    slot->out = warm.data;
+}
+
 static void cpu_phase(lcz_task *task, lcz_worker *worker) {
     lcz_part *part = (lcz_part *)task;
     lcz_slot *slot = part->slot;
     if (!slot->gpu)
         load(part);
+    if (stages_for_memory(slot) && worker->warm.capacity >= slot->out_size)
+        trade_staging(slot, worker);
     if (!part->error.status && !slot->job->abandoned)
         slot->job->coding->on_cpu(slot->job->coder, part, worker);
     if (is_last_to_finish(part))
@@ -146,17 +163,19 @@ void lcz_slot_code(lcz_slot *slot) {
 }
 
 static void store_phase(lcz_task *task, lcz_worker *worker) {
-    (void)worker;
     lcz_part *part = (lcz_part *)task;
     lcz_slot *slot = part->slot;
     if (part->unstored)
         lcz_output_store(slot->job->output, slot->out + part->out_offset, part->out_size,
                          part->destination, &part->error);
+    if (stages_for_memory(slot))
+        trade_staging(slot, worker);
     if (is_last_to_finish(part))
         become_idle(slot);
 }
 
 void lcz_slot_store(lcz_slot *slot) {
     slot->idle = false;
+    slot->parts[0].task.urgent = stages_for_memory(slot);
     run_parts(slot, store_phase);
 }

@@ -24,5 +24,6 @@ void lcz_worker_free(lcz_worker *worker) {
     lcz_fallback_destroy(worker->fallback);
     lcz_gpu_slot_destroy(worker->gpu_slot);
     lcz_buffer_free(&worker->scratch);
+    lcz_buffer_free(&worker->warm);
     *worker = (lcz_worker){0};
 }

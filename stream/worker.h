@@ -11,6 +11,7 @@ typedef struct {
     lcz_fallback *fallback;
     lcz_gpu_slot *gpu_slot;
     lcz_buffer scratch;
+    lcz_buffer warm; /* the staging that it last emptied, and so has in its cache */
 } lcz_worker;
 
 /* Both return NULL when memory runs out. */

@@ -18,6 +18,7 @@ lcz_add_stream_test(faults faults.c
     WRAP malloc calloc realloc aligned_alloc pthread_create lcz_cpu_encode_span)
 
 lcz_add_stream_test(file_writer file_writer.c WRAP process_vm_writev)
+lcz_add_stream_test(long_pipes long_pipes.c WRAP splice eventfd)
 
 # The mock defines the GPU engine's functions, so the linker leaves the library's out.
 lcz_add_stream_test(gpu_agrees gpu_agrees.c)
