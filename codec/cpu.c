@@ -13,7 +13,7 @@ typedef struct {
         lcz_survey_state survey;
         lcz_plan_state plan;
     } planner;
-    lcz_plan plan;
+    lcz_plan plans[2]; /* regions take turns, as two may be planned at once */
 } numeric_memory;
 
 struct lcz_cpu {
@@ -93,8 +93,8 @@ static bool make_room(lcz_cpu *cpu, uint32_t chunk_size) {
 }
 
 /* Returns the record's size. */
-static size_t encode_record(lcz_cpu *cpu, const uint8_t *src, uint32_t size, uint8_t *record,
-                            lcz_chunk *chunk) {
+static size_t encode_record(lcz_cpu *cpu, const lcz_plan *plan, const uint8_t *src, uint32_t size,
+                            uint8_t *record, lcz_chunk *chunk) {
     uint8_t *payload = record + LCZ_CHUNK_HEADER_BYTES;
     chunk->raw_size = size;
     /* First, because the hash can work while the bytes arrive from memory. */
@@ -103,8 +103,7 @@ static size_t encode_record(lcz_cpu *cpu, const uint8_t *src, uint32_t size, uin
     chunk->stored_size = 0;
     if (!all_zero(src, size)) {
         chunk->pipeline = LCZ_PIPELINE_NUMERIC;
-        chunk->stored_size =
-            cpu->backend->encode(&cpu->numeric->team, &cpu->numeric->plan, src, size, payload);
+        chunk->stored_size = cpu->backend->encode(&cpu->numeric->team, plan, src, size, payload);
     }
     if (chunk->pipeline == LCZ_PIPELINE_NUMERIC && chunk->stored_size == 0) {
         chunk->pipeline = LCZ_PIPELINE_STORED;
@@ -124,19 +123,19 @@ size_t lcz_cpu_encode_span(lcz_cpu *cpu, const lcz_codec_options *options, const
     numeric_memory *numeric = cpu->numeric;
     const float_mode callers = enter_default_float_mode();
     const uint32_t region = lcz_plan_bytes(options);
-    const bool surveyed = lcz_wants_survey(options);
-    lcz_survey survey;
+    lcz_survey survey = {0};
     size_t used = 0;
     numeric->team.effort = level_effort(options->level);
-    if (surveyed)
+    if (lcz_wants_survey(options))
         cpu->backend->survey(&numeric->planner.survey, options, src, size, &survey);
     for (uint32_t at = 0; at < size; at += options->chunk_size) {
-        if (at % region == 0)
-            cpu->backend->plan(&numeric->planner.plan, options, surveyed ? &survey : NULL, src + at,
-                               min_u32(size - at, region), &numeric->plan);
+        lcz_plan *plan = &numeric->plans[at / region % 2];
+        const uint32_t planned = at % region ? 0 : lcz_planned_together(options, survey, at, size);
+        if (planned)
+            cpu->backend->plan(&numeric->planner.plan, options, survey, src + at, planned, plan);
         numeric->team.ahead = src + min_u32(at + options->chunk_size, size);
         numeric->team.ahead_end = src + min_u32(at + 2 * options->chunk_size, size);
-        used += encode_record(cpu, src + at, min_u32(size - at, options->chunk_size),
+        used += encode_record(cpu, plan, src + at, min_u32(size - at, options->chunk_size),
                               records + used, chunks++);
     }
     restore_float_mode(callers);

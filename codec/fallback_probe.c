@@ -140,8 +140,10 @@ static void drop_anchors(scan *s, tally *t, uint32_t limit) {
         t->flat_anchors += is_flat(raw + at);
     }
     s->next_far = at;
-    for (at = s->next_near; at < limit; at += stride)
+    for (at = s->next_near; at < limit; at += stride) {
+        __builtin_prefetch(raw + smaller(at + 4096, s->end), 0, 2);
         insert(near, near_hash(raw + at), at);
+    }
     s->next_near = at;
 }
 

@@ -1,4 +1,4 @@
-/* The second encoding kernel: a block plans each region. */
+/* The second encoding kernel: a block plans each region, or pair of regions. */
 #define LCZ_TEAM_THREADS LCZ_PLAN_THREADS
 #include "codec/cuda/block.cuh"
 #include "codec/cuda/encode.cuh"
@@ -22,9 +22,14 @@ static __global__ void __launch_bounds__(LCZ_PLAN_THREADS, LCZ_PLAN_BLOCKS_PER_S
     if (region.size == 0)
         return;
     size_t span = region.buffer_index * job.spans_per_buffer + region.offset / LCZ_SPAN_BYTES;
-    plan_region((lcz_plan_state *)lcz_dynamic_shared(), &job.options,
-                job.surveys != nullptr ? &job.surveys[span] : nullptr,
-                region.buffer.src + region.offset, region.size, &job.plans[blockIdx.x]);
+    const lcz_survey survey = job.surveys != nullptr ? job.surveys[span] : lcz_survey{};
+    const uint32_t at = (uint32_t)(region.offset % LCZ_SPAN_BYTES);
+    const size_t span_size =
+        min(region.buffer.src_size - region.offset + at, (size_t)LCZ_SPAN_BYTES);
+    plan_regions((lcz_plan_state *)lcz_dynamic_shared(), &job.options, survey,
+                 region.buffer.src + region.offset,
+                 lcz_planned_together(&job.options, survey, at, (uint32_t)span_size),
+                 &job.plans[blockIdx.x]);
 }
 
 cudaError_t lcz_launch_plan(const lcz_encode_job &job, cudaStream_t stream) {

@@ -9,7 +9,7 @@ typedef struct {
     uint32_t (*payload_check)(const uint8_t *payload, uint32_t padded_size);
     void (*survey)(lcz_survey_state *state, const lcz_codec_options *options, const uint8_t *src,
                    uint32_t size, lcz_survey *out);
-    void (*plan)(lcz_plan_state *state, const lcz_codec_options *options, const lcz_survey *survey,
+    void (*plan)(lcz_plan_state *state, const lcz_codec_options *options, lcz_survey survey,
                  const uint8_t *src, uint32_t size, lcz_plan *out);
     /* Returns the payload's size, or 0 where it would be no smaller than the chunk. */
     uint32_t (*encode)(lcz_team *team, const lcz_plan *plan, const uint8_t *src, uint32_t size,

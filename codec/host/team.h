@@ -33,19 +33,6 @@
 #define PART_FOR TEAM_FOR
 #define PART_ROUNDS TEAM_FOR
 #define EACH_RUN(i) EACH (i, 1)
-#define FOR_KNOWN_WIDTH(width, statement)                                                          \
-    switch (width) {                                                                               \
-        KNOWN_WIDTH(1, width, statement)                                                           \
-        KNOWN_WIDTH(2, width, statement)                                                           \
-        KNOWN_WIDTH(4, width, statement)                                                           \
-    default:                                                                                       \
-        KNOWN_WIDTH(8, width, statement)                                                           \
-    }
-#define KNOWN_WIDTH(value, width, statement)                                                       \
-    case value:                                                                                    \
-        (width) = (value);                                                                         \
-        statement;                                                                                 \
-        break;
 #define PART_SHARE(count) (count)
 #define PART_SLOT(i) (i)
 #define AT(elements, index) ((elements)[index])

@@ -81,15 +81,6 @@ LCZ_INLINE uint32_t log2_sixteenths(uint64_t x) {
     return 16 * (length - 1) + (uint32_t)(x << (64 - length) >> 59 & 15);
 }
 
-LCZ_INLINE uint64_t greatest_divisor(uint64_t a, uint64_t b) {
-    while (b) {
-        uint64_t rest = (a | b) >> 32 ? a % b : (uint32_t)a % (uint32_t)b;
-        a = b;
-        b = rest;
-    }
-    return a;
-}
-
 /* An odd x is its own inverse modulo 8, and each Newton step doubles the bits that are right. */
 LCZ_INLINE uint64_t odd_inverse(uint64_t x) {
     uint64_t inverse = x;

@@ -9,6 +9,7 @@ enum {
     PLAN_SECTIONS = 4,
     PLAN_FIELDS = 36,
     PLAN_MIN_BYTES = 160, /* a smaller chunk cannot pay for the headers of a numeric payload */
+    PLAN_SHORTEST_REGION = 1 << 17,
     SURVEY_ROWS = 2,
 };
 
@@ -45,6 +46,7 @@ typedef struct {
     bool long_weight_tiles;
     bool near_matches;
     bool any_step;
+    bool trusts_survey; /* a region searches for its view only where the span's is in doubt */
 } lcz_effort;
 
 LCZ_INLINE lcz_effort level_effort(uint32_t level) {
@@ -54,7 +56,9 @@ LCZ_INLINE lcz_effort level_effort(uint32_t level) {
     const uint32_t all = (1 << TRIAL_COUNT) - 1;
     lcz_effort effort;
     effort.lean = level == 1;
-    effort.plan_bytes = level == 1 ? 1U << 21 : level == 2 || level == 4 ? 1U << 19 : 1U << 17;
+    effort.plan_bytes = level == 1                 ? 1U << 21
+                        : level == 2 || level == 4 ? 1U << 19
+                                                   : (uint32_t)PLAN_SHORTEST_REGION;
     effort.survey_windows = level == 1 ? 0 : level <= 5 ? 2 : level == 6 ? 4 : 8;
     effort.predictors = level == 1 ? 3 : level <= 4 ? 9 : level == 5 ? 12 : 20;
     effort.spots = level <= 2 ? 16 : level <= 5 ? 32 : 64U << (level - 6);
@@ -66,6 +70,7 @@ LCZ_INLINE lcz_effort level_effort(uint32_t level) {
     effort.long_weight_tiles = level == 5;
     effort.near_matches = level >= 5;
     effort.any_step = level >= 6;
+    effort.trusts_survey = level <= 5;
     return effort;
 }
 
@@ -77,14 +82,33 @@ LCZ_INLINE uint32_t lcz_plan_bytes(const lcz_codec_options *options) {
     return max_u32(level_effort(options->level).plan_bytes, options->chunk_size);
 }
 
+/* Whether one view clearly suits all of a span, and whether its elements are then floats. */
+enum { SPAN_UNCLEAR, SPAN_PLAIN, SPAN_FLOATS };
+
+/* Whether a span has floats in steps. An odd step comes of scaling, and tends to change often. */
+enum { STEPS_NONE, STEPS_ROUND, STEPS_ODD };
+
 /* What holds for most of a span. */
 typedef struct lcz_survey {
     uint32_t rows[SURVEY_ROWS]; /* in bytes. 0: none */
     uint32_t plane;
     uint8_t view;
-    uint8_t stepped; /* floats with an odd step are worth looking for */
-    uint16_t stride; /* 0: the view is not known */
+    uint8_t steps;   /* a STEPS_ */
+    uint8_t stride;  /* 0: the view is not known */
+    uint8_t verdict; /* a SPAN_ */
 } lcz_survey;
+
+/* How much of a span is planned at once, from the region at `at` on. Where the span has one clear
+ * type, the shortest regions go in pairs, and the second of a pair gets 0. */
+LCZ_INLINE uint32_t lcz_planned_together(const lcz_codec_options *options, lcz_survey survey,
+                                         uint32_t at, uint32_t span_size) {
+    const uint32_t region = lcz_plan_bytes(options);
+    const bool paired = region == PLAN_SHORTEST_REGION &&
+                        level_effort(options->level).trusts_survey &&
+                        survey.verdict != SPAN_UNCLEAR && survey.steps != STEPS_ODD &&
+                        (at | region) + region <= span_size;
+    return !paired ? min_u32(span_size - at, region) : at & region ? 0 : 2 * region;
+}
 
 typedef struct {
     lcz_field_constants constants;

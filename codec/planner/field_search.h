@@ -1,57 +1,35 @@
 /* Template: plans one field from samples: its mask, its map, and whether it gets a dictionary. */
 
-/* Also finds the commonest value, and returns how many samples have it. */
-TEAM_FN uint32_t W(take_samples)(lcz_field_state *state, const lcz_view *view, uint32_t stride,
-                                 WORD *commonest) {
-    WORD *own = (WORD *)state->own;
-    WORD *before = (WORD *)state->before;
-    TEAM_FOR (i, SAMPLES) {
-        uint32_t start = spot_place(i / SPOT_RUN, SPOTS,
-                                    minus_or_zero(sampled_count(view->count), SPOT_RUN + stride));
-        own[i] = W(view_element)(view, min_u32(start + stride + i % SPOT_RUN, view->count - 1));
-        before[i] = W(view_element)(view, min_u32(start + i % SPOT_RUN, view->count - 1));
-    }
-    team_sync();
-    uint32_t best = 0;
-    TEAM_PARTS (spot, SPOTS) {
-        const WORD x = own[spot * SPOT_RUN];
-        uint32_t equal = 0;
-        PART_FOR (i, SAMPLES)
-            equal += own[i] == x;
-        best = max_u32(best, part_sum(equal) << 8 | spot);
-    }
-    team_maxima(&best, 1);
-    *commonest = own[(best & 255) * SPOT_RUN];
-    return best >> 8;
-}
+#ifndef LCZ_CODEC_PLANNER_FIELD_SEARCH_H
+#define LCZ_CODEC_PLANNER_FIELD_SEARCH_H
+enum { FEWEST_RECURRENCES = 3 }; /* that can speak for a dictionary */
 
-TEAM_FN uint32_t W(choose_map)(lcz_field_state *state, const lcz_effort *effort,
-                               const lcz_view *view, const W(samples) * samples) {
-    if (TEAM_RANK == 0) {
-        state->candidate_count = 0;
-        W(propose)(state, LCZ_MAP_IDENTITY, 0, 0, 0);
-        W(propose_integer_maps)(state, samples);
-    }
-#if WIDTH >= 4
-    if (samples->floats)
-        W(search_float_maps)(state, samples);
+/* The part of lcz_effort that fields need: small enough for a GPU to pass in a register. */
+typedef struct {
+    bool entropy, dictionary, near_matches, any_step;
+} field_effort;
 #endif
-    uint32_t best = W(score_maps)(state, samples, 0, effort->entropy);
+
+/* Returns the best candidate. Odd steps are costly to find, so only poor results send for them. */
+TEAM_FN uint32_t W(choose_map)(lcz_field_state *state, field_effort effort, lcz_view view,
+                               const W(samples) * samples) {
+    W(propose_maps)(state, samples);
+    for (uint32_t scored = 0;;) {
+        const uint32_t best = W(score_maps)(state, samples, scored, effort.entropy);
 #if WIDTH >= 4
-    const uint32_t count = state->candidate_count;
-    const uint32_t kind = state->candidates[best].map;
-    if (!effort->any_step || !samples->floats || kind == LCZ_MAP_GRID ||
-        state->costs[best] < 4 * (kind == LCZ_MAP_SCALED ? 14U : 8U) * samples->pairs)
+        const uint32_t kind = state->candidates[best].map;
+        if (!scored && effort.any_step && samples->floats && kind != LCZ_MAP_GRID &&
+            state->costs[best] >= 4 * (kind == LCZ_MAP_SCALED ? 14U : 8U) * samples->pairs) {
+            scored = state->candidate_count;
+            const float step = W(find_step)(state, view, WIDTH == 4 || W(holds_singles)(samples));
+            if (step > 0)
+                W(propose_lattices)(state, *samples, step);
+            continue;
+        }
+#endif
+        (void)view;
         return best;
-    const float step = W(find_step)(state, view, WIDTH == 4 || W(holds_singles)(samples));
-    if (step > 0) {
-        if (TEAM_RANK == 0)
-            W(propose_lattices)(state, samples, step);
-        best = W(score_maps)(state, samples, count, effort->entropy);
     }
-#endif
-    (void)view;
-    return best;
 }
 
 /* Of the samples that are neither the fill value nor their predecessor. */
@@ -62,40 +40,57 @@ typedef struct {
     uint32_t neighbours; /* the next higher value occurs */
 } W(recurrences);
 
-TEAM_FN bool W(recurs_in_spot)(const W(samples) * samples, uint32_t i) {
-    const WORD *run = samples->own + i / SPOT_RUN * SPOT_RUN;
-    bool recurs = false;
-    EACH (j, SPOT_RUN)
-        recurs |= (j < i % SPOT_RUN) & (run[j] == samples->own[i]);
-    return recurs;
+TEAM_FN bool W(is_fresh)(const W(samples) * samples, uint32_t i) {
+    return !W(is_fill)(samples, samples->own[i]) && samples->own[i] != samples->before[i];
+}
+
+/* A bit for each sample of a spot that equals an earlier one of it. */
+TEAM_FN uint32_t W(recurring_in_spot)(const WORD *own, uint32_t spot) {
+    uint32_t recurring = 0;
+    UNROLLED (i, SPOT_RUN) {
+        bool recurs = false;
+        UNROLLED (j, i)
+            recurs |= own[sample_at(spot, j)] == own[sample_at(spot, i)];
+        recurring |= (uint32_t)recurs << i;
+    }
+    return recurring;
+}
+
+/* The bit of state->seen for the value `above` a sample's. */
+TEAM_FN uint32_t W(seen_bit)(const W(map) * map, WORD x, uint32_t above) {
+    return hash_value((WORD)(W(map_forward)(map, map->form, x) + above)) >> (32 - SEEN_LOG);
 }
 
 /* A set of bits stands in for the set of values. */
 TEAM_FN W(recurrences)
     W(count_recurrences)(lcz_field_state *state, const W(samples) * samples, const W(map) * map) {
-    uint32_t counts[4] = {0, 0, 0, 0};
-    TEAM_FOR (i, 1 << (SEEN_LOG - 5))
-        state->seen[i] = 0;
-    for (uint32_t pass = 0; pass < 2; pass++) {
-        team_sync();
-        TEAM_FOR (i, SAMPLES) {
-            WORD x = samples->own[i];
-            if (W(is_fill)(samples, x) || x == samples->before[i])
+    TEAM_FOR (i, sizeof state->seen / 32) {
+        EACH (j, 4)
+            store_u64((uint8_t *)state->seen + j * (sizeof state->seen / 4) + 8 * i, 0);
+    }
+    team_sync();
+    uint32_t counts = 0;
+    TEAM_FOR (spot, SPOTS) {
+        const uint32_t recurring = W(recurring_in_spot)(samples->own, spot);
+        ROLLED for (uint32_t j = 0; j < SPOT_RUN; j++) {
+            if (!W(is_fresh)(samples, sample_at(spot, j)))
                 continue;
-            uint32_t hash = hash_value((WORD)(W(map_forward)(map, map->form, x) + pass));
-            uint32_t *word = &state->seen[hash >> (37 - SEEN_LOG)];
-            uint32_t bit = hash >> (32 - SEEN_LOG) & 31;
-            counts[0] += !pass;
-            if (pass)
-                counts[3] += *word >> bit & 1;
-            else if (W(recurs_in_spot)(samples, i))
-                counts[1]++;
-            else
-                counts[2] += team_set_bits(word, 1U << bit) >> bit & 1;
+            const uint32_t bit = W(seen_bit)(map, samples->own[sample_at(spot, j)], 0);
+            const bool near = recurring >> j & 1;
+            counts += three_counts(
+                true, near,
+                !near && team_set_bits(&state->seen[bit / 32], 1U << bit % 32) >> bit % 32 & 1);
         }
     }
-    team_sums(counts, 4);
-    const W(recurrences) found = {counts[0], counts[1], counts[2], counts[3]};
+    team_sums(&counts, 1);
+    W(recurrences) found = {count_at(counts, 0), count_at(counts, 1), count_at(counts, 2), 0};
+    if (found.near + found.far < FEWEST_RECURRENCES)
+        return found;
+    TEAM_FOR (i, SAMPLES) {
+        const uint32_t bit = W(seen_bit)(map, samples->own[i], 1);
+        found.neighbours += only_if(W(is_fresh)(samples, i), state->seen[bit / 32] >> bit % 32 & 1);
+    }
+    team_sums(&found.neighbours, 1);
     return found;
 }
 
@@ -104,8 +99,8 @@ TEAM_FN W(recurrences)
 TEAM_FN bool W(wants_dictionary)(W(recurrences) found, uint32_t bits) {
     const bool wide = bits >= 4 * 14;
     const uint32_t again = found.far + (wide ? found.near : 0);
-    return again >= (wide ? 3 : 8) && 14000 * again >= found.fresh * found.fresh &&
-           (wide ? 2 : 8) * found.neighbours < again;
+    return again >= (wide ? (uint32_t)FEWEST_RECURRENCES : 8) &&
+           22000 * again >= found.fresh * found.fresh && (wide ? 2 : 8) * found.neighbours < again;
 }
 
 /* Wide values that come back soon and then never again, as the corners of a mesh do. */
@@ -136,7 +131,7 @@ TEAM_FN uint8_t W(choose_mask)(const W(samples) * samples, const W(map) * map, u
     bool apart = counts[0] >= 2 ? counts[1] >= counts[0] * (bits + 14)
                                 : bits >= 16 && 4 * jump >= bits + 28 && fills > 2 * SPOT_RUN;
     bool common = fills > SAMPLES / 8 && bits >= 24;
-    bool runs = fills > SAMPLES / 4 && 8 * counts[0] < samples->pairs && bits >= 12;
+    bool runs = fills > SAMPLES / 8 && 8 * counts[0] < samples->pairs && bits >= 12;
     uint32_t repeats = stride == 1 ? counts[2] : 0;
     uint32_t fresh_bits = bits * samples->pairs / max_u32(samples->pairs - repeats, 1);
     bool repeating = repeats * minus_or_zero(fresh_bits, 8) > 5 * samples->pairs;
@@ -150,15 +145,11 @@ TEAM_FN uint8_t W(choose_mask)(const W(samples) * samples, const W(map) * map, u
 }
 
 /* Returns the quarter bits that an element is expected to take. */
-TEAM_STAGE uint32_t W(plan_field)(lcz_field_state *state, const lcz_effort *effort,
-                                  const lcz_view *view, uint32_t stride, lcz_field_plan *out) {
+TEAM_STAGE uint32_t W(plan_field)(lcz_field_state *state, field_effort effort, lcz_view view,
+                                  uint32_t stride, lcz_field_plan *out) {
     team_is_near(state);
-    W(samples) samples;
-    memset(&samples, 0, sizeof samples);
-    samples.own = (const WORD *)state->own;
-    samples.before = (const WORD *)state->before;
-    const uint32_t fills = W(take_samples)(state, view, stride, &samples.fill);
-    samples.has_fill = fills > SPOT_RUN / 2;
+    W(samples) samples = W(take_samples)(state, view, stride);
+    const uint32_t fills = W(find_fill)(&samples);
     W(summarise)(&samples);
     const uint32_t best = W(choose_map)(state, effort, view, &samples);
     lcz_field_plan plan = state->candidates[best];
@@ -171,9 +162,9 @@ TEAM_STAGE uint32_t W(plan_field)(lcz_field_state *state, const lcz_effort *effo
     const uint32_t cost = state->costs[best];
     uint32_t bits = cost / max_u32(samples.pairs, 1);
     W(recurrences) found = {0, 0, 0, 0};
-    if (WIDTH > 1 && effort->dictionary && plan.map != LCZ_MAP_GRID && bits > 8)
+    if (WIDTH > 1 && effort.dictionary && plan.map != LCZ_MAP_GRID && bits > 8)
         found = W(count_recurrences)(state, &samples, &map);
-    const bool matches = effort->near_matches && W(wants_matches)(found, bits);
+    const bool matches = effort.near_matches && W(wants_matches)(found, bits);
     plan.dictionary = !matches && W(wants_dictionary)(found, bits);
     bits = plan.dictionary ? min_u32(bits, 4 * 8) : bits;
     plan.mask =
@@ -181,7 +172,8 @@ TEAM_STAGE uint32_t W(plan_field)(lcz_field_state *state, const lcz_effort *effo
     plan.match_run = 1;
     plan.constants.fill = samples.has_fill ? samples.fill : 0;
     plan.is_float = samples.floats || plan.map >= LCZ_MAP_ORDERED;
-    *out = plan;
+    if (TEAM_RANK == 0)
+        *out = plan;
     team_sync();
     return cost / max_u32(samples.pairs, 1);
 }

@@ -9,9 +9,10 @@ TEAM_FN uint32_t W(lean_cost)(const W(samples) * samples, const lcz_field_plan *
     uint32_t misfits = 0;
     PART_FOR (spot, SPOTS) {
         uint32_t widest = 0;
-        for (uint32_t i = spot * SPOT_RUN; i < (spot + 1) * SPOT_RUN; i++)
+        ROLLED for (uint32_t i = spot; i < SAMPLES; i += SPOTS) {
             widest = max_u32(widest, W(mapped_bits)(&map, map.form, samples->own[i],
                                                     samples->before[i], &misfits));
+        }
         cost += widest;
     }
     /* A map costs time, so it has to earn a quarter of a bit. */
@@ -21,15 +22,7 @@ TEAM_FN uint32_t W(lean_cost)(const W(samples) * samples, const lcz_field_plan *
 
 /* Returns the best candidate, with its cost in state->costs. */
 TEAM_FN uint32_t W(choose_lean_map)(lcz_field_state *state, const W(samples) * samples) {
-    if (TEAM_RANK == 0) {
-        state->candidate_count = 0;
-        W(propose)(state, LCZ_MAP_IDENTITY, 0, 0, 0);
-        W(propose_integer_maps)(state, samples);
-    }
-#if WIDTH >= 4
-    if (samples->floats)
-        W(search_float_maps)(state, samples);
-#endif
+    W(propose_maps)(state, samples);
     team_sync();
     TEAM_PARTS (index, state->candidate_count) {
         const uint32_t cost = W(lean_cost)(samples, &state->candidates[index]);
@@ -37,18 +30,15 @@ TEAM_FN uint32_t W(choose_lean_map)(lcz_field_state *state, const W(samples) * s
             state->costs[index] = cost;
     }
     team_sync();
-    uint32_t best = 0;
-    for (uint32_t index = 1; index < state->candidate_count; index++)
-        best = state->costs[index] < state->costs[best] ? index : best;
-    return best;
+    return W(cheapest_map)(state);
 }
 
 /* Halfway between the extremes of a spot, as a distance from the first sample. */
 TEAM_FN SIGNED_WORD W(spot_middle)(const WORD *values, uint32_t spot) {
-    SIGNED_WORD least = (SIGNED_WORD)(values[spot * SPOT_RUN] - values[0]);
+    SIGNED_WORD least = (SIGNED_WORD)(values[spot] - values[0]);
     SIGNED_WORD most = least;
     EACH (i, SPOT_RUN) {
-        const SIGNED_WORD x = (SIGNED_WORD)(values[spot * SPOT_RUN + i] - values[0]);
+        const SIGNED_WORD x = (SIGNED_WORD)(values[sample_at(spot, i)] - values[0]);
         least = (SIGNED_WORD)(x < least ? x : least);
         most = (SIGNED_WORD)(x > most ? x : most);
     }
@@ -71,15 +61,11 @@ TEAM_FN WORD W(find_bias)(const WORD *values, SIGNED_WORD *middles) {
     return (WORD)(values[0] + (WORD)middles[median & 255]);
 }
 
-TEAM_STAGE void W(plan_lean_field)(lcz_field_state *state, const lcz_view *view, uint32_t stride,
+TEAM_STAGE void W(plan_lean_field)(lcz_field_state *state, lcz_view view, uint32_t stride,
                                    lcz_plan *out) {
     team_is_near(state);
     WORD *values = (WORD *)state->own;
-    W(samples) samples;
-    memset(&samples, 0, sizeof samples);
-    samples.own = values;
-    samples.before = (const WORD *)state->before;
-    (void)W(take_samples)(state, view, stride, &samples.fill);
+    W(samples) samples = W(take_samples)(state, view, stride);
     W(summarise)(&samples);
     const uint32_t best = W(choose_lean_map)(state, &samples);
     lcz_field_plan plan = state->candidates[best];
@@ -93,7 +79,7 @@ TEAM_STAGE void W(plan_lean_field)(lcz_field_state *state, const lcz_view *view,
     TEAM_FOR (spot, SPOTS) {
         uint32_t widest = 0;
         EACH (i, SPOT_RUN)
-            widest = max_u32(widest, W(residual_bits)(values[spot * SPOT_RUN + i], bias));
+            widest = max_u32(widest, W(residual_bits)(values[sample_at(spot, i)], bias));
         cost += widest;
     }
     team_sums(&cost, 1);

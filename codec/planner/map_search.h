@@ -1,69 +1,5 @@
 /* Template: proposes maps for a field from its samples, and scores them. */
 
-/* What the samples have in common, the fill value left out. */
-typedef struct {
-    const WORD *own;
-    const WORD *before;
-    WORD fill;
-    bool has_fill;
-    bool floats;
-    bool both_signs;
-    uint32_t pairs;   /* of which neither is the fill value */
-    uint32_t changes; /* those of them that differ */
-    uint32_t flips;   /* those of them that differ in their top bit */
-    WORD first;
-    WORD varying;    /* the bits that differ from the first's */
-    WORD magnitudes; /* all of them, or-ed */
-    WORD smallest;   /* a lower bound of the magnitudes */
-} W(samples);
-
-TEAM_FN WORD W(view_element)(const lcz_view *view, uint32_t index) {
-    WORD x = W(load_loose)(view->first + index * view->step);
-    return view->big_endian ? W(swap_bytes)(x) : x;
-}
-
-TEAM_FN bool W(is_fill)(const W(samples) * samples, WORD x) {
-    return samples->has_fill && x == samples->fill;
-}
-
-TEAM_FN bool W(is_pair)(const W(samples) * samples, uint32_t i) {
-    return !W(is_fill)(samples, samples->own[i]) && !W(is_fill)(samples, samples->before[i]);
-}
-
-TEAM_FN void W(summarise)(W(samples) * samples) {
-    uint32_t counts[5] = {0, 0, 0, 0, 0};
-    uint32_t peaks[2] = {0, 0};
-    uint64_t ones = 0;
-    uint64_t zeros = 0;
-    TEAM_FOR (i, SAMPLES) {
-        WORD x = samples->own[i];
-        if (W(is_fill)(samples, x))
-            continue;
-        uint64_t top = (uint64_t)x << (64 - BITS);
-        counts[0] += W(is_pair)(samples, i);
-        counts[1] += WIDTH >= 4 && (x == 0 || looks_like_float(top, WIDTH));
-        counts[2]++;
-        counts[4] += W(is_pair)(samples, i) && x != samples->before[i];
-        counts[3] += W(is_pair)(samples, i) && (x ^ samples->before[i]) >> (BITS - 1);
-        peaks[0] = max_u32(peaks[0], SAMPLES - i);
-        peaks[1] = max_u32(peaks[1], ~(uint32_t)(top << 1 >> 32));
-        ones |= x;
-        zeros |= (WORD)~x;
-    }
-    team_sums(counts, 5);
-    team_maxima(peaks, 2);
-    ones = team_or(ones);
-    samples->pairs = counts[0];
-    samples->flips = counts[3];
-    samples->changes = counts[4];
-    samples->floats = 4 * counts[1] > 3 * counts[2];
-    samples->first = samples->own[(SAMPLES - peaks[0]) % SAMPLES];
-    samples->varying = (WORD)(ones & team_or(zeros));
-    samples->both_signs = samples->varying >> (BITS - 1);
-    samples->magnitudes = (WORD)(ones & (WORD)~W(top_bit)());
-    samples->smallest = (WORD)((uint64_t)~peaks[1] << 31 >> (64 - BITS));
-}
-
 TEAM_FN void W(propose_offset)(lcz_field_state *state, uint32_t map, uint32_t shift, WORD a, WORD b,
                                WORD c) {
     lcz_field_plan plan = {{0, a, b, c}, 0, (uint8_t)map, (uint8_t)shift, 0, 0, 0, 0, 0, 0};
@@ -75,17 +11,40 @@ TEAM_FN void W(propose)(lcz_field_state *state, uint32_t map, uint32_t shift, WO
     W(propose_offset)(state, map, shift, a, b, 0);
 }
 
-/* The greatest common divisor of the steps between samples. */
+/* `x` is not zero. */
+TEAM_FN uint32_t W(low_zeros)(WORD x) {
+    return W(bit_length)(x & (WORD)(0 - x)) - 1;
+}
+
+/* By halving and subtracting: a GPU has no instruction for a remainder. */
+TEAM_FN WORD W(common_divisor)(WORD a, WORD b) {
+    if (a == 0 || b == 0)
+        return a | b;
+    const uint32_t twos = W(low_zeros)(a | b);
+    a >>= W(low_zeros)(a);
+    while (b) {
+        b >>= W(low_zeros)(b);
+        const WORD least = a < b ? a : b;
+        b = (WORD)((a < b ? b : a) - least);
+        a = least;
+    }
+    return (WORD)(a << twos);
+}
+
+/* The greatest common divisor of the steps between samples. The first few that change find its odd
+ * part; scoring shows whether it suits the rest. */
 TEAM_FN WORD W(common_step)(const W(samples) * samples) {
     const uint32_t zeros = trailing_zeros64(samples->varying);
     /* Time stamps in nanoseconds can look like floats. */
     const bool likely = !samples->floats || (WIDTH == 8 && zeros >= 8);
-    uint64_t divisor = 0;
-    for (uint32_t i = 0; i < SAMPLES && divisor != 1 && likely; i++) {
-        WORD step = (WORD)(samples->own[i] - samples->before[i]);
-        if (W(is_pair)(samples, i))
-            divisor = greatest_divisor(
-                (uint64_t)(step >> (BITS - 1) ? (WORD)(0 - step) : step) >> zeros, divisor);
+    WORD divisor = 0;
+    for (uint32_t i = 0, taken = 0; i < SAMPLES && taken < DIVISOR_SAMPLES && likely; i++) {
+        const WORD step = (WORD)(samples->own[i] - samples->before[i]);
+        if (step == 0 || !W(is_pair)(samples, i))
+            continue;
+        const WORD size = step >> (BITS - 1) ? (WORD)(0 - step) : step;
+        divisor = W(common_divisor)((WORD)(size >> zeros), divisor);
+        taken = divisor == 1 ? (uint32_t)DIVISOR_SAMPLES : taken + 1;
     }
     return (WORD)((divisor ? divisor : 1) << zeros);
 }
@@ -137,26 +96,26 @@ TEAM_FN uint32_t W(decimal_digits)(WORD bits, uint32_t precise_bits) {
 }
 
 TEAM_FN WORD W(decimal_sample)(const W(samples) * samples, uint32_t i) {
-    WORD x = samples->own[i * (SAMPLES / DECIMAL_SAMPLES)];
+    WORD x = samples->own[sample_at(i % SPOTS, i / SPOTS * (SAMPLES / DECIMAL_SAMPLES))];
     return W(is_fill)(samples, x) ? samples->first : x;
 }
 
 TEAM_FN void W(propose_decimals)(lcz_field_state *state, const W(samples) * samples,
                                  uint32_t digits) {
     const REAL power = W(power_of_ten)(digits);
-    uint64_t step = 0;
+    WORD step = 0;
     for (uint32_t i = 0; i < DECIMAL_SAMPLES && step != 1; i++) {
         REAL x = W(magnitude)(W(as_real)(W(decimal_sample)(samples, i)));
         if (state->digits[i] <= digits)
-            step = greatest_divisor(W(round_real)(x * power), step);
+            step = W(common_divisor)(W(round_real)(x * power), step);
     }
     W(propose)
-    (state, LCZ_MAP_SCALED, W(holds_singles)(samples) && digits, W(as_bits)((REAL)(int64_t)step),
-     W(as_bits)(power));
+    (state, LCZ_MAP_SCALED, W(holds_singles)(samples) && digits,
+     W(as_bits)((REAL)(SIGNED_WORD)step), W(as_bits)(power));
     /* A product rounds otherwise than a quotient. */
     if (digits)
         W(propose)
-    (state, LCZ_MAP_SCALED, 0, W(as_bits)((REAL)(int64_t)step / power), W(as_bits)(1));
+    (state, LCZ_MAP_SCALED, 0, W(as_bits)((REAL)(SIGNED_WORD)step / power), W(as_bits)(1));
 }
 
 /* `digits`: the most that any sample needs, and the most that nine in ten need. */
@@ -185,7 +144,7 @@ TEAM_FN uint32_t W(last_bit_exponent)(WORD x) {
 TEAM_FN uint32_t W(spot_step)(const W(samples) * samples, uint32_t spot) {
     uint32_t step = 2 * EXPONENT_BIAS + 1;
     EACH (j, SPOT_RUN) {
-        uint32_t i = spot * SPOT_RUN + j;
+        uint32_t i = sample_at(spot, j);
         step = min_u32(step, W(step_bound)(samples->own[i], samples->before[i]));
     }
     return step;
@@ -194,7 +153,7 @@ TEAM_FN uint32_t W(spot_step)(const W(samples) * samples, uint32_t spot) {
 TEAM_FN void W(search_float_maps)(lcz_field_state *state, const W(samples) * samples) {
     const uint32_t precise_bits = W(holds_singles)(samples) ? 23 : FRACTION_BITS;
     uint32_t peaks[3] = {0, 0, 0};
-    uint32_t counts[4] = {0, 0, 0, 0};
+    uint32_t counts[2] = {0, 0};
     TEAM_FOR (i, DECIMAL_SAMPLES) {
         WORD x = W(decimal_sample)(samples, i);
         uint32_t digits = W(decimal_digits)(x, precise_bits);
@@ -205,16 +164,17 @@ TEAM_FN void W(search_float_maps)(lcz_field_state *state, const W(samples) * sam
     TEAM_FOR (i, SAMPLES) {
         WORD x = samples->own[i];
         uint32_t step = W(step_bound)(x, samples->before[i]);
-        counts[1] += step <= 2 * EXPONENT_BIAS;
-        counts[2] += step <= 2 * EXPONENT_BIAS && (x ^ samples->before[i]) % 2;
-        counts[3] +=
-            x != samples->before[i] && i % SPOT_RUN &&
-            (WORD)(x - samples->before[i] - samples->own[i - 1] + samples->before[i - 1] + 2) <= 4;
+        const WORD slope = x - samples->before[i];
+        const uint32_t last = (i - SPOTS) % SAMPLES;
+        const bool comparable = step <= 2 * EXPONENT_BIAS;
+        const bool ramp = (slope != 0) & (i >= SPOTS) &
+                          (slope - samples->own[last] + samples->before[last] + 2 <= 4);
+        counts[1] += three_counts(comparable, comparable & slope % 2, ramp);
         if (x << 1 && !W(is_fill)(samples, x))
             peaks[1] = max_u32(peaks[1], 4096 - W(last_bit_exponent)(x));
         peaks[2] = max_u32(peaks[2], step <= 2 * EXPONENT_BIAS ? 4096 - step : 0);
     }
-    team_sums(counts, 4);
+    team_sums(counts, 2);
     team_maxima(peaks, 3);
     uint32_t digits[2] = {2 * counts[0] > DECIMAL_SAMPLES ? peaks[0] : 255, peaks[0]};
     for (; digits[1] > 0; digits[1]--) {
@@ -225,12 +185,33 @@ TEAM_FN void W(search_float_maps)(lcz_field_state *state, const W(samples) * sam
             break;
     }
     /* Off a grid, half of the neighbours differ in their last bit, except on a ramp. */
-    const bool gridded = 4 * counts[2] < counts[1] && 2 * counts[3] < counts[1];
+    const bool gridded =
+        max_u32(4 * count_at(counts[1], 1), 2 * count_at(counts[1], 2)) < count_at(counts[1], 0);
     if (TEAM_RANK == 0)
         W(propose_float_maps)
     (state, samples, digits, (4096 - peaks[1]) % 4096, gridded ? 4096 - peaks[2] : 0);
 }
 #endif
+
+/* The caller places a barrier after it. */
+TEAM_FN void W(propose_maps)(lcz_field_state *state, const W(samples) * samples) {
+    if (TEAM_RANK == 0) {
+        state->candidate_count = 0;
+        W(propose)(state, LCZ_MAP_IDENTITY, 0, 0, 0);
+        W(propose_integer_maps)(state, samples);
+    }
+#if WIDTH >= 4
+    if (samples->floats)
+        W(search_float_maps)(state, samples);
+#endif
+}
+
+TEAM_FN uint32_t W(cheapest_map)(const lcz_field_state *state) {
+    uint32_t best = UINT32_MAX;
+    PART_FOR (index, state->candidate_count)
+        best = min_u32(best, min_u32(state->costs[index], 1U << 24) << 4 | index);
+    return part_min(best) & 15;
+}
 
 /* The bits of one sample's difference under a map, and in `*patch` those of its patch. */
 TEAM_FN uint32_t W(mapped_bits)(const W(map) * map, uint32_t form, WORD x, WORD before,
@@ -261,22 +242,30 @@ TEAM_FN uint32_t W(spot_cost)(const W(samples) * samples, W(map) map, uint32_t f
         (&map, (WORD)(step > 2 * EXPONENT_BIAS ? map.a : step) << (FRACTION_BITS + 1));
     }
 #endif
-    for (uint32_t i = spot * SPOT_RUN; i < (spot + 1) * SPOT_RUN; i++) {
-        if (!W(is_pair)(samples, i))
-            continue;
-        uint32_t bits = W(mapped_bits)(&map, form, samples->own[i], samples->before[i], &patches);
+    ROLLED for (uint32_t i = spot; i < SAMPLES; i += SPOTS) {
+        const bool pair = W(is_pair)(samples, i);
+        uint32_t patch = 0;
+        const uint32_t bits =
+            only_if(pair, W(mapped_bits)(&map, form, samples->own[i], samples->before[i], &patch));
         sum += bits;
         widest = max_u32(widest, bits);
-        pairs++;
+        patches += only_if(pair, patch);
+        pairs += pair;
     }
     return (entropy ? sum : widest * pairs) + patches;
 }
 
+TEAM_FN uint32_t W(map_cost)(const W(samples) * samples, W(map) map, uint32_t form, bool entropy) {
+    uint32_t cost = 0;
+    PART_FOR (spot, SPOTS)
+        cost += W(spot_cost)(samples, map, form, spot, entropy);
+    return part_sum(cost);
+}
+
 /* Scores the candidates from `first` on, and returns the best of all. state->costs has each one's,
  * in quarter bits for all pairs. */
-TEAM_STAGE uint32_t W(score_maps)(lcz_field_state *state, const W(samples) * samples,
-                                  uint32_t first, bool entropy) {
-    team_is_near(state);
+TEAM_FN uint32_t W(score_maps)(lcz_field_state *state, const W(samples) * samples, uint32_t first,
+                               bool entropy) {
     team_sync();
     const uint32_t count = state->candidate_count;
     TEAM_PARTS (offset, count - first) {
@@ -284,11 +273,12 @@ TEAM_STAGE uint32_t W(score_maps)(lcz_field_state *state, const W(samples) * sam
         const lcz_field_plan *plan = &state->candidates[index];
         const W(map) map = W(make_map)(plan->map, plan->shift, &plan->constants);
         uint32_t cost = 0;
-        PART_FOR (spot, SPOTS)
-            cost += W(spot_cost)(samples, map, map.form, spot, entropy);
+        if (map.form == LCZ_MAP_IDENTITY)
+            cost = W(map_cost)(samples, map, LCZ_MAP_IDENTITY, entropy);
+        BY_MAP_FORM(map.form, cost = W(map_cost)(samples, map, form, entropy))
         /* A map costs time, and grids cost room too. */
         uint32_t charge = plan->map == LCZ_MAP_GRID ? 3 : plan->map != LCZ_MAP_IDENTITY;
-        cost = 4 * part_sum(cost) + charge * samples->changes;
+        cost = 4 * cost + charge * samples->changes;
         /* Where signs are random no difference is taken, and the rotated ones code best. */
         if (plan->map == LCZ_MAP_ROTATED && entropy && 5 * samples->flips > samples->pairs)
             cost = minus_or_zero(cost, 4 * samples->pairs);
@@ -296,8 +286,5 @@ TEAM_STAGE uint32_t W(score_maps)(lcz_field_state *state, const W(samples) * sam
             state->costs[index] = cost;
     }
     team_sync();
-    uint32_t best = 0;
-    for (uint32_t index = 1; index < count; index++)
-        best = state->costs[index] < state->costs[best] ? index : best;
-    return best;
+    return W(cheapest_map)(state);
 }

@@ -4,6 +4,8 @@
 
 #include "codec/planner/view_search.h"
 
+#define LCZ_TEMPLATE "codec/planner/samples.h"
+#include "codec/pipeline/each_width.h"
 #define LCZ_TEMPLATE "codec/planner/map_search.h"
 #include "codec/pipeline/each_width.h"
 #define LCZ_TEMPLATE "codec/planner/step_search.h"
@@ -15,116 +17,167 @@
 
 enum { SECTION_MIN_BYTES = 2048, FIELD_MIN_BYTES = 1024 };
 
-TEAM_FN lcz_section_header shape_section(view_shape shape, uint32_t size, uint32_t fields) {
-    lcz_section_header section = {size, (uint8_t)shape.width, shape.big_endian, (uint8_t)fields,
-                                  (uint8_t)shape.head};
+TEAM_FN lcz_section_plan section_of(view_choice choice, uint32_t end, uint32_t first) {
+    const view_shape shape = shape_of(choice.view);
+    const lcz_section_plan section = {end,
+                                      (uint8_t)shape.width,
+                                      shape.big_endian,
+                                      (uint8_t)shape.head,
+                                      (uint8_t)choice.stride,
+                                      (uint8_t)first,
+                                      0,
+                                      0};
     return section;
 }
 
-TEAM_FN uint32_t plan_any_field(lcz_plan_state *state, const lcz_effort *effort,
-                                const lcz_section_header *section, const uint8_t *src,
-                                uint32_t field, uint32_t stride, lcz_field_plan *plan) {
-    const lcz_view view = field_view(section, src, field);
-    return BY_WIDTH(section->width, plan_field, &state->field, effort, &view, stride, plan);
+/* One of `fields` that the elements of a section are dealt to. */
+TEAM_FN lcz_view field_of(uint32_t view, const uint8_t *src, uint32_t size, uint32_t field,
+                          uint32_t fields) {
+    const view_shape shape = shape_of(view);
+    const lcz_section_header section = {size, (uint8_t)shape.width, shape.big_endian,
+                                        (uint8_t)fields, (uint8_t)shape.head};
+    return field_view(&section, src, field);
 }
 
-/* Plans each field of the records. Returns whether they differ enough to be coded apart. */
-TEAM_FN bool plan_split(lcz_plan_state *state, const lcz_effort *effort,
-                        const lcz_section_header *section, const uint8_t *src, uint32_t joint_cost,
-                        lcz_field_plan *plans) {
+/* Plans the elements as one field, and then as `split` fields, if any. Returns whether those
+ * differ enough to be coded apart. */
+TEAM_FN bool plan_fields(lcz_field_state *state, field_effort effort, view_choice choice,
+                         uint32_t split, const uint8_t *src, uint32_t size, lcz_field_plan *plans) {
+    uint32_t joint = 0;
     uint32_t sum = 0;
     uint32_t least = UINT32_MAX;
     uint32_t most = 0;
-    for (uint32_t field = 0; field < section->fields; field++) {
-        lcz_field_plan plan;
-        uint32_t cost = plan_any_field(state, effort, section, src, field, 1, &plan);
-        if (TEAM_RANK == 0)
-            plans[field] = plan;
+    ROLLED for (uint32_t i = 0; i <= split; i++) {
+        const lcz_view view = field_of(choice.view, src, size, minus_or_zero(i, 1), i ? split : 1);
+        const uint32_t cost = BY_WIDTH(shape_of(choice.view).width, plan_field, state, effort, view,
+                                       i ? 1 : choice.stride, &plans[i]);
+        if (i == 0) {
+            joint = cost;
+            continue;
+        }
         sum += cost;
         least = min_u32(least, cost);
         most = max_u32(most, cost);
     }
-    return most - least > 12 || sum + 6U * section->fields < joint_cost * section->fields;
-}
-
-/* `room`: how many field plans it may use from `first` on. */
-TEAM_FN lcz_section_plan plan_section(lcz_plan_state *state, const lcz_effort *effort,
-                                      const view_choice *choice, const uint8_t *src, uint32_t size,
-                                      uint32_t first, uint32_t room, lcz_plan *out) {
-    const view_shape best = shape_of(choice->view);
-    const lcz_section_header whole = shape_section(best, size, 1);
-    lcz_section_plan own = {0,
-                            (uint8_t)best.width,
-                            best.big_endian,
-                            (uint8_t)best.head,
-                            (uint8_t)choice->stride,
-                            (uint8_t)first,
-                            0,
-                            0};
-    if (effort->lean) {
-        const lcz_view view = field_view(&whole, src, 0);
-        BY_WIDTH(best.width, plan_lean_field, &state->field, &view, choice->stride, out);
-        return own;
-    }
-    lcz_field_plan plan;
-    const uint32_t best_cost = plan_any_field(state, effort, &whole, src, 0, choice->stride, &plan);
-    if (TEAM_RANK == 0)
-        out->fields[first] = plan;
-    if (choice->stride > 1 && choice->stride < room && size / choice->stride >= FIELD_MIN_BYTES) {
-        const lcz_section_header section = shape_section(best, size, choice->stride);
-        own.split = own.stride;
-        own.prefer_split =
-            plan_split(state, effort, &section, src, best_cost, &out->fields[first + 1]);
-    }
-    return own;
+    return split && (most - least > 12 || sum + 6 * split < joint * split);
 }
 
 /* Looks again between the two spots at which the view changed. */
 TEAM_FN uint32_t refine_change(lcz_view_state *state, const lcz_codec_options *options,
-                               const lcz_survey *survey, const uint8_t *src, uint32_t size,
+                               lcz_survey survey, const uint8_t *src, uint32_t size,
                                uint32_t change) {
     const uint32_t reach = min_u32(size / SPOTS, min_u32(change, size - change) - 512) & ~15U;
     if (2 * reach < SECTION_MIN_BYTES)
         return change;
+    take_windows(state, src + change - reach, 2 * reach);
     const view_choice near =
-        choose_view(state, options, survey, src + change - reach, 2 * reach, 1, true);
+        search_views(state, options, survey, src + change - reach, 2 * reach, 1, true);
     return near.change ? change - reach + near.change : change;
 }
 
-/* Sections and split records are tied to their place, so a plan that serves several chunks has
- * none. */
-TEAM_FN void plan_region(lcz_plan_state *state, const lcz_codec_options *options,
-                         const lcz_survey *survey, const uint8_t *src, uint32_t size,
-                         lcz_plan *out) {
-    lcz_effort effort = level_effort(options->level);
-    effort.any_step = effort.any_step || (survey && survey->stepped);
-    const bool one_chunk = options->level >= 5 && size <= options->chunk_size;
-    const lcz_survey none = {{0, 0}, 0, 0, 0, 0};
+/* The windows are taken. Lowers `*size` to where the type changes, if `may_change`. */
+TEAM_FN view_choice find_section(lcz_view_state *state, const lcz_codec_options *options,
+                                 lcz_survey survey, const uint8_t *src, uint32_t *size,
+                                 bool may_change) {
+    for (;;) {
+        const view_choice choice =
+            search_views(state, options, survey, src, *size, SHORT_STRIDES, may_change);
+        if (choice.change < SECTION_MIN_BYTES || choice.change + SECTION_MIN_BYTES > *size)
+            return choice;
+        *size = refine_change(state, options, survey, src, *size, choice.change);
+        take_windows(state, src, *size);
+    }
+}
+
+/* Returns how many sections there are, or 0 for a pair of regions that may differ. */
+TEAM_FN uint32_t plan_sections(lcz_plan_state *state, const lcz_codec_options *options,
+                               lcz_survey survey, const uint8_t *src, uint32_t size,
+                               lcz_plan *out) {
+    const lcz_effort effort = level_effort(options->level);
+    const field_effort own = {effort.entropy, effort.dictionary, effort.near_matches,
+                              effort.any_step || survey.steps != STEPS_NONE};
+    /* Sections and split records are tied to their place, so a region of several chunks has none.
+     */
+    const bool placed =
+        options->level >= 5 && min_u32(size, lcz_plan_bytes(options)) <= options->chunk_size;
     uint32_t sections = 0;
     uint32_t fields = 0;
-    for (uint32_t at = 0, end = size; at < size && size >= PLAN_MIN_BYTES;) {
-        const bool may_change = one_chunk && sections + 1 < PLAN_SECTIONS;
-        const view_choice choice = choose_view(&state->view, options, survey, src + at, end - at,
-                                               SHORT_STRIDES, may_change);
-        if (choice.change >= SECTION_MIN_BYTES && choice.change + SECTION_MIN_BYTES <= end - at) {
-            end = at +
-                  refine_change(&state->view, options, survey, src + at, end - at, choice.change);
+    for (uint32_t at = 0; at < size; sections++) {
+        view_choice choice = {survey.view, survey.stride, 0};
+        uint32_t length = size - at;
+        take_windows(&state->view, src + at, length);
+        const bool confirmed =
+            at == 0 && effort.trusts_survey && confirm_view(&state->view, survey);
+        if (size > lcz_plan_bytes(options) && !(confirmed && halves_match(&state->view)))
+            return 0;
+        if (!confirmed) {
+            choice = find_section(&state->view, options, survey, src + at, &length,
+                                  placed && sections + 1 < PLAN_SECTIONS);
+        }
+        const uint32_t room = placed ? PLAN_FIELDS - fields - (PLAN_SECTIONS - 1 - sections) : 1;
+        const uint32_t split = only_if(choice.stride > 1 && choice.stride < room &&
+                                           length >= choice.stride * FIELD_MIN_BYTES,
+                                       choice.stride);
+        const bool apart =
+            plan_fields(&state->field, own, choice, split, src + at, length, &out->fields[fields]);
+        at += length;
+        if (TEAM_RANK == 0) {
+            out->sections[sections] = section_of(choice, at, fields);
+            out->sections[sections].split = (uint8_t)split;
+            out->sections[sections].prefer_split = apart;
+        }
+        fields += 1 + split;
+    }
+    return sections;
+}
+
+TEAM_FN void plan_lean_section(lcz_plan_state *state, const lcz_codec_options *options,
+                               lcz_survey survey, const uint8_t *src, uint32_t size,
+                               lcz_plan *out) {
+    take_windows(&state->view, src, size);
+    const view_choice choice = find_section(&state->view, options, survey, src, &size, false);
+    const lcz_view view = whole_view(src, size, shape_of(choice.view));
+    if (TEAM_RANK == 0)
+        out->sections[0] = section_of(choice, size, 0);
+    BY_WIDTH(view.step, plan_lean_field, &state->field, view, choice.stride, out);
+}
+
+/* For one thread. A record may straddle the two regions, and the second then starts at a later
+ * field. */
+TEAM_FN void copy_to_twin(lcz_plan *pair, uint32_t region_bytes) {
+    const lcz_section_plan section = pair[0].sections[0];
+    pair[1].section_count = 1;
+    pair[1].lags = pair[0].lags;
+    pair[1].sections[0] = section;
+    pair[1].fields[0] = pair[0].fields[0];
+    ROLLED for (uint32_t field = 0; field < section.split; field++) {
+        const uint32_t same = (field + region_bytes / section.width) % section.split;
+        pair[1].fields[1 + field] = pair[0].fields[1 + same];
+    }
+}
+
+/* Plans one region, or two if lcz_planned_together gave that much. */
+TEAM_FN void plan_regions(lcz_plan_state *state, const lcz_codec_options *options,
+                          lcz_survey survey, const uint8_t *src, uint32_t size, lcz_plan *out) {
+    const uint32_t region = lcz_plan_bytes(options);
+    for (uint32_t at = 0, length = size; at < size;) {
+        uint32_t sections = length >= PLAN_MIN_BYTES;
+        if (sections && level_effort(options->level).lean)
+            plan_lean_section(state, options, survey, src, size, out);
+        else if (sections)
+            sections = plan_sections(state, options, survey, src + at, length, out);
+        if (length > region && sections == 0) {
+            length = region;
             continue;
         }
-        const uint32_t room = one_chunk ? PLAN_FIELDS - fields - (PLAN_SECTIONS - 1 - sections) : 1;
-        lcz_section_plan own =
-            plan_section(state, &effort, &choice, src + at, end - at, fields, room, out);
-        own.end = end;
-        if (TEAM_RANK == 0)
-            out->sections[sections] = own;
-        sections++;
-        fields += 1U + own.split;
-        at = end;
-        end = size;
-    }
-    if (TEAM_RANK == 0) {
-        out->section_count = sections;
-        out->lags = survey ? *survey : none;
+        if (TEAM_RANK == 0) {
+            out->section_count = sections;
+            out->lags = survey;
+            if (length > region)
+                copy_to_twin(out, region);
+        }
+        at += length;
+        out++;
     }
 }
 

@@ -20,12 +20,13 @@ enum {
     SPOT_RUN = 8,
     SAMPLES = SPOTS * SPOT_RUN,
     DECIMAL_SAMPLES = 64,
+    DIVISOR_SAMPLES = 24,
     MAP_CANDIDATES = 14,
     GAPS = 2048,
+    LINE_SUMS = 5,
     SEEN_LOG = 16,
     /* Finding rows. */
     PROBE_BYTES = 32,
-    ROW_PROBES = 8,
     ROW_ZONE = 2048,
     ROW_MIN_LOG = 3,
     ROW_MAX_LOG = 14,
@@ -52,7 +53,8 @@ typedef struct {
     uint64_t before[SAMPLES];
     union {
         uint32_t seen[1 << (SEEN_LOG - 5)];
-        float gaps[GAPS];
+        float gaps[GAPS] TEAM_ALIGNED;
+        double line_sums[SPOTS + 1][LINE_SUMS];
     };
     lcz_field_plan candidates[MAP_CANDIDATES];
     uint32_t costs[MAP_CANDIDATES];
@@ -66,10 +68,7 @@ typedef union lcz_plan_state {
 } lcz_plan_state;
 
 typedef struct {
-    union {
-        uint8_t slopes[(1 << ROW_MAX_LOG) + ROW_ZONE + 64] TEAM_ALIGNED;
-        uint32_t spots[1 << ROW_MAX_LOG >> 2]; /* at which lags are scored */
-    };
+    uint8_t slopes[(1 << ROW_MAX_LOG) + ROW_ZONE + 64] TEAM_ALIGNED;
     uint32_t lags[ROW_CANDIDATES];
     uint32_t costs[ROW_CANDIDATES];
 } lcz_row_state;

@@ -4,29 +4,6 @@
 
 #include "codec/planner/windows.h"
 
-enum { STRIDE_RUN = 6 };
-
-TEAM_FN uint32_t elements_cost(const uint8_t *src, view_shape shape, uint32_t stride,
-                               uint32_t first, uint32_t run) {
-    uint32_t cost = 0;
-    for (uint32_t i = first; i < first + run; i++)
-        cost += element_cost(input_element(src, shape, i), input_element(src, shape, i - stride),
-                             shape.width);
-    return cost;
-}
-
-/* The cost of `run` elements from `first` on, or from as near to it as there is room. */
-TEAM_FN uint32_t run_cost(const uint8_t *src, uint32_t size, view_shape shape, uint32_t stride,
-                          uint32_t first, uint32_t run) {
-    const uint32_t count = (size - shape.head) >> lowest_bit(shape.width);
-    if (stride + run > count)
-        return UINT16_MAX;
-    first = min_u32(max_u32(first, stride), count - run);
-    uint32_t cost = 0;
-    FOR_KNOWN_WIDTH(shape.width, cost = elements_cost(src, shape, stride, first, run))
-    return cost;
-}
-
 /* A few lucky repeats must not decide, so a stride has to win at most spots, and in sum. */
 TEAM_FN bool clearly_cheaper(const uint16_t *costs, const uint16_t *others) {
     uint32_t votes = 0; /* wins, and 16 bits up losses */
@@ -44,23 +21,26 @@ TEAM_FN bool clearly_cheaper(const uint16_t *costs, const uint16_t *others) {
 }
 
 /* Tries the strides from 1 to `tried`, and two guesses, of which 0 is none. */
-TEAM_FN uint32_t find_stride(lcz_view_state *state, const uint8_t *src, uint32_t size,
-                             view_shape shape, uint32_t tried, uint32_t guess, uint32_t other) {
+TEAM_FN uint32_t find_stride(lcz_view_state *state, lcz_view view, uint32_t tried, uint32_t guess,
+                             uint32_t other) {
     const uint32_t shorter = min_u32(guess, other);
     const uint32_t longer = max_u32(guess, other);
     const uint32_t count = tried + (longer > tried) + (shorter > tried && shorter != longer);
     TEAM_PARTS (i, count) {
         const uint32_t stride = i < tried ? i + 1 : i + 1 < count ? shorter : longer;
         PART_FOR (spot, SPOTS) {
-            uint32_t first = (state->places[spot] + WINDOW_TARGET) >> lowest_bit(shape.width);
+            uint32_t first = (state->places[spot] + WINDOW_TARGET) >> lowest_bit(view.step);
             state->stride_costs[i][spot] =
-                (uint16_t)run_cost(src, size, shape, stride, first, STRIDE_RUN);
+                (uint16_t)BY_WIDTH(view.step, run_cost, view, stride, first);
         }
     }
     team_sync();
     uint32_t best = 0;
-    for (uint32_t i = 1; i < count; i++)
-        best = clearly_cheaper(state->stride_costs[i], state->stride_costs[best]) ? i : best;
+    TEAM_PARTS (part, 1) {
+        for (uint32_t i = 1; i < count; i++)
+            best = clearly_cheaper(state->stride_costs[i], state->stride_costs[best]) ? i : best;
+    }
+    team_maxima(&best, 1);
     return best < tried ? best + 1 : best + 1 < count ? shorter : longer;
 }
 

@@ -3,8 +3,9 @@
 #define LCZ_CODEC_PLANNER_VIEW_SEARCH_H
 
 #include "codec/planner/stride_search.h"
+#include "codec/planner/view_check.h"
 
-enum { VIEW_FINALISTS = 3, FINAL_SPOTS = 128, FINAL_RUN = 8, FORBIDDEN_COST = 8000 };
+enum { VIEW_FINALISTS = 3, FINAL_SPOTS = 256, FINAL_MOST_LEAD = 128, FORBIDDEN_COST = 8000 };
 enum { NOISE_COST = 116 * SPOTS * WINDOW_SCORED };
 
 TEAM_FN bool view_allowed(view_shape shape, const lcz_codec_options *options) {
@@ -12,37 +13,19 @@ TEAM_FN bool view_allowed(view_shape shape, const lcz_codec_options *options) {
                                (shape.width == 1 || shape.big_endian == options->big_endian));
 }
 
-/* The view that starts half an element later. */
-TEAM_FN uint32_t opposite_view(uint32_t view) {
-    const uint32_t width = shape_of(view).width;
-    const uint32_t first = 2 * width - 3;
-    return view ? first + ((view - first) ^ width) : 0;
-}
-
 /* Called by a whole part. */
-TEAM_FN void score_view(lcz_view_state *state, const lcz_codec_options *options, uint32_t view,
-                        uint32_t byte_stride) {
-    const view_shape shape = shape_of(view);
-    const uint32_t lag = view_lag(byte_stride, shape.width);
-    const bool allowed = view_allowed(shape, options);
-    uint32_t floats = 0;
-    PART_FOR (spot, SPOTS) {
-        uint32_t own = 0;
-        state->costs[view][spot] =
-            (uint16_t)(allowed ? window_cost(state->windows[spot], shape, lag, &own)
-                               : (uint32_t)FORBIDDEN_COST);
-        state->float_counts[view][spot] = (uint8_t)(own >> 16 == (own & 0xFFFF) ? own : 0);
-        floats += own;
+TEAM_FN void score_if_allowed(lcz_view_state *state, const lcz_codec_options *options,
+                              uint32_t view, uint32_t byte_stride) {
+    if (view_allowed(shape_of(view), options)) {
+        score_view(state, view, view_lag(byte_stride, shape_of(view).width));
+        return;
     }
-    floats = part_sum(floats);
+    PART_FOR (spot, SPOTS) {
+        state->costs[view][spot] = FORBIDDEN_COST;
+        state->float_counts[view][spot] = 0;
+    }
     if (PART_RANK == 0)
-        state->float_shares[view] = 32 * (floats >> 16) / max_u32(floats & 0xFFFF, 4);
-}
-
-/* A view has floats of its own width where the opposite one has fewer. `share` is in 32nds. */
-TEAM_FN bool has_floats(const lcz_view_state *state, uint32_t view, uint32_t share) {
-    const uint32_t own = state->float_shares[view];
-    return own >= share && state->float_shares[opposite_view(view)] + 8 <= own;
+        state->float_shares[view] = 0;
 }
 
 /* The weights of a view's costs, in 256ths, at spots with floats and at others. */
@@ -69,17 +52,10 @@ TEAM_FN view_weights weigh_view(uint32_t view, uint32_t usual, uint32_t byte_str
     return weights;
 }
 
-/* Where a view has floats only in places, each place needs the proof by itself. */
-TEAM_FN bool spot_has_floats(const lcz_view_state *state, uint32_t view, uint32_t spot) {
-    const uint32_t all = WINDOW_SCORED >> lowest_bit(shape_of(view).width);
-    return state->float_counts[view][spot] == all &&
-           state->float_counts[opposite_view(view)][spot] != all;
-}
-
 TEAM_FN void score_views(lcz_view_state *state, const lcz_codec_options *options,
                          uint32_t byte_stride, uint32_t usual) {
     TEAM_PARTS (view, VIEWS)
-        score_view(state, options, view, byte_stride);
+        score_if_allowed(state, options, view, byte_stride);
     team_sync();
     uint32_t doubles = 0;
     PART_FOR (i, 16)
@@ -108,7 +84,7 @@ TEAM_FN bool is_all_floats(lcz_view_state *state, const lcz_codec_options *optio
     if (view >= VIEWS || shape_of(view).width < 4)
         return false;
     TEAM_PARTS (i, 2)
-        score_view(state, options, i ? opposite_view(view) : view, byte_stride);
+        score_if_allowed(state, options, i ? opposite_view(view) : view, byte_stride);
     team_sync();
     const bool floats = has_floats(state, view, 31);
     team_sync();
@@ -126,28 +102,46 @@ TEAM_FN uint32_t best_view_key(const lcz_view_state *state, uint32_t above, uint
     return part_min(best);
 }
 
+/* Floats bend at each change of exponent, so theirs is that of the slopes. */
+TEAM_FN uint32_t roughness(lcz_view view, uint32_t stride, uint32_t first, bool floats) {
+    return floats ? BY_WIDTH(view.step, run_cost, view, stride, first)
+                  : BY_WIDTH(view.step, bend_cost, view, stride, first);
+}
+
+/* Whether `rival` is smoother than `view`, which has the same width. The edge of a mask would
+ * outweigh many carries, so each place's lead is bounded. */
+TEAM_FN bool is_smoother(lcz_view rival, lcz_view view, uint32_t stride, bool floats) {
+    uint32_t leads[2] = {0, 0};
+    TEAM_FOR (spot, FINAL_SPOTS) {
+        const uint32_t first = spot_place(spot, FINAL_SPOTS, sampled_count(view.count));
+        uint32_t lead = 0;
+        ROLLED for (uint32_t i = 0; i < 2; i++) {
+            lead = roughness(i ? view : rival, stride, first, floats) - lead;
+        }
+        const bool behind = lead >> 31;
+        leads[0] += min_u32(only_if(!behind, lead), FINAL_MOST_LEAD);
+        leads[1] += min_u32(only_if(behind, 0 - lead), FINAL_MOST_LEAD);
+    }
+    team_sums(leads, 2);
+    return leads[0] > leads[1] + leads[1] / 16 + FINAL_MOST_LEAD / 2;
+}
+
 /* Views that take their high bytes from different elements differ only where a number carries into
  * those. That is rare, so such a tie is settled on many more elements. */
 TEAM_FN uint32_t settle_tie(const lcz_view_state *state, const uint8_t *src, uint32_t size,
                             uint32_t key, uint32_t byte_stride) {
     const uint32_t width = shape_of(key & 255).width;
     const uint32_t limit = (key >> 8) + (key >> 11) + 16;
+    const bool floats = has_floats(state, key & 255, 24);
     uint32_t best = key & 255;
-    uint32_t least = UINT32_MAX;
-    if (best_view_key(state, key, width) >> 8 > limit)
-        return best;
-    const bool floats = has_floats(state, best, 24);
-    for (uint32_t i = 0; i < VIEW_FINALISTS && key >> 8 <= limit; i++) {
-        if (has_floats(state, key & 255, 24) != floats)
-            break;
-        uint32_t cost = 0;
-        TEAM_FOR (spot, FINAL_SPOTS)
-            cost += run_cost(src, size, shape_of(key & 255), view_lag(byte_stride, width) / width,
-                             spot_place(spot, FINAL_SPOTS, size / width), FINAL_RUN);
-        team_sums(&cost, 1);
-        best = cost < least ? key & 255 : best;
-        least = min_u32(least, cost - cost / 512);
+    for (uint32_t i = 1; i < VIEW_FINALISTS; i++) {
         key = best_view_key(state, key, width);
+        if (key >> 8 > limit || has_floats(state, key & 255, 24) != floats)
+            break;
+        if (is_smoother(whole_view(src, size, shape_of(key & 255)),
+                        whole_view(src, size, shape_of(best)), view_lag(byte_stride, width) / width,
+                        floats))
+            best = key & 255;
     }
     return best;
 }
@@ -207,14 +201,14 @@ typedef struct {
     uint32_t change; /* the offset at which another view starts, or 0 */
 } view_choice;
 
-/* `survey`: that of the span, or NULL. `strides`: how many are tried besides the likely ones. */
-TEAM_STAGE view_choice choose_view(lcz_view_state *state, const lcz_codec_options *options,
-                                   const lcz_survey *survey, const uint8_t *src, uint32_t size,
-                                   uint32_t strides, bool may_change) {
+/* The windows are taken. `survey`: that of the span. `strides`: how many are tried besides
+ * the likely ones. */
+TEAM_STAGE view_choice search_views(lcz_view_state *state, const lcz_codec_options *options,
+                                    lcz_survey survey, const uint8_t *src, uint32_t size,
+                                    uint32_t strides, bool may_change) {
     team_is_near(state);
-    const uint32_t usual = survey && survey->stride ? survey->view : (uint32_t)VIEWS;
+    const uint32_t usual = survey.stride ? survey.view : (uint32_t)VIEWS;
     view_choice choice = {usual, 0, 0};
-    take_windows(state, src, size);
     const uint32_t byte_stride = find_byte_stride(state);
     if (!is_all_floats(state, options, usual, byte_stride)) {
         score_views(state, options, byte_stride, usual);
@@ -229,10 +223,9 @@ TEAM_STAGE view_choice choose_view(lcz_view_state *state, const lcz_codec_option
             choice.change = (state->places[spot - 1] + state->places[spot]) / 32 * 16 + 112;
     }
     const view_shape shape = shape_of(choice.view);
-    choice.stride = find_stride(state, src, size, shape, strides,
+    choice.stride = find_stride(state, whole_view(src, size, shape), strides,
                                 view_lag(byte_stride, shape.width) / shape.width,
-                                survey && choice.view == usual ? survey->stride : 0);
-    team_sync();
+                                choice.view == usual ? survey.stride : 0);
     return choice;
 }
 

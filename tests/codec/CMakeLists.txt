@@ -14,6 +14,6 @@ foreach(isa IN LISTS LCZ_ISAS)
     target_link_libraries(codec_stages_${isa} PRIVATE host_stages_${isa} lcz_stage_cases)
 endforeach()
 
-foreach(name round_trips choices damage)
+foreach(name round_trips choices plans damage)
     lcz_add_test(codec_${name} ${name}.c spans.c)
 endforeach()

@@ -1,0 +1,154 @@
+/* Template: what elements would cost under a view, from their differences alone. */
+
+#ifndef LCZ_CODEC_PLANNER_ELEMENT_COST_H
+#define LCZ_CODEC_PLANNER_ELEMENT_COST_H
+enum { DECIMAL_BITS = 8, STRIDE_RUN = 6 };
+
+/* Whether the top of an element is the exponent of an everyday float. */
+TEAM_FN bool looks_like_float(uint32_t top, uint32_t width) {
+    return width == 8 ? (top << 1 >> 21) - 900 < 224 : width == 4 && (top << 1 >> 24) - 72 < 96;
+}
+
+/* Whether an f64 has about 9 decimal digits or fewer. Its bytes recur, which would make a view of
+ * bytes look better than the true one. */
+TEAM_FN bool is_short_decimal(uint64_t bits) {
+    const uint32_t exponent = exponent_8(bits);
+    const double x = as_real_8(bits) * (exponent > 1036 ? 1e2 : exponent > 1023 ? 1e6 : 1e10);
+    const double whole = integer_real_8(round_real_8(x));
+    return exponent - 1000 < 56 && as_bits_8(x) - as_bits_8(whole) + 2 <= 4;
+}
+#endif
+
+/* The high 32 bits, or a narrower element moved up to them. */
+TEAM_FN uint32_t W(top_word)(WORD x) {
+    return (uint32_t)((uint64_t)x << (64 - BITS) >> 32);
+}
+
+TEAM_FN bool W(is_everyday_float)(WORD x) {
+    return looks_like_float(W(top_word)(x), WIDTH);
+}
+
+/* 16 * log2(|x| + 1), straight between the powers of two: that is what the top of a float holds. */
+TEAM_FN uint32_t W(signed_size)(WORD x) {
+    const float size = magnitude_4((float)(SIGNED_WORD)x) + 1;
+    return (as_bits_4(size) >> (fraction_bits_4 - 4)) - 16 * exponent_bias_4;
+}
+
+/* Twice the difference without the top bit, which may be a float's sign. */
+TEAM_FN WORD W(element_step)(WORD x, WORD before) {
+    return (WORD)((WORD)(x - before) << 1);
+}
+
+/* In sixteenths of a bit. Equal low bits are nearly free after a map, and a zero among other
+ * values is most likely masked. */
+TEAM_FN uint32_t W(element_cost)(WORD x, WORD before) {
+    const WORD step = W(element_step)(x, before);
+    const float size = magnitude_4((float)(SIGNED_WORD)step);
+    const uint32_t sign = 16 * (uint32_t)((WORD)(x ^ before) >> (BITS - 1));
+    const uint32_t zeros = WIDTH > 1 ? W(bit_length)((WORD)(step & (WORD)(0 - step)) >> 2) : 0;
+    const uint32_t bits = (as_bits_4(size) >> (fraction_bits_4 - 4)) -
+                          16 * (exponent_bias_4 + minus_or_zero(zeros, 1U + (zeros >= 8)));
+    return 8 + sign + only_if(step != 0, 24 + only_if((x != 0) | (WIDTH == 1), bits));
+}
+
+/* The elements of WINDOW_SCORED bytes. */
+TEAM_FN void W(window_elements)(const uint8_t *at, bool big_endian, WORD *out) {
+    UNROLLED (half, WINDOW_SCORED / 8) {
+        const uint64_t bytes = load_window(at + 8 * half);
+        UNROLLED (i, 8 / WIDTH) {
+            const WORD x = (WORD)(bytes >> i * BITS);
+            out[half * (8 / WIDTH) + i] = big_endian ? W(swap_bytes)(x) : x;
+        }
+    }
+}
+
+/* The cost of WINDOW_SCORED bytes. `floats` counts the elements that change, and 16 bits up those
+ * of them that look like floats. */
+TEAM_FN uint32_t W(window_cost)(const uint8_t *at, bool big_endian, uint32_t lag,
+                                uint32_t *floats) {
+    WORD own[WINDOW_SCORED / WIDTH];
+    WORD before[WINDOW_SCORED / WIDTH];
+    uint32_t cost = 0;
+    uint32_t changed = 0;
+    uint32_t decimals = 0;
+    W(window_elements)(at, big_endian, own);
+    W(window_elements)(at - lag, big_endian, before);
+    EACH (i, WINDOW_SCORED / WIDTH) {
+        const WORD x = own[i];
+        const bool changes = W(element_step)(x, before[i]) != 0;
+        const bool decimal = WIDTH == 8 && is_short_decimal(x);
+        /* A constant f32 beside a changing one is no f64. */
+        const bool paired = WIDTH == 8 && (uint32_t)x == (uint32_t)before[i] && (uint16_t)x != 0 &&
+                            looks_like_float((uint32_t)x, 4) && !decimal;
+        const bool is_float = W(is_everyday_float)(x) && !paired;
+        cost += W(element_cost)(x, before[i]);
+        changed += changes;
+        *floats += only_if((WIDTH >= 4) & changes & (x != 0), 1 + ((uint32_t)is_float << 16));
+        decimals += WIDTH == 8 && (x == 0 || (is_float && decimal));
+    }
+    cost = changed ? cost : 0;
+    return decimals == WINDOW_SCORED / 8 ? min_u32(cost, 16 * DECIMAL_BITS * changed) : cost;
+}
+
+/* The bit lengths of the differences in WINDOW_SCORED bytes, with no hope of a map. */
+TEAM_FN uint32_t W(window_bits)(const uint8_t *at, bool big_endian, uint32_t lag) {
+    WORD own[WINDOW_SCORED / WIDTH];
+    WORD before[WINDOW_SCORED / WIDTH];
+    uint32_t bits = 0;
+    W(window_elements)(at, big_endian, own);
+    W(window_elements)(at - lag, big_endian, before);
+    EACH (i, WINDOW_SCORED / WIDTH)
+        bits += W(bit_length)(W(zigzag)(W(element_step)(own[i], before[i])));
+    return bits;
+}
+
+#if WIDTH >= 4
+/* Whether half of the elements are no floats, or all seem to be two narrower ones: both of their
+ * halves start with about the same exponent. Only those that change and are not zero tell. */
+TEAM_FN bool W(window_lacks_floats)(const uint8_t *at, bool big_endian, uint32_t lag) {
+    WORD own[WINDOW_SCORED / WIDTH];
+    WORD before[WINDOW_SCORED / WIDTH];
+    uint32_t others = 0;
+    bool halved = true;
+    W(window_elements)(at, big_endian, own);
+    W(window_elements)(at - lag, big_endian, before);
+    EACH (i, WINDOW_SCORED / WIDTH) {
+        const bool tells = (own[i] != before[i]) & (own[i] != 0);
+        others += tells & !W(is_everyday_float)(own[i]);
+        halved &= tells & (((own[i] >> (BITS - 8)) - (own[i] >> (BITS / 2 - 8)) + 2) % 128 <= 4);
+    }
+    return halved || 2 * others >= WINDOW_SCORED / WIDTH;
+}
+#endif
+
+/* The cost of STRIDE_RUN elements from `first` on, or from as near to it as there is room. */
+TEAM_FN uint32_t W(run_cost)(lcz_view view, uint32_t stride, uint32_t first) {
+    if (stride + STRIDE_RUN > view.count)
+        return UINT16_MAX;
+    WORD own[STRIDE_RUN];
+    WORD before[STRIDE_RUN];
+    uint32_t cost = 0;
+    first = min_u32(max_u32(first, stride), view.count - STRIDE_RUN);
+    view.step = WIDTH;
+    W(gather_run)(view, first, 1, STRIDE_RUN, own);
+    W(gather_run)(view, first - stride, 1, STRIDE_RUN, before);
+    EACH (i, STRIDE_RUN)
+        cost += W(element_cost)(own[i], before[i]);
+    return cost;
+}
+
+/* The size of STRIDE_RUN second differences, placed as in run_cost. Slopes that are steep but
+ * smooth hide a misplaced carry, and bends do not. */
+TEAM_FN uint32_t W(bend_cost)(lcz_view view, uint32_t stride, uint32_t first) {
+    if (2 * stride + STRIDE_RUN > view.count)
+        return 0;
+    WORD runs[3][STRIDE_RUN];
+    uint32_t cost = 0;
+    first = min_u32(max_u32(first, 2 * stride), view.count - STRIDE_RUN);
+    view.step = WIDTH;
+    EACH (back, 3)
+        W(gather_run)(view, first - back * stride, 1, STRIDE_RUN, runs[back]);
+    EACH (i, STRIDE_RUN)
+        cost += W(signed_size)((WORD)(runs[0][i] - runs[1][i] - runs[1][i] + runs[2][i]));
+    return cost;
+}

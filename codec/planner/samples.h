@@ -1,0 +1,128 @@
+/* Template: takes a field's samples, a run of elements at each spot, and sums them up. */
+
+#ifndef LCZ_CODEC_PLANNER_SAMPLES_H
+#define LCZ_CODEC_PLANNER_SAMPLES_H
+/* Neighbouring lanes take neighbouring spots, so a run's samples are kept apart. */
+TEAM_FN uint32_t sample_at(uint32_t spot, uint32_t in_run) {
+    return in_run * SPOTS + spot;
+}
+
+/* Three counts of samples share a word, and so a reduction. */
+TEAM_FN uint32_t three_counts(bool first, bool second, bool third) {
+    return (uint32_t)first + ((uint32_t)second << 10) + ((uint32_t)third << 20);
+}
+
+TEAM_FN uint32_t count_at(uint32_t counts, uint32_t index) {
+    return counts >> 10 * index & 1023;
+}
+#endif
+
+/* What the samples have in common, the fill value left out. */
+typedef struct {
+    const WORD *own;
+    const WORD *before;
+    WORD fill;
+    bool has_fill;
+    bool floats;
+    bool both_signs;
+    uint32_t pairs;   /* of which neither is the fill value */
+    uint32_t changes; /* those of them that differ */
+    uint32_t flips;   /* those of them that differ in their top bit */
+    WORD first;
+    WORD varying;    /* the bits that differ from the first's */
+    WORD magnitudes; /* all of them, or-ed */
+    WORD smallest;   /* a lower bound of the magnitudes */
+} W(samples);
+
+/* Two threads share a spot. A field too short for a run repeats its last element. */
+TEAM_FN W(samples) W(take_samples)(lcz_field_state *state, lcz_view view, uint32_t stride) {
+    WORD *own = (WORD *)state->own;
+    WORD *before = (WORD *)state->before;
+    const uint32_t last = minus_or_zero(sampled_count(view.count), SPOT_RUN + stride);
+    TEAM_FOR (i, 2 * SPOTS) {
+        const uint32_t start = spot_place(i / 2, SPOTS, last) + i % 2;
+        uint32_t offsets[SPOT_RUN];
+        WORD taken[SPOT_RUN];
+        EACH (j, SPOT_RUN)
+            offsets[j] = min_u32(start + j / 2 * 2 + j % 2 * stride, view.count - 1) * view.step;
+        W(gather)(view.first, view.big_endian, offsets, SPOT_RUN, taken);
+        EACH (j, SPOT_RUN)
+            (j % 2 ? own : before)[sample_at(i / 2, j / 2 * 2 + i % 2)] = taken[j];
+    }
+    team_sync();
+    W(samples) samples;
+    memset(&samples, 0, sizeof samples);
+    samples.own = own;
+    samples.before = before;
+    return samples;
+}
+
+/* Takes the commonest value for the fill value, and returns how many samples have it. The spots'
+ * first samples are the candidates, and the runs' ends vote. */
+TEAM_FN uint32_t W(find_fill)(W(samples) * samples) {
+    const WORD *own = samples->own;
+    uint32_t best = 0;
+    TEAM_FOR (spot, SPOTS) {
+        uint32_t votes = 0;
+        ROLLED for (const WORD *others = own; others != own + SPOTS; others += 4) {
+            EACH (i, 4)
+                votes += (uint32_t)(others[i] == own[spot]) +
+                         (others[sample_at(i, SPOT_RUN - 1)] == own[spot]);
+        }
+        best = max_u32(best, votes << 8 | spot);
+    }
+    team_maxima(&best, 1);
+    samples->fill = own[best & 255];
+    uint32_t fills = 0;
+    TEAM_FOR (i, SAMPLES)
+        fills += own[i] == samples->fill;
+    team_sums(&fills, 1);
+    samples->has_fill = fills > SPOT_RUN / 2;
+    return fills;
+}
+
+TEAM_FN bool W(is_fill)(const W(samples) * samples, WORD x) {
+    return samples->has_fill & (x == samples->fill);
+}
+
+TEAM_FN bool W(is_pair)(const W(samples) * samples, uint32_t i) {
+    return !(W(is_fill)(samples, samples->own[i]) | W(is_fill)(samples, samples->before[i]));
+}
+
+TEAM_FN void W(summarise)(W(samples) * samples) {
+    uint32_t counts[2] = {0, 0};
+    uint32_t peaks[2] = {0, 0};
+    WORD ones = 0;
+    WORD zeros = 0;
+    TEAM_FOR (i, SAMPLES) {
+        const WORD x = samples->own[i];
+        if (W(is_fill)(samples, x))
+            continue;
+        const WORD differing = W(is_pair)(samples, i) ? x ^ samples->before[i] : 0;
+        counts[0] += three_counts(W(is_pair)(samples, i), differing != 0, differing >> (BITS - 1));
+        counts[1] += three_counts(true, WIDTH >= 4 && (x == 0 || W(is_everyday_float)(x)), false);
+        peaks[0] = max_u32(peaks[0], SAMPLES - i);
+        peaks[1] = max_u32(peaks[1], ~W(top_word)((WORD)(x << 1)));
+        ones |= x;
+        zeros |= (WORD)~x;
+    }
+    team_sums(counts, 2);
+    team_maxima(peaks, 2);
+#if WIDTH == 8
+    ones = team_or(ones);
+    zeros = team_or(zeros);
+#else
+    const uint64_t both = team_or((uint64_t)zeros << 32 | ones);
+    ones = (WORD)both;
+    zeros = (WORD)(both >> 32);
+#endif
+    samples->pairs = count_at(counts[0], 0);
+    samples->changes = count_at(counts[0], 1);
+    samples->flips = count_at(counts[0], 2);
+    samples->floats = 4 * count_at(counts[1], 1) > 3 * count_at(counts[1], 0);
+    samples->first = samples->own[(SAMPLES - peaks[0]) % SAMPLES];
+    samples->varying = ones & zeros;
+    samples->both_signs = samples->varying >> (BITS - 1);
+    samples->magnitudes = (WORD)(ones & (WORD)~W(top_bit)());
+    samples->smallest = (WORD)((uint64_t)~peaks[1] << 31 >> (64 - BITS));
+}

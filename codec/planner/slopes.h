@@ -1,0 +1,84 @@
+/* Template: the row search's readings of a span. A slope is a difference at the record stride. */
+
+#ifndef LCZ_CODEC_PLANNER_SLOPES_H
+#define LCZ_CODEC_PLANNER_SLOPES_H
+enum { SLOPE_LANES = 32, SLOPE_BATCH = 8, SLOPE_BLOCK = SLOPE_LANES * SLOPE_BATCH };
+enum { LAG_BATCH = 8, ROW_SPOT = 4 };
+enum { ROW_MOST_GAIN = 128, ROW_MOST_LOSS = 48 }; /* sixteenths of a bit */
+
+typedef struct {
+    lcz_view view; /* of whole elements, so its step is their width */
+    uint32_t stride;
+    uint32_t longest; /* lag that leaves a chunk something to predict */
+} row_span;
+#endif
+
+/* `indices` are at least the stride. */
+TEAM_FN void W(gather_slopes)(row_span span, const uint32_t *indices, uint32_t count, WORD *out) {
+    uint32_t offsets[GATHER_MOST];
+    WORD pairs[GATHER_MOST];
+    UNROLLED (i, count) {
+        offsets[2 * i] = indices[i] * WIDTH;
+        offsets[2 * i + 1] = (indices[i] - span.stride) * WIDTH;
+    }
+    W(gather)(span.view.first, span.view.big_endian, offsets, 2 * count, pairs);
+    UNROLLED (i, count)
+        out[i] = (WORD)(pairs[2 * i] - pairs[2 * i + 1]);
+}
+
+TEAM_FN uint32_t W(slope_size)(row_span span, uint32_t index) {
+    WORD slope;
+    W(gather_slopes)(span, &index, 1, &slope);
+    return W(signed_size)(slope);
+}
+
+/* Cuts slopes to a byte each: 128, plus or minus their size above `floor`. `count` is a multiple
+ * of SLOPE_BLOCK. The caller places a barrier after it. */
+TEAM_FN void W(take_slopes)(uint8_t *__restrict slopes, row_span span, uint32_t start,
+                            uint32_t count, uint32_t floor) {
+    const uint8_t *first = span.view.first + start * WIDTH;
+    TEAM_PARTS (block, count / SLOPE_BLOCK) {
+        PART_FOR (lane, SLOPE_LANES) {
+            const size_t at = (size_t)block * SLOPE_BLOCK + lane;
+            uint32_t offsets[SLOPE_BATCH];
+            WORD own[SLOPE_BATCH];
+            WORD before[SLOPE_BATCH];
+            UNROLLED (i, SLOPE_BATCH)
+                offsets[i] = i * SLOPE_LANES * WIDTH;
+            W(gather)(first + at * WIDTH, false, offsets, SLOPE_BATCH, own);
+            W(gather)
+            (first + at * WIDTH - span.stride * WIDTH, false, offsets, SLOPE_BATCH, before);
+            UNROLLED (i, SLOPE_BATCH) {
+                const WORD slope =
+                    (WORD)(span.view.big_endian ? W(swap_bytes)(own[i]) - W(swap_bytes)(before[i])
+                                                : own[i] - before[i]);
+                const uint32_t size = min_u32(max_u32(W(signed_size)(slope), floor) - floor, 127);
+                slopes[at + i * SLOPE_LANES] =
+                    (uint8_t)(slope >> (BITS - 1) ? 128 - size : 128 + size);
+            }
+        }
+    }
+}
+
+/* Adds one thread's share of the two-dimensional residuals' costs at LAG_BATCH lags. The edge of a
+ * mask would outweigh many ordinary samples, so each one's change is bounded. */
+TEAM_FN void W(add_lag_costs)(row_span span, const uint32_t *lags, uint32_t samples,
+                              uint32_t *costs) {
+    const uint32_t low = span.longest + span.stride;
+    TEAM_FOR (sample, samples) {
+        uint32_t indices[LAG_BATCH + 1];
+        WORD slopes[LAG_BATCH + 1];
+        indices[LAG_BATCH] =
+            low + sample % ROW_SPOT +
+            spot_place(sample / ROW_SPOT, samples / ROW_SPOT, span.view.count - low - ROW_SPOT);
+        UNROLLED (i, LAG_BATCH)
+            indices[i] = indices[LAG_BATCH] - lags[i];
+        W(gather_slopes)(span, indices, LAG_BATCH + 1, slopes);
+        const uint32_t plain = W(signed_size)(slopes[LAG_BATCH]);
+        EACH (i, LAG_BATCH) {
+            const uint32_t size = W(signed_size)((WORD)(slopes[LAG_BATCH] - slopes[i]));
+            costs[i] +=
+                min_u32(minus_or_zero(size + ROW_MOST_GAIN, plain), ROW_MOST_GAIN + ROW_MOST_LOSS);
+        }
+    }
+}
