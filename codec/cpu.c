@@ -130,9 +130,9 @@ size_t lcz_cpu_encode_span(lcz_cpu *cpu, const lcz_codec_options *options, const
         cpu->backend->survey(&numeric->planner.survey, options, src, size, &survey);
     for (uint32_t at = 0; at < size; at += options->chunk_size) {
         lcz_plan *plan = &numeric->plans[at / region % 2];
-        const uint32_t planned = at % region ? 0 : lcz_planned_together(options, survey, at, size);
-        if (planned)
-            cpu->backend->plan(&numeric->planner.plan, options, survey, src + at, planned, plan);
+        if (at % region == 0)
+            cpu->backend->plan(&numeric->planner.plan, options, survey, at / region, src + at,
+                               min_u32(size - at, region), plan);
         numeric->team.ahead = src + min_u32(at + options->chunk_size, size);
         numeric->team.ahead_end = src + min_u32(at + 2 * options->chunk_size, size);
         used += encode_record(cpu, plan, src + at, min_u32(size - at, options->chunk_size),

@@ -14,8 +14,16 @@
 #ifndef LCZ_PLAN_THREADS
 #define LCZ_PLAN_THREADS 64
 #endif
+/* Up to this many regions run at once, so that only the wait for one counts. They get wider blocks,
+ * and those set the cap on registers. */
+#ifndef LCZ_PLAN_FEW_REGIONS
+#define LCZ_PLAN_FEW_REGIONS 512
+#endif
+#ifndef LCZ_PLAN_WIDE_THREADS
+#define LCZ_PLAN_WIDE_THREADS 192
+#endif
 #ifndef LCZ_PLAN_BLOCKS_PER_SM
-#define LCZ_PLAN_BLOCKS_PER_SM 12
+#define LCZ_PLAN_BLOCKS_PER_SM 4
 #endif
 #ifndef LCZ_ENCODE_THREADS
 #define LCZ_ENCODE_THREADS 512

@@ -10,7 +10,7 @@ typedef struct {
     void (*survey)(lcz_survey_state *state, const lcz_codec_options *options, const uint8_t *src,
                    uint32_t size, lcz_survey *out);
     void (*plan)(lcz_plan_state *state, const lcz_codec_options *options, lcz_survey survey,
-                 const uint8_t *src, uint32_t size, lcz_plan *out);
+                 uint32_t index, const uint8_t *src, uint32_t size, lcz_plan *out);
     /* Returns the payload's size, or 0 where it would be no smaller than the chunk. */
     uint32_t (*encode)(lcz_team *team, const lcz_plan *plan, const uint8_t *src, uint32_t size,
                        uint8_t *payload);

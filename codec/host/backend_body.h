@@ -49,4 +49,4 @@ static lcz_verdict decode(lcz_team *team, const uint8_t *payload, uint32_t store
     return verdict;
 }
 
-const lcz_backend LCZ_BACKEND = {hash, payload_check, survey_span, plan_regions, encode, decode};
+const lcz_backend LCZ_BACKEND = {hash, payload_check, survey_span, plan_region, encode, decode};

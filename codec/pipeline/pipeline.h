@@ -10,6 +10,6 @@
 #include "codec/pipeline/chunk_decode.h"
 #include "codec/pipeline/chunk_encode.h"
 #include "codec/planner/planner.h"
-#include "codec/planner/row_search.h"
+#include "codec/planner/survey.h"
 
 #endif

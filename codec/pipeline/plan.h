@@ -46,7 +46,7 @@ typedef struct {
     bool long_weight_tiles;
     bool near_matches;
     bool any_step;
-    bool trusts_survey; /* a region searches for its view only where the span's is in doubt */
+    bool trusts_survey; /* a region searches for its view only if the span's is in doubt */
 } lcz_effort;
 
 LCZ_INLINE lcz_effort level_effort(uint32_t level) {
@@ -82,33 +82,18 @@ LCZ_INLINE uint32_t lcz_plan_bytes(const lcz_codec_options *options) {
     return max_u32(level_effort(options->level).plan_bytes, options->chunk_size);
 }
 
-/* Whether one view clearly suits all of a span, and whether its elements are then floats. */
-enum { SPAN_UNCLEAR, SPAN_PLAIN, SPAN_FLOATS };
-
-/* Whether a span has floats in steps. An odd step comes of scaling, and tends to change often. */
-enum { STEPS_NONE, STEPS_ROUND, STEPS_ODD };
-
 /* What holds for most of a span. */
 typedef struct lcz_survey {
     uint32_t rows[SURVEY_ROWS]; /* in bytes. 0: none */
     uint32_t plane;
     uint8_t view;
-    uint8_t steps;   /* a STEPS_ */
     uint8_t stride;  /* 0: the view is not known */
-    uint8_t verdict; /* a SPAN_ */
+    uint8_t stepped; /* floats with an odd step are worth looking for */
+    /* A bit for each region: that it has this view and stride, and that it is one of a pair of
+     * regions which are alike enough for one plan. */
+    uint16_t confirmed;
+    uint16_t paired;
 } lcz_survey;
-
-/* How much of a span is planned at once, from the region at `at` on. Where the span has one clear
- * type, the shortest regions go in pairs, and the second of a pair gets 0. */
-LCZ_INLINE uint32_t lcz_planned_together(const lcz_codec_options *options, lcz_survey survey,
-                                         uint32_t at, uint32_t span_size) {
-    const uint32_t region = lcz_plan_bytes(options);
-    const bool paired = region == PLAN_SHORTEST_REGION &&
-                        level_effort(options->level).trusts_survey &&
-                        survey.verdict != SPAN_UNCLEAR && survey.steps != STEPS_ODD &&
-                        (at | region) + region <= span_size;
-    return !paired ? min_u32(span_size - at, region) : at & region ? 0 : 2 * region;
-}
 
 typedef struct {
     lcz_field_constants constants;

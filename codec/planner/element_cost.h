@@ -2,7 +2,7 @@
 
 #ifndef LCZ_CODEC_PLANNER_ELEMENT_COST_H
 #define LCZ_CODEC_PLANNER_ELEMENT_COST_H
-enum { DECIMAL_BITS = 8, STRIDE_RUN = 6 };
+enum { DECIMAL_BITS = 8, STRIDE_RUN = 6, FIELD_RUN = 4 };
 
 /* Whether the top of an element is the exponent of an everyday float. */
 TEAM_FN bool looks_like_float(uint32_t top, uint32_t width) {
@@ -134,6 +134,19 @@ TEAM_FN uint32_t W(run_cost)(lcz_view view, uint32_t stride, uint32_t first) {
     W(gather_run)(view, first - stride, 1, STRIDE_RUN, before);
     EACH (i, STRIDE_RUN)
         cost += W(element_cost)(own[i], before[i]);
+    return cost;
+}
+
+/* The cost of FIELD_RUN elements of one field, after that at `first`. Counts that if it is a float.
+ */
+TEAM_FN uint32_t W(field_run_cost)(lcz_view view, uint32_t stride, uint32_t first,
+                                   uint32_t *floats) {
+    WORD run[FIELD_RUN + 1];
+    uint32_t cost = 0;
+    W(gather_run)(view, first, stride, FIELD_RUN + 1, run);
+    EACH (i, FIELD_RUN)
+        cost += W(element_cost)(run[i + 1], run[i]);
+    *floats += W(is_everyday_float)(run[0]);
     return cost;
 }
 

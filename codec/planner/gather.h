@@ -2,7 +2,7 @@
 
 #ifndef LCZ_CODEC_PLANNER_GATHER_H
 #define LCZ_CODEC_PLANNER_GATHER_H
-enum { GATHER_MOST = 18 };
+enum { GATHER_MOST = 9 };
 
 /* A GPU tests the address of each loose load, and that branch would make the loads wait in turn. */
 TEAM_FN bool loads_plainly(const uint8_t *at, uint32_t width) {

@@ -16,8 +16,10 @@ TEAM_FN uint32_t W(low_zeros)(WORD x) {
     return W(bit_length)(x & (WORD)(0 - x)) - 1;
 }
 
-/* By halving and subtracting: a GPU has no instruction for a remainder. */
+/* One remainder settles the usual case, that b divides a. The rest is done by halving and
+ * subtracting, since a GPU has no instruction for it. */
 TEAM_FN WORD W(common_divisor)(WORD a, WORD b) {
+    a = b ? (WORD)(a % b) : a;
     if (a == 0 || b == 0)
         return a | b;
     const uint32_t twos = W(low_zeros)(a | b);

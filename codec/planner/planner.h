@@ -16,6 +16,7 @@
 #include "codec/pipeline/each_width.h"
 
 enum { SECTION_MIN_BYTES = 2048, FIELD_MIN_BYTES = 1024 };
+enum { UNLIKE_COST = 24 }; /* sixteenths of a bit between the elements of two fields */
 
 TEAM_FN lcz_section_plan section_of(view_choice choice, uint32_t end, uint32_t first) {
     const view_shape shape = shape_of(choice.view);
@@ -37,6 +38,28 @@ TEAM_FN lcz_view field_of(uint32_t view, const uint8_t *src, uint32_t size, uint
     const lcz_section_header section = {size, (uint8_t)shape.width, shape.big_endian,
                                         (uint8_t)fields, (uint8_t)shape.head};
     return field_view(&section, src, field);
+}
+
+/* Spares most records a plan for each field: integers that cost alike gain nothing apart. Floats
+ * may hide different maps. */
+TEAM_FN bool fields_may_differ(lcz_view view, uint32_t stride) {
+    const uint32_t records = sampled_count(view.count) / stride;
+    uint32_t peaks[3] = {0, 0, 0}; /* of the costs, of their complements, and of the floats */
+    TEAM_PARTS (field, stride) {
+        uint32_t cost = 0;
+        uint32_t floats = 0;
+        PART_FOR (spot, SPOTS) {
+            const uint32_t record = spot_place(spot, SPOTS, records - FIELD_RUN - 1);
+            cost +=
+                BY_WIDTH(view.step, field_run_cost, view, stride, record * stride + field, &floats);
+        }
+        cost = part_sum(cost);
+        peaks[0] = max_u32(peaks[0], cost);
+        peaks[1] = max_u32(peaks[1], ~cost);
+        peaks[2] = max_u32(peaks[2], part_sum(floats));
+    }
+    team_maxima(peaks, 3);
+    return peaks[2] > SPOTS / 4 || peaks[0] - ~peaks[1] > UNLIKE_COST * SPOTS * FIELD_RUN;
 }
 
 /* Plans the elements as one field, and then as `split` fields, if any. Returns whether those
@@ -64,60 +87,58 @@ TEAM_FN bool plan_fields(lcz_field_state *state, field_effort effort, view_choic
 
 /* Looks again between the two spots at which the view changed. */
 TEAM_FN uint32_t refine_change(lcz_view_state *state, const lcz_codec_options *options,
-                               lcz_survey survey, const uint8_t *src, uint32_t size,
+                               view_choice span, const uint8_t *src, uint32_t size,
                                uint32_t change) {
     const uint32_t reach = min_u32(size / SPOTS, min_u32(change, size - change) - 512) & ~15U;
     if (2 * reach < SECTION_MIN_BYTES)
         return change;
     take_windows(state, src + change - reach, 2 * reach);
     const view_choice near =
-        search_views(state, options, survey, src + change - reach, 2 * reach, 1, true);
+        search_views(state, options, span, src + change - reach, 2 * reach, 1, true);
     return near.change ? change - reach + near.change : change;
 }
 
-/* The windows are taken. Lowers `*size` to where the type changes, if `may_change`. */
+/* Lowers `*size` to where the type changes, if `may_change`. */
 TEAM_FN view_choice find_section(lcz_view_state *state, const lcz_codec_options *options,
-                                 lcz_survey survey, const uint8_t *src, uint32_t *size,
+                                 view_choice span, const uint8_t *src, uint32_t *size,
                                  bool may_change) {
     for (;;) {
+        take_windows(state, src, *size);
         const view_choice choice =
-            search_views(state, options, survey, src, *size, SHORT_STRIDES, may_change);
+            search_views(state, options, span, src, *size, SHORT_STRIDES, may_change);
         if (choice.change < SECTION_MIN_BYTES || choice.change + SECTION_MIN_BYTES > *size)
             return choice;
-        *size = refine_change(state, options, survey, src, *size, choice.change);
-        take_windows(state, src, *size);
+        *size = refine_change(state, options, span, src, *size, choice.change);
     }
 }
 
-/* Returns how many sections there are, or 0 for a pair of regions that may differ. */
+/* Returns how many sections there are. `confirmed`: the survey's view holds for these bytes. */
 TEAM_FN uint32_t plan_sections(lcz_plan_state *state, const lcz_codec_options *options,
-                               lcz_survey survey, const uint8_t *src, uint32_t size,
+                               lcz_survey survey, bool confirmed, const uint8_t *src, uint32_t size,
                                lcz_plan *out) {
     const lcz_effort effort = level_effort(options->level);
     const field_effort own = {effort.entropy, effort.dictionary, effort.near_matches,
-                              effort.any_step || survey.steps != STEPS_NONE};
-    /* Sections and split records are tied to their place, so a region of several chunks has none.
-     */
+                              effort.any_step || survey.stepped};
+    const view_choice span = {survey.view, survey.stride, 0};
+    /* Sections and split records are tied to their place, so a region of several chunks has
+     * none. */
     const bool placed =
         options->level >= 5 && min_u32(size, lcz_plan_bytes(options)) <= options->chunk_size;
     uint32_t sections = 0;
     uint32_t fields = 0;
     for (uint32_t at = 0; at < size; sections++) {
-        view_choice choice = {survey.view, survey.stride, 0};
         uint32_t length = size - at;
-        take_windows(&state->view, src + at, length);
-        const bool confirmed =
-            at == 0 && effort.trusts_survey && confirm_view(&state->view, survey);
-        if (size > lcz_plan_bytes(options) && !(confirmed && halves_match(&state->view)))
-            return 0;
-        if (!confirmed) {
-            choice = find_section(&state->view, options, survey, src + at, &length,
-                                  placed && sections + 1 < PLAN_SECTIONS);
-        }
+        const view_choice choice =
+            confirmed ? span
+                      : find_section(&state->view, options, span, src + at, &length,
+                                     placed && sections + 1 < PLAN_SECTIONS);
         const uint32_t room = placed ? PLAN_FIELDS - fields - (PLAN_SECTIONS - 1 - sections) : 1;
-        const uint32_t split = only_if(choice.stride > 1 && choice.stride < room &&
-                                           length >= choice.stride * FIELD_MIN_BYTES,
-                                       choice.stride);
+        const bool splits =
+            choice.stride > 1 && choice.stride < room &&
+            length >= choice.stride * FIELD_MIN_BYTES &&
+            (effort.trials ||
+             fields_may_differ(whole_view(src + at, length, shape_of(choice.view)), choice.stride));
+        const uint32_t split = only_if(splits, choice.stride);
         const bool apart =
             plan_fields(&state->field, own, choice, split, src + at, length, &out->fields[fields]);
         at += length;
@@ -132,10 +153,8 @@ TEAM_FN uint32_t plan_sections(lcz_plan_state *state, const lcz_codec_options *o
 }
 
 TEAM_FN void plan_lean_section(lcz_plan_state *state, const lcz_codec_options *options,
-                               lcz_survey survey, const uint8_t *src, uint32_t size,
-                               lcz_plan *out) {
-    take_windows(&state->view, src, size);
-    const view_choice choice = find_section(&state->view, options, survey, src, &size, false);
+                               const uint8_t *src, uint32_t size, lcz_plan *out) {
+    const view_choice choice = find_section(&state->view, options, no_choice(), src, &size, false);
     const lcz_view view = whole_view(src, size, shape_of(choice.view));
     if (TEAM_RANK == 0)
         out->sections[0] = section_of(choice, size, 0);
@@ -144,40 +163,37 @@ TEAM_FN void plan_lean_section(lcz_plan_state *state, const lcz_codec_options *o
 
 /* For one thread. A record may straddle the two regions, and the second then starts at a later
  * field. */
-TEAM_FN void copy_to_twin(lcz_plan *pair, uint32_t region_bytes) {
+TEAM_FN void copy_to_twin(lcz_plan *pair) {
     const lcz_section_plan section = pair[0].sections[0];
     pair[1].section_count = 1;
-    pair[1].lags = pair[0].lags;
     pair[1].sections[0] = section;
     pair[1].fields[0] = pair[0].fields[0];
     ROLLED for (uint32_t field = 0; field < section.split; field++) {
-        const uint32_t same = (field + region_bytes / section.width) % section.split;
+        const uint32_t same =
+            (field + (uint32_t)PLAN_SHORTEST_REGION / section.width) % section.split;
         pair[1].fields[1 + field] = pair[0].fields[1 + same];
     }
 }
 
-/* Plans one region, or two if lcz_planned_together gave that much. */
-TEAM_FN void plan_regions(lcz_plan_state *state, const lcz_codec_options *options,
-                          lcz_survey survey, const uint8_t *src, uint32_t size, lcz_plan *out) {
-    const uint32_t region = lcz_plan_bytes(options);
-    for (uint32_t at = 0, length = size; at < size;) {
-        uint32_t sections = length >= PLAN_MIN_BYTES;
-        if (sections && level_effort(options->level).lean)
-            plan_lean_section(state, options, survey, src, size, out);
-        else if (sections)
-            sections = plan_sections(state, options, survey, src + at, length, out);
-        if (length > region && sections == 0) {
-            length = region;
-            continue;
-        }
-        if (TEAM_RANK == 0) {
-            out->section_count = sections;
-            out->lags = survey;
-            if (length > region)
-                copy_to_twin(out, region);
-        }
-        at += length;
-        out++;
+/* Plans the region with this `index` in its span. The first of a pair also fills in out[1], and so
+ * the second has nothing left to do. */
+TEAM_FN void plan_region(lcz_plan_state *state, const lcz_codec_options *options, lcz_survey survey,
+                         uint32_t index, const uint8_t *src, uint32_t size, lcz_plan *out) {
+    const bool paired = survey.paired >> index & 1;
+    if (TEAM_RANK == 0)
+        out->lags = survey;
+    if (paired && index % 2)
+        return;
+    uint32_t sections = size >= PLAN_MIN_BYTES;
+    if (sections && level_effort(options->level).lean)
+        plan_lean_section(state, options, src, size, out);
+    else if (sections)
+        sections = plan_sections(state, options, survey, survey.confirmed >> index & 1, src,
+                                 size << paired, out);
+    if (TEAM_RANK == 0) {
+        out->section_count = sections;
+        if (paired)
+            copy_to_twin(out);
     }
 }
 

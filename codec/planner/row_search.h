@@ -3,12 +3,12 @@
 #ifndef LCZ_CODEC_PLANNER_ROW_SEARCH_H
 #define LCZ_CODEC_PLANNER_ROW_SEARCH_H
 
-#include "codec/planner/planner.h"
+#include "codec/planner/windows.h"
 
 #define LCZ_TEMPLATE "codec/planner/slopes.h"
 #include "codec/pipeline/each_width.h"
 
-enum { ROW_SAMPLES = 256, ROW_NEIGHBOURS = 5, ROW_MIN_ELEMENTS = 1024 };
+enum { ROW_NEIGHBOURS = 5, ROW_MIN_ELEMENTS = 1024 };
 
 /* Where a window's probes start: the first of a few places that is not mostly flat. */
 TEAM_FN uint32_t find_zone(row_span span, uint32_t window, uint32_t windows, uint32_t reach,
@@ -36,12 +36,13 @@ TEAM_FN uint32_t find_zone(row_span span, uint32_t window, uint32_t windows, uin
 /* Leaves in `best` the lag that fits best in each octave, with its distance above it. */
 TEAM_FN void search_window(lcz_row_state *state, row_span span, uint32_t window, uint32_t windows,
                            uint32_t *best) {
-    const uint32_t zone = min_u32(ROW_ZONE, span.view.count / 4 / SLOPE_BLOCK * SLOPE_BLOCK);
     /* Few windows mean a hurry. Long rows are rare, so then only the second one reaches far. */
     const bool hurried = windows <= 2;
+    const uint32_t zone =
+        min_u32(ROW_ZONE >> hurried, span.view.count / 4 / SLOPE_BLOCK * SLOPE_BLOCK);
     const uint32_t probes = hurried ? 4 : 8;
     const uint32_t most =
-        1U << (ROW_MAX_LOG - (hurried ? (span.view.step > 1) + (window == 0) : 0));
+        1U << (ROW_MAX_LOG - (hurried ? (span.view.step > 1) + (window ? 0U : 2U) : 0));
     const uint32_t reach =
         min_u32(min_u32(most, span.longest), span.view.count / 2) / SLOPE_BLOCK * SLOPE_BLOCK;
     uint32_t typical;
@@ -144,61 +145,6 @@ TEAM_FN void find_rows(lcz_row_state *state, row_span span, uint32_t windows, ui
         refine_lag(state, span, best_lag(state, 0, found, 0, 0), found, 2 * ROW_SAMPLES * windows);
     rows[1] = refine_lag(state, span, best_lag(state, 0, found, rows[0], span.stride), found,
                          ROW_SAMPLES);
-}
-
-/* Whether a step is a power of two or has two decimal digits, as far as it was measured. */
-TEAM_FN bool is_round_step(float step) {
-    if ((as_bits_4(step) + (1U << 12)) % (1U << fraction_bits_4) < 1U << 13)
-        return true;
-    while (step < 9.5F || step > 99.5F)
-        step *= step < 9.5F ? 10 : 0.1F;
-    return magnitude_4(step - integer_real_4(round_real_4(step))) < 0.02F;
-}
-
-/* Returns a STEPS_, from the first of a few stretches of a span that has floats in steps. */
-TEAM_FN uint8_t survey_steps(lcz_field_state *state, lcz_view span, uint32_t stretches) {
-    const uint32_t spacing = span.count / stretches;
-    lcz_view view = span;
-    view.count = min_u32(spacing, 4096);
-    for (uint32_t i = 0; i < stretches && span.step >= 4; i++) {
-        view.first = span.first + ((i + 1) * spacing - view.count) * span.step;
-        const float step =
-            span.step == 4 ? find_step_4(state, view, true) : find_step_8(state, view, false);
-        team_sync();
-        if (step > 0)
-            return is_round_step(step) ? STEPS_ROUND : STEPS_ODD;
-    }
-    return STEPS_NONE;
-}
-
-TEAM_FN void survey_span(lcz_survey_state *both, const lcz_codec_options *options,
-                         const uint8_t *src, uint32_t size, lcz_survey *out) {
-    lcz_survey survey = {{0, 0}, 0, 0, 0, 0, SPAN_UNCLEAR};
-    if (size >= PLAN_MIN_BYTES) {
-        take_windows(&both->plan.view, src, size);
-        const view_choice choice =
-            search_views(&both->plan.view, options, survey, src, size, MOST_STRIDES, false);
-        const view_shape shape = shape_of(choice.view);
-        survey.verdict = judge_span(&both->plan.view, choice.view, choice.stride);
-        lcz_view view = whole_view(src, size, shape);
-        const uint32_t count = view.count = sampled_count(view.count);
-        const row_span span = {view, choice.stride,
-                               min_u32(options->chunk_size / shape.width, count) / 2};
-        const bool searchable = size >= 8 * ROW_MIN_ELEMENTS + 8;
-        uint32_t rows[SURVEY_ROWS] = {options->row < count ? options->row : 0, 0};
-        if (options->level >= 3 && options->level <= 5)
-            survey.steps = survey_steps(&both->plan.field, view, options->level - 1U);
-        if (searchable && !options->row)
-            find_rows(&both->rows, span, level_effort(options->level).survey_windows, rows);
-        survey.view = (uint8_t)choice.view;
-        survey.stride = (uint8_t)choice.stride;
-        survey.rows[0] = rows[0] * shape.width;
-        survey.rows[1] = rows[1] != rows[0] ? rows[1] * shape.width : 0;
-        if (searchable && rows[0] && options->level >= 6)
-            survey.plane = find_plane(&both->rows, span, rows[0]) * shape.width;
-    }
-    if (TEAM_RANK == 0)
-        *out = survey;
 }
 
 #endif

@@ -3,7 +3,7 @@
 #ifndef LCZ_CODEC_PLANNER_SLOPES_H
 #define LCZ_CODEC_PLANNER_SLOPES_H
 enum { SLOPE_LANES = 32, SLOPE_BATCH = 8, SLOPE_BLOCK = SLOPE_LANES * SLOPE_BATCH };
-enum { LAG_BATCH = 8, ROW_SPOT = 4 };
+enum { LAG_BATCH = 8, ROW_SAMPLES = 256 };
 enum { ROW_MOST_GAIN = 128, ROW_MOST_LOSS = 48 }; /* sixteenths of a bit */
 
 typedef struct {
@@ -13,17 +13,21 @@ typedef struct {
 } row_span;
 #endif
 
+/* Swapping here, and not in the gathers, lets both wait at once. */
+TEAM_FN WORD W(slope)(WORD x, WORD before, bool big_endian) {
+    return (WORD)(big_endian ? W(swap_bytes)(x) - W(swap_bytes)(before) : x - before);
+}
+
 /* `indices` are at least the stride. */
 TEAM_FN void W(gather_slopes)(row_span span, const uint32_t *indices, uint32_t count, WORD *out) {
     uint32_t offsets[GATHER_MOST];
-    WORD pairs[GATHER_MOST];
-    UNROLLED (i, count) {
-        offsets[2 * i] = indices[i] * WIDTH;
-        offsets[2 * i + 1] = (indices[i] - span.stride) * WIDTH;
-    }
-    W(gather)(span.view.first, span.view.big_endian, offsets, 2 * count, pairs);
+    WORD before[GATHER_MOST];
     UNROLLED (i, count)
-        out[i] = (WORD)(pairs[2 * i] - pairs[2 * i + 1]);
+        offsets[i] = (indices[i] - span.stride) * WIDTH;
+    W(gather)(span.view.first, false, offsets, count, before);
+    W(gather)(span.view.first + span.stride * WIDTH, false, offsets, count, out);
+    UNROLLED (i, count)
+        out[i] = W(slope)(out[i], before[i], span.view.big_endian);
 }
 
 TEAM_FN uint32_t W(slope_size)(row_span span, uint32_t index) {
@@ -49,9 +53,7 @@ TEAM_FN void W(take_slopes)(uint8_t *__restrict slopes, row_span span, uint32_t 
             W(gather)
             (first + at * WIDTH - span.stride * WIDTH, false, offsets, SLOPE_BATCH, before);
             UNROLLED (i, SLOPE_BATCH) {
-                const WORD slope =
-                    (WORD)(span.view.big_endian ? W(swap_bytes)(own[i]) - W(swap_bytes)(before[i])
-                                                : own[i] - before[i]);
+                const WORD slope = W(slope)(own[i], before[i], span.view.big_endian);
                 const uint32_t size = min_u32(max_u32(W(signed_size)(slope), floor) - floor, 127);
                 slopes[at + i * SLOPE_LANES] =
                     (uint8_t)(slope >> (BITS - 1) ? 128 - size : 128 + size);
@@ -65,12 +67,15 @@ TEAM_FN void W(take_slopes)(uint8_t *__restrict slopes, row_span span, uint32_t 
 TEAM_FN void W(add_lag_costs)(row_span span, const uint32_t *lags, uint32_t samples,
                               uint32_t *costs) {
     const uint32_t low = span.longest + span.stride;
+    /* Each spot is a trip to memory for each lag, so a rough scoring takes longer runs. */
+    const uint32_t run_log = samples > ROW_SAMPLES ? 2 : 3;
+    const uint32_t run = 1U << run_log;
     TEAM_FOR (sample, samples) {
         uint32_t indices[LAG_BATCH + 1];
         WORD slopes[LAG_BATCH + 1];
         indices[LAG_BATCH] =
-            low + sample % ROW_SPOT +
-            spot_place(sample / ROW_SPOT, samples / ROW_SPOT, span.view.count - low - ROW_SPOT);
+            low + (sample & (run - 1)) +
+            spot_place(sample >> run_log, samples >> run_log, span.view.count - low - run);
         UNROLLED (i, LAG_BATCH)
             indices[i] = indices[LAG_BATCH] - lags[i];
         W(gather_slopes)(span, indices, LAG_BATCH + 1, slopes);

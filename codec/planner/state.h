@@ -16,6 +16,11 @@ enum {
     SHORT_STRIDES = 4,
     MOST_STRIDES = 32,
     VIEW_SEEN_LOG = 14,
+    /* Confirming a view: a shorter window, with a pad that spreads lanes over a GPU's banks. */
+    GLIMPSE_BYTES = 56,
+    GLIMPSE_PAD = 16,
+    GLIMPSE_TARGET = 8 * SHORT_STRIDES,
+    CHECKS_AT_ONCE = 8,
     /* Planning a field: a run of elements at each spot. */
     SPOT_RUN = 8,
     SAMPLES = SPOTS * SPOT_RUN,
@@ -73,7 +78,15 @@ typedef struct {
     uint32_t costs[ROW_CANDIDATES];
 } lcz_row_state;
 
+typedef uint8_t lcz_glimpse[GLIMPSE_BYTES + GLIMPSE_PAD];
+
+typedef struct {
+    lcz_glimpse glimpses[CHECKS_AT_ONCE][SPOTS] TEAM_ALIGNED;
+    uint32_t costs[LCZ_SPAN_BYTES / PLAN_SHORTEST_REGION]; /* of each region; 0 if it is in doubt */
+} lcz_check_state;
+
 typedef union lcz_survey_state {
+    lcz_check_state check;
     lcz_plan_state plan;
     lcz_row_state rows;
 } lcz_survey_state;

@@ -35,12 +35,18 @@ TEAM_FN uint32_t find_stride(lcz_view_state *state, lcz_view view, uint32_t trie
         }
     }
     team_sync();
-    uint32_t best = 0;
-    TEAM_PARTS (part, 1) {
-        for (uint32_t i = 1; i < count; i++)
-            best = clearly_cheaper(state->stride_costs[i], state->stride_costs[best]) ? i : best;
+    /* Few strides beat the first, and only those need to be compared in turn. */
+    uint64_t rivals = 0;
+    TEAM_PARTS (i, count - 1) {
+        if (clearly_cheaper(state->stride_costs[i + 1], state->stride_costs[0]))
+            rivals |= (uint64_t)2 << i;
     }
-    team_maxima(&best, 1);
+    uint32_t best = 0;
+    for (rivals = team_or(rivals); rivals; rivals &= rivals - 1) {
+        const uint32_t i = trailing_zeros64(rivals);
+        best = clearly_cheaper(state->stride_costs[i], state->stride_costs[best]) ? i : best;
+    }
+    team_sync();
     return best < tried ? best + 1 : best + 1 < count ? shorter : longer;
 }
 

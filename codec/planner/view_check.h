@@ -11,9 +11,12 @@ enum { TELLING_COST = 24 }; /* sixteenths of a bit for each byte */
 /* In bits: what one spot's costs differ by anyway, and the most that it may count for. */
 enum { SPOT_CHANCE = 12, SPOT_VOTE = 16 };
 
+/* Whether one view clearly suits all of a span, and whether its elements are then floats. */
+enum { SPAN_UNCLEAR, SPAN_PLAIN, SPAN_FLOATS };
+
 /* All views are scored on the span's windows. Cheap data tells too little of its view, and a
  * stretch that prefers another one holds another type. */
-TEAM_FN uint8_t judge_span(const lcz_view_state *state, uint32_t view, uint32_t stride) {
+TEAM_FN uint32_t judge_span(const lcz_view_state *state, uint32_t view, uint32_t stride) {
     if (stride > SHORT_STRIDES)
         return SPAN_UNCLEAR;
     const bool floats = has_floats(state, view, 31);
@@ -53,89 +56,115 @@ TEAM_FN uint32_t byte_difference_bits(uint32_t own, uint32_t before) {
     return count_bits(bits);
 }
 
-TEAM_FN uint32_t window_bytes_cost(const uint8_t *window, uint32_t lag) {
+TEAM_FN uint32_t glimpse_bytes_cost(const uint8_t *glimpse, uint32_t lag) {
     uint32_t own[WINDOW_SCORED / 4];
     uint32_t before[WINDOW_SCORED / 4];
     uint32_t cost = 0;
-    window_elements_4(window + WINDOW_TARGET, false, own);
-    window_elements_4(window + WINDOW_TARGET - lag, false, before);
+    window_elements_4(glimpse + GLIMPSE_TARGET, false, own);
+    window_elements_4(glimpse + GLIMPSE_TARGET - lag, false, before);
     EACH (i, WINDOW_SCORED / 4)
         cost += byte_difference_bits(own[i], before[i]);
     return cost;
 }
 
-/* Whether the bytes at `lag` take a little less than `costs` all over, or much less in places.
- * Called by a whole part. */
-TEAM_FN bool is_undercut(const lcz_view_state *state, const uint16_t *costs, uint32_t lag,
+/* Whether the bytes at `lag` take a little less than `costs` all over, or much less in places. */
+TEAM_FN bool is_undercut(lcz_glimpse *glimpses, const uint32_t *costs, uint32_t lag,
                          bool in_places) {
     uint32_t sums = 0; /* own, and 16 bits up the rival's */
     uint32_t gains = 0;
     PART_FOR (spot, SPOTS) {
-        const uint32_t rival = window_bytes_cost(state->windows[spot], lag);
-        sums += costs[spot] + (rival << 16);
-        gains += min_u32(minus_or_zero(costs[spot], rival + SPOT_CHANCE), SPOT_VOTE);
+        const uint32_t rival = glimpse_bytes_cost(glimpses[spot], lag);
+        sums += costs[PART_SLOT(spot)] + (rival << 16);
+        gains += min_u32(minus_or_zero(costs[PART_SLOT(spot)], rival + SPOT_CHANCE), SPOT_VOTE);
     }
     sums = part_sum(sums);
     gains = part_sum(gains);
-    return (sums >> 16) * 33 / 32 + SPOTS < (sums & 0xFFFF) ||
+    return (sums >> 16) * 33 / 32 + 2 * SPOTS < (sums & 0xFFFF) ||
            (in_places && gains > 5 * SPOT_VOTE / 2);
 }
 
 /* Whether the elements cost clearly more than their `bytes`, which shows a wrong alignment, byte
- * order or width. Called by a whole part. */
-TEAM_FN bool splits_elements(const lcz_view_state *state, view_shape shape, uint32_t lag,
-                             const uint16_t *bytes) {
+ * order or width. */
+TEAM_FN bool splits_elements(lcz_glimpse *glimpses, view_shape shape, uint32_t lag,
+                             const uint32_t *bytes) {
     uint32_t losses = 0;
     PART_FOR (spot, shape.width > 1 ? SPOTS : 0) {
-        const uint8_t *target = state->windows[spot] + WINDOW_TARGET + shape.head;
+        const uint8_t *target = glimpses[spot] + GLIMPSE_TARGET + shape.head;
         const uint32_t bits = BY_WIDTH(shape.width, window_bits, target, shape.big_endian, lag);
-        losses += min_u32(minus_or_zero(bits, bytes[spot] * 9U / 8 + SPOT_VOTE), SPOT_VOTE);
+        losses +=
+            min_u32(minus_or_zero(bits, bytes[PART_SLOT(spot)] * 9U / 8 + SPOT_VOTE), SPOT_VOTE);
     }
     return part_sum(losses) > 3 * SPOT_VOTE / 2;
 }
 
-/* Called by a whole part. */
-TEAM_FN bool strays_from_floats(const lcz_view_state *state, view_shape shape, uint32_t lag) {
+TEAM_FN bool strays_from_floats(lcz_glimpse *glimpses, view_shape shape, uint32_t lag) {
     uint32_t strays = 0;
     PART_FOR (spot, SPOTS) {
-        const uint8_t *target = state->windows[spot] + WINDOW_TARGET + shape.head;
+        const uint8_t *target = glimpses[spot] + GLIMPSE_TARGET + shape.head;
         strays += shape.width == 4 ? window_lacks_floats_4(target, shape.big_endian, lag)
                                    : window_lacks_floats_8(target, shape.big_endian, lag);
     }
     return part_sum(strays) >= SPOTS / 8;
 }
 
-/* The windows are taken. Floats are plain to see, so they only need rivals for their stride. */
-TEAM_FN bool confirm_view(lcz_view_state *state, lcz_survey survey) {
-    const view_shape shape = shape_of(survey.view);
-    const uint32_t lag = survey.stride * shape.width;
-    const bool floats = survey.verdict == SPAN_FLOATS;
-    uint16_t *bytes = state->stride_costs[0];
-    if (survey.verdict == SPAN_UNCLEAR)
-        return false;
-    TEAM_FOR (spot, SPOTS)
-        bytes[spot] = (uint16_t)window_bytes_cost(state->windows[spot], lag);
-    team_sync();
-    bool doubt = false;
-    TEAM_PARTS (i, RIVAL_LAGS + 1U) {
-        if (i == RIVAL_LAGS)
-            doubt |= floats ? strays_from_floats(state, shape, lag)
-                            : splits_elements(state, shape, lag, bytes);
-        else if (rival_lag(i) != lag && !(floats && rival_lag(i) & (shape.width - 1)))
-            doubt |= is_undercut(state, bytes, rival_lag(i), !floats);
+/* Each lane takes the glimpse that it will look at, so no barrier is needed. */
+TEAM_FN void take_glimpses(lcz_glimpse *glimpses, const uint8_t *src, uint32_t size) {
+    const lcz_view words = {(uint8_t *)src + WINDOW_TARGET - GLIMPSE_TARGET, size / 8, 8, false};
+    PART_FOR (spot, SPOTS) {
+        uint64_t taken[GLIMPSE_BYTES / 8];
+        gather_run_8(words, window_place(src, size, spot) / 8, 1, GLIMPSE_BYTES / 8, taken);
+        EACH (i, GLIMPSE_BYTES / 8)
+            store_u64(glimpses[spot] + 8 * i, taken[i]);
     }
-    return !team_any(doubt);
 }
 
-/* After confirm_view: whether the two halves of the windows cost about the same. */
-TEAM_FN bool halves_match(const lcz_view_state *state) {
-    uint32_t sums = 0; /* of the first half, and 16 bits up of the second */
+/* Called by a whole part. Returns 0 if the view is in doubt, and else a measure of the region's
+ * cost. Floats are plain to see, so they only need rivals for their stride. */
+TEAM_FN uint32_t check_region(lcz_glimpse *glimpses, view_shape shape, uint32_t lag, bool floats) {
+    uint32_t bytes[PART_SHARE(SPOTS)] = {0};
+    uint32_t cost = 0;
     PART_FOR (spot, SPOTS)
-        sums += (uint32_t)state->stride_costs[0][spot] << (spot < SPOTS / 2 ? 0 : 16);
-    sums = part_sum(sums);
+        cost += bytes[PART_SLOT(spot)] = glimpse_bytes_cost(glimpses[spot], lag);
+    bool doubt = floats ? strays_from_floats(glimpses, shape, lag)
+                        : splits_elements(glimpses, shape, lag, bytes);
+    ROLLED for (uint32_t i = 0; i < RIVAL_LAGS && !doubt; i++) {
+        if (rival_lag(i) != lag && !(floats && rival_lag(i) & (shape.width - 1)))
+            doubt = is_undercut(glimpses, bytes, rival_lag(i), !floats);
+    }
+    cost = part_sum(cost) + 8 * SPOTS;
+    return doubt ? 0 : cost;
+}
+
+/* Returns lcz_survey's `confirmed`, and 16 bits up its `paired`. Only whole regions of the shortest
+ * kind pair up. */
+TEAM_STAGE uint32_t check_regions(lcz_check_state *state, const uint8_t *src, uint32_t size,
+                                  uint32_t region, uint32_t view, uint32_t stride, bool floats) {
+    team_is_near(state);
+    const view_shape shape = shape_of(view);
+    const uint32_t count = (size + region - PLAN_MIN_BYTES) >> lowest_bit(region);
+    for (uint32_t first = 0; first < count; first += CHECKS_AT_ONCE) {
+        TEAM_PARTS (i, min_u32(count - first, CHECKS_AT_ONCE)) {
+            const uint32_t at = (first + i) * region;
+            take_glimpses(state->glimpses[i], src + at, min_u32(size - at, region));
+            const uint32_t cost =
+                check_region(state->glimpses[i], shape, stride * shape.width, floats);
+            if (PART_RANK == 0)
+                state->costs[first + i] = cost;
+        }
+    }
     team_sync();
-    const uint32_t least = min_u32(sums >> 16, sums & 0xFFFF);
-    return max_u32(sums >> 16, sums & 0xFFFF) <= least + least / 4 + SPOTS;
+    const uint32_t pairable =
+        region == PLAN_SHORTEST_REGION ? size / (2 * PLAN_SHORTEST_REGION) * 2 : 0;
+    uint32_t masks = 0;
+    PART_FOR (i, count) {
+        const uint32_t twin = i < pairable ? state->costs[i ^ 1] : 0;
+        const uint32_t least = min_u32(state->costs[i], twin);
+        const bool alike = least && max_u32(state->costs[i], twin) <= least + least / 4;
+        masks += ((uint32_t)(state->costs[i] != 0) | (uint32_t)alike << 16) << i;
+    }
+    masks = part_sum(masks);
+    team_sync();
+    return masks;
 }
 
 #endif

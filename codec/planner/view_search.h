@@ -3,7 +3,6 @@
 #define LCZ_CODEC_PLANNER_VIEW_SEARCH_H
 
 #include "codec/planner/stride_search.h"
-#include "codec/planner/view_check.h"
 
 enum { VIEW_FINALISTS = 3, FINAL_SPOTS = 256, FINAL_MOST_LEAD = 128, FORBIDDEN_COST = 8000 };
 enum { NOISE_COST = 116 * SPOTS * WINDOW_SCORED };
@@ -201,13 +200,18 @@ typedef struct {
     uint32_t change; /* the offset at which another view starts, or 0 */
 } view_choice;
 
-/* The windows are taken. `survey`: that of the span. `strides`: how many are tried besides
- * the likely ones. */
+TEAM_FN view_choice no_choice(void) {
+    const view_choice none = {VIEWS, 0, 0};
+    return none;
+}
+
+/* The windows are taken. `span`: the choice for the span, if any. `strides`: how many are tried
+ * besides the likely ones. */
 TEAM_STAGE view_choice search_views(lcz_view_state *state, const lcz_codec_options *options,
-                                    lcz_survey survey, const uint8_t *src, uint32_t size,
+                                    view_choice span, const uint8_t *src, uint32_t size,
                                     uint32_t strides, bool may_change) {
     team_is_near(state);
-    const uint32_t usual = survey.stride ? survey.view : (uint32_t)VIEWS;
+    const uint32_t usual = span.view;
     view_choice choice = {usual, 0, 0};
     const uint32_t byte_stride = find_byte_stride(state);
     if (!is_all_floats(state, options, usual, byte_stride)) {
@@ -225,7 +229,7 @@ TEAM_STAGE view_choice search_views(lcz_view_state *state, const lcz_codec_optio
     const view_shape shape = shape_of(choice.view);
     choice.stride = find_stride(state, whole_view(src, size, shape), strides,
                                 view_lag(byte_stride, shape.width) / shape.width,
-                                choice.view == usual ? survey.stride : 0);
+                                choice.view == usual ? span.stride : 0);
     return choice;
 }
 

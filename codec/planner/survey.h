@@ -1,0 +1,86 @@
+/* Surveys a span: its view, the regions that share it, its steps and its rows. */
+#ifndef LCZ_CODEC_PLANNER_SURVEY_H
+#define LCZ_CODEC_PLANNER_SURVEY_H
+
+#include "codec/planner/planner.h"
+#include "codec/planner/row_search.h"
+#include "codec/planner/view_check.h"
+
+/* Whether a span has floats in steps. An odd step comes of scaling, and tends to change often. */
+enum { STEPS_NONE, STEPS_ROUND, STEPS_ODD };
+
+/* Whether a step is a power of two or has two decimal digits, as far as it was measured. */
+TEAM_FN bool is_round_step(float step) {
+    if ((as_bits_4(step) + (1U << 12)) % (1U << fraction_bits_4) < 1U << 13)
+        return true;
+    while (step < 9.5F || step > 99.5F)
+        step *= step < 9.5F ? 10 : 0.1F;
+    return magnitude_4(step - integer_real_4(round_real_4(step))) < 0.02F;
+}
+
+/* Returns a STEPS_, from the first of a few stretches of a span that has floats in steps. */
+TEAM_FN uint32_t survey_steps(lcz_field_state *state, lcz_view span, uint32_t stretches) {
+    const uint32_t spacing = span.count / stretches;
+    lcz_view view = span;
+    view.count = min_u32(spacing, 4096);
+    for (uint32_t i = 0; i < stretches && span.step >= 4; i++) {
+        view.first = span.first + ((i + 1) * spacing - view.count) * span.step;
+        const float step =
+            span.step == 4 ? find_step_4(state, view, true) : find_step_8(state, view, false);
+        team_sync();
+        if (step > 0)
+            return is_round_step(step) ? STEPS_ROUND : STEPS_ODD;
+    }
+    return STEPS_NONE;
+}
+
+TEAM_FN void survey_rows(lcz_row_state *state, const lcz_codec_options *options, lcz_view view,
+                         uint32_t stride, bool searchable, lcz_survey *out) {
+    const row_span span = {view, stride, min_u32(options->chunk_size / view.step, view.count) / 2};
+    uint32_t rows[SURVEY_ROWS] = {options->row < view.count ? options->row : 0, 0};
+    if (searchable && !options->row)
+        find_rows(state, span, level_effort(options->level).survey_windows, rows);
+    const uint32_t plane =
+        searchable && rows[0] && options->level >= 6 ? find_plane(state, span, rows[0]) : 0;
+    if (TEAM_RANK == 0) {
+        out->rows[0] = rows[0] * view.step;
+        out->rows[1] = rows[1] != rows[0] ? rows[1] * view.step : 0;
+        out->plane = plane * view.step;
+    }
+}
+
+TEAM_FN void survey_span(lcz_survey_state *state, const lcz_codec_options *options,
+                         const uint8_t *src, uint32_t size, lcz_survey *out) {
+    const lcz_survey none = {{0, 0}, 0, 0, 0, 0, 0, 0};
+    if (TEAM_RANK == 0)
+        *out = none;
+    if (size < PLAN_MIN_BYTES)
+        return;
+    take_windows(&state->plan.view, src, size);
+    const view_choice choice =
+        search_views(&state->plan.view, options, no_choice(), src, size, MOST_STRIDES, false);
+    const bool has_reals = state->plan.view.float_shares[choice.view] != 0;
+    team_sync();
+    const uint32_t verdict = level_effort(options->level).trusts_survey
+                                 ? judge_span(&state->plan.view, choice.view, choice.stride)
+                                 : (uint32_t)SPAN_UNCLEAR;
+    const uint32_t masks = verdict == SPAN_UNCLEAR
+                               ? 0
+                               : check_regions(&state->check, src, size, lcz_plan_bytes(options),
+                                               choice.view, choice.stride, verdict == SPAN_FLOATS);
+    lcz_view view = whole_view(src, size, shape_of(choice.view));
+    view.count = sampled_count(view.count);
+    const uint32_t steps = has_reals && options->level >= 3 && options->level <= 5
+                               ? survey_steps(&state->plan.field, view, options->level - 1U)
+                               : (uint32_t)STEPS_NONE;
+    if (TEAM_RANK == 0) {
+        out->view = (uint8_t)choice.view;
+        out->stride = (uint8_t)choice.stride;
+        out->stepped = steps != STEPS_NONE;
+        out->confirmed = (uint16_t)masks;
+        out->paired = steps == STEPS_ODD ? 0 : (uint16_t)(masks >> 16);
+    }
+    survey_rows(&state->rows, options, view, choice.stride, size >= 8 * ROW_MIN_ELEMENTS + 8, out);
+}
+
+#endif
