@@ -7,6 +7,7 @@
 #include <zstd.h>
 
 #include "codec/fallback_probe.h"
+#include "codec/pipeline/layout.h"
 
 enum { CHECK_NONE, CHECK_UNLIKELY, CHECK_ALL };
 
@@ -173,6 +174,21 @@ static uint32_t hope(uint32_t estimate, uint32_t raw_size, uint32_t share) {
     return percent(percent(estimate, 100 - saved * saved / 400), share);
 }
 
+/* Whether the engine found matches in the first field of a run. */
+static bool starts_with_matches(const lcz_encoded_span *span, run r) {
+    if (span->chunks[r.first].pipeline != LCZ_PIPELINE_NUMERIC)
+        return false;
+    const uint8_t *payload =
+        span->records + record_bytes(span, (run){0, r.first}) + LCZ_CHUNK_HEADER_BYTES;
+    lcz_section_header section;
+    lcz_field_header field;
+    memcpy(&section, payload, sizeof section);
+    memcpy(&field,
+           payload + lcz_padded_size((uint32_t)sizeof section + section_edge_bytes(&section)),
+           sizeof field);
+    return field.mask == LCZ_MASK_MATCH;
+}
+
 /* Fills in what each cell may hope for, and tells whether that is worth more work. */
 static bool promises_gain(const job *j, group *g, lcz_probe_depth depth, uint32_t share) {
     const uint32_t size = raw_bytes(j->span, g->chunks);
@@ -182,8 +198,11 @@ static bool promises_gain(const job *j, group *g, lcz_probe_depth depth, uint32_
     uint32_t *hoped = g->hoped.bytes;
     uint32_t clear_gain = 0;
     for (uint32_t cell = 0; cell < g->cell_count; cell++) {
-        const uint32_t raw_size = raw_bytes(j->span, cells_as_run(g, cell, cell + 1));
-        if (g->hoped.repeats[cell])
+        const run chunks = cells_as_run(g, cell, cell + 1);
+        const uint32_t raw_size = raw_bytes(j->span, chunks);
+        /* The short repeats that a glance misses are no hope where the engine has taken them. */
+        if (g->hoped.repeats[cell] &&
+            !(depth == LCZ_PROBE_GLANCE && starts_with_matches(j->span, chunks)))
             hoped[cell] = hope(hoped[cell], raw_size, share);
         /* One cell's estimate is noisy, so alone it counts only with a wide lead, and in a mere
          * glance only where the engine did poorly. */
