@@ -45,7 +45,9 @@ TEAM_FN uint32_t W(element_cost)(WORD x, WORD before) {
     const WORD step = W(element_step)(x, before);
     const float size = magnitude_4((float)(SIGNED_WORD)step);
     const uint32_t sign = 16 * (uint32_t)((WORD)(x ^ before) >> (BITS - 1));
-    const uint32_t zeros = WIDTH > 1 ? W(bit_length)((WORD)(step & (WORD)(0 - step)) >> 2) : 0;
+    const float lowest = (float)(SIGNED_WORD)(step & (WORD)(0 - step));
+    const uint32_t zeros =
+        only_if(WIDTH > 1, minus_or_zero(exponent_4(as_bits_4(lowest)), exponent_bias_4 + 1));
     const uint32_t bits = (as_bits_4(size) >> (fraction_bits_4 - 4)) -
                           16 * (exponent_bias_4 + minus_or_zero(zeros, 1U + (zeros >= 8)));
     return 8 + sign + only_if(step != 0, 24 + only_if((x != 0) | (WIDTH == 1), bits));

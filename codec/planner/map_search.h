@@ -215,52 +215,68 @@ TEAM_FN uint32_t W(cheapest_map)(const lcz_field_state *state) {
     return part_min(best) & 15;
 }
 
+/* The same as residual_bits. Compilers vectorise a conversion, but not a count of leading zeros.
+ * The bit below the highest is cleared, so that rounding cannot reach the next power of two. */
+TEAM_FN uint32_t W(difference_bits)(WORD x, WORD before) {
+    const WORD difference = (WORD)(x - before);
+    const WORD size = difference ^ W(shift_signed)(difference, BITS - 1);
+    const uint32_t exponent = exponent_4(as_bits_4((float)(SIGNED_WORD)(size & ~(size >> 1))));
+    return minus_or_zero(exponent, exponent_bias_4 - 1) + (difference != 0);
+}
+
 /* The bits of one sample's difference under a map, and in `*patch` those of its patch. */
 TEAM_FN uint32_t W(mapped_bits)(const W(map) * map, uint32_t form, WORD x, WORD before,
                                 uint32_t *patch) {
 #if WIDTH >= 4
     if (form == LCZ_MAP_GRID) {
         REAL steps = (W(as_real)(x) - W(as_real)(before)) * W(as_real)(map->inverse);
-        return W(can_round)(steps) ? W(residual_bits)(W(round_real)(steps), 0) : BITS;
+        return W(difference_bits)(W(round_real)(steps), 0) + only_if(!W(can_round)(steps), BITS);
     }
 #endif
     WORD k = W(map_forward)(map, form, x);
     WORD back = W(map_inverse)(map, form, k);
-    *patch += back != x ? W(residual_bits)(x, back) + 4 : 0;
-    return W(residual_bits)(k, W(map_forward)(map, form, before));
+    *patch += W(difference_bits)(x, back) + only_if(back != x, 4);
+    return W(difference_bits)(k, W(map_forward)(map, form, before));
 }
 
-/* In bits. Bit packing pays for the widest of a run. */
-TEAM_FN uint32_t W(spot_cost)(const W(samples) * samples, W(map) map, uint32_t form, uint32_t spot,
-                              bool entropy) {
-    uint32_t sum = 0;
-    uint32_t widest = 0;
-    uint32_t pairs = 0;
-    uint32_t patches = 0;
+/* For a grid, the inverse of a spot's own step. */
+TEAM_FN WORD W(spot_inverse)(const W(samples) * samples, W(map) map, uint32_t form, uint32_t spot) {
 #if WIDTH >= 4
     if (form == LCZ_MAP_GRID) {
-        uint32_t step = W(spot_step)(samples, spot);
-        W(enter_grid_tile)
-        (&map, (WORD)(step > 2 * EXPONENT_BIAS ? map.a : step) << (FRACTION_BITS + 1));
+        const uint32_t step = W(spot_step)(samples, spot);
+        const WORD exponent = step > 2 * EXPONENT_BIAS ? map.a : step;
+        W(enter_grid_tile)(&map, exponent << (FRACTION_BITS + 1));
     }
 #endif
-    ROLLED for (uint32_t i = spot; i < SAMPLES; i += SPOTS) {
-        const bool pair = W(is_pair)(samples, i);
-        uint32_t patch = 0;
-        const uint32_t bits =
-            only_if(pair, W(mapped_bits)(&map, form, samples->own[i], samples->before[i], &patch));
-        sum += bits;
-        widest = max_u32(widest, bits);
-        patches += only_if(pair, patch);
-        pairs += pair;
-    }
-    return (entropy ? sum : widest * pairs) + patches;
+    (void)samples, (void)form, (void)spot;
+    return map.inverse;
 }
 
+/* In bits. Bit packing pays for the widest of a run. The spots are the inner loop, for a CPU's
+ * vectors. */
 TEAM_FN uint32_t W(map_cost)(const W(samples) * samples, W(map) map, uint32_t form, bool entropy) {
+    WORD inverses[PART_SHARE(SPOTS)] = {0};
+    uint32_t widest[PART_SHARE(SPOTS)] = {0};
+    uint32_t pairs[PART_SHARE(SPOTS)] = {0};
     uint32_t cost = 0;
     PART_FOR (spot, SPOTS)
-        cost += W(spot_cost)(samples, map, form, spot, entropy);
+        inverses[PART_SLOT(spot)] = W(spot_inverse)(samples, map, form, spot);
+    const W(samples) all = *samples;
+    ROLLED for (size_t row = 0; row < SAMPLES; row += SPOTS) {
+        PART_FOR (spot, SPOTS) {
+            const WORD x = all.own[row + spot];
+            const WORD before = all.before[row + spot];
+            const bool pair = !(W(is_fill)(&all, x) | W(is_fill)(&all, before));
+            uint32_t patch = 0;
+            map.inverse = inverses[PART_SLOT(spot)];
+            const uint32_t bits = only_if(pair, W(mapped_bits)(&map, form, x, before, &patch));
+            cost += only_if(entropy, bits) + only_if(pair, patch);
+            widest[PART_SLOT(spot)] = max_u32(widest[PART_SLOT(spot)], bits);
+            pairs[PART_SLOT(spot)] += pair;
+        }
+    }
+    PART_FOR (spot, entropy ? 0 : SPOTS)
+        cost += widest[PART_SLOT(spot)] * pairs[PART_SLOT(spot)];
     return part_sum(cost);
 }
 
