@@ -186,9 +186,10 @@ TEAM_FN void W(search_float_maps)(lcz_field_state *state, const W(samples) * sam
         if (10 * part_sum(fitting) < 9 * counts[0])
             break;
     }
-    /* Off a grid, half of the neighbours differ in their last bit, except on a ramp. */
-    const bool gridded =
-        max_u32(4 * count_at(counts[1], 1), 2 * count_at(counts[1], 2)) < count_at(counts[1], 0);
+    /* Off a grid, half of the neighbours differ in their last bit, except on a ramp. A few can
+     * agree by chance. */
+    const bool gridded = max_u32(4 * count_at(counts[1], 1) + SPOT_RUN,
+                                 2 * count_at(counts[1], 2)) < count_at(counts[1], 0);
     if (TEAM_RANK == 0)
         W(propose_float_maps)
     (state, samples, digits, (4096 - peaks[1]) % 4096, gridded ? 4096 - peaks[2] : 0);
@@ -215,13 +216,18 @@ TEAM_FN uint32_t W(cheapest_map)(const lcz_field_state *state) {
     return part_min(best) & 15;
 }
 
-/* The same as residual_bits. Compilers vectorise a conversion, but not a count of leading zeros.
- * The bit below the highest is cleared, so that rounding cannot reach the next power of two. */
+/* The same as residual_bits. For a CPU, compilers vectorise a conversion, but not a count of
+ * leading zeros. The bit below the highest is cleared, so that rounding cannot reach the next power
+ * of two. */
 TEAM_FN uint32_t W(difference_bits)(WORD x, WORD before) {
+#ifdef __cplusplus
+    return W(residual_bits)(x, before);
+#else
     const WORD difference = (WORD)(x - before);
     const WORD size = difference ^ W(shift_signed)(difference, BITS - 1);
     const uint32_t exponent = exponent_4(as_bits_4((float)(SIGNED_WORD)(size & ~(size >> 1))));
     return minus_or_zero(exponent, exponent_bias_4 - 1) + (difference != 0);
+#endif
 }
 
 /* The bits of one sample's difference under a map, and in `*patch` those of its patch. */
