@@ -1,7 +1,7 @@
 /* XXH3-64 of a chunk by a whole block, while the chunk moves through its registers.
  *
- * The sums of each 1 KiB are independent, so all threads make them: lcz_hash_absorb. Only the
- * scrambles between them form a chain, and the first warp runs it while the others do something
+ * The sums of each 1 KiB are independent, so all threads make them: lcz_hash_sums. Only the
+ * scrambles between them form a chain, and one warp runs it while the others do something
  * else: lcz_hash_finish. */
 #ifndef LCZ_CODEC_CUDA_BLOCK_HASH_CUH
 #define LCZ_CODEC_CUDA_BLOCK_HASH_CUH
@@ -10,9 +10,6 @@
 #include "codec/cuda/xxh3.cuh"
 
 enum : uint32_t {
-    /* Shared memory for the sums. Longer chunks than it covers take several rounds. */
-    LCZ_HASH_SUMS_BYTES = 32 << 10,
-    LCZ_HASH_ROUND_BYTES = LCZ_HASH_SUMS_BYTES / LCZ_XXH3_STRIPE * LCZ_XXH3_BLOCK,
     /* Eight threads take each 1 KiB, a row of 128 bytes at a time: one full line of global
      * memory, and all 32 banks of shared memory. */
     LCZ_HASH_THREADS_PER_BLOCK = 8,
@@ -20,7 +17,7 @@ enum : uint32_t {
     LCZ_HASH_ROWS = LCZ_XXH3_BLOCK / LCZ_HASH_ROW_BYTES,
 };
 
-/* A "route" tells lcz_hash_absorb where the chunk comes from and goes:
+/* A "route" tells lcz_hash_sums where the chunk comes from and goes:
  *   bool aligned()                  whether the next two may be used
  *   uint4 load(offset)              a whole vector
  *   void store(offset, vector)
@@ -53,13 +50,18 @@ LCZ_DEVICE void lcz_hash_add(lcz_hash_pair *pair, uint4 vector, const uint64_t *
     pair->odd += lcz_xxh3_term(odd, even, keys[1]);
 }
 
+/* This thread's first keys. A row holds two stripes, and each moves one word on in the secret. */
+LCZ_DEVICE const uint64_t *lcz_hash_keys() {
+    const uint32_t column = threadIdx.x % LCZ_HASH_THREADS_PER_BLOCK;
+    return lcz_xxh3_keys() + column / 4 + column % 4 * 2;
+}
+
 /* This thread's share of two sums of the 1 KiB at `start`. */
 template <typename Route>
-LCZ_DEVICE lcz_hash_pair lcz_hash_column(Route &route, uint32_t start, uint32_t size) {
+LCZ_DEVICE lcz_hash_pair lcz_hash_column(Route &route, uint32_t start, uint32_t size,
+                                         const uint64_t *row_keys) {
     uint32_t column = threadIdx.x % LCZ_HASH_THREADS_PER_BLOCK;
     uint32_t first = start + column * LCZ_VECTOR_BYTES, end = lcz_xxh3_stripes_end(size);
-    /* A row holds two stripes, and each stripe moves one word on in the secret. */
-    const uint64_t *keys = lcz_xxh3_keys() + column / 4 + column % 4 * 2;
     lcz_hash_pair pair = {0, 0};
     if (route.aligned() && start + LCZ_XXH3_BLOCK <= size) {
         uint4 vectors[LCZ_HASH_ROWS];
@@ -70,10 +72,11 @@ LCZ_DEVICE lcz_hash_pair lcz_hash_column(Route &route, uint32_t start, uint32_t 
         for (uint32_t row = 0; row < LCZ_HASH_ROWS; row++) {
             route.store(first + row * LCZ_HASH_ROW_BYTES, vectors[row]);
             if (row + 1 < LCZ_HASH_ROWS || first + row * LCZ_HASH_ROW_BYTES < end)
-                lcz_hash_add(&pair, vectors[row], keys + 2 * row);
+                lcz_hash_add(&pair, vectors[row], row_keys + 2 * row);
         }
         return pair;
     }
+    const uint64_t *keys = lcz_hash_keys();
 #pragma unroll 1
     for (uint32_t at = first; at < min(size, start + LCZ_XXH3_BLOCK);
          at += LCZ_HASH_ROW_BYTES, keys += 2) {
@@ -84,15 +87,21 @@ LCZ_DEVICE lcz_hash_pair lcz_hash_column(Route &route, uint32_t start, uint32_t 
     return pair;
 }
 
+/* The whole block sends up to `limit` bytes along `route`, a multiple of 4 KiB. `size` counts from
+ * the route's start, a multiple of 1 KiB into the chunk, to the chunk's end. */
 template <typename Route>
-LCZ_DEVICE void lcz_hash_round(Route &route, uint32_t round, uint32_t size, uint64_t *sums) {
+LCZ_DEVICE void lcz_hash_sums(Route &route, uint32_t size, uint32_t limit, uint64_t *sums) {
     constexpr uint32_t PER_WARP = LCZ_LANES / LCZ_HASH_THREADS_PER_BLOCK;
-    uint32_t blocks = (min(size - round, (uint32_t)LCZ_HASH_ROUND_BYTES) - 1) / LCZ_XXH3_BLOCK + 1;
+    uint32_t blocks = (min(size, limit) - 1) / LCZ_XXH3_BLOCK + 1;
+    uint64_t keys[2 * LCZ_HASH_ROWS];
+#pragma unroll
+    for (uint32_t i = 0; i < 2 * LCZ_HASH_ROWS; i++)
+        keys[i] = lcz_hash_keys()[i];
 #pragma unroll 1
-    for (uint32_t first = lcz_warp_index() * PER_WARP; first < blocks;
+    for (uint32_t first = lcz_lanes_shuffle(lcz_warp_index(), 0) * PER_WARP; first < blocks;
          first += lcz_warp_count() * PER_WARP) {
         uint32_t block = first + lcz_lane() / LCZ_HASH_THREADS_PER_BLOCK;
-        lcz_hash_pair pair = lcz_hash_column(route, round + block * LCZ_XXH3_BLOCK, size);
+        lcz_hash_pair pair = lcz_hash_column(route, block * LCZ_XXH3_BLOCK, size, keys);
         /* Threads four apart hold halves of the same pair. Each completes one of the two. */
         uint32_t odd = lcz_lane() / 4 % 2;
         uint64_t half = lcz_lanes_shuffle_xor(odd ? pair.even : pair.odd, 4);
@@ -111,29 +120,14 @@ LCZ_DEVICE uint64_t lcz_hash_chain(uint64_t sum, const uint64_t *sums, uint32_t 
     return sum;
 }
 
-/* The whole block sends a chunk along `route`. Returns what lcz_hash_finish carries on from. */
-template <typename Route>
-LCZ_DEVICE uint64_t lcz_hash_absorb(Route &route, uint32_t size, uint64_t *sums) {
-    uint64_t carried = lcz_xxh3_start(lcz_lane() % LCZ_XXH3_SUMS);
-    for (uint32_t round = 0;; round += LCZ_HASH_ROUND_BYTES) {
-        lcz_hash_round(route, round, size, sums);
-        if (size - round <= LCZ_HASH_ROUND_BYTES)
-            return carried;
-        __syncthreads();
-        if (lcz_warp_index() == 0)
-            carried = lcz_hash_chain(carried, sums, LCZ_HASH_ROUND_BYTES / LCZ_XXH3_BLOCK);
-        __syncthreads();
-    }
-}
-
-/* The first warp calls this after a barrier. `bytes` is the chunk in plain memory, of which it
- * reads only the end. */
-LCZ_DEVICE uint64_t lcz_hash_finish(uint64_t carried, const uint64_t *sums, const uint8_t *bytes,
-                                    uint32_t size) {
+/* One warp calls this after a barrier. `carried` stands for the chunk's first `done` bytes, and
+ * `sums` for the rest. `bytes` is the chunk in plain memory, of which it reads only the end. */
+LCZ_DEVICE uint64_t lcz_hash_finish(uint64_t carried, const uint64_t *sums, uint32_t done,
+                                    const uint8_t *bytes, uint32_t size) {
     if (size <= LCZ_XXH3_SHORT_MAX)
         return lcz_xxh3_short(bytes, size);
     uint32_t index = lcz_lane() % LCZ_XXH3_SUMS;
-    uint32_t blocks = (size - 1) % LCZ_HASH_ROUND_BYTES / LCZ_XXH3_BLOCK;
+    uint32_t blocks = (size - 1 - done) / LCZ_XXH3_BLOCK;
     /* Each lane fetches two bytes of the last stripe, which arrive while the chain runs. */
     const uint8_t *tail = bytes + size - LCZ_XXH3_STRIPE + 2 * lcz_lane();
     uint32_t low = tail[0], high = tail[1];

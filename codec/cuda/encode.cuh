@@ -52,8 +52,7 @@ cudaError_t lcz_encode_launch(const lcz_encode_job &job, const lcz_device_limits
 /* The three launches that it makes. */
 cudaError_t lcz_launch_survey(const lcz_encode_job &job, cudaStream_t stream);
 cudaError_t lcz_launch_plan(const lcz_encode_job &job, cudaStream_t stream);
-cudaError_t lcz_launch_encode(const lcz_encode_job &job, const lcz_device_limits &limits,
-                              cudaStream_t stream);
+cudaError_t lcz_launch_encode(const lcz_encode_job &job, cudaStream_t stream);
 
 /* The lean kernel takes the place of the third where it can. */
 bool lcz_lean_encodes(const lcz_encode_job &job, const lcz_device_limits &limits);

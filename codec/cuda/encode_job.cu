@@ -1,6 +1,5 @@
 /* Lays out an encoding job's workspace, and queues its kernels. */
 #include "codec/cuda/encode.cuh"
-#include "codec/pipeline/team_state.h"
 
 #include <algorithm>
 
@@ -22,9 +21,9 @@ static void lay_out(lcz_encode_job *job, const lcz_device_limits &limits, lcz_ar
                        ? arena->take<lcz_survey>(buffers * job->spans_per_buffer)
                        : nullptr;
 
-    job->blocks = std::min(tickets, limits.multiprocessors * LCZ_ENCODE_BLOCKS_PER_SM);
-    job->block_bytes = (LCZ_HELD_PAYLOADS + 1) * lcz_chunk_buffer_bytes(options->chunk_size) +
-                       lcz_whole_lines(team_scratch_bytes(options->chunk_size));
+    job->blocks = std::min(tickets, limits.multiprocessors * LCZ_CODER_BLOCKS_PER_SM);
+    job->block_bytes = LCZ_PAYLOAD_BUFFERS * lcz_chunk_buffer_bytes(options->chunk_size) +
+                       lcz_team_bytes(options->chunk_size);
 }
 
 size_t lcz_encode_workspace_bytes(lcz_encode_job job, const lcz_device_limits &limits) {
@@ -51,5 +50,5 @@ cudaError_t lcz_encode_launch(const lcz_encode_job &job, const lcz_device_limits
     LCZ_CUDA_TRY(lcz_launch_plan(job, stream));
     if (lcz_lean_encodes(job, limits))
         return lcz_launch_lean_encode(job, limits, stream);
-    return lcz_launch_encode(job, limits, stream);
+    return lcz_launch_encode(job, stream);
 }

@@ -1,163 +1,208 @@
 /* The third encoding kernel. Resident blocks draw chunks in order, and each turn of a block is:
- *   1. load the chunk into the work buffer, and sum its hash;
- *   2. the first warp finishes the hash, while the others move an earlier payload to its place;
- *   3. code the chunk into a payload buffer, and publish its size.
- * A record's offset needs the sizes of all before it. Holding payloads back for a turn or two
- * gives slower blocks time to publish theirs. A block only ever waits for lower tickets, which
- * running blocks hold, so the kernel ends however few of its blocks are resident. */
-#define LCZ_TEAM_THREADS LCZ_ENCODE_THREADS
+ *   1. code a chunk into a payload buffer, mostly hashing it on the way;
+ *   2. publish its size;
+ *   3. move the payloads whose offsets are known to their places.
+ * A record's offset needs the sizes of all before it, so a block holds payloads back while slower
+ * ones finish, and waits only when it has no room left. A block only ever waits for tickets below
+ * its own, which running blocks hold, so the kernel ends however few of its blocks are resident. */
+#define LCZ_TEAM_THREADS LCZ_CODER_THREADS
 #include "codec/cuda/block.cuh"
-#include "codec/cuda/routes.cuh"
 #include "codec/cuda/stages/pipeline.cuh"
 #include "codec/cuda/turns.cuh"
 
 namespace {
 
-/* The held turns, the current one and the next. */
-constexpr uint32_t TURNS = LCZ_HELD_PAYLOADS + 2;
-
 /* All that outlives a step is here, which leaves the registers to the pipelines. The stacks of a
- * whole block overflow the L1 cache, so each value kept on them would cost a miss. */
-struct alignas(LCZ_LINE_BYTES) encoder {
-    lcz_team team;
+ * multiprocessor's threads overflow the L1 cache, so each value kept on them would cost a miss. */
+struct encoder {
+    lcz_slices slices;
     lcz_encode_job job;
-    lcz_plan plan; /* of the current lcz_turn */
-    lcz_turn turns[TURNS];
-    uint32_t number; /* of the current lcz_turn */
-    uint8_t *work;
+    lcz_plan plan; /* of the current turn */
+    lcz_turn turns[LCZ_HELD_PAYLOADS];
+    uint32_t starts[LCZ_HELD_PAYLOADS]; /* of their payloads in the block's memory */
+    uint32_t index, oldest;             /* of the current turn, and of the first that is held */
     lcz_summed summed;
 };
+
+/* Hopper has 228 KiB, and keeps 1 KiB for each block. */
+static_assert(4 * (sizeof(encoder) + LCZ_STATIC_SHARED_BYTES + 1024) <= 228 << 10,
+              "four blocks must fit");
 
 LCZ_DEVICE encoder *shared_encoder() {
     return (encoder *)lcz_dynamic_shared();
 }
 
-static_assert(sizeof(lcz_team::spare) >= LCZ_HASH_SUMS_BYTES, "the hash sums must fit");
-
-/* A block's memory holds its payload buffers, a work buffer, and the pipelines' scratch. */
-LCZ_DEVICE uint8_t *block_buffer(const lcz_encode_job &job, uint32_t index) {
-    return job.block_memory + blockIdx.x * job.block_bytes +
-           index * lcz_chunk_buffer_bytes(job.options.chunk_size);
+/* A block's memory holds a ring of payloads, and then its team's. */
+LCZ_DEVICE uint8_t *block_memory(const lcz_encode_job &job, uint32_t at) {
+    return job.block_memory + blockIdx.x * job.block_bytes + at;
 }
 
-/* One thread draws the next chunk. */
-LCZ_STEP void draw(uint32_t number) {
-    lcz_draw(shared_encoder()->job, &shared_encoder()->turns[number % TURNS]);
+LCZ_DEVICE uint32_t ring_bytes(const lcz_encode_job &job) {
+    return LCZ_PAYLOAD_BUFFERS * (uint32_t)lcz_chunk_buffer_bytes(job.options.chunk_size);
 }
 
-/* Drawing early hides the latency. Near the end it would leave one block with two chunks and
- * another with none. */
-LCZ_DEVICE bool draws_early(const encoder *self) {
-    return self->turns[self->number % TURNS].ticket + gridDim.x < lcz_ticket_count(self->job);
+/* Where the next payload has room beside those held, or UINT32_MAX. Starting at 0 whenever that is
+ * free keeps the ring's traffic in the L2 cache. */
+LCZ_DEVICE uint32_t find_room(const encoder *self) {
+    if (self->turns[self->oldest].chunk.raw_size == 0)
+        return 0;
+    const uint32_t newest = (self->index + LCZ_HELD_PAYLOADS - 1) % LCZ_HELD_PAYLOADS;
+    const uint32_t needed = (uint32_t)lcz_chunk_buffer_bytes(self->job.options.chunk_size);
+    const uint32_t first = self->starts[self->oldest];
+    const uint32_t end =
+        self->starts[newest] + (uint32_t)lcz_whole_lines(self->turns[newest].chunk.stored_size + 1);
+    if (self->index == self->oldest)
+        return UINT32_MAX;
+    if (end <= first)
+        return end + needed <= first ? end : UINT32_MAX;
+    return needed <= first ? 0 : end + needed <= ring_bytes(self->job) ? end : UINT32_MAX;
 }
 
-LCZ_DEVICE lcz_turn *held_turn(encoder *self) {
-    return self->number >= LCZ_HELD_PAYLOADS
-               ? &self->turns[(self->number - LCZ_HELD_PAYLOADS) % TURNS]
-               : nullptr;
-}
-
-LCZ_DEVICE uint8_t *payload_buffer(const encoder *self) {
-    return block_buffer(self->job, self->number % LCZ_HELD_PAYLOADS);
-}
-
-/* Steps 1 and 2. Returns whether the chunk has a nonzero byte. */
-LCZ_STEP bool exchange() {
-    encoder *self = shared_encoder();
-    lcz_turn *current = &self->turns[self->number % TURNS], *held = held_turn(self);
-    uint32_t size = current->chunk.raw_size;
-    lcz_work_start_load(self->work, current->src, size);
-    if (lcz_warp_index() == 0) {
-        if (threadIdx.x == 0 && draws_early(self))
-            draw(self->number + 1);
-    } else if (lcz_warp_index() == 1) {
-        if (held != nullptr)
-            lcz_find_place(self->job, &self->summed, held);
-    } else if (size > 0) {
-        STRIDED_FOR (word, threadIdx.x - 2 * LCZ_LANES, sizeof(lcz_plan) / 8,
-                     TEAM_SIZE - 2 * LCZ_LANES)
-            ((uint64_t *)&self->plan)[word] = ((const uint64_t *)current->plan)[word];
-        if (held != nullptr && held->chunk.pipeline == LCZ_PIPELINE_NUMERIC)
-            lcz_prefetch({threadIdx.x - 2 * LCZ_LANES, TEAM_SIZE - 2 * LCZ_LANES},
-                         payload_buffer(self), held->chunk.stored_size);
+/* Returns false where a size before the turn's is yet to be published. */
+LCZ_DEVICE bool find_place(encoder *self, lcz_turn *held) {
+    constexpr uint32_t BATCH = 8;
+    const volatile uint32_t *sizes = far_pointer(self->job.record_sizes);
+    uint64_t bytes = 0;
+    STRIDED_FOR (first, lcz_first_unsummed(self->summed, *held), held->ticket, BATCH * TEAM_SIZE) {
+        uint32_t own[BATCH], sums[2] = {0, 0};
+        EACH (i, BATCH)
+            own[i] = sizes[min(first + i * TEAM_SIZE + TEAM_RANK, held->ticket - 1)];
+        EACH (i, BATCH) {
+            sums[0] += first + i * TEAM_SIZE + TEAM_RANK < held->ticket ? own[i] : 0;
+            sums[1] += own[i] == 0;
+        }
+        team_sums(sums, 2);
+        if (sums[1])
+            return false;
+        bytes += sums[0];
     }
-    uint64_t *sums = (uint64_t *)self->team.spare;
-    lcz_route_within_work route = {self->work, 0};
-    lcz_work_wait();
-    uint64_t carried = size > 0 ? lcz_hash_absorb(route, size, sums) : 0;
-    bool nonzero = __syncthreads_or(route.bits != 0) != 0;
+    __syncthreads();
+    if (threadIdx.x == 0)
+        lcz_set_place(self->job, &self->summed, held, bytes);
+    __syncthreads();
+    return true;
+}
 
-    if (lcz_warp_index() > 0) {
-        if (held != nullptr)
-            lcz_move_to_place(lcz_other_warps(), held, payload_buffer(self));
-    } else if (size > 0) {
-        uint64_t hash = lcz_hash_finish(carried, sums, current->src, size);
+/* Step 3. After the `last` turn it places all. */
+LCZ_STEP void place(bool last) {
+    encoder *self = shared_encoder();
+    for (lcz_turn *held; (held = &self->turns[self->oldest])->chunk.raw_size > 0;) {
+        const uint8_t *payload = far_pointer(block_memory(self->job, self->starts[self->oldest]));
+        if (!find_place(self, held)) {
+            if (!last && find_room(self) != UINT32_MAX)
+                return;
+            __nanosleep(4000);
+            continue;
+        }
+        if (team_part() == 0 && held->chunk.pipeline == LCZ_PIPELINE_NUMERIC)
+            lcz_prefetch({lcz_lane(), LCZ_LANES}, payload, held->chunk.stored_size);
+        lcz_move_to_place(lcz_whole_block(), held, payload);
+        __syncthreads();
+        if (threadIdx.x == 0) {
+            self->job.chunks[held->ticket] = held->chunk;
+            held->chunk.raw_size = 0;
+            self->oldest = (self->oldest + 1) % LCZ_HELD_PAYLOADS;
+        }
+        __syncthreads();
+    }
+}
+
+/* Most chunks show a nonzero byte at the first look. */
+LCZ_DEVICE bool is_zero(const uint8_t *bytes, uint32_t size) {
+    for (uint32_t at = 0, step = 2048; at < size; at += step, step = SLICE_BYTES) {
+        uint32_t bits = 0;
+        lcz_each_vector(
+            lcz_whole_block(), bytes + at, min(size - at, step),
+            [&](uint32_t, uint4 vector) { bits |= vector.x | vector.y | vector.z | vector.w; });
+        if (team_any(bits != 0))
+            return false;
+    }
+    return true;
+}
+
+/* Draws the next chunk, and returns whether there is one with a nonzero byte. */
+LCZ_STEP bool draw() {
+    encoder *self = shared_encoder();
+    lcz_turn *current = &self->turns[self->index];
+    __syncthreads();
+    if (threadIdx.x == 0) {
+        self->starts[self->index] = find_room(self);
+        lcz_draw(self->job, current);
+        self->slices.chunk = (uint8_t *)current->src;
+        self->slices.chunk_size = current->chunk.raw_size;
+        self->slices.hashed = false;
+    }
+    __syncthreads();
+    const uint32_t size = current->chunk.raw_size;
+    if (size == 0)
+        return false;
+    if (lcz_warp_index() == 0)
+        lcz_prefetch({lcz_lane(), LCZ_LANES}, current->src, min(size, (uint32_t)SLICE_BYTES));
+    TEAM_FOR (word, sizeof(lcz_plan) / 8)
+        ((uint64_t *)&self->plan)[word] = ((const uint64_t *)current->plan)[word];
+    return !is_zero(current->src, size);
+}
+
+/* Step 1. */
+LCZ_STEP uint32_t code() {
+    encoder *self = shared_encoder();
+    const lcz_turn *current = &self->turns[self->index];
+    return encode_chunk(&self->slices.team, &self->plan, current->src, current->chunk.raw_size,
+                        block_memory(self->job, self->starts[self->index]));
+}
+
+/* Step 2. Returns whether there was a chunk. */
+LCZ_STEP bool publish(bool nonzero, uint32_t stored) {
+    encoder *self = shared_encoder();
+    const uint32_t index = self->index;
+    lcz_turn *current = &self->turns[index];
+    const uint32_t size = current->chunk.raw_size;
+    const uint32_t pipeline = stored > 0 ? LCZ_PIPELINE_NUMERIC : LCZ_PIPELINE_STORED;
+    __syncthreads();
+    if (threadIdx.x == 0 && size > 0)
+        lcz_publish_size(self->job, current, nonzero ? pipeline : (uint32_t)LCZ_PIPELINE_ZEROS,
+                         stored);
+    STRIDED_FOR (at, 0, self->slices.hashed ? 0 : size, SLICE_BYTES) {
+        load_slice(current->src, at, size, true);
+        hash_slice(at);
+    }
+    if (team_part() == 0 && size > 0) {
+        const uint64_t hash = finish_hash();
         if (lcz_lane() == 0)
             current->chunk.raw_hash = hash;
     }
+    if (threadIdx.x == 0)
+        self->index = (index + 1) % LCZ_HELD_PAYLOADS;
     __syncthreads();
-    if (held != nullptr && threadIdx.x == 0)
-        self->job.chunks[held->ticket] = held->chunk;
-    return nonzero;
+    return size > 0;
 }
 
-/* Step 3. */
-LCZ_STEP uint32_t code() {
+LCZ_DEVICE void start(const lcz_encode_job &job) {
     encoder *self = shared_encoder();
-    const lcz_turn *current = &self->turns[self->number % TURNS];
-    return encode_chunk(&self->team, &self->plan, current->src, current->chunk.raw_size,
-                        payload_buffer(self), true);
-}
-
-/* Publishes the size, and moves on. Returns whether there is more to do. */
-LCZ_STEP bool end_turn(bool nonzero, uint32_t stored) {
-    encoder *self = shared_encoder();
-    __syncthreads();
-    if (threadIdx.x == 0) {
-        lcz_turn *current = &self->turns[self->number % TURNS];
-        uint32_t pipeline = stored > 0 ? LCZ_PIPELINE_NUMERIC : LCZ_PIPELINE_STORED;
-        if (current->chunk.raw_size > 0)
-            lcz_publish_size(self->job, current, nonzero ? pipeline : (uint32_t)LCZ_PIPELINE_ZEROS,
-                             stored);
-        if (!draws_early(self))
-            draw(self->number + 1);
-        self->number++;
-    }
-    __syncthreads();
-    return held_turn(self) == nullptr || held_turn(self)->chunk.raw_size > 0;
-}
-
-LCZ_DEVICE void start(const lcz_encode_job &job, bool work_is_shared) {
-    encoder *self = shared_encoder();
-    uint8_t *work = work_is_shared ? (uint8_t *)(self + 1) : block_buffer(job, LCZ_HELD_PAYLOADS);
     if (threadIdx.x == 0) {
         self->job = job;
-        self->work = work;
-        self->number = 0;
+        self->index = self->oldest = 0;
         self->summed.ticket = 0;
-        draw(0);
+        for (lcz_turn &turn : self->turns)
+            turn = lcz_turn{};
     }
-    lcz_team_init(&self->team, work, block_buffer(job, LCZ_HELD_PAYLOADS + 1),
-                  job.options.chunk_size, &job.options);
+    lcz_team_init(block_memory(job, ring_bytes(job)), job.options.chunk_size, &job.options);
 }
 
 } // namespace
 
-static __global__ void __launch_bounds__(LCZ_ENCODE_THREADS, LCZ_ENCODE_BLOCKS_PER_SM)
+static __global__ void __launch_bounds__(LCZ_CODER_THREADS, LCZ_CODER_BLOCKS_PER_SM)
     lcz_encode_kernel(const __grid_constant__ lcz_encode_job job,
-                      const __grid_constant__ lcz_xxh3_secret secret, bool work_is_shared) {
-    start(job, work_is_shared);
+                      const __grid_constant__ lcz_xxh3_secret secret) {
+    start(job);
     lcz_xxh3_init(secret);
-    for (bool more = true; more;)
-        more = exchange() ? end_turn(true, code()) : end_turn(false, 0);
+    for (bool more = true; more;) {
+        more = draw() ? publish(true, code()) : publish(false, 0);
+        place(!more);
+    }
 }
 
-cudaError_t lcz_launch_encode(const lcz_encode_job &job, const lcz_device_limits &limits,
-                              cudaStream_t stream) {
-    uint32_t chunk_size = job.options.chunk_size;
-    bool work_is_shared =
-        chunk_size <= lcz_largest_shared_chunk(limits, LCZ_ENCODE_BLOCKS_PER_SM, sizeof(encoder));
-    size_t shared = sizeof(encoder) + (work_is_shared ? lcz_chunk_buffer_bytes(chunk_size) : 0);
-    return lcz_launch(lcz_encode_kernel, {job.blocks, LCZ_ENCODE_THREADS, shared}, stream, job,
-                      lcz_xxh3_default_secret(), work_is_shared);
+cudaError_t lcz_launch_encode(const lcz_encode_job &job, cudaStream_t stream) {
+    return lcz_launch(lcz_encode_kernel, {job.blocks, LCZ_CODER_THREADS, sizeof(encoder)}, stream,
+                      job, lcz_xxh3_default_secret());
 }

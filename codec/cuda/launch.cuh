@@ -19,7 +19,7 @@ struct lcz_grid {
 };
 
 /* No kernel has more static shared memory than this. */
-enum : size_t { LCZ_STATIC_SHARED_BYTES = 2048 };
+enum : size_t { LCZ_STATIC_SHARED_BYTES = 1536 };
 
 struct lcz_device_limits {
     uint32_t multiprocessors;

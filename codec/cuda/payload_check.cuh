@@ -23,7 +23,7 @@ LCZ_DEVICE void lcz_add_terms(uint32_t *check, uint32_t sum) {
 LCZ_DEVICE void lcz_add_payload_check(lcz_crew crew, const uint8_t *payload, uint32_t size,
                                       uint8_t *copy, uint32_t *check) {
     uint32_t sum = 0;
-    lcz_each_vector<6>(crew, payload, size, [&](uint32_t offset, uint4 vector) {
+    lcz_each_vector<8>(crew, payload, size, [&](uint32_t offset, uint4 vector) {
         sum += lcz_vector_terms(offset, vector);
         if (copy != nullptr)
             lcz_store_once(copy + offset, vector);

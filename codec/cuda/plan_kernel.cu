@@ -3,6 +3,8 @@
 #include "codec/cuda/encode.cuh"
 #include "codec/cuda/stages/pipeline.cuh"
 
+#include "codec/planner/planner.h"
+
 /* Clearing the next kernel's counters here saves a launch. */
 LCZ_DEVICE void clear_tickets(const lcz_encode_job &job) {
     size_t tickets = (size_t)job.buffers.count * job.chunks_per_buffer;

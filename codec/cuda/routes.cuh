@@ -47,19 +47,17 @@ struct lcz_route_out_of_work {
     }
 };
 
-/* Stores a chunk from `work`, or if that is null finds it in `dst`, and sums its hash. Returns what
- * lcz_hash_finish carries on from. */
-LCZ_DEVICE uint64_t lcz_deliver(uint8_t *dst, const uint8_t *work, uint32_t size, uint64_t *sums) {
-    if (work != nullptr && lcz_misalignment(dst) == 0) {
+/* Stores the bytes of `work` at `dst` and sums their hash, with the sizes of lcz_hash_sums. */
+LCZ_DEVICE void lcz_deliver(uint8_t *dst, const uint8_t *work, uint32_t size, uint32_t limit,
+                            uint64_t *sums) {
+    if (lcz_misalignment(dst) == 0) {
         lcz_route_out_of_work route = {work, dst};
-        return lcz_hash_absorb(route, size, sums);
+        lcz_hash_sums(route, size, limit, sums);
+        return;
     }
-    if (work != nullptr) {
-        lcz_work_store(dst, work, 0, size);
-        __syncthreads();
-    }
-    lcz_route_from_memory route = {dst};
-    return lcz_hash_absorb(route, size, sums);
+    lcz_work_store(dst, work, 0, min(size, limit));
+    lcz_route_within_work route = {work, 0};
+    lcz_hash_sums(route, size, limit, sums);
 }
 
 #endif

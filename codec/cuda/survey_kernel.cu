@@ -4,6 +4,9 @@
 #include "codec/cuda/encode.cuh"
 #include "codec/cuda/stages/pipeline.cuh"
 
+#include "codec/planner/planner.h"
+#include "codec/planner/survey.h"
+
 static __global__ void __launch_bounds__(LCZ_SURVEY_THREADS, LCZ_SURVEY_BLOCKS_PER_SM)
     lcz_survey_kernel(const __grid_constant__ lcz_encode_job job) {
     lcz_input_piece span =

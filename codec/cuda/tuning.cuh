@@ -25,23 +25,18 @@
 #ifndef LCZ_PLAN_BLOCKS_PER_SM
 #define LCZ_PLAN_BLOCKS_PER_SM 4
 #endif
-#ifndef LCZ_ENCODE_THREADS
-#define LCZ_ENCODE_THREADS 512
-#endif
-#ifndef LCZ_ENCODE_BLOCKS_PER_SM
-#define LCZ_ENCODE_BLOCKS_PER_SM 1
-#endif
-#ifndef LCZ_DECODE_THREADS
-#define LCZ_DECODE_THREADS 512
-#endif
-#ifndef LCZ_DECODE_BLOCKS_PER_SM
-#define LCZ_DECODE_BLOCKS_PER_SM 1
+#define LCZ_CODER_THREADS 128 /* fixed: a slice is cut for four warps */
+#ifndef LCZ_CODER_BLOCKS_PER_SM
+#define LCZ_CODER_BLOCKS_PER_SM 4
 #endif
 
-/* Payloads that an encoding block holds back, 1 or more. With 2 a block rarely waits to learn a
- * payload's offset; with 1 the payloads take half as much of the L2 cache. */
+/* An encoding block holds payloads back until their offsets are known: at most this many, in the
+ * room of this many chunks. */
 #ifndef LCZ_HELD_PAYLOADS
-#define LCZ_HELD_PAYLOADS 2
+#define LCZ_HELD_PAYLOADS 8
+#endif
+#ifndef LCZ_PAYLOAD_BUFFERS
+#define LCZ_PAYLOAD_BUFFERS 4
 #endif
 
 /* 1: ask the L2 cache for a block's next chunk while it works on this one. */
@@ -49,7 +44,7 @@
 #define LCZ_PREFETCH 1
 #endif
 
-/* 1: mark input and output as first to leave the L2 cache, so that scratch data stays in it. */
+/* 1: mark the output as first to leave the L2 cache, so that scratch data stays in it. */
 #ifndef LCZ_STREAMING
 #define LCZ_STREAMING 1
 #endif

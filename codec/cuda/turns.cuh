@@ -69,17 +69,15 @@ LCZ_DEVICE uint64_t lcz_sum_record_sizes(const volatile uint32_t *sizes, uint32_
     return total;
 }
 
-/* A warp finds a held payload's place. The look-back stops at this block's previous record, about
- * one ticket per block ago, so it takes a single round of loads. */
-LCZ_DEVICE void lcz_find_place(const lcz_encode_job &job, lcz_summed *summed, lcz_turn *held) {
-    uint32_t first = held->ticket - held->index;
-    bool same_buffer = summed->ticket > first;
-    uint64_t before = same_buffer ? summed->bytes : 0;
-    before +=
-        lcz_sum_record_sizes(job.record_sizes, same_buffer ? summed->ticket : first, held->ticket);
-    lcz_lanes_sync();
-    if (lcz_lane() != 0)
-        return;
+LCZ_DEVICE uint32_t lcz_first_unsummed(const lcz_summed &summed, const lcz_turn &held) {
+    return max(summed.ticket, held.ticket - held.index);
+}
+
+/* One thread calls this, with the `bytes` of the records from the first unsummed one on. */
+LCZ_DEVICE void lcz_set_place(const lcz_encode_job &job, lcz_summed *summed, lcz_turn *held,
+                              uint64_t bytes) {
+    const uint64_t before =
+        bytes + (summed->ticket > held->ticket - held->index ? summed->bytes : 0);
     summed->ticket = held->ticket;
     summed->bytes = before;
     uint64_t offset =
@@ -88,6 +86,16 @@ LCZ_DEVICE void lcz_find_place(const lcz_encode_job &job, lcz_summed *summed, lc
     offset += LCZ_CHUNK_HEADER_BYTES;
     bool fits = offset + lcz_padded_size(held->chunk.stored_size) <= held->buffer.dst_capacity;
     held->place = fits ? held->buffer.dst + offset : nullptr;
+}
+
+/* A warp finds a held payload's place. The look-back stops at this block's previous record, about
+ * one ticket per block ago, so it takes a single round of loads. */
+LCZ_DEVICE void lcz_find_place(const lcz_encode_job &job, lcz_summed *summed, lcz_turn *held) {
+    const uint64_t bytes =
+        lcz_sum_record_sizes(job.record_sizes, lcz_first_unsummed(*summed, *held), held->ticket);
+    lcz_lanes_sync();
+    if (lcz_lane() == 0)
+        lcz_set_place(job, summed, held, bytes);
 }
 
 /* One thread calls this. `stored` is the size of a numeric payload, or 0. */

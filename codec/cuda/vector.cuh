@@ -2,7 +2,6 @@
 #ifndef LCZ_CODEC_CUDA_VECTOR_CUH
 #define LCZ_CODEC_CUDA_VECTOR_CUH
 
-#include "codec/cuda/tuning.cuh"
 #include "codec/cuda/warp.cuh"
 
 enum : uint32_t { LCZ_VECTOR_BYTES = 16 };
@@ -13,12 +12,12 @@ struct lcz_crew {
 };
 
 LCZ_DEVICE lcz_crew lcz_whole_block() {
-    return {threadIdx.x, blockDim.x};
+    return {threadIdx.x, LCZ_BLOCK_THREADS};
 }
 
 /* For a job that runs while the first warp does something serial. */
 LCZ_DEVICE lcz_crew lcz_other_warps() {
-    return {threadIdx.x - LCZ_LANES, blockDim.x - LCZ_LANES};
+    return {threadIdx.x - LCZ_LANES, LCZ_BLOCK_THREADS - LCZ_LANES};
 }
 
 LCZ_DEVICE uint32_t lcz_misalignment(const void *pointer) {
@@ -135,18 +134,25 @@ LCZ_DEVICE void lcz_copy(lcz_crew crew, uint8_t *dst, uint32_t dst_size, const u
     lcz_fill(crew, dst, dst_size, [=](uint32_t at) { return lcz_load_vector(src, src_size, at); });
 }
 
+/* One thread asks for the whole vectors from an aligned address on to be brought into the L2 cache,
+ * where that takes one instruction. */
+LCZ_DEVICE void lcz_prefetch_vectors(const uint8_t *vectors, uint32_t size) {
+#if LCZ_PREFETCH && __CUDA_ARCH__ >= 900
+    if (size >= LCZ_VECTOR_BYTES)
+        asm volatile(
+            "cp.async.bulk.prefetch.L2.global [%0], %1;" ::"l"(__cvta_generic_to_global(vectors)),
+            "r"(size & ~(LCZ_VECTOR_BYTES - 1)));
+#else
+    (void)vectors, (void)size;
+#endif
+}
+
 /* Asks for a buffer in global memory to be brought into the L2 cache. */
 LCZ_DEVICE void lcz_prefetch(lcz_crew crew, const uint8_t *buffer, uint32_t size) {
 #if LCZ_PREFETCH && __CUDA_ARCH__ >= 900
-    /* The bulk form takes only whole aligned vectors. */
-    uint32_t head = (LCZ_VECTOR_BYTES - lcz_misalignment(buffer)) % LCZ_VECTOR_BYTES;
-    constexpr uint32_t PIECE = 4096;
-    if (lcz_lane() == 0)
-        for (uint32_t at = head + crew.rank / LCZ_LANES * PIECE; at + LCZ_VECTOR_BYTES <= size;
-             at += crew.count / LCZ_LANES * PIECE)
-            asm volatile("cp.async.bulk.prefetch.L2.global [%0], %1;" ::"l"(
-                             __cvta_generic_to_global(buffer + at)),
-                         "r"(min(PIECE, (size - at) & ~(LCZ_VECTOR_BYTES - 1))));
+    const uint32_t head = (LCZ_VECTOR_BYTES - lcz_misalignment(buffer)) % LCZ_VECTOR_BYTES;
+    if (crew.rank == 0 && size > head)
+        lcz_prefetch_vectors(buffer + head, size - head);
 #elif LCZ_PREFETCH && defined(__CUDA_ARCH__)
     constexpr uint32_t LINE = 128;
     for (uint32_t at = crew.rank * LINE; at < size; at += crew.count * LINE)

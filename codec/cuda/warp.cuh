@@ -3,6 +3,8 @@
 #ifndef LCZ_CODEC_CUDA_WARP_CUH
 #define LCZ_CODEC_CUDA_WARP_CUH
 
+#include "codec/cuda/tuning.cuh"
+
 #include <cuda_runtime.h>
 #include <stdint.h>
 #ifndef LCZ_SIMT
@@ -15,6 +17,13 @@
 #define LCZ_STEP static __device__ __noinline__
 
 enum : uint32_t { LCZ_LANES = 32 };
+
+/* A kernel that defines LCZ_TEAM_THREADS first gets its strides as constants. */
+#ifdef LCZ_TEAM_THREADS
+#define LCZ_BLOCK_THREADS ((uint32_t)(LCZ_TEAM_THREADS))
+#else
+#define LCZ_BLOCK_THREADS blockDim.x
+#endif
 
 #ifdef LCZ_SIMT
 typedef uint64_t lcz_hardware_mask;
@@ -39,7 +48,7 @@ LCZ_DEVICE uint32_t lcz_warp_index() {
 }
 
 LCZ_DEVICE uint32_t lcz_warp_count() {
-    return blockDim.x / LCZ_LANES;
+    return LCZ_BLOCK_THREADS / LCZ_LANES;
 }
 
 /* The bits of a ballot that belong to lower lanes. */
@@ -158,6 +167,20 @@ template <typename T> LCZ_DEVICE T lcz_lanes_inclusive_sum(T value) {
     }
 #endif
     return value;
+}
+
+/* Several at once, so that their shuffles overlap. */
+template <uint32_t COUNT> LCZ_DEVICE void lcz_lanes_inclusive_sums(uint32_t *values) {
+#pragma unroll
+    for (uint32_t distance = 1; distance < LCZ_LANES; distance *= 2) {
+        uint32_t below[COUNT];
+#pragma unroll
+        for (uint32_t i = 0; i < COUNT; i++)
+            below[i] = lcz_lanes_shuffle_up(values[i], distance);
+#pragma unroll
+        for (uint32_t i = 0; i < COUNT; i++)
+            values[i] += lcz_lane() >= distance ? below[i] : 0;
+    }
 }
 
 #endif

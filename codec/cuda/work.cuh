@@ -1,6 +1,6 @@
-/* The work buffer, which holds a block's chunk. It is swizzled: the eight vectors of each 128-byte
- * row are permuted by the row's number, so that threads which each walk their own row still hit
- * different banks. The caller places the barriers around these functions. */
+/* The work buffer, which holds a block's chunk or a slice of it. It is swizzled: the eight vectors
+ * of each 128-byte row are permuted by the row's number, so that threads which each walk their own
+ * row still hit different banks. The caller places the barriers around these functions. */
 #ifndef LCZ_CODEC_CUDA_WORK_CUH
 #define LCZ_CODEC_CUDA_WORK_CUH
 
@@ -9,8 +9,10 @@
 /* The buffer is this much longer than a chunk. */
 enum : uint32_t { LCZ_WORK_SLACK_BYTES = 256 };
 
-LCZ_DEVICE uint32_t lcz_swizzle(uint32_t offset) {
-    return offset ^ ((offset >> 3) & 0x70);
+enum : uint32_t { LCZ_SWIZZLE_BITS = 0x70 };
+
+LCZ_DEVICE uint32_t lcz_swizzle(uint32_t offset, uint32_t bits = LCZ_SWIZZLE_BITS) {
+    return offset ^ ((offset >> 3) & bits);
 }
 
 /* The value at `offset`, a multiple of its size, which is at most 16. */
@@ -40,32 +42,52 @@ LCZ_DEVICE void lcz_work_load(uint8_t *work, uint32_t at, const uint8_t *src, ui
     });
 }
 
-/* The same to offset 0. Where the device can, the copy runs by itself until lcz_work_wait. */
-LCZ_DEVICE void lcz_work_start_load(uint8_t *work, const uint8_t *src, uint32_t size) {
+/* Copies an aligned vector from global to shared memory. Where the device can, the copy runs by
+ * itself until lcz_work_wait. It takes no cache hint: with one, ptxas 13.0 may encode an illegal
+ * instruction. */
+LCZ_DEVICE void lcz_start_vector(uint8_t *to, const uint8_t *from) {
 #if __CUDA_ARCH__ >= 800
-    if (__isShared(work) && lcz_misalignment(src) == 0 && size % LCZ_VECTOR_BYTES == 0) {
-        uint32_t first = threadIdx.x * LCZ_VECTOR_BYTES;
-        uint32_t to = (uint32_t)__cvta_generic_to_shared(work) + lcz_swizzle(first) - first;
-        uint64_t policy;
-        if (LCZ_STREAMING)
-            asm("createpolicy.fractional.L2::evict_first.b64 %0;" : "=l"(policy));
-        else
-            asm("createpolicy.fractional.L2::evict_normal.b64 %0;" : "=l"(policy));
-#pragma unroll 4
-        for (uint32_t at = first; at < size; at += blockDim.x * LCZ_VECTOR_BYTES)
-            asm volatile(
-                "cp.async.cg.shared.global.L2::cache_hint [%0], [%1], 16, %2;" ::"r"(to + at),
-                "l"(__cvta_generic_to_global(src + at)), "l"(policy));
-        return;
-    }
+    asm volatile(
+        "cp.async.cg.shared.global [%0], [%1], 16;" ::"r"((uint32_t)__cvta_generic_to_shared(to)),
+        "l"(__cvta_generic_to_global(from)));
+#else
+    *(uint4 *)to = *(const uint4 *)from;
 #endif
-    lcz_work_load(work, 0, src, size);
 }
 
-LCZ_DEVICE void lcz_work_wait() {
+/* Starts to fill a work buffer in shared memory from `plain` memory, or else from whole rows of
+ * another such buffer. */
+LCZ_DEVICE void lcz_work_start_load(uint8_t *work, const uint8_t *src, uint32_t size,
+                                    bool plain = true) {
+    if (lcz_misalignment(src) != 0 || size % LCZ_VECTOR_BYTES != 0) {
+        lcz_work_load(work, 0, src, size);
+        return;
+    }
+    const uint32_t first = threadIdx.x * LCZ_VECTOR_BYTES,
+                   step = LCZ_BLOCK_THREADS * LCZ_VECTOR_BYTES;
+    work += plain ? lcz_swizzle(first) : first;
+    src += first;
+    uint32_t at = 0;
+#pragma unroll 1
+    for (; at + 8 * step <= size; at += 8 * step) {
+#pragma unroll
+        for (uint32_t i = 0; i < 8; i++)
+            lcz_start_vector(work + at + i * step, src + at + i * step);
+    }
+#pragma unroll 1
+    for (; at + first < size; at += step)
+        lcz_start_vector(work + at, src + at);
+}
+
+/* For those that this thread started. */
+LCZ_DEVICE void lcz_wait_for_vectors() {
 #if __CUDA_ARCH__ >= 800
     asm volatile("cp.async.wait_all;" ::: "memory");
 #endif
+}
+
+LCZ_DEVICE void lcz_work_wait() {
+    lcz_wait_for_vectors();
     __syncthreads();
 }
 

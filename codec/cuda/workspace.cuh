@@ -4,7 +4,7 @@
 
 #include "codec/cuda/launch.cuh"
 #include "codec/cuda/work.cuh"
-#include "codec/options.h"
+#include "codec/pipeline/team_state.h"
 
 enum : size_t { LCZ_LINE_BYTES = 128 };
 
@@ -16,9 +16,15 @@ LCZ_INLINE size_t lcz_pieces(size_t size, size_t piece) {
     return size / piece + (size % piece != 0 ? 1 : 0);
 }
 
-/* A work buffer or a payload buffer. */
+/* A payload buffer. */
 LCZ_INLINE size_t lcz_chunk_buffer_bytes(uint32_t chunk_size) {
     return (size_t)chunk_size + LCZ_WORK_SLACK_BYTES;
+}
+
+/* A team's global memory: its work buffer, the symbols of a series, and the other buffers. */
+LCZ_INLINE size_t lcz_team_bytes(uint32_t chunk_size) {
+    return 2 * (size_t)(team_capacity(chunk_size) + TEAM_MARGIN) +
+           lcz_whole_lines(team_scratch_bytes(chunk_size));
 }
 
 /* Hands out arrays that start on cache lines. It may run past the memory, or have none, so one
@@ -48,17 +54,5 @@ class lcz_arena {
     uintptr_t start_;
     size_t size_, used_;
 };
-
-/* The largest chunk size whose work buffer fits shared memory beside `fixed` bytes, or 0. */
-static inline uint32_t lcz_largest_shared_chunk(const lcz_device_limits &limits,
-                                                uint32_t blocks_per_multiprocessor, size_t fixed) {
-    /* Each further block needs its own static shared memory, and 1 KiB for the system. */
-    size_t others = (blocks_per_multiprocessor - 1) * (LCZ_STATIC_SHARED_BYTES + 1024);
-    size_t room = (limits.shared_bytes - others) / blocks_per_multiprocessor;
-    for (uint32_t size = LCZ_CHUNK_MAX_BYTES; size >= LCZ_CHUNK_MIN_BYTES; size /= 2)
-        if (fixed + lcz_chunk_buffer_bytes(size) <= room)
-            return size;
-    return 0;
-}
 
 #endif

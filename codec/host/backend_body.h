@@ -22,18 +22,14 @@ static uint32_t payload_check(const uint8_t *payload, uint32_t padded_size) {
 
 static uint32_t encode(lcz_team *team, const lcz_plan *plan, const uint8_t *src, uint32_t size,
                        uint8_t *payload) {
-    return encode_chunk(team, plan, src, size, payload, false);
+    return encode_chunk(team, plan, src, size, payload);
 }
 
 /* The stages keep within whole groups, so a plain field of such can grow in the caller's memory. */
 static bool decodes_in_place(const uint8_t *payload, uint32_t stored_size, const uint8_t *dst,
                              uint32_t size) {
-    lcz_section_header section;
-    if (stored_size < sizeof section)
-        return false;
-    memcpy(&section, payload, sizeof section);
-    return section_valid(&section, size) && section_is_plain(&section, size) &&
-           size % (LCZ_GROUP * section.width) == 0 && (uintptr_t)dst % section.width == 0;
+    const uint32_t width = plain_payload_width(payload, stored_size, size);
+    return width && size % (LCZ_GROUP * width) == 0 && (uintptr_t)dst % width == 0;
 }
 
 static lcz_verdict decode(lcz_team *team, const uint8_t *payload, uint32_t stored_size,

@@ -59,7 +59,8 @@ TEAM_FN void W(store_run)(WORD *elements, uint32_t at, const WORD *run) {
     W(load_run)(run, 0, elements + at);
 }
 
-TEAM_FN void W(load_sample)(const WORD *elements, uint32_t at, WORD *sample) {
+TEAM_FN void W(load_sample)(const WORD *elements, uint8_t source, uint32_t at, WORD *sample) {
+    (void)source;
     typedef WORD half __attribute__((vector_size(WIDTH == 1 ? 16 : 32), aligned(1), may_alias));
     for (uint32_t i = 0; i < TEAM_SAMPLE; i += sizeof(half) / WIDTH)
         *(half *)(sample + i) = *(const half *)(elements + at + i);

@@ -101,9 +101,10 @@ TEAM_FN void W(measure_groups)(WORD *elements, uint32_t count, uint8_t *levels, 
 
 /* Turns the elements into residuals, with zeros to the end of the last group, and leaves each
  * group's width, or for rANS its scale, in team->levels. A fused difference comes with zigzag and
- * without a bias. The element before each buffer is there to be borrowed. */
-TEAM_STAGE void W(measure)(lcz_team *team, const lcz_series *series, const lcz_residual_form *form,
-                           bool entropy) {
+ * without a bias. The element before each buffer is there to be overwritten. */
+TEAM_STAGE void W(measure)(lcz_team *team, const lcz_series *series, lcz_residual_form *form,
+                           bool entropy, bool sliced) {
+    (void)sliced;
     WORD *elements = (WORD *)series->elements;
     elements[-1] = 0;
     if (form->difference && entropy)
@@ -113,6 +114,7 @@ TEAM_STAGE void W(measure)(lcz_team *team, const lcz_series *series, const lcz_r
     else
         W(measure_groups)
     (elements, series->count, team->levels, (WORD)form->bias, false, form->zigzag, entropy);
+    *form = make_form(0, false, false);
 }
 
 /* For each group of a batch, its planes from the one that has the pieces on. */
@@ -204,10 +206,12 @@ TEAM_FN uint32_t W(pack_groups)(lcz_team *team, const lcz_series *series, WORD b
 
 /* Writes the low bits. With tables it leaves the symbols in the elements' place, counted, and the
  * escapes in team->dense, and returns their size. */
-TEAM_STAGE uint32_t W(pack)(lcz_team *team, const lcz_series *series, WORD bias, uint8_t *low) {
+TEAM_STAGE uint32_t W(pack)(lcz_team *team, const lcz_series *series, const lcz_residual_form *form,
+                            uint8_t *low, bool sliced) {
+    (void)sliced;
     if (!series->tables)
         return W(pack_groups)(team, series, 0, low, false);
-    const uint32_t escape_bytes = W(pack_groups)(team, series, bias, low, true);
+    const uint32_t escape_bytes = W(pack_groups)(team, series, (WORD)form->bias, low, true);
     if (!series->counted)
         count_symbols(team, series, WIDTH);
     return escape_bytes;

@@ -13,6 +13,8 @@
 #include "codec/host/rans_portable.h"
 #endif
 
+enum { PART_TILES = 1 };
+
 /* An encoder's entry is the symbol's first slot above its frequency. */
 TEAM_FN void rans_prepare_encoder(lcz_team *team, uint32_t tables, uint32_t alphabet,
                                   uint32_t precision) {
@@ -40,6 +42,7 @@ TEAM_FN void rans_prepare_decoder(lcz_team *team, uint32_t tables, uint32_t alph
     }
 }
 
+/* A group's 32 symbols lie in the first 32 bytes of its elements. */
 TEAM_FN uint8_t *tile_symbols(const lcz_tile *tile, uint32_t group) {
     return tile->elements + (size_t)group * LCZ_GROUP * tile->width;
 }
@@ -71,10 +74,10 @@ TEAM_STAGE uint32_t rans_encode_tile(lcz_team *team, const lcz_tile *given, cons
 }
 
 /* Returns whether the tile ends where its words do, with every state back at a seed. */
-TEAM_STAGE bool rans_decode_tile(lcz_team *team, const lcz_tile *given, const uint8_t *next,
-                                 uint32_t size, uint8_t *seeds) {
-    const lcz_tile tile = *given;
-    const uint8_t *end = next + size;
+TEAM_STAGE bool rans_decode_tiles(lcz_team *team, const lcz_coded_tile *coded) {
+    const lcz_tile tile = coded->tile;
+    const uint8_t *next = coded->bytes;
+    const uint8_t *end = next + coded->size;
     uint16_t halves[2 * LCZ_GROUP];
     uint32_t lanes[LCZ_GROUP];
     uint32_t wrong = 0;
@@ -106,7 +109,7 @@ TEAM_STAGE bool rans_decode_tile(lcz_team *team, const lcz_tile *given, const ui
         halves[lane] = (uint16_t)lanes[lane];
         wrong |= (lanes[lane] ^ LCZ_RANS_SEED_MARK) >> 16;
     }
-    memcpy(seeds, halves, LCZ_SEED_BYTES);
+    memcpy(coded->seeds, halves, LCZ_SEED_BYTES);
     return !wrong && next == end;
 }
 

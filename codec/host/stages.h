@@ -34,4 +34,7 @@
 
 #include "codec/pipeline/pipeline.h"
 
+#include "codec/planner/planner.h"
+#include "codec/planner/survey.h"
+
 #endif

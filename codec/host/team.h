@@ -25,9 +25,13 @@
 #define TEAM_STEP TEAM_STAGE
 #define CALL_STEP(step, ...) step(__VA_ARGS__)
 #define TEAM_RANK 0
+#define TEAM_SIZE 1U
 #define PART_RANK 0
 #define ROLLED
 #define TEAM_FOR(i, count) for (uint32_t i = 0, i##_end = (count); (i) < i##_end; (i)++)
+#define CALL_OWN_STEP(own, ...) ((void)(own), CALL_STEP(__VA_ARGS__))
+#define WHILE_PARKED(parks, statement, ...) statement
+#define TEAM_FOR_BYTES TEAM_FOR
 #define TEAM_ROUNDS TEAM_FOR
 #define TEAM_PARTS TEAM_FOR
 #define PART_FOR TEAM_FOR
@@ -37,9 +41,17 @@
 #define PART_SLOT(i) (i)
 #define AT(elements, index) ((elements)[index])
 
-enum { RUN = LCZ_GROUP, TEAM_SAMPLE = 16, PART_SAMPLES = 8 };
+enum { RUN = LCZ_GROUP, RUN_BATCH = RUN, TEAM_SAMPLE = 16, PART_SAMPLES = 8 };
 
 TEAM_FN void team_sync(void) {
+}
+
+TEAM_FN void team_set_aside(const void *local) {
+    (void)local;
+}
+
+TEAM_FN void team_is_far(const void *buffer) {
+    (void)buffer;
 }
 
 TEAM_FN void team_is_near(const void *state) {

@@ -89,7 +89,7 @@ TEAM_FN uint32_t W(unpack_groups)(const lcz_series *series, const uint8_t *all_l
 TEAM_STAGE bool W(unpack)(lcz_team *team, const lcz_series *series, const lcz_residual_form *form,
                           const uint8_t *low, const uint8_t *escapes) {
     const uint8_t *levels = team->levels;
-    const lcz_residual_form slopes = {0, true, true};
+    const lcz_residual_form slopes = make_form(0, true, true);
     const bool usual = form->difference && form->zigzag && !form->bias;
     if (!series->tables && usual)
         return W(unpack_groups)(series, levels, slopes, low, NULL, false) == 0;

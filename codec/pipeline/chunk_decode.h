@@ -20,35 +20,49 @@ TEAM_FN bool read_section_header(payload_in *in, lcz_section_header *section, ui
 
 TEAM_STEP lcz_verdict decode_sections(lcz_team *team, payload_in *in, uint8_t *dst, uint32_t size) {
     team_is_near(team);
-    for (uint32_t at = 0, sections = 0; at < size; sections++) {
+    team_is_far(in->base);
+    struct {
+        uint8_t *dst;
+        uint32_t left, sections, field;
         lcz_section_header section;
-        if (sections == LCZ_MAX_SECTIONS || !read_section_header(in, &section, dst + at, size - at))
+    } now = {dst, size, 0, 0, {0, 0, 0, 0, 0}};
+    team_set_aside(&now);
+    for (; now.left; now.dst += now.section.size, now.left -= now.section.size) {
+        if (now.sections++ == LCZ_MAX_SECTIONS ||
+            !read_section_header(in, &now.section, now.dst, now.left))
             return LCZ_VERDICT_MALFORMED;
-        for (uint32_t field = 0; field < section.fields; field++) {
-            const lcz_view view = field_view(&section, dst + at, field);
-            lcz_verdict verdict = STEP_BY_WIDTH(section.width, decode_field, team, in, view.count);
+        for (now.field = 0; now.field < now.section.fields; now.field++) {
+            lcz_verdict verdict = STEP_BY_WIDTH(now.section.width, decode_field, team, in,
+                                                field_elements(&now.section, now.field));
             if (verdict != LCZ_VERDICT_GOOD)
                 return verdict;
-            BY_WIDTH(section.width, store_view, &view, team->work);
+            const lcz_view view = field_view(&now.section, now.dst, now.field);
+            BY_WIDTH(now.section.width, store_view, &view, team->work);
         }
-        at += section.size;
     }
     return LCZ_VERDICT_GOOD;
+}
+
+/* The elements' width where a payload is of one plain field, and else 0. */
+TEAM_FN uint32_t plain_payload_width(const uint8_t *payload, uint32_t stored_size, uint32_t size) {
+    payload_in in = {payload, 0, stored_size};
+    lcz_section_header first;
+    return stored_size % LCZ_RECORD_ALIGNMENT == 0 && payload_read(&in, &first, sizeof first) &&
+                   section_valid(&first, size) && section_is_plain(&first, size)
+               ? first.width
+               : 0;
 }
 
 /* Where the chunk is one plain field it is left in team->work, and `*in_work` says so. */
 TEAM_FN lcz_verdict decode_chunk(lcz_team *team, const uint8_t *payload, uint32_t stored_size,
                                  uint8_t *dst, uint32_t size, bool *in_work) {
     payload_in in = {payload, 0, stored_size};
-    payload_in field = in;
-    lcz_section_header first;
-    *in_work = stored_size % LCZ_RECORD_ALIGNMENT == 0 &&
-               payload_read(&field, &first, sizeof first) && section_valid(&first, size) &&
-               section_is_plain(&first, size);
+    const uint32_t width = plain_payload_width(payload, stored_size, size);
     lcz_verdict verdict = LCZ_VERDICT_MALFORMED;
+    *in_work = width != 0;
     if (*in_work) {
-        in = field;
-        verdict = STEP_BY_WIDTH(first.width, decode_field, team, &in, section_elements(&first));
+        in.at = lcz_padded_size(sizeof(lcz_section_header));
+        verdict = STEP_BY_WIDTH(width, decode_field, team, &in, size >> lowest_bit(width));
     } else if (stored_size % LCZ_RECORD_ALIGNMENT == 0) {
         verdict = CALL_STEP(decode_sections, team, &in, dst, size);
     }

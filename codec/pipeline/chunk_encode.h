@@ -2,6 +2,13 @@
 #ifndef LCZ_CODEC_PIPELINE_CHUNK_ENCODE_H
 #define LCZ_CODEC_PIPELINE_CHUNK_ENCODE_H
 
+/* Without trials, an engine may have a faster way. */
+#ifdef TEAM_FIELD_STAGES
+#define ENCODE_PLANNED_FIELD(width, ...) STEP_BY_WIDTH(width, encode_sliced_field, __VA_ARGS__)
+#else
+#define ENCODE_PLANNED_FIELD(width, ...) STEP_BY_WIDTH(width, encode_field, __VA_ARGS__)
+#endif
+
 /* Returns whether the trial changes the plan. */
 TEAM_FN bool apply_trial(lcz_field_plan *plan, uint32_t trial, uint32_t width) {
     switch (trial) {
@@ -44,16 +51,15 @@ TEAM_FN bool apply_trial(lcz_field_plan *plan, uint32_t trial, uint32_t width) {
 }
 
 TEAM_FN bool encode_any_field(lcz_team *team, payload_out *out, const lcz_field_plan *plan,
-                              lcz_field_job *job, uint32_t width) {
+                              const lcz_field_job *job, uint32_t width) {
     bool fits = STEP_BY_WIDTH(width, encode_field, team, out, plan, job);
-    job->loaded = false;
     team_sync();
     return fits;
 }
 
 /* Keeps each change that makes the field smaller. A trial stops as soon as it cannot. */
 TEAM_STEP bool encode_best_field(lcz_team *team, payload_out *out, const lcz_field_plan *first,
-                                 lcz_field_job *job, uint32_t width) {
+                                 const lcz_field_job *job, uint32_t width) {
     const payload_out start = *out;
     lcz_field_plan best = *first;
     bool fits = encode_any_field(team, out, &best, job, width);
@@ -94,12 +100,12 @@ TEAM_FN bool write_section_header(payload_out *out, const lcz_section_header *se
     return true;
 }
 
-/* `src` is the section's start. `loaded`: team->work holds the whole chunk. */
+/* `src` is the section's start. */
 TEAM_FN bool encode_section(lcz_team *team, payload_out *out, const lcz_plan *plan,
                             const lcz_section_plan *own, bool split, bool trials,
-                            const uint8_t *src, uint32_t size, bool loaded) {
-    const lcz_section_header section = {size, own->width, own->big_endian,
-                                        split ? own->split : (uint8_t)1, own->head};
+                            const uint8_t *src, uint32_t size) {
+    lcz_section_header section = {size, own->width, own->big_endian,
+                                  split ? own->split : (uint8_t)1, own->head};
     if (!section_valid(&section, size) || !write_section_header(out, &section, src))
         return false;
     const uint32_t step = (uint32_t)section.fields * section.width;
@@ -114,34 +120,41 @@ TEAM_FN bool encode_section(lcz_team *team, payload_out *out, const lcz_plan *pl
          team->effort.entropy,
          false,
          false,
-         FILTER_NONE},
-        loaded && section_is_plain(&section, size)};
+         FILTER_NONE,
+         SOURCE_BUFFER}};
     if (team->effort.lean) {
-        out->at =
-            BY_WIDTH(section.width, encode_lean_field, team, *out, plan, job.view, job.loaded);
+        out->at = BY_WIDTH(section.width, encode_lean_field, team, *out, plan, job.view);
         return out->at != 0;
+    }
+    if (split) {
+        team_set_aside(&job);
+        team_set_aside(&section);
     }
     for (uint32_t field = 0; field < section.fields; field++) {
         const lcz_field_plan *fields = &plan->fields[own->first + (split ? 1 + field : 0)];
         job.view = field_view(&section, src, field);
         if (!(trials ? CALL_STEP(encode_best_field, team, out, fields, &job, section.width)
-                     : encode_any_field(team, out, fields, &job, section.width)))
+                     : ENCODE_PLANNED_FIELD(section.width, team, out, fields, &job)))
             return false;
+        team_sync();
     }
     return true;
 }
 
 /* With trials, records are encoded both ways, and the smaller one again if it came first. */
 TEAM_FN bool encode_best_section(lcz_team *team, payload_out *out, const lcz_plan *plan,
-                                 const lcz_section_plan *own, const uint8_t *src, uint32_t size,
-                                 bool loaded) {
-    const payload_out start = *out;
+                                 const lcz_section_plan *own, const uint8_t *src, uint32_t size) {
+    payload_out start = *out;
     const bool compare = team->effort.trials && own->split;
     uint32_t other_end = UINT32_MAX;
+    team_set_aside(&start);
+    team_set_aside(&other_end);
+    team_set_aside(&src);
+    team_set_aside(&size);
     for (uint32_t pass = compare ? 0 : 1;; pass++) {
         *out = start;
         bool fits = encode_section(team, out, plan, own, (own->prefer_split != 0) == (pass == 1),
-                                   team->effort.trials != 0, src, size, loaded && !compare);
+                                   team->effort.trials != 0, src, size);
         team_sync();
         uint32_t end = fits ? out->at : UINT32_MAX;
         if (pass == 2 || (pass == 1 && end <= other_end))
@@ -151,12 +164,14 @@ TEAM_FN bool encode_best_section(lcz_team *team, payload_out *out, const lcz_pla
 }
 
 TEAM_STEP bool encode_sections(lcz_team *team, payload_out *out, const lcz_plan *plan,
-                               const uint8_t *src, uint32_t size, bool loaded) {
+                               const uint8_t *src, uint32_t size) {
     team_is_near(team);
+    team_is_near(plan);
+    team_set_aside(&src);
+    team_set_aside(&size);
     for (uint32_t i = 0, at = 0; i < plan->section_count; i++) {
         uint32_t end = i + 1 < plan->section_count ? plan->sections[i].end : size;
-        if (!encode_best_section(team, out, plan, &plan->sections[i], src + at, end - at,
-                                 loaded && plan->section_count == 1))
+        if (!encode_best_section(team, out, plan, &plan->sections[i], src + at, end - at))
             return false;
         at = end;
     }
@@ -164,17 +179,17 @@ TEAM_STEP bool encode_sections(lcz_team *team, payload_out *out, const lcz_plan 
 }
 
 /* Returns the payload's size, or 0 where it would be no smaller than the chunk. At most `size`
- * bytes of `payload` are written. `loaded`: team->work holds the chunk. */
+ * bytes of `payload` are written. */
 TEAM_FN uint32_t encode_chunk(lcz_team *team, const lcz_plan *plan, const uint8_t *src,
-                              uint32_t size, uint8_t *payload, bool loaded) {
+                              uint32_t size, uint8_t *payload) {
     if (size < PLAN_MIN_BYTES || plan->section_count == 0)
         return 0;
     payload_out out = {payload, 0, (size - 1) & ~15U};
     /* The usual chunk is one field. Outside the loops, nothing has to be kept while it is coded. */
     const lcz_section_plan *first = &plan->sections[0];
     bool fits = plan->section_count == 1 && !first->prefer_split && !team->effort.trials
-                    ? encode_section(team, &out, plan, first, false, false, src, size, loaded)
-                    : CALL_STEP(encode_sections, team, &out, plan, src, size, loaded);
+                    ? encode_section(team, &out, plan, first, false, false, src, size)
+                    : CALL_STEP(encode_sections, team, &out, plan, src, size);
     return fits ? out.at : 0;
 }
 

@@ -16,6 +16,7 @@ TEAM_FN WORD W(key_value)(W(order) order, WORD key) {
     return order.is_float ? W(flip_negative)(key) : (WORD)(key + order.centre);
 }
 
+#if WIDTH >= 2
 /* An open-addressed set. One value that is known to be a member marks the empty slots, and has
  * slot 0 to itself. */
 typedef struct {
@@ -28,8 +29,12 @@ TEAM_FN uint32_t W(home_slot)(const W(set) * set, WORD x) {
     return x == set->vacant ? 0 : max_u32(hash_value(x) >> (32 - set->log), 1);
 }
 
-TEAM_FN uint32_t W(next_slot)(const W(set) * set, uint32_t slot) {
-    return max_u32((slot + 1) & ((1U << set->log) - 1), 1);
+/* Each value has an odd step of its own. A GPU's set gets three quarters full, where a common step
+ * would make long clusters, and a warp waits for its longest search. */
+TEAM_FN uint32_t W(next_slot)(const W(set) * set, uint32_t slot, WORD x) {
+    const uint32_t step = hash_value(x) >> 6 | 1;
+    const uint32_t next = (slot + step) & ((1U << set->log) - 1);
+    return next ? next : step & ((1U << set->log) - 1);
 }
 
 /* Moves `slot` on to x, or to the first empty slot. Returns whether it is x. */
@@ -37,14 +42,14 @@ TEAM_FN bool W(probe)(const W(set) * set, WORD x, uint32_t *slot) {
     for (WORD held = set->slots[*slot]; held != x; held = set->slots[*slot]) {
         if (held == set->vacant)
             return false;
-        *slot = W(next_slot)(set, *slot);
+        *slot = W(next_slot)(set, *slot, x);
     }
     return true;
 }
 
 /* Returns false once the set holds more than `limit` values, so that it never fills up. */
 TEAM_FN bool W(insert)(lcz_team *team, const W(set) * set, WORD x, uint32_t *slot, uint32_t limit) {
-    for (;; *slot = W(next_slot)(set, *slot)) {
+    for (;; *slot = W(next_slot)(set, *slot, x)) {
         WORD held = W(swap_if_equal)(&set->slots[*slot], set->vacant, x);
         if (held == x)
             return true;
@@ -61,12 +66,18 @@ TEAM_FN bool W(insert)(lcz_team *team, const W(set) * set, WORD x, uint32_t *slo
 TEAM_FN bool W(collect_values)(lcz_team *team, const W(set) * set, WORD *elements, uint32_t count,
                                uint32_t limit) {
     const uint32_t runs = group_count(count) * (LCZ_GROUP / RUN);
+    WORD next[RUN] = {0};
+    if (TEAM_RANK < runs)
+        W(load_run)(elements, TEAM_RANK * RUN, next);
     TEAM_ROUNDS (index, runs) {
         WORD run[RUN];
         uint32_t slots[RUN];
         uint32_t missing = 0;
+        EACH (i, RUN)
+            run[i] = next[i];
+        if (index + TEAM_SIZE < runs)
+            W(load_run)(elements, (index + TEAM_SIZE) * RUN, next);
         if (index < runs) {
-            W(load_run)(elements, index * RUN, run);
             EACH (i, RUN)
                 slots[i] = W(home_slot)(set, run[i]);
             EACH (i, RUN)
@@ -90,18 +101,21 @@ TEAM_FN bool W(collect_values)(lcz_team *team, const W(set) * set, WORD *element
     return true;
 }
 
+#endif
+
 /* Replaces each element by the table's entry, or by its last where there is no such entry. */
 TEAM_FN void W(look_up)(WORD *elements, uint32_t count, const WORD *table, uint32_t size) {
-    TEAM_FOR (index, group_count(count) * (LCZ_GROUP / RUN)) {
-        WORD run[RUN];
-        W(load_run)(elements, index * RUN, run);
-        EACH (i, RUN)
-            run[i] = table[run[i] < size ? run[i] : size - 1];
-        W(store_run)(elements, index * RUN, run);
+    TEAM_FOR (index, group_count(count) * (LCZ_GROUP / RUN_BATCH)) {
+        WORD batch[RUN_BATCH];
+        W(load_batch)(elements, index * RUN_BATCH, batch);
+        EACH (i, RUN_BATCH)
+            batch[i] = table[batch[i] < size ? batch[i] : size - 1];
+        W(store_batch)(elements, index * RUN_BATCH, batch);
     }
     team_sync();
 }
 
+#if WIDTH >= 2
 /* For few values: only the distinct ones are sorted. Returns 0, with the elements destroyed, when
  * there are too many. That depends on their count alone, so that all engines agree. */
 TEAM_STAGE uint32_t W(rank_by_hashing)(lcz_team *team, WORD *elements, uint32_t count,
@@ -168,6 +182,8 @@ TEAM_STAGE uint32_t W(rank_by_sorting)(lcz_team *team, WORD *elements, uint32_t 
     team_sync();
     return distinct;
 }
+
+#endif
 
 TEAM_STAGE void W(undo_dictionary)(lcz_team *team, WORD *elements, uint32_t count,
                                    uint32_t distinct) {

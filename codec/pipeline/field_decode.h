@@ -1,20 +1,5 @@
 /* Template: decodes one field into team->work. */
 
-TEAM_FN void W(fill_masked)(WORD *elements, uint32_t count, const uint32_t *mask, WORD fill) {
-    TEAM_FOR (group, group_count(count)) {
-        const uint32_t bits = mask[group];
-        if (!bits)
-            continue;
-        EACH_RUN (part) {
-            WORD run[RUN];
-            W(load_run)(elements, group * LCZ_GROUP + part * RUN, run);
-            W(replace_marked)(run, bits >> part * RUN, fill);
-            W(store_run)(elements, group * LCZ_GROUP + part * RUN, run);
-        }
-    }
-    team_sync();
-}
-
 TEAM_FN bool W(decode_mask)(lcz_team *team, payload_in *in, uint32_t kind, uint32_t count,
                             uint32_t *masked) {
     uint32_t set;
@@ -28,24 +13,23 @@ TEAM_FN bool W(decode_mask)(lcz_team *team, payload_in *in, uint32_t kind, uint3
 #endif
 }
 
-TEAM_FN bool W(undo_mask)(lcz_team *team, const lcz_field_header *header, WORD fill, uint32_t count,
-                          uint32_t first_lag) {
-    WORD *elements = (WORD *)team->work;
-    /* Equal integers have become equal elements, unless the map or a patch told them apart. */
-    bool pointwise = header->distinct || (header->map != LCZ_MAP_GRID && !header->patched);
-    if (header->mask == LCZ_MASK_FILL)
-        W(fill_masked)(elements, count, team->mask, fill);
-    if (header->mask == LCZ_MASK_REPEAT && !(first_lag == 1 && pointwise && !bit_at(team->mask, 0)))
-        W(hold)(team, elements, count, 1, team->mask);
-#if WIDTH >= 4
-    if (header->mask == LCZ_MASK_MATCH)
-        return W(copy_matches)(team, elements, count, team->mask, (const uint32_t *)team->dense);
+/* The field ends at `end`. */
+TEAM_FN bool W(decode_main)(lcz_team *team, payload_in *in, const lcz_field_header *header,
+                            const lcz_field_constants *constants, const uint8_t *tiles,
+                            uint32_t count, uint32_t masked, uint32_t end) {
+    uint32_t lag = 0;
+#ifdef TEAM_FIELD_STAGES
+    if (W(decodes_in_slices)(team, *in, count))
+        return W(decode_sliced_main)(team, in, header, constants, tiles, count, masked, end);
 #endif
-    return true;
+    return CALL_STEP(W(decode_series), team, in, (WORD *)team->work, count,
+                     header->mask ? team->mask : NULL, masked, &lag) &&
+           in->at == end && CALL_STEP(W(undo_front), team, header, constants, tiles, count, lag);
 }
 
 TEAM_STEP lcz_verdict W(decode_field)(lcz_team *team, payload_in *in, uint32_t count) {
     team_is_near(team);
+    team_is_far(in->base);
     const uint32_t start = in->at;
     lcz_field_header header;
     lcz_field_constants constants = {0, 0, 0, 0};
@@ -58,25 +42,19 @@ TEAM_STEP lcz_verdict W(decode_field)(lcz_team *team, payload_in *in, uint32_t c
         header.patched > (header.map != LCZ_MAP_IDENTITY))
         return LCZ_VERDICT_MALFORMED;
 
-    WORD *elements = (WORD *)team->work;
-    WORD *values = header.distinct ? (WORD *)team->values : elements;
-    const uint32_t value_count = header.distinct ? header.distinct : count;
+    WORD *values = (WORD *)team->values;
     const uint8_t *tiles = NULL;
     uint32_t masked;
     uint32_t lag;
     if (!W(decode_mask)(team, in, header.mask, count, &masked) ||
-        !W(decode_patches)(team, in, &header, value_count, &tiles) ||
+        !W(decode_patches)(team, in, &header, header.distinct ? header.distinct : count, &tiles) ||
         (header.distinct &&
-         !CALL_STEP(W(decode_series), team, in, values, value_count, NULL, 0, &lag)) ||
-        in->at - start != header.series_at ||
-        !CALL_STEP(W(decode_series), team, in, elements, count, header.mask ? team->mask : NULL,
-                   masked, &lag) ||
-        in->at - start != header.size)
+         !CALL_STEP(W(decode_series), team, in, values, header.distinct, NULL, 0, &lag)) ||
+        in->at - start != header.series_at)
         return LCZ_VERDICT_MALFORMED;
-    if (header.map)
-        CALL_STEP(W(undo_map), team, &header, &constants, values, value_count, tiles);
-    if (header.distinct)
-        W(undo_dictionary)(team, elements, count, header.distinct);
-    return W(undo_mask)(team, &header, (WORD)constants.fill, count, lag) ? LCZ_VERDICT_GOOD
-                                                                         : LCZ_VERDICT_MALFORMED;
+    if (header.distinct && header.map)
+        CALL_STEP(W(undo_map), team, &header, &constants, values, header.distinct, tiles);
+    return W(decode_main)(team, in, &header, &constants, tiles, count, masked, start + header.size)
+               ? LCZ_VERDICT_GOOD
+               : LCZ_VERDICT_MALFORMED;
 }

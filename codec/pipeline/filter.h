@@ -76,7 +76,7 @@ TEAM_FN void W(filter_far_sample)(WORD *elements, const WORD *source, uint32_t a
         if (!filter->weights[tap] || filter->offsets[tap] > at / LCZ_FILTER_RUN * LCZ_FILTER_RUN)
             continue;
         WORD terms[TEAM_SAMPLE];
-        W(load_sample)(source, at - filter->offsets[tap], terms);
+        W(load_sample)(source, SOURCE_BUFFER, at - filter->offsets[tap], terms);
         EACH (i, TEAM_SAMPLE)
             sums[i] += W(weighted)(terms[i], filter->weights[tap]);
     }

@@ -3,6 +3,10 @@
 #ifndef LCZ_CODEC_PIPELINE_GRID_H
 #define LCZ_CODEC_PIPELINE_GRID_H
 enum { GRID_GROUPS = LCZ_GRID_TILE / LCZ_GROUP };
+
+TEAM_FN uint32_t grid_scratch_bytes(uint32_t count, uint32_t width) {
+    return group_count(count) * (2 * width + 4);
+}
 #endif
 
 #if WIDTH >= 4
@@ -32,10 +36,10 @@ TEAM_FN WORD W(phase_of)(WORD x, uint32_t step, SIGNED_WORD *slack) {
 
 TEAM_FN uint32_t W(group_step)(const WORD *elements, uint32_t group) {
     uint32_t step = 2 * EXPONENT_BIAS + 1;
-    EACH_RUN (part) {
-        WORD run[RUN];
-        W(load_run)(elements, group * LCZ_GROUP + part * RUN, run);
-        EACH (i, RUN / 2)
+    EACH_BATCH(at, group) {
+        WORD run[RUN_BATCH];
+        W(load_batch)(elements, at, run);
+        EACH (i, RUN_BATCH / 2)
             step = min_u32(step, W(step_bound)(run[2 * i], run[2 * i + 1]));
     }
     return step;
@@ -46,10 +50,10 @@ TEAM_FN W(phase_range)
     W(group_phases)(const WORD *elements, uint32_t group, uint32_t step, WORD origin) {
     const SIGNED_WORD circle = (SIGNED_WORD)2 << FRACTION_BITS;
     W(phase_range) range = {-circle, circle};
-    EACH_RUN (part) {
-        WORD run[RUN];
-        W(load_run)(elements, group * LCZ_GROUP + part * RUN, run);
-        EACH (i, RUN) {
+    EACH_BATCH(at, group) {
+        WORD run[RUN_BATCH];
+        W(load_batch)(elements, at, run);
+        EACH (i, RUN_BATCH) {
             SIGNED_WORD slack;
             SIGNED_WORD phase = W(phase_distance)(W(phase_of)(run[i], step, &slack), origin);
             range.low = phase - slack > range.low ? phase - slack : range.low;
@@ -82,11 +86,10 @@ TEAM_FN WORD W(tile_origin)(const WORD *elements, uint32_t count, uint32_t tile,
 
 /* Writes a word for each tile. The last group is padded. `usual` is the step for a tile that
  * shows none. */
-TEAM_STAGE void W(find_grids)(lcz_team *team, const WORD *elements, uint32_t count, uint32_t usual,
-                              uint8_t *tiles) {
+TEAM_FN void W(find_grids)(const WORD *elements, uint32_t count, uint32_t usual, uint8_t *tiles,
+                           uint8_t *scratch) {
     const uint32_t groups = group_count(count);
-    W(phase_range) *ranges =
-        (W(phase_range) *)(groups * (2 * WIDTH + 4) <= TEAM_SPARE_BYTES ? team->spare : team->list);
+    W(phase_range) *ranges = (W(phase_range) *)scratch;
     uint32_t *steps = (uint32_t *)(ranges + groups);
     TEAM_FOR (group, groups)
         steps[group] = W(group_step)(elements, group);

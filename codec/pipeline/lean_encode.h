@@ -5,22 +5,22 @@
 TEAM_FN bool W(try_map)(lcz_team *team, const lcz_field_plan *plan, uint32_t count) {
     const W(map) map = W(make_map)(plan->map, plan->shift, &plan->constants);
     uint32_t any = 0;
-    BY_MAP_FORM(map.form,
-                any = form == (int)LCZ_MAP_GRID
-                          ? 1
-                          : W(map_groups)(team, map, form, (WORD *)team->work, count, NULL, NULL))
+    BY_MAP_FORM(map.form, any = form == (int)LCZ_MAP_GRID
+                                    ? 1
+                                    : W(map_groups)(team, map, form, (WORD *)team->work, 0, count,
+                                                    NULL, NULL))
     return team_any(any != 0);
 }
 
-/* Returns where the field ends, or 0 if it does not fit. `loaded`: team->work holds it. */
+/* Returns where the field ends, or 0 if it does not fit. */
 TEAM_STAGE uint32_t W(encode_lean_field)(lcz_team *team, payload_out out, const lcz_plan *plan,
-                                         lcz_view view, bool loaded) {
+                                         lcz_view view) {
     team_is_near(team);
+    team_is_near(plan);
     const lcz_field_plan *field = &plan->fields[0];
     const uint32_t start = out.at;
     WORD *elements = (WORD *)team->work;
-    if (!loaded)
-        W(load_view)(&view, elements);
+    W(load_view)(&view, elements);
     const bool misfit = field->map != LCZ_MAP_IDENTITY && W(try_map)(team, field, view.count);
     if (misfit)
         W(load_view)(&view, elements);

@@ -26,8 +26,7 @@ TEAM_FN lcz_series make_series(void *elements, uint32_t count, uint32_t tables) 
     return series;
 }
 
-/* The groups of a series that one set of rANS states codes. A group's 32 symbols lie in the first
- * 32 bytes of its elements. */
+/* The groups of a series that one set of rANS states codes. */
 typedef struct {
     uint8_t *elements;
     const uint8_t *levels;
@@ -37,12 +36,48 @@ typedef struct {
     uint32_t precision;
 } lcz_tile;
 
-/* What is done to each element on its way to the coder, after all lags that are not fused. */
+/* The rANS part of a series in a payload. */
 typedef struct {
+    lcz_entropy_header header;
+    const uint8_t *codes, *starts, *block;
+    uint32_t size; /* of the block */
+} lcz_coded_tiles;
+
+/* A tile in a payload. */
+typedef struct {
+    lcz_tile tile;
+    const uint8_t *bytes;
+    uint32_t size;
+    uint8_t *seeds;
+} lcz_coded_tile;
+
+/* The lags and the mask of a series, for an engine whose coder applies them on its way. */
+typedef struct {
+    uint32_t lags[LCZ_MAX_LAGS];
+    const uint32_t *mask;
+    uint32_t count; /* with the masked ones. 0: the coder applies none of this */
+    uint8_t source;
+} lcz_prediction;
+
+/* What is yet to be done to each element on its way to the coder. */
+typedef struct {
+    lcz_prediction prediction;
     uint64_t bias;
-    bool difference; /* at lag 1 */
+    uint64_t padding; /* the residual that fills the last group */
+    bool difference;  /* at lag 1, where there is no prediction */
     bool zigzag;
 } lcz_residual_form;
+
+TEAM_FN lcz_residual_form make_form(uint64_t bias, bool difference, bool zigzag) {
+    lcz_residual_form form = {{{0, 0, 0, 0}, NULL, 0, SOURCE_BUFFER}, bias, 0, difference, zigzag};
+    return form;
+}
+
+TEAM_FN lcz_prediction make_prediction(const uint32_t *lags, const uint32_t *mask, uint32_t count,
+                                       uint8_t source) {
+    lcz_prediction prediction = {{lags[0], lags[1], lags[2], lags[3]}, mask, count, source};
+    return prediction;
+}
 
 /* For rANS a group's scale is the bit length of the largest in four values, averaged over eight
  * such sets, in quarter bits. Unlike a mean or a maximum it hardly moves for one outlier. */
@@ -56,10 +91,14 @@ enum {
     ADAPTIVE_LAST_PLAIN = 47,
 };
 
+TEAM_FN uint32_t adaptive_level(uint32_t scale, uint32_t bits) {
+    return min_u32(minus_or_zero(scale, 3) / 4, bits);
+}
+
 /* Turns the groups' scales into levels, and returns how many tables these use. */
 TEAM_FN uint32_t scales_to_levels(uint8_t *levels, uint32_t groups, uint32_t bits, bool contrary) {
     uint32_t moments[2] = {0, 0};
-    TEAM_FOR (group, groups) {
+    TEAM_FOR_BYTES(group, groups) {
         moments[0] += levels[group];
         moments[1] += (uint32_t)levels[group] * levels[group];
     }
@@ -67,18 +106,15 @@ TEAM_FN uint32_t scales_to_levels(uint8_t *levels, uint32_t groups, uint32_t bit
     uint64_t spread = (uint64_t)moments[1] * groups - (uint64_t)moments[0] * moments[0];
     bool even = (spread < (uint64_t)EVEN_SCALES * groups * groups) != contrary;
     uint8_t common = (uint8_t)minus_or_zero(moments[0] / (4 * groups), 3);
-    TEAM_FOR (group, groups) {
-        uint32_t scale = levels[group];
-        uint8_t own = (uint8_t)min_u32(minus_or_zero(scale, 3) / 4, bits);
-        levels[group] = even ? common : own;
-    }
+    TEAM_FOR_BYTES(group, groups)
+    levels[group] = even ? common : (uint8_t)adaptive_level(levels[group], bits);
     return even ? 1 : LCZ_MAX_TABLES;
 }
 
 /* A thread reads the levels that it wrote. */
 TEAM_FN lcz_low_layout lay_out_low_bits(const uint8_t *levels, uint32_t groups, uint32_t tables) {
     uint32_t pieces[4] = {0, 0, 0, 0};
-    TEAM_FOR (group, groups) {
+    TEAM_FOR_BYTES(group, groups) {
         uint32_t bits = level_low_bits(levels[group], tables);
         pieces[0] += bits & ~7U;
         pieces[1] += bits & 4;
@@ -109,7 +145,7 @@ TEAM_FN uint64_t present_levels(uint32_t eight, uint32_t groups) {
 TEAM_FN bool encode_levels(payload_out *out, const uint8_t *levels, uint32_t groups,
                            lcz_series_header *header) {
     uint32_t peaks[2] = {0, 0};
-    TEAM_FOR (group, groups) {
+    TEAM_FOR_BYTES(group, groups) {
         peaks[0] = max_u32(peaks[0], 255U - levels[group]);
         peaks[1] = max_u32(peaks[1], levels[group]);
     }

@@ -2,16 +2,20 @@
 
 #ifndef LCZ_CODEC_PIPELINE_MAPPING_H
 #define LCZ_CODEC_PIPELINE_MAPPING_H
+enum { PATCHES_WORTH_A_SEARCH = 768 };
+
 /* For the arrays beside the main one. */
 TEAM_FN lcz_series_plan side_plan(const lcz_team *team, uint32_t predictors) {
-    lcz_series_plan plan = {1,     {0, 0}, 0,          predictors, 0, false, team->effort.entropy,
-                            false, false,  FILTER_NONE};
+    lcz_series_plan plan = {
+        1,     {0, 0}, 0,           predictors,   0, false, team->effort.entropy,
+        false, false,  FILTER_NONE, SOURCE_BUFFER};
     return plan;
 }
 #endif
 
-TEAM_FN void W(add_marked)(WORD *dense, const uint32_t *marks, uint32_t count, const WORD *list) {
-    uint32_t done = 0;
+/* Takes the list from entry `done` on, and returns where it stopped. */
+TEAM_FN uint32_t W(add_marked)(WORD *dense, const uint32_t *marks, uint32_t count, const WORD *list,
+                               uint32_t done) {
     TEAM_ROUNDS (group, group_count(count)) {
         uint32_t bits = group < group_count(count) ? marks[group] : 0;
         for (uint32_t at = team_advance(&done, count_bits(bits)); bits; bits &= bits - 1, at++) {
@@ -20,6 +24,7 @@ TEAM_FN void W(add_marked)(WORD *dense, const uint32_t *marks, uint32_t count, c
         }
     }
     team_sync();
+    return done;
 }
 
 TEAM_FN void W(enter_group)(W(map) * map, uint32_t form, const uint8_t *tiles, uint32_t group) {
@@ -31,44 +36,61 @@ TEAM_FN void W(enter_group)(W(map) * map, uint32_t form, const uint8_t *tiles, u
 #endif
 }
 
-/* Marks in team->marks the elements that the inverse misses, with the misses in team->dense. */
+/* Marks in team->marks the elements that the inverse misses, with the misses in team->dense. The
+ * elements are those of a field from `first` on, a multiple of 1024. */
 TEAM_FN uint32_t W(map_groups)(lcz_team *team, W(map) map, uint32_t form, WORD *elements,
-                               uint32_t count, const uint32_t *mask, const uint8_t *tiles) {
-    WORD *dense = (WORD *)team->dense;
-    uint32_t *marks = team->marks;
+                               uint32_t first, uint32_t count, const uint32_t *mask,
+                               const uint8_t *tiles) {
+    WORD *dense = (WORD *)team->dense + first;
+    uint32_t *marks = team->marks + first / LCZ_GROUP;
     const bool exact = (form == LCZ_MAP_ORDERED || form == LCZ_MAP_ROTATED) && map.shift == 0;
     uint32_t any = 0;
     TEAM_FOR (group, group_count(count)) {
         uint32_t missed = 0;
         uint32_t wanted = group_bits(group, count) & (mask ? ~mask[group] : UINT32_MAX);
         W(enter_group)(&map, form, tiles, group);
-        EACH_RUN (part) {
-            WORD run[RUN];
-            WORD misses[RUN];
+        EACH_BATCH(at, group) {
+            WORD batch[RUN_BATCH];
+            WORD misses[RUN_BATCH];
             WORD all = 0;
-            W(load_run)(elements, group * LCZ_GROUP + part * RUN, run);
+            W(load_batch)(elements, at, batch);
             if (exact) {
-                EACH (i, RUN)
-                    run[i] = W(map_forward)(&map, form, run[i]);
-                W(store_run)(elements, group * LCZ_GROUP + part * RUN, run);
+                EACH (i, RUN_BATCH)
+                    batch[i] = W(map_forward)(&map, form, batch[i]);
+                W(store_batch)(elements, at, batch);
                 continue;
             }
-            EACH (i, RUN) {
-                WORD k = W(map_forward)(&map, form, run[i]);
-                misses[i] = (WORD)(run[i] - W(map_inverse)(&map, form, k));
+            EACH (i, RUN_BATCH) {
+                WORD k = W(map_forward)(&map, form, batch[i]);
+                misses[i] = (WORD)(batch[i] - W(map_inverse)(&map, form, k));
                 all |= misses[i];
-                run[i] = k;
+                batch[i] = k;
             }
-            W(store_run)(elements, group * LCZ_GROUP + part * RUN, run);
+            W(store_batch)(elements, at, batch);
             if (all && wanted) {
-                W(store_run)(dense, group * LCZ_GROUP + part * RUN, misses);
-                missed |= W(nonzero_bits)(misses) << part * RUN;
+                W(store_batch)(dense, at, misses);
+                EACH (part, RUN_BATCH / RUN)
+                    missed |= W(nonzero_bits)(misses + part * RUN) << (at % LCZ_GROUP + part * RUN);
             }
         }
         marks[group] = missed & wanted;
         any |= missed & wanted;
     }
     return any;
+}
+
+/* Writes what map_groups found. */
+TEAM_STEP bool W(encode_patches)(lcz_team *team, payload_out *out, uint32_t count) {
+    team_is_near(team);
+    const uint32_t patches = trim_bitmap(team->marks, count);
+    W(gather_marked)((const WORD *)team->dense, team->marks, count, (WORD *)team->list);
+    /* A few patches are not worth a search. */
+    lcz_series_plan side = side_plan(team, patches < PATCHES_WORTH_A_SEARCH ? 0 : 2);
+    side.stride = side.predictors != 0;
+    if (TEAM_RANK == 0)
+        team->centre = 0;
+    return CALL_STEP(encode_bitmap, team, out, team->marks, count) &&
+           CALL_STEP(W(encode_series), team, out, (WORD *)team->list, patches, NULL, 0, &side);
 }
 
 /* Replaces the elements by their integers, and writes the grids and the patches. Masked elements
@@ -83,19 +105,15 @@ TEAM_STEP bool W(encode_map)(lcz_team *team, payload_out *out, const lcz_field_p
         if (!(tiles = payload_reserve(out, grid_tiles(count) * WIDTH)))
             return false;
         W(pad_group)(elements, count, AT(elements, count - 1));
-        W(find_grids)(team, elements, count, (uint32_t)plan->constants.a, tiles);
+        W(find_grids)
+        (elements, count, (uint32_t)plan->constants.a, tiles,
+         grid_scratch_bytes(count, WIDTH) <= TEAM_SPARE_BYTES ? team->spare : team->list);
     }
 #endif
     uint32_t any = 0;
-    BY_MAP_FORM(map.form, any = W(map_groups)(team, map, form, elements, count, mask, tiles))
+    BY_MAP_FORM(map.form, any = W(map_groups)(team, map, form, elements, 0, count, mask, tiles))
     *patched = team_any(any != 0);
-    if (!*patched)
-        return true;
-    const uint32_t patches = trim_bitmap(team->marks, count);
-    W(gather_marked)((const WORD *)team->dense, team->marks, count, (WORD *)team->list);
-    const lcz_series_plan side = side_plan(team, 2);
-    return CALL_STEP(encode_bitmap, team, out, team->marks, count) &&
-           CALL_STEP(W(encode_series), team, out, (WORD *)team->list, patches, NULL, 0, &side);
+    return !*patched || CALL_STEP(W(encode_patches), team, out, count);
 }
 
 /* Reads what encode_map wrote: the patches go to team->marks and team->list. */
@@ -114,12 +132,12 @@ TEAM_FN void W(unmap_groups)(W(map) map, uint32_t form, WORD *elements, uint32_t
                              const uint8_t *tiles) {
     TEAM_FOR (group, group_count(count)) {
         W(enter_group)(&map, form, tiles, group);
-        EACH_RUN (part) {
-            WORD run[RUN];
-            W(load_run)(elements, group * LCZ_GROUP + part * RUN, run);
-            EACH (i, RUN)
-                run[i] = W(map_inverse)(&map, form, run[i]);
-            W(store_run)(elements, group * LCZ_GROUP + part * RUN, run);
+        EACH_BATCH(at, group) {
+            WORD batch[RUN_BATCH];
+            W(load_batch)(elements, at, batch);
+            EACH (i, RUN_BATCH)
+                batch[i] = W(map_inverse)(&map, form, batch[i]);
+            W(store_batch)(elements, at, batch);
         }
     }
 }
@@ -131,5 +149,5 @@ TEAM_STEP void W(undo_map)(lcz_team *team, const lcz_field_header *header,
     BY_MAP_FORM(map.form, W(unmap_groups)(map, form, elements, count, tiles))
     team_sync();
     if (header->patched)
-        W(add_marked)(elements, team->marks, count, (const WORD *)team->list);
+        (void)W(add_marked)(elements, team->marks, count, (const WORD *)team->list, 0);
 }

@@ -9,7 +9,5 @@
 
 #include "codec/pipeline/chunk_decode.h"
 #include "codec/pipeline/chunk_encode.h"
-#include "codec/planner/planner.h"
-#include "codec/planner/survey.h"
 
 #endif

@@ -43,7 +43,6 @@ typedef struct {
     bool dictionary;
     bool sorts; /* for a dictionary of any size */
     bool entropy;
-    bool long_weight_tiles;
     bool near_matches;
     bool any_step;
     bool trusts_survey; /* a region searches for its view only if the span's is in doubt */
@@ -63,11 +62,10 @@ LCZ_INLINE lcz_effort level_effort(uint32_t level) {
     effort.predictors = level == 1 ? 3 : level <= 4 ? 9 : level == 5 ? 12 : 20;
     effort.spots = level <= 2 ? 16 : level <= 5 ? 32 : 64U << (level - 6);
     effort.trials = level <= 5 ? 0 : level == 6 ? few : level == 7 ? more : all;
-    effort.tile_log = level <= 5 ? 7 : level + 1 + (level == 6);
+    effort.tile_log = level <= 5 ? 8 : level + 1 + (level == 6);
     effort.dictionary = level >= 3;
     effort.sorts = level >= 6;
     effort.entropy = level >= 4;
-    effort.long_weight_tiles = level == 5;
     effort.near_matches = level >= 5;
     effort.any_step = level >= 6;
     effort.trusts_survey = level <= 5;
@@ -146,6 +144,9 @@ LCZ_INLINE uint32_t lean_lag(const lcz_plan *plan, bool misfit, uint32_t count) 
     return (plan->fields[0].unpredicted && !misfit) || stride >= count ? 0 : stride;
 }
 
+/* Where the elements of a series are. The input is read-only, and not reached through AT(). */
+enum { SOURCE_BUFFER, SOURCE_INPUT, SOURCE_INPUT_TO_ROTATE };
+
 /* What the encoder of a series may use. Lags are in elements. */
 typedef struct {
     uint32_t stride;
@@ -158,6 +159,7 @@ typedef struct {
     bool other_scale;
     bool rotated; /* the low bit is a sign */
     uint8_t filter;
+    uint8_t source;
 } lcz_series_plan;
 
 #endif

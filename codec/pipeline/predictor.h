@@ -59,20 +59,26 @@ TEAM_FN void list_candidates(lcz_team *team, uint32_t count, const uint32_t *mas
 }
 #endif
 
+TEAM_FN WORD W(series_element)(const WORD *elements, uint8_t source, uint32_t index) {
+    return W(rotate_sign)(*(source ? elements + index : &AT(elements, index)),
+                          source == SOURCE_INPUT_TO_ROTATE);
+}
+
 /* Leaves the median of a sample in team->centre, and clears team->counter. */
-TEAM_FN void W(find_centre)(lcz_team *team, const WORD *elements, uint32_t count) {
+TEAM_FN void W(find_centre)(lcz_team *team, const WORD *elements, uint8_t source, uint32_t count) {
     WORD *samples = (WORD *)team->side.search.samples;
     TEAM_FOR (i, LCZ_GROUP)
-        samples[i] = AT(elements, spot_place(i, LCZ_GROUP, sampled_count(count) - 1));
+        samples[i] =
+            W(series_element)(elements, source, spot_place(i, LCZ_GROUP, sampled_count(count) - 1));
     team_sync();
-    TEAM_PARTS (i, LCZ_GROUP) {
-        SIGNED_WORD own = (SIGNED_WORD)(samples[i] - samples[0]);
-        WORD below = 0;
-        PART_FOR (j, LCZ_GROUP) {
-            SIGNED_WORD other = (SIGNED_WORD)(samples[j] - samples[0]);
-            below = (WORD)(below + ((other < own) | ((other == own) & (j < i))));
+    TEAM_FOR (i, LCZ_GROUP) {
+        const SIGNED_WORD own = (SIGNED_WORD)(samples[i] - samples[0]);
+        uint32_t below = 0;
+        EACH (j, LCZ_GROUP) {
+            const SIGNED_WORD other = (SIGNED_WORD)(samples[j] - samples[0]);
+            below += (other < own) | ((other == own) & (j < i));
         }
-        if (part_sum((uint32_t)below) == LCZ_GROUP / 2 && PART_RANK == 0) {
+        if (below == LCZ_GROUP / 2) {
             team->centre = samples[i];
             team->counter = 0;
         }
@@ -81,41 +87,55 @@ TEAM_FN void W(find_centre)(lcz_team *team, const WORD *elements, uint32_t count
 }
 
 /* The differences of TEAM_SAMPLE elements: each subset of the lags gives one term. */
-TEAM_FN void W(sample_residuals)(const WORD *elements, uint32_t start, const uint32_t *lags,
-                                 uint32_t lag_count, WORD *residuals) {
-    ROLLED for (uint32_t subset = 0; subset < 1U << lag_count; subset++) {
+TEAM_FN void W(sample_residuals)(const WORD *elements, uint8_t source, uint32_t start,
+                                 const uint32_t *lags, uint32_t lag_count, WORD *residuals) {
+    /* By the spot, not the sample, whose size depends on the engine. */
+    const uint32_t reach = start - start % SPOT_ELEMENTS;
+    ROLLED for (uint32_t subset = 0; subset < 1U << lag_count; subset += 2) {
         uint32_t back = 0;
         EACH (i, LCZ_MAX_LAGS)
             back += subset >> i & 1 ? lags[i] : 0;
-        WORD negate = (WORD)(0 - (WORD)(count_bits(subset) & 1));
-        /* By the spot, not the sample, whose size depends on the engine. */
-        if (back > start - start % SPOT_ELEMENTS)
+        if (back > reach)
             continue;
+        /* The subsets without the first lag and with it. */
+        const bool paired = lag_count && back + lags[0] <= reach;
+        const WORD sign = (WORD)(1 - 2 * (WORD)(count_bits(subset) & 1));
+        const WORD kept = paired ? (WORD) ~(WORD)0 : 0;
         WORD terms[TEAM_SAMPLE];
-        W(load_sample)(elements, start - back, terms);
+        WORD before[TEAM_SAMPLE];
+        W(load_sample)(elements, source, start - back, terms);
+        W(load_sample)(elements, source, start - back - (paired ? lags[0] : 0), before);
         EACH (i, TEAM_SAMPLE)
-            residuals[i] = (WORD)(residuals[i] + (WORD)((terms[i] ^ negate) - negate));
+            residuals[i] =
+                (WORD)(residuals[i] + W(multiply)((WORD)(terms[i] - (before[i] & kept)), sign));
     }
 }
 
 /* Sixteenths of a bit. */
 TEAM_FN uint32_t W(quad_cost)(const WORD *residuals) {
-    uint64_t sum = 2;
-    EACH (i, 4) {
-        uint64_t magnitude = W(zigzag)(residuals[i]);
-        sum += magnitude >> 61 ? (uint64_t)1 << 61 : magnitude;
-    }
-    return log2_sixteenths(sum);
+    uint32_t sum = 2;
+#if WIDTH == 8
+    uint64_t all = 0;
+    EACH (i, 4)
+        all |= W(zigzag)(residuals[i]);
+    const uint32_t shift = minus_or_zero(bit_length64(all), 29);
+#else
+    const uint32_t shift = 0;
+#endif
+    EACH (i, 4)
+        sum += min_u32((uint32_t)(W(zigzag)(residuals[i]) >> shift), (1U << 30) - 1);
+    const uint32_t length = bit_length32(sum);
+    return 16 * (shift + length - 1) + (sum << (32 - length) >> 27 & 15);
 }
 
-TEAM_FN uint32_t W(sample_cost)(const WORD *elements, uint32_t start, const uint32_t *mask,
-                                const uint32_t *lags, uint32_t lag_count, WORD centre,
-                                uint32_t *weight) {
+TEAM_FN uint32_t W(sample_cost)(const WORD *elements, uint8_t source, uint32_t start,
+                                const uint32_t *mask, const uint32_t *lags, uint32_t lag_count,
+                                WORD centre, uint32_t *weight) {
     uint32_t cost = 0;
     WORD residuals[TEAM_SAMPLE];
     EACH (i, TEAM_SAMPLE)
         residuals[i] = lag_count ? 0 : (WORD)(0 - centre);
-    W(sample_residuals)(elements, start, lags, lag_count, residuals);
+    W(sample_residuals)(elements, source, start, lags, lag_count, residuals);
     uint32_t coded = mask ? ~mask[start / LCZ_GROUP] >> start % LCZ_GROUP : UINT32_MAX;
     EACH (quad, TEAM_SAMPLE / 4) {
         uint32_t cells = count_bits(coded >> 4 * quad & 15);
@@ -125,34 +145,38 @@ TEAM_FN uint32_t W(sample_cost)(const WORD *elements, uint32_t start, const uint
     return cost;
 }
 
-/* Each part takes a few samples of one candidate at a time. */
+/* Each part takes a few samples through all candidates. */
 TEAM_FN void W(score_candidates)(lcz_team *team, const WORD *elements, const uint32_t *mask,
                                  const lcz_series_plan *plan, uint32_t spots) {
     lcz_predictor_search *search = &team->side.search;
     const uint32_t slices = spots * (SPOT_ELEMENTS / TEAM_SAMPLE) / PART_SAMPLES;
-    TEAM_PARTS (item, plan->predictors * slices) {
-        const lcz_predictor *candidate = &search->candidates[item / slices];
-        const uint32_t lag_count = candidate->lag_count;
-        const uint32_t lags[LCZ_MAX_LAGS] = {candidate->lags[0], candidate->lags[1],
-                                             candidate->lags[2], candidate->lags[3]};
-        if (lag_count > LCZ_MAX_LAGS)
-            continue;
-        uint32_t cost = 0;
-        uint32_t cells = 0;
-        PART_FOR (i, PART_SAMPLES) {
-            const uint32_t place = (item % slices * PART_SAMPLES + i) * TEAM_SAMPLE;
-            const uint32_t start = search->starts[place / SPOT_ELEMENTS] + place % SPOT_ELEMENTS;
-            cost +=
-                W(sample_cost)(elements, start, mask, lags, lag_count, (WORD)team->centre, &cells);
-        }
-        /* Each lag is a pass in the decoder, so it has to earn a sixteenth of a bit. */
-        cost += lag_count * cells;
-        /* Exponents are skewed, so they take less than their distance from a centre suggests. */
-        cost = part_sum(cost + (plan->rotated && lag_count ? 6 * cells : 0));
-        cells = part_sum(cells);
-        if (PART_RANK == 0) {
-            team_add(&search->candidates[item / slices].cost, cost);
-            team_add(&team->counter, lag_count ? 0 : cells);
+    TEAM_PARTS (slice, slices) {
+        ROLLED for (uint32_t index = 0; index < plan->predictors; index++) {
+            lcz_predictor *candidate = &search->candidates[index];
+            const uint32_t lag_count = candidate->lag_count;
+            const uint32_t lags[LCZ_MAX_LAGS] = {candidate->lags[0], candidate->lags[1],
+                                                 candidate->lags[2], candidate->lags[3]};
+            if (lag_count > LCZ_MAX_LAGS)
+                continue;
+            uint32_t cost = 0;
+            uint32_t cells = 0;
+            PART_FOR (i, PART_SAMPLES) {
+                const uint32_t place = (slice * PART_SAMPLES + i) * TEAM_SAMPLE;
+                const uint32_t start =
+                    search->starts[place / SPOT_ELEMENTS] + place % SPOT_ELEMENTS;
+                cost += W(sample_cost)(elements, plan->source, start, mask, lags, lag_count,
+                                       (WORD)team->centre, &cells);
+            }
+            /* Each lag is a pass in the decoder, so it has to earn a sixteenth of a bit. */
+            cost += lag_count * cells;
+            /* Exponents are skewed, so they take less than their distance from a centre suggests.
+             */
+            cost = part_sum(cost + (plan->rotated && lag_count ? 6 * cells : 0));
+            cells = lag_count ? 0 : part_sum(cells);
+            if (PART_RANK == 0)
+                team_add(&candidate->cost, cost);
+            if (PART_RANK == 0 && cells)
+                team_add(&team->counter, cells);
         }
     }
     team_sync();
@@ -163,13 +187,14 @@ TEAM_STEP uint32_t W(choose_lags)(lcz_team *team, const WORD *elements, uint32_t
                                   const uint32_t *mask, const lcz_series_plan *plan,
                                   lcz_series_header *header) {
     team_is_near(team);
+    team_is_far(elements);
     if (plan->predictors == 0) {
         header->lags[0] = plan->stride;
         return BITS;
     }
     const uint32_t spots = min_u32(team->effort.spots, round_up(count / 64 + 1, 8));
     list_candidates(team, count, mask, plan, count < SPOT_ELEMENTS ? 0 : spots);
-    W(find_centre)(team, elements, count);
+    W(find_centre)(team, elements, plan->source, count);
     if (count < SPOT_ELEMENTS)
         return BITS;
     W(score_candidates)(team, elements, mask, plan, spots);

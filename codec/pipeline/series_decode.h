@@ -19,15 +19,17 @@ TEAM_FN uint32_t fused_lag(const lcz_series_header *header, bool masked) {
 }
 #endif
 
-TEAM_FN bool W(decode_residuals)(lcz_team *team, payload_in *in, lcz_series *series,
-                                 const lcz_series_header *header, bool fused) {
+/* Reads the levels, and finds all else that decoding needs. Returns the escapes, or NULL. */
+TEAM_FN const uint8_t *W(read_residuals)(lcz_team *team, payload_in *in, lcz_series *series,
+                                         const lcz_series_header *header, const uint8_t **low,
+                                         lcz_coded_tiles *tiles) {
     const uint32_t groups = group_count(series->count);
     lcz_entropy_header entropy = {0, 0, 0, 0, 0, {0, 0, 0, 0}, {0, 0, 0, 0}};
     if (series->tables && (!payload_read(in, &entropy, sizeof entropy) ||
                            !entropy_header_valid(&entropy, series->tables, WIDTH)))
-        return false;
+        return NULL;
     if (!decode_levels(in, team->levels, groups, header, BITS))
-        return false;
+        return NULL;
     series->low = lay_out_low_bits(team->levels, groups, series->tables);
     series->last_plain = entropy.last_plain;
     series->precision = entropy.precision;
@@ -36,18 +38,16 @@ TEAM_FN bool W(decode_residuals)(lcz_team *team, payload_in *in, lcz_series *ser
     series->seed_at = series->tables
                           ? seed_offset(series->low.end, tile_count(groups, entropy.tile_log))
                           : series->low.end;
-    const uint8_t *low = payload_take(in, series->seed_at);
-    const uint8_t *escapes = low;
-    if (low && series->tables)
-        escapes = CALL_STEP(decode_tiles, team, in, series, WIDTH, &entropy);
-    lcz_residual_form form = {header->bias, fused, header->zigzag != 0};
-    return escapes && W(unpack)(team, series, &form, low, escapes);
+    *low = payload_take(in, series->seed_at);
+    tiles->header = entropy;
+    return *low && series->tables ? find_tiles(in, series, tiles) : *low;
 }
 
 /* Masked cells come out as the value `*first_lag` before them, or as zero without lags. */
 TEAM_STEP bool W(decode_series)(lcz_team *team, payload_in *in, WORD *elements, uint32_t count,
                                 const uint32_t *mask, uint32_t masked, uint32_t *first_lag) {
     team_is_near(team);
+    team_is_far(in->base);
     lcz_series_header header;
     if (!payload_read(in, &header, sizeof header) || !series_header_valid(&header, count))
         return false;
@@ -56,8 +56,16 @@ TEAM_STEP bool W(decode_series)(lcz_team *team, payload_in *in, WORD *elements, 
         return false;
     lcz_series series = make_series(elements, count - masked, header.tables);
     const uint32_t fused = fused_lag(&header, mask != NULL);
-    if (series.count && !W(decode_residuals)(team, in, &series, &header, fused < LCZ_MAX_LAGS))
-        return false;
+    const lcz_residual_form form = make_form(header.bias, fused < LCZ_MAX_LAGS, header.zigzag != 0);
+    if (series.count) {
+        lcz_coded_tiles tiles;
+        const uint8_t *low;
+        const uint8_t *escapes = W(read_residuals)(team, in, &series, &header, &low, &tiles);
+        if (!escapes || (series.tables && !CALL_STEP(decode_tiles, team, &series, WIDTH, &tiles)) ||
+            !W(unpack)(team, &series, &form, low, escapes))
+            return false;
+    }
+    *first_lag = header.lags[0];
     if (mask)
         W(expand)(team, elements, count, mask, series.count);
     if (filters)
@@ -66,6 +74,5 @@ TEAM_STEP bool W(decode_series)(lcz_team *team, payload_in *in, WORD *elements, 
         if (lag_at(header.lags, i) && i != fused)
             W(accumulate)(team, elements, count, lag_at(header.lags, i), i ? mask : NULL);
     }
-    *first_lag = header.lags[0];
     return true;
 }

@@ -1,4 +1,5 @@
 /* Template: the steps that both engines share, in the order of their dependencies. */
+#include "codec/pipeline/batch.h"
 #include "codec/pipeline/filter.h"
 #include "codec/pipeline/filter_fit.h"
 #include "codec/pipeline/map.h"
@@ -15,6 +16,15 @@
 
 #include "codec/pipeline/match.h"
 
-#include "codec/pipeline/field_decode.h"
+#include "codec/pipeline/field_front.h"
+#include "codec/pipeline/field_undo.h"
+
 #include "codec/pipeline/field_encode.h"
+
+/* An engine's own versions of steps that work on a whole field. */
+#ifdef TEAM_FIELD_STAGES
+#include TEAM_FIELD_STAGES
+#endif
+
+#include "codec/pipeline/field_decode.h"
 #include "codec/pipeline/lean_encode.h"

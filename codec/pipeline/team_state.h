@@ -16,13 +16,15 @@ enum {
 #define TEAM_ALIGNED __attribute__((aligned(64)))
 
 typedef struct {
-    uint32_t counts[LCZ_MAX_TABLES][256];
+    union {
+        uint32_t counts[LCZ_MAX_TABLES][256];
+        uint32_t tile_sizes[LCZ_CHUNK_MAX_BYTES / LCZ_GROUP / 64];
+    };
     uint16_t frequencies[LCZ_MAX_TABLES][256];
     uint16_t starts[LCZ_MAX_TABLES][256];
     uint8_t codes[LCZ_MAX_TABLES][256];
     uint8_t last_symbol[LCZ_MAX_TABLES];
     uint8_t leader[LCZ_MAX_TABLES];
-    uint32_t tile_sizes[LCZ_CHUNK_MAX_BYTES / LCZ_GROUP / 64];
 } lcz_symbol_tables;
 
 typedef struct {
@@ -38,11 +40,11 @@ typedef struct {
 } lcz_predictor_search;
 
 typedef struct lcz_team {
-    /* A stage's hot table: a hash set, a dictionary, the rANS entries. */
+    /* A stage's hot memory: a hash set, a dictionary, the rANS entries, on a GPU a slice. */
     uint8_t spare[TEAM_SPARE_BYTES] TEAM_ALIGNED;
     union {
         lcz_symbol_tables symbols;
-        uint32_t digits[16][256];
+        uint32_t digits[8][256];
         lcz_predictor_search search;
     } side TEAM_ALIGNED;
     uint8_t near_levels[TEAM_NEAR_GROUPS + 64] TEAM_ALIGNED;
@@ -55,8 +57,8 @@ typedef struct lcz_team {
     /* Buffers of `capacity` bytes, reached through AT(). */
     uint8_t *work;   /* the field's elements */
     uint8_t *values; /* the dictionary */
+    uint8_t *list;   /* those of `dense` that are marked. It lies right behind `values` */
     uint8_t *dense;  /* a value for each element: patches, distances */
-    uint8_t *list;   /* those of the marked elements */
     uint8_t *large;  /* twice the size: hash tables, rANS words */
     uint32_t *mask;
     uint32_t *marks; /* a second bitmap */
@@ -88,8 +90,8 @@ LCZ_INLINE void team_place(lcz_team *team, uint8_t *work, uint8_t *scratch, uint
     team->capacity = capacity;
     team->work = work;
     team->values = carve(&scratch, capacity);
-    team->dense = carve(&scratch, capacity);
     team->list = carve(&scratch, capacity);
+    team->dense = carve(&scratch, capacity);
     team->large = carve(&scratch, 2 * capacity);
     team->mask = (uint32_t *)carve(&scratch, capacity / 8);
     team->marks = (uint32_t *)carve(&scratch, capacity / 8);

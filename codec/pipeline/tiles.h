@@ -52,11 +52,12 @@ TEAM_FN bool write_tiles(lcz_team *team, payload_out *out, const lcz_series *ser
     return true;
 }
 
-/* Codes the symbols that packing left in the elements' place. `out` stands behind the low bits,
+/* Codes the symbols that packing left. `out` stands behind the low bits,
  * whose end moves into the states. */
 TEAM_STEP bool encode_tiles(lcz_team *team, payload_out *out, const lcz_series *series,
                             uint32_t width, uint32_t low_at, uint8_t *header_block) {
     team_is_near(team);
+    team_is_far(out->base);
     lcz_symbol_tables *symbols = &team->side.symbols;
     lcz_entropy_header header = {series->escape_bytes,
                                  (uint8_t)series->precision,
@@ -109,34 +110,49 @@ TEAM_FN bool entropy_header_valid(const lcz_entropy_header *header, uint32_t tab
            longest_table(header, tables) <= header->last_plain + 1U + width;
 }
 
-/* Leaves each group's symbols in its elements' place and the seeds in team->upper. Returns the
- * escaped bytes, or NULL. */
-TEAM_STEP const uint8_t *decode_tiles(lcz_team *team, payload_in *in, const lcz_series *series,
-                                      uint32_t width, const lcz_entropy_header *header) {
+/* Finds the blocks that `coded->header` calls for. Returns the escapes, or NULL. */
+TEAM_FN const uint8_t *find_tiles(payload_in *in, const lcz_series *series,
+                                  lcz_coded_tiles *coded) {
+    const uint32_t tiles = tile_count(group_count(series->count), series->tile_log);
+    const uint32_t codes_size = codes_bytes(&coded->header, series->tables);
+    coded->codes = payload_take(in, codes_size + coded->header.escape_bytes);
+    coded->starts = coded->codes ? payload_take(in, 4 * (tiles + 1)) : NULL;
+    if (!coded->starts)
+        return NULL;
+    coded->size = load_u32(coded->starts + 4 * tiles);
+    coded->block = coded->size % 16 == 0 ? payload_take(in, coded->size) : NULL;
+    return coded->block ? coded->codes + codes_size : NULL;
+}
+
+/* Leaves the symbols for unpacking, and the seeds in team->upper. */
+TEAM_STEP bool decode_tiles(lcz_team *team, const lcz_series *series, uint32_t width,
+                            const lcz_coded_tiles *all) {
     team_is_near(team);
     const uint32_t tiles = tile_count(group_count(series->count), series->tile_log);
-    const uint32_t codes_size = codes_bytes(header, series->tables);
-    const uint8_t *codes = payload_take(in, codes_size + header->escape_bytes);
-    const uint8_t *starts = codes ? payload_take(in, 4 * (tiles + 1)) : NULL;
-    if (!starts)
-        return NULL;
-    const uint32_t total = load_u32(starts + 4 * tiles);
-    const uint8_t *block = total % 16 == 0 ? payload_take(in, total) : NULL;
-    if (!read_tables(&team->side.symbols, header, series->tables, codes) || !block)
-        return NULL;
+    const lcz_entropy_header *header = &all->header;
+    if (!read_tables(&team->side.symbols, header, series->tables, all->codes))
+        return false;
     rans_prepare_decoder(team, series->tables, longest_table(header, series->tables),
                          series->precision);
     bool bad = false;
-    TEAM_PARTS (index, tiles) {
-        lcz_tile tile = tile_of(team, series, width, index);
-        uint32_t start = load_u32(starts + 4 * index);
-        uint32_t end = load_u32(starts + 4 * index + 4) & ~15U;
-        if (start % 2 || end > total || start > end || end - start < 4 * LCZ_GROUP ||
-            !rans_decode_tile(team, &tile, block + start, end - start,
-                              team->upper + index * LCZ_SEED_BYTES))
+    TEAM_PARTS (batch, (tiles + PART_TILES - 1) / PART_TILES) {
+        lcz_coded_tile coded[PART_TILES];
+        bool within = true;
+        EACH (i, PART_TILES) {
+            const uint32_t index = min_u32(batch * PART_TILES + i, tiles - 1);
+            const uint32_t start = load_u32(all->starts + 4 * index);
+            const uint32_t end = load_u32(all->starts + 4 * index + 4) & ~15U;
+            within = within && start % 2 == 0 && end <= all->size && start <= end &&
+                     end - start >= 4 * LCZ_GROUP;
+            const lcz_coded_tile own = {tile_of(team, series, width, index),
+                                        all->block + (within ? start : 0), end - start,
+                                        team->upper + index * LCZ_SEED_BYTES};
+            coded[i] = own;
+        }
+        if (!within || !rans_decode_tiles(team, coded))
             bad = true;
     }
-    return team_any(bad) ? NULL : codes + codes_size;
+    return !team_any(bad);
 }
 
 #endif

@@ -8,6 +8,11 @@ TEAM_FN WORD W(shift_signed)(WORD x, uint32_t shift) {
     return (WORD)((SIGNED_WORD)x >> shift);
 }
 
+/* Moves the top bit to the bottom, if `rotates` is 1. */
+TEAM_FN WORD W(rotate_sign)(WORD x, uint32_t rotates) {
+    return (WORD)((WORD)(x << rotates) | (x >> (BITS - 1) & rotates));
+}
+
 TEAM_FN WORD W(zigzag)(WORD x) {
     return (WORD)((WORD)(x << 1) ^ W(shift_signed)(x, BITS - 1));
 }

@@ -13,6 +13,16 @@ static void every_kind_of_data_at_every_level() {
         }
 }
 
+/* Long enough for whole chunks of several slices, and for two chunks to share a plan. */
+static void every_kind_of_data_in_whole_chunks() {
+    for (size_t index = 0; index < test_data_count(); index += quick ? 3 : 1) {
+        test_data data = test_data_at(index);
+        const int level = index / 3 % 3 == 0 ? 3 : 5;
+        TEST_CASE(index, "%s, level %d", data.name, level);
+        check_engines_agree(Context(level), sample(data.name, index, 290 * KIB + index * 13));
+    }
+}
+
 /* Each branch of XXH3, and each edge of a vector, a stripe, a 1 KiB block and a chunk. */
 static void sizes_around_every_boundary() {
     for (size_t edge :
@@ -29,7 +39,7 @@ static void sizes_around_every_boundary() {
     }
 }
 
-static void chunks_too_large_for_shared_memory() {
+static void chunks_too_large_for_the_lean_kernel() {
     for (size_t size : {512 * KIB, 512 * KIB + 1, 2 * MIB + 4097}) {
         TEST_CASE(size, "%zu bytes", size);
         check_engines_agree(Context(1, 2 * MIB), patchwork(size, 300 * KIB));
@@ -74,9 +84,10 @@ int main(int argc, char **argv) {
     RUN_TEST(sizes_around_every_boundary);
     RUN_TEST(pointers_of_any_alignment);
     RUN_TEST(many_chunks_keep_their_order);
-    RUN_TEST(chunks_too_large_for_shared_memory);
+    RUN_TEST(chunks_too_large_for_the_lean_kernel);
     RUN_TEST(hints_reach_the_device);
     RUN_TEST(every_kind_of_data_at_every_level);
+    RUN_TEST(every_kind_of_data_in_whole_chunks);
     if (!quick)
         RUN_TEST(long_input_continues_in_new_frames);
     return 0;

@@ -4,22 +4,20 @@
 
 #include "tests/codec/stages/team_side.h"
 
-constexpr uint32_t THREADS = 128;
-constexpr size_t WORK_BYTES = STAGE_CAPACITY + TEAM_MARGIN;
+constexpr uint32_t THREADS = LCZ_CODER_THREADS;
 
 static __global__ void __launch_bounds__(THREADS) stage_kernel(stage_call *call, uint8_t *memory) {
-    lcz_team *team = (lcz_team *)lcz_dynamic_shared();
-    lcz_team_init(team, memory, memory + WORK_BYTES, STAGE_CAPACITY, nullptr);
+    lcz_team_init(memory, STAGE_CAPACITY, nullptr);
     team_sync();
-    perform_stage(team, call);
+    perform_stage(&team_slices()->team, call);
 }
 
 void run_stage_call(stage_call *call) {
     static const DeviceArray<uint8_t> *memory =
-        new DeviceArray<uint8_t>(WORK_BYTES + team_scratch_bytes(STAGE_CAPACITY));
+        new DeviceArray<uint8_t>(lcz_team_bytes(STAGE_CAPACITY));
     static const DeviceArray<stage_call> *copy = new DeviceArray<stage_call>(1);
     CHECK_CUDA(cudaMemcpy(copy->data(), call, sizeof *call, cudaMemcpyHostToDevice));
-    CHECK_CUDA(lcz_launch(stage_kernel, {1, THREADS, sizeof(lcz_team)}, nullptr, copy->data(),
+    CHECK_CUDA(lcz_launch(stage_kernel, {1, THREADS, sizeof(lcz_slices)}, nullptr, copy->data(),
                           memory->data()));
     CHECK_CUDA(cudaMemcpy(call, copy->data(), sizeof *call, cudaMemcpyDeviceToHost));
 }

@@ -30,9 +30,11 @@ TEAM_FN bool W(unpack_lean)(lean_memory *memory, uint32_t count, uint32_t low_at
     uint32_t levels[LEAN_ROUNDS][LINE_GROUPS];
     piece_cursor cursors[LEAN_ROUNDS], sizes = {};
     EACH (round, LEAN_ROUNDS) {
-        const uint32_t counts =
-            W(line_levels)(memory->levels, LEAN_LINE(round), group_count(count), 0, levels[round]);
-        cursors[round] = advance_pieces(&sizes, counts, PLANE_SHIFT, false, 0);
+        uint32_t counts = 0;
+        W(line_levels)(memory->levels, LEAN_LINE(round), group_count(count), levels[round]);
+        EACH (i, LINE_GROUPS)
+            counts += piece_counts(levels[round][i], PLANE_SHIFT);
+        cursors[round] = advance_pieces(&sizes, counts, PLANE_SHIFT);
     }
     if (low_at + lcz_padded_size(piece_bytes(sizes)) != end)
         return false;
@@ -49,7 +51,9 @@ TEAM_FN bool W(unpack_lean)(lean_memory *memory, uint32_t count, uint32_t low_at
     team_sync();
     CELL sum = 0;
     EACH (round, LEAN_ROUNDS) {
-        W(undo_form)(form, cells[round], &sum);
+        W(undo_form)(form.zigzag, (WORD)form.bias, cells[round]);
+        if (form.difference)
+            W(scan_lines)(cells[round], &sum);
         W(store_line)((WORD *)memory->work, LEAN_LINE(round), cells[round]);
     }
     team_sync();
@@ -69,7 +73,7 @@ TEAM_FN bool W(decode_lean)(lean_memory *memory, payload_in *in, uint32_t end, u
         !decode_levels(in, memory->levels, group_count(count), &series, BITS))
         return false;
     const uint32_t lag = series.lags[0];
-    if (!W(unpack_lean)(memory, count, in->at, end, {series.bias, lag == 1, true}))
+    if (!W(unpack_lean)(memory, count, in->at, end, make_form(series.bias, lag == 1, true)))
         return false;
     W(accumulate_stride)(memory->work, count, lag);
     if (field.map) {

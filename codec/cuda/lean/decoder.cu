@@ -42,7 +42,7 @@ LCZ_DEVICE void fetch(lcz_decode_queue *queue, uint32_t count, uint32_t number, 
 LCZ_DEVICE void finish(lcz_decode_queue *queue, uint32_t number, const lean_turn &turn,
                        const uint64_t *sums) {
     const lcz_chunk &chunk = turn.item.chunk;
-    const uint64_t hash = lcz_hash_finish(lcz_xxh3_start(lcz_lane() % LCZ_XXH3_SUMS), sums,
+    const uint64_t hash = lcz_hash_finish(lcz_xxh3_start(lcz_lane() % LCZ_XXH3_SUMS), sums, 0,
                                           turn.item.dst, chunk.raw_size);
     if (lcz_lane() == 0 && hash == chunk.raw_hash && turn.check == chunk.payload_check) {
         lcz_decode_items(queue)[number].chunk = lcz_chunk{};
@@ -130,9 +130,12 @@ static __global__ void __launch_bounds__(LCZ_TEAM_THREADS, LEAN_BLOCKS_PER_SM)
         bool in_work = true;
         delivered =
             item.chunk.stored_size <= item.chunk.raw_size && decode(memory, current, &in_work);
-        if (delivered)
-            lcz_deliver(item.dst, in_work ? memory->work : nullptr, item.chunk.raw_size,
+        lcz_route_from_memory stored = {item.dst};
+        if (delivered && in_work)
+            lcz_deliver(item.dst, memory->work, item.chunk.raw_size, LEAN_CHUNK_BYTES,
                         memory->sums);
+        else if (delivered)
+            lcz_hash_sums(stored, item.chunk.raw_size, LEAN_CHUNK_BYTES, memory->sums);
         credit += delivered ? 1 : -1;
         __syncthreads();
     }

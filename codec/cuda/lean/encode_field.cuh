@@ -6,24 +6,15 @@ TEAM_FN void W(load_residuals)(const WORD *elements, uint32_t line, uint32_t cou
     const uint32_t first = line * LINE_ELEMENTS;
     W(load_line)(elements, line, cells);
     if (lag == 1) {
-        const CELL before = line ? W(cell_of)(AT(elements, first - 1)) : 0;
-        EACH (back, LINE_CELLS) {
-            const uint32_t i = LINE_CELLS - 1 - back;
-            cells[i] =
-                W(subtract_cells)(cells[i], W(predecessors)(i ? cells[i - 1] : before, cells[i]));
-        }
+        W(difference_cells)<LINE_CELLS>(cells, line ? W(cell_of)(AT(elements, first - 1)) : 0);
     } else if (bias) {
         EACH (i, LINE_CELLS)
             cells[i] = W(subtract_cells)(cells[i], W(cell_of)(bias));
     }
     EACH (i, LINE_CELLS)
         cells[i] = W(zigzag_cell)(cells[i]);
-    if (first + LINE_ELEMENTS > count) {
-        const uint32_t present = minus_or_zero(count, first);
-        const CELL partial = ((CELL)1 << present % PER_CELL * BITS) - 1;
-        EACH (i, LINE_CELLS)
-            cells[i] &= i < present / PER_CELL ? ~(CELL)0 : i == present / PER_CELL ? partial : 0;
-    }
+    if (first + LINE_ELEMENTS > count)
+        W(pad_line)(cells, minus_or_zero(count, first), 0);
 }
 
 /* Turns the chunk in the work buffer into the elements of a view that starts at byte `head`. */
@@ -60,6 +51,11 @@ TEAM_FN bool W(map_chunk)(uint8_t *work, const lcz_section_header &section, cons
     }
 }
 
+TEAM_STAGE void W(difference_in_place)(uint32_t count, uint32_t lag) {
+    W(difference_rounds)(((lean_memory *)lcz_dynamic_shared())->work, count, lag, nullptr);
+    team_sync();
+}
+
 /* Continues `out`, which is in memory->front, and leaves the low bits in the work buffer. Calls
  * `publish(size)` as soon as the payload's size is known, and packs if that returns true. */
 template <typename Publish>
@@ -71,7 +67,7 @@ TEAM_FN void W(encode_lean)(lean_memory *memory, payload_out *out, const lcz_pla
     const bool misfit = W(map_chunk)(memory->work, section, src, plan->fields[0]);
     const uint32_t lag = lean_lag(plan, misfit, count);
     if (lag > 1)
-        W(difference)(elements, count, lag, nullptr);
+        W(difference_in_place)(count, lag);
 
     CELL cells[LEAN_ROUNDS][LINE_CELLS];
     piece_cursor cursors[LEAN_ROUNDS], sizes = {};
@@ -84,7 +80,7 @@ TEAM_FN void W(encode_lean)(lean_memory *memory, payload_out *out, const lcz_pla
             memory->levels[LEAN_LINE(round) * LINE_GROUPS + i] = (uint8_t)bits;
             counts += piece_counts(bits, PLANE_SHIFT);
         }
-        cursors[round] = advance_pieces(&sizes, counts, PLANE_SHIFT, false, 0);
+        cursors[round] = advance_pieces(&sizes, counts, PLANE_SHIFT);
     }
 
     lcz_field_header field = lean_field_header(plan, misfit);

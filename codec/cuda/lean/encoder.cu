@@ -42,7 +42,7 @@ LCZ_DEVICE bool load(lean_encoder *self, const lcz_turn *current) {
     fetch_plan(&self->plan, current->plan);
     lcz_work_wait();
     lcz_route_within_work route = {self->memory.work, 0};
-    lcz_hash_round(route, 0, size, self->memory.sums);
+    lcz_hash_sums(route, size, LEAN_CHUNK_BYTES, self->memory.sums);
     return team_any(route.bits != 0);
 }
 
@@ -78,7 +78,7 @@ LCZ_DEVICE void settle(const lcz_encode_job &job, lean_encoder *self, lcz_turn *
         lcz_find_place(job, &self->summed, current);
     } else if (lcz_warp_index() == 1) {
         const uint64_t hash =
-            lcz_hash_finish(lcz_xxh3_start(lcz_lane() % LCZ_XXH3_SUMS), self->memory.sums,
+            lcz_hash_finish(lcz_xxh3_start(lcz_lane() % LCZ_XXH3_SUMS), self->memory.sums, 0,
                             current->src, current->chunk.raw_size);
         if (lcz_lane() == 0)
             current->chunk.raw_hash = hash;

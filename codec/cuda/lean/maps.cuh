@@ -6,13 +6,8 @@ TEAM_FN bool W(rotates_in_cells)(const W(map) & map) {
 }
 
 TEAM_FN void W(rotate_left)(uint8_t *work, uint32_t count, uint32_t bits) {
-    const uint32_t wrapped = packed_repeat((1U << bits) - 1, LANE_BITS);
-    auto rotate = [=](uint32_t x) {
-        return (x << bits & ~wrapped) | (x >> (LANE_BITS - bits) & wrapped);
-    };
-    change_vectors<4>(work, count * WIDTH, [=](uint4 own, bool) {
-        return make_uint4(rotate(own.x), rotate(own.y), rotate(own.z), rotate(own.w));
-    });
+    change_vectors<4>(work, count * WIDTH,
+                      [=](uint4 own, bool) { return W(rotate_vector)(own, bits); });
 }
 
 template <typename Change>

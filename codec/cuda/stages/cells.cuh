@@ -38,9 +38,23 @@ TEAM_FN CELL W(unzigzag_cell)(CELL x) {
     return WIDTH < 4 ? packed_unzigzag((uint32_t)x, LANE_BITS) : W(unzigzag)((WORD)x);
 }
 
+TEAM_FN CELL W(rotate_cell)(CELL x, uint32_t bits) {
+    const CELL wrapped = W(cell_of)((WORD)(((WORD)1 << bits) - 1));
+    return (x << bits & ~wrapped) | (x >> (BITS - bits) & wrapped);
+}
+
 /* Each element's predecessor. */
 TEAM_FN CELL W(predecessors)(CELL before, CELL own) {
     return WIDTH < 4 ? __funnelshift_l((uint32_t)before, (uint32_t)own, BITS) : before;
+}
+
+/* Differences at lag 1. `before` ends with the element before the first. */
+template <uint32_t COUNT> TEAM_FN void W(difference_cells)(CELL *cells, CELL before) {
+    EACH (back, COUNT) {
+        const uint32_t i = COUNT - 1 - back;
+        cells[i] =
+            W(subtract_cells)(cells[i], W(predecessors)(i ? cells[i - 1] : before, cells[i]));
+    }
 }
 
 /* Ones in the lanes whose bit is set. */
@@ -130,9 +144,15 @@ TEAM_FN void W(store_run)(WORD *elements, uint32_t at, const WORD *run) {
     *W(vector_at)(elements, at) = W(cells_vector)(cells);
 }
 
-TEAM_FN void W(load_sample)(const WORD *elements, uint32_t at, WORD *sample) {
+TEAM_FN void W(load_sample)(const WORD *elements, uint8_t source, uint32_t at, WORD *sample) {
+    const uint32_t swizzle = source ? 0 : (uint32_t)LCZ_SWIZZLE_BITS;
     EACH (i, TEAM_SAMPLE)
-        sample[i] = AT(elements, at + i);
+        sample[i] =
+            *(const WORD *)((const uint8_t *)elements + lcz_swizzle((at + i) * WIDTH, swizzle));
+    if (source == SOURCE_INPUT_TO_ROTATE) {
+        EACH (i, TEAM_SAMPLE)
+            sample[i] = W(rotate_sign)(sample[i], 1);
+    }
 }
 
 TEAM_FN uint32_t W(nonzero_bits)(const WORD *run) {

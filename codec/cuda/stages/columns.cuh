@@ -79,7 +79,7 @@ TEAM_FN void W(walk_column)(WORD *elements, const column_job &job, uint32_t at, 
 template <uint32_t CELLS>
 TEAM_FN void W(join_stretches)(lcz_team *team, uint32_t columns, uint32_t threads,
                                STRETCH<CELLS> *own) {
-    STRETCH<CELLS> *all = (STRETCH<CELLS> *)team->spare;
+    STRETCH<CELLS> *all = (STRETCH<CELLS> *)&team->side;
     all[TEAM_RANK] = *own;
     team_sync();
     own->reset();
@@ -129,10 +129,7 @@ TEAM_FN void W(scan_stretches)(lcz_team *team, WORD *elements, column_job job) {
 template <uint32_t CELLS, bool MASKED>
 TEAM_STAGE void W(scan_columns)(lcz_team *team, WORD *elements, column_job job) {
     team_is_near(team);
-    if constexpr (CELLS == 1)
-        in_own_space(elements, [=](WORD *own) { W(scan_stretches)<1, MASKED>(team, own, job); });
-    else
-        W(scan_stretches)<CELLS, MASKED>(team, elements, job);
+    W(scan_stretches)<CELLS, MASKED>(team, elements, job);
     team_sync();
 }
 

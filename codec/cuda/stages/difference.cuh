@@ -45,34 +45,24 @@ TEAM_FN void W(difference_rounds)(uint8_t *bytes, uint32_t count, uint32_t lag,
 }
 
 TEAM_STAGE void W(difference)(WORD *elements, uint32_t count, uint32_t lag, const uint32_t *mask) {
-    if (mask)
-        W(difference_rounds)((uint8_t *)elements, count, lag, mask);
-    else
-        in_own_space((uint8_t *)elements, [=](uint8_t *bytes) {
-            W(difference_rounds)(bytes, count, lag, nullptr);
-        });
+    W(difference_rounds)((uint8_t *)elements, count, lag, mask);
     team_sync();
 }
 
 /* The sum of a line's elements, in the low bits. */
 TEAM_FN CELL W(line_sum)(const CELL *cells) {
-    CELL sum = 0;
+    CELL sums[4] = {};
     EACH (i, LINE_CELLS) {
         if (WIDTH == 1)
-            sum += packed_sad((uint32_t)cells[i], 0, 8);
+            sums[i % 4] = __dp4a((uint32_t)cells[i], 0x01010101U, (uint32_t)sums[i % 4]);
         else
-            sum += cells[i] + (WIDTH == 2 ? cells[i] >> 16 : 0);
+            sums[i % 4] += cells[i] + (WIDTH == 2 ? cells[i] >> 16 : 0);
     }
-    return sum;
+    return sums[0] + sums[1] + sums[2] + sums[3];
 }
 
-/* Scans the lines of one round, on top of `done`. All threads call it. */
-TEAM_FN void W(scan_lines)(CELL *cells, CELL *done) {
-#if WIDTH == 8
-    CELL sum = team_advance64(done, W(line_sum)(cells));
-#else
-    CELL sum = team_advance(done, W(line_sum)(cells));
-#endif
+/* Scans a line on top of `sum`. */
+TEAM_FN void W(scan_line)(CELL *cells, CELL sum) {
     EACH (i, LINE_CELLS) {
 #if WIDTH == 1
         /* In 16-bit lanes the sums of byte pairs have room, and a product scans them. */
@@ -90,7 +80,16 @@ TEAM_FN void W(scan_lines)(CELL *cells, CELL *done) {
     }
 }
 
-TEAM_STAGE void W(accumulate_neighbours)(WORD *elements, uint32_t count) {
+/* Scans the lines of one round, on top of `done`. All threads call it. */
+TEAM_FN void W(scan_lines)(CELL *cells, CELL *done) {
+#if WIDTH == 8
+    W(scan_line)(cells, team_advance64(done, W(line_sum)(cells)));
+#else
+    W(scan_line)(cells, team_advance(done, W(line_sum)(cells)));
+#endif
+}
+
+TEAM_FN void W(accumulate_lines)(WORD *elements, uint32_t count) {
     const uint32_t lines = W(line_count)(count);
     CELL done = 0;
     TEAM_ROUNDS (line, lines) {
@@ -102,6 +101,10 @@ TEAM_STAGE void W(accumulate_neighbours)(WORD *elements, uint32_t count) {
             W(store_line)(elements, line, cells);
     }
     team_sync();
+}
+
+TEAM_STAGE void W(accumulate_neighbours)(WORD *elements, uint32_t count) {
+    W(accumulate_lines)(elements, count);
 }
 
 /* The value of the highest lane in `lanes`, or `otherwise`. */
@@ -127,8 +130,35 @@ TEAM_FN CELL W(carry_latest)(bool has, CELL value, CELL *done) {
     return W(latest_value)(value, having & lcz_lanes_below(), before);
 }
 
-TEAM_STAGE void W(hold_neighbours)(WORD *elements, uint32_t count, const uint32_t *mask) {
-    CELL done = 0;
+/* Sums that start anew after each masked element, which is zero. For a cell to an element.
+ *
+ * Such a sum is the plain one less that at the latest masked element. */
+TEAM_FN void W(accumulate_between_masked)(WORD *elements, uint32_t count, const uint32_t *mask) {
+    CELL done = 0, latest = 0;
+    TEAM_ROUNDS (line, W(line_count)(count)) {
+        CELL cells[LINE_CELLS] = {};
+        uint32_t bits[LINE_GROUPS];
+        W(load_line_bits)(mask, line, count, 0, bits);
+        if (line < W(line_count)(count))
+            W(load_line)(elements, line, cells);
+        W(scan_lines)(cells, &done);
+        CELL last = 0;
+        EACH (i, LINE_CELLS)
+            last = bits[0] >> i & 1 ? cells[i] : last;
+        CELL base = W(carry_latest)(bits[0] != 0, last, &latest);
+        EACH (i, LINE_CELLS) {
+            base = bits[0] >> i & 1 ? cells[i] : base;
+            cells[i] -= base;
+        }
+        if (line < W(line_count)(count))
+            W(store_line)(elements, line, cells);
+    }
+    team_sync();
+}
+
+/* Starts from `first`, and returns the last unmasked element. */
+TEAM_FN WORD W(hold_lines)(WORD *elements, uint32_t count, const uint32_t *mask, WORD first) {
+    CELL done = first;
     TEAM_ROUNDS (line, W(line_count)(count)) {
         uint32_t bits[LINE_GROUPS];
         uint32_t end = 0; /* of the line's unmasked elements */
@@ -153,4 +183,9 @@ TEAM_STAGE void W(hold_neighbours)(WORD *elements, uint32_t count, const uint32_
         }
     }
     team_sync();
+    return (WORD)done;
+}
+
+TEAM_STAGE void W(hold_neighbours)(WORD *elements, uint32_t count, const uint32_t *mask) {
+    (void)W(hold_lines)(elements, count, mask, 0);
 }

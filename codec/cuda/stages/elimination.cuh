@@ -1,14 +1,13 @@
 /* Template: repetition elimination on the GPU: marking, and compaction by a prefix sum. */
 
-TEAM_FN void W(mark_lines)(const WORD *elements, uint32_t count, WORD value, bool repeats,
+/* `first` is the value to mark, or for repeats the element before all. */
+TEAM_FN void W(mark_lines)(const WORD *elements, uint32_t count, WORD first, bool repeats,
                            uint32_t *marks) {
     TEAM_FOR (line, W(line_count)(count)) {
         CELL cells[LINE_CELLS];
         uint32_t bits[LINE_GROUPS] = {};
         W(load_line)(elements, line, cells);
-        /* The first element repeats nothing. */
-        if (repeats)
-            value = line ? AT(elements, line * LINE_ELEMENTS - 1) : (WORD)~cells[0];
+        const WORD value = repeats && line ? AT(elements, line * LINE_ELEMENTS - 1) : first;
         EACH (i, LINE_CELLS) {
             CELL other = W(cell_of)(value);
             if (repeats)
@@ -26,7 +25,7 @@ TEAM_STAGE void W(mark_equal)(const WORD *elements, uint32_t count, WORD value, 
 }
 
 TEAM_STAGE void W(mark_repeats)(const WORD *elements, uint32_t count, uint32_t *marks) {
-    W(mark_lines)(elements, count, 0, true, marks);
+    W(mark_lines)(elements, count, (WORD)~AT(elements, 0), true, marks);
 }
 
 /* Sets `bits` to the line's unmasked elements, and counts them. */
@@ -39,11 +38,10 @@ TEAM_FN uint32_t W(kept_in_line)(const uint32_t *mask, uint32_t line, uint32_t c
     return kept;
 }
 
-/* Moves the unmasked elements to the front. The scan's barrier parts a round's reads from its
- * writes. */
-TEAM_STAGE void W(compact)(lcz_team * /*team*/, WORD *elements, uint32_t count,
-                           const uint32_t *mask) {
-    uint32_t done = 0;
+/* Appends the unmasked elements to the `done` in `list`, and returns how many it has then. The list
+ * may overlap them from below: the scan's barrier parts a round's reads from its writes. */
+TEAM_FN uint32_t W(compact_lines)(const WORD *elements, uint32_t count, const uint32_t *mask,
+                                  WORD *list, uint32_t done) {
     TEAM_ROUNDS (line, W(line_count)(count)) {
         CELL cells[LINE_CELLS] = {};
         uint32_t bits[LINE_GROUPS];
@@ -55,26 +53,32 @@ TEAM_STAGE void W(compact)(lcz_team * /*team*/, WORD *elements, uint32_t count,
             continue;
         EACH (i, LINE_ELEMENTS) {
             if (bits[i / LCZ_GROUP] >> i % LCZ_GROUP & 1)
-                AT(elements, at++) = W(element_of)(cells, i);
+                AT(list, at++) = W(element_of)(cells, i);
         }
     }
     team_sync();
+    return done;
 }
 
-/* Spreads the first `kept_count` elements over the unmasked places. The others become zero. */
-TEAM_STAGE void W(expand)(lcz_team * /*team*/, WORD *elements, uint32_t count, const uint32_t *mask,
-                          uint32_t kept_count) {
+TEAM_STAGE void W(compact)(lcz_team * /*team*/, WORD *elements, uint32_t count,
+                           const uint32_t *mask) {
+    (void)W(compact_lines)(elements, count, mask, elements, 0);
+}
+
+/* The reverse, from the entries of `list` before `end`. Masked elements become zero. */
+TEAM_FN void W(expand_lines)(const WORD *list, uint32_t end, WORD *elements, uint32_t count,
+                             const uint32_t *mask) {
     TEAM_ROUNDS_BACK (line, W(line_count)(count)) {
         CELL cells[LINE_CELLS] = {};
         uint32_t bits[LINE_GROUPS];
         const uint32_t kept = W(kept_in_line)(mask, line, count, bits);
         uint32_t round_total = 0;
         uint32_t at = team_advance(&round_total, kept);
-        at += kept_count -= round_total;
+        at += end -= round_total;
         if (kept) {
             EACH (i, LINE_ELEMENTS) {
                 const bool own = bits[i / LCZ_GROUP] >> i % LCZ_GROUP & 1;
-                W(set_element)(cells, i, own ? AT(elements, at++) : (WORD)0);
+                W(set_element)(cells, i, own ? AT(list, at++) : (WORD)0);
             }
         }
         team_sync();
@@ -82,6 +86,11 @@ TEAM_STAGE void W(expand)(lcz_team * /*team*/, WORD *elements, uint32_t count, c
             W(store_line)(elements, line, cells);
     }
     team_sync();
+}
+
+TEAM_STAGE void W(expand)(lcz_team * /*team*/, WORD *elements, uint32_t count, const uint32_t *mask,
+                          uint32_t kept_count) {
+    W(expand_lines)(elements, kept_count, elements, count, mask);
 }
 
 /* Copies the marked elements of `dense` to the start of `list`. Both are in global memory, so a

@@ -10,4 +10,8 @@
 #include "codec/cuda/stages/pack.cuh"
 #include "codec/cuda/stages/sort.cuh"
 
+#include "codec/cuda/stages/history.cuh"
 #include "codec/cuda/stages/unpack.cuh"
+
+#include "codec/cuda/stages/series_pack.cuh"
+#include "codec/cuda/stages/series_unpack.cuh"

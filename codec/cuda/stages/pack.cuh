@@ -21,67 +21,52 @@ TEAM_FN uint32_t W(group_level)(const CELL *cells, bool entropy) {
     return group_scale(sum);
 }
 
-/* Turns the elements into residuals, with zeros to the end of the last group, and leaves each
- * group's width, or for rANS its scale, in team->levels. A fused difference comes without a bias.
- */
-TEAM_STEP void W(measure_lines)(lcz_team *team, const lcz_series *series,
-                                const lcz_residual_form *given, bool entropy) {
-    team_is_near(team);
-    const lcz_residual_form form = *given;
-    WORD *elements = (WORD *)series->elements;
-    const uint32_t count = series->count;
-    TEAM_ROUNDS_BACK (line, W(line_count)(count)) {
-        const uint32_t first = line * LINE_ELEMENTS;
-        CELL cells[LINE_CELLS] = {};
-        CELL before = W(cell_of)((WORD)form.bias);
-        if (first < count)
-            W(load_line)(elements, line, cells);
-        if (form.difference) {
-            before = line && first < count ? W(cell_of)(AT(elements, first - 1)) : 0;
-            EACH (i, LINE_CELLS) {
-                const CELL own = cells[i];
-                cells[i] = W(subtract_cells)(own, W(predecessors)(before, own));
-                before = own;
-            }
-            team_sync();
-        } else if (before) {
-            EACH (i, LINE_CELLS)
-                cells[i] = W(subtract_cells)(cells[i], before);
-        }
-        if (first >= count)
-            continue;
-        if (form.zigzag) {
-            EACH (i, LINE_CELLS)
-                cells[i] = W(zigzag_cell)(cells[i]);
-        }
-        W(store_line)(elements, line, cells);
-        if (count - first < LINE_ELEMENTS) {
-            keep_order();
-            ROLLED for (uint32_t i = count; i < first + LINE_ELEMENTS; i++) AT(elements, i) = 0;
-            keep_order();
-            W(load_line)(elements, line, cells);
-        }
-        EACH (i, LINE_GROUPS)
-            team->levels[line * LINE_GROUPS + i] =
-                (uint8_t)W(group_level)(cells + i * GROUP_CELLS, entropy);
+/* Gives the elements from `present` on the value `padding`. */
+TEAM_FN void W(pad_line)(CELL *cells, uint32_t present, WORD padding) {
+    const CELL partial = ((CELL)1 << present % PER_CELL * BITS) - 1;
+    EACH (i, LINE_CELLS) {
+        const CELL kept = i < present / PER_CELL ? ~(CELL)0 : i == present / PER_CELL ? partial : 0;
+        cells[i] = (cells[i] & kept) | (W(cell_of)(padding) & ~kept);
     }
-    team_sync();
 }
 
-TEAM_FN void W(measure)(lcz_team *team, const lcz_series *series, const lcz_residual_form *form,
-                        bool entropy) {
-    CALL_STEP(W(measure_lines), team, series, form, entropy);
+/* Loads one of the lines of `count` elements, and takes it through all that its job leaves. */
+TEAM_FN void W(load_job_line)(const WORD *elements, uint32_t line, uint32_t count, CELL *cells) {
+    constexpr uint32_t BACK = LCZ_MAX_LAGS / PER_CELL, VECTORS = (BACK - 1) / VECTOR_CELLS + 1;
+    const series_job *job = &team_slices()->job;
+    const uint32_t ones = job->ones;
+    const CELL bias = W(cell_of)((WORD)job->form.bias);
+    const bool zigzag = job->form.zigzag;
+    W(load_line)(elements, line, cells);
+    if (ones) {
+        CELL earlier[VECTORS * VECTOR_CELLS];
+        EACH (i, VECTORS)
+            W(vector_cells)
+        (*(lcz_lane() ? W(vector_at)(elements, line * LINE_ELEMENTS - (VECTORS - i) * RUN)
+                      : &job->tails[line / LCZ_LANES][TAIL_VECTORS - VECTORS + i]),
+         earlier + i * VECTOR_CELLS);
+        CELL *before = earlier + VECTORS * VECTOR_CELLS - BACK;
+        ROLLED for (uint32_t left = ones; left; left--) {
+            W(difference_cells)<LINE_CELLS>(cells, before[BACK - 1]);
+            W(difference_cells)<BACK>(before, 0);
+        }
+    }
+    if (bias) {
+        EACH (i, LINE_CELLS)
+            cells[i] = W(subtract_cells)(cells[i], bias);
+    }
+    if (zigzag) {
+        EACH (i, LINE_CELLS)
+            cells[i] = W(zigzag_cell)(cells[i]);
+    }
+    if (count - line * LINE_ELEMENTS < LINE_ELEMENTS)
+        W(pad_line)(cells, count - line * LINE_ELEMENTS, (WORD)job->form.padding);
 }
 
-/* Loads the levels of a line's groups, zero past the last, and counts their pieces. */
-TEAM_FN uint32_t W(line_levels)(const uint8_t *all, uint32_t line, uint32_t groups, uint32_t tables,
-                                uint32_t *levels) {
-    uint32_t counts = 0;
-    EACH (i, LINE_GROUPS) {
+/* Loads the levels of a line's groups, zero past the last. */
+TEAM_FN void W(line_levels)(const uint8_t *all, uint32_t line, uint32_t groups, uint32_t *levels) {
+    EACH (i, LINE_GROUPS)
         levels[i] = line * LINE_GROUPS + i < groups ? all[line * LINE_GROUPS + i] : 0;
-        counts += piece_counts(level_low_bits(levels[i], tables), PLANE_SHIFT);
-    }
-    return counts;
 }
 
 TEAM_FN void W(load_symbols)(const WORD *elements, uint32_t group, uint32_t *words) {
@@ -145,105 +130,116 @@ TEAM_FN void W(put_low_bits)(const Planes &planes, const Target &low, piece_curs
     put_pieces(low, cursor, words, bits);
 }
 
-TEAM_FN WORD W(high_part)(const WORD *elements, uint32_t at, WORD bias, uint32_t bits) {
-    return (WORD)((WORD)(AT(elements, at) - bias) >> bits);
+TEAM_FN WORD W(high_part)(const WORD *elements, uint32_t group, uint32_t place, uint32_t bits) {
+    return (WORD)(AT(elements, group * LCZ_GROUP + place) >> bits);
 }
 
-TEAM_FN void W(put_escapes)(const WORD *elements, uint32_t group, uint32_t bits, WORD bias,
-                            uint32_t places, uint8_t *bytes, uint32_t *at) {
+/* Sets the sizes of a group's escapes, and returns their sum. */
+TEAM_FN uint32_t W(size_escapes)(const WORD *elements, uint32_t group, uint32_t bits,
+                                 group_escapes *escapes) {
+    uint32_t bytes = WIDTH == 1 ? count_bits(escapes->places) : 0;
+    ROLLED for (uint32_t left = WIDTH == 1 ? 0 : escapes->places; left; left &= left - 1) {
+        const WORD high = W(high_part)(elements, group, lowest_bit(left), bits);
+        const uint32_t size = (W(bit_length)(high) + 7) / 8;
+        escapes->set_size(lowest_bit(left), size, WIDTH);
+        bytes += size;
+    }
+    return bytes;
+}
+
+TEAM_FN void W(put_escapes)(const WORD *elements, uint32_t group, uint32_t bits, uint32_t places,
+                            uint8_t *bytes, uint32_t *at) {
     ROLLED for (; places; places &= places - 1) {
-        WORD high = W(high_part)(elements, group * LCZ_GROUP + lowest_bit(places), bias, bits);
+        WORD high = W(high_part)(elements, group, lowest_bit(places), bits);
         ROLLED for (; high; high = (WORD)((uint64_t)high >> 8)) bytes[(*at)++] = (uint8_t)high;
     }
 }
 
-/* Writes a group's symbols over its elements. */
-TEAM_FN void W(put_symbols)(WORD *elements, uint32_t group, uint32_t last_plain,
-                            const group_escapes &escapes, const uint32_t *symbols) {
-    store_plane(W(vector_at)(elements, group * LCZ_GROUP),
-                W(vector_at)(elements, group * LCZ_GROUP + RUN), symbols);
-    keep_order();
-    ROLLED for (uint32_t left = escapes.places; left; left &= left - 1) *
-        W(symbol_at)(elements, group, lowest_bit(left)) =
-        (uint8_t)(last_plain + escapes.size(lowest_bit(left)));
-    keep_order();
-}
-
-TEAM_FN void W(count_symbols)(uint32_t *counts, const WORD *elements, uint32_t group) {
-    ROLLED for (uint32_t half = 0; half < 2; half++) {
-        const uint4 symbols = *W(vector_at)(elements, group * LCZ_GROUP + half * RUN);
-        const uint32_t words[4] = {symbols.x, symbols.y, symbols.z, symbols.w};
-        EACH (i, LCZ_GROUP / 2)
-            atomicAdd(&counts[__byte_perm(words[i / 4], 0, 0x4440 + i % 4)], 1U);
-    }
-}
-
-template <bool SPLIT>
-TEAM_STEP uint32_t W(pack_lines)(lcz_team *team, const lcz_series *series, WORD bias,
-                                 uint8_t *low) {
-    team_is_near(team);
-    WORD *elements = (WORD *)series->elements;
-    const uint32_t groups = group_count(series->count);
-    const uint32_t tables = SPLIT ? series->tables : 0;
-    const uint32_t last_plain = series->last_plain;
-    const bool counts_symbols = !series->counted;
-    piece_cursor done = {0, series->low.nibbles, series->low.pairs, series->low.singles, 0};
-    TEAM_ROUNDS (line, W(line_count)(series->count)) {
+/* Packs `count` residuals that lie `from_queue`, as the lines of their series from `first_line` on.
+ * Planes and symbols leave through each warp's own lines. */
+template <series_kind KIND>
+TEAM_STAGE void W(pack_lines)(uint32_t from_queue, uint32_t first_line, uint32_t count) {
+    lcz_slices *own = team_slices();
+    series_job *job = &own->job;
+    WORD *elements = (WORD *)slice_memory(from_queue);
+    const uint32_t tables = KIND == MAIN_PACKED ? 0 : job->series.tables;
+    const bool split = KIND == MAIN_SPLIT || tables;
+    const uint32_t last_plain = job->series.last_plain;
+    const bool measures = job->measures;
+    uint8_t *low = far_pointer(job->low),
+            *series_levels = own->team.levels + first_line * LINE_GROUPS;
+    piece_cursor done = job->done;
+    TEAM_ROUNDS (line, W(line_count)(count)) {
+        const uint32_t group = line * LINE_GROUPS;
+        const uint32_t groups = min_u32(minus_or_zero(group_count(count), group), LINE_GROUPS);
+        uint8_t *all_levels = series_levels + group;
         CELL cells[LINE_CELLS] = {};
-        uint32_t levels[LINE_GROUPS];
-        uint32_t symbols[LINE_GROUPS][PLANE_WORDS];
+        uint32_t levels[LINE_GROUPS] = {};
+        uint32_t symbols[LINE_GROUPS][PLANE_WORDS] = {};
         group_escapes escapes[LINE_GROUPS] = {};
-        uint32_t escape_bytes = 0;
-        const uint32_t counts = W(line_levels)(team->levels, line, groups, tables, levels);
-        if (line * LINE_GROUPS < groups)
-            W(load_line)(elements, line, cells);
-        if (SPLIT && bias) {
-            EACH (i, LINE_CELLS)
-                cells[i] = W(subtract_cells)(cells[i], W(cell_of)(bias));
-        }
-        EACH (i, SPLIT ? LINE_GROUPS : 0) {
-            const uint32_t group = line * LINE_GROUPS + i;
-            const uint32_t bits = level_low_bits(levels[i], tables);
-            W(high_bytes)(cells + i * GROUP_CELLS, bits, symbols[i]);
-            escapes[i].places = group < groups ? escaping_symbols(symbols[i], last_plain) : 0;
-            ROLLED for (uint32_t left = escapes[i].places; left; left &= left - 1) {
-                WORD high =
-                    W(high_part)(elements, group * LCZ_GROUP + lowest_bit(left), bias, bits);
-                const uint32_t size = (W(bit_length)(high) + 7) / 8;
-                escapes[i].set_size(lowest_bit(left), size, WIDTH);
-                escape_bytes += size;
+        uint32_t counts[2] = {0, 0}, escaping = 0;
+        if (groups) {
+            W(load_job_line)(elements, line, count, cells);
+            EACH (i, LINE_GROUPS) {
+                if (!split || measures) {
+                    const uint32_t scale = W(group_level)(cells + i * GROUP_CELLS, split);
+                    all_levels[i] = (uint8_t)scale;
+                    levels[i] = split ? adaptive_level(scale, BITS) : scale;
+                } else if (i < groups) {
+                    levels[i] = all_levels[i];
+                }
+                const uint32_t bits = level_low_bits(levels[i], tables);
+                count_pieces(bits, counts);
+                if (split) {
+                    W(high_bytes)(cells + i * GROUP_CELLS, bits, symbols[i]);
+                    escaping |= escapes[i].places =
+                        i < groups ? escaping_symbols(symbols[i], last_plain) : 0;
+                }
             }
         }
-        piece_cursor cursor = advance_pieces(&done, counts, PLANE_SHIFT, SPLIT, escape_bytes);
-        const warp_planes planes = find_warp_planes(elements, line, LINE_ELEMENTS * WIDTH,
-                                                    cursor.planes, 32 * (counts >> PLANE_SHIFT));
-        EACH (i, SPLIT ? LINE_GROUPS : 0)
-            W(put_escapes)
-        (elements, line * LINE_GROUPS + i, level_low_bits(levels[i], tables), bias,
-         escapes[i].places, team->dense, &cursor.escapes);
+        const uint32_t plane_bytes = 32 * counts[1];
+        lcz_lanes_sync();
+        if (escaping) {
+            W(store_line)(elements, line, cells);
+            keep_order();
+            EACH (i, LINE_GROUPS)
+                counts[1] += W(size_escapes)(elements, group + i, level_low_bits(levels[i], tables),
+                                             &escapes[i])
+                             << ESCAPES_SHIFT;
+        }
+        piece_cursor cursor = find_pieces(&done, line, counts);
+        const uint32_t warp_groups =
+            min_u32(minus_or_zero(group_count(count), group - lcz_lane() * LINE_GROUPS),
+                    LCZ_LANES * LINE_GROUPS);
+        if (!warp_groups)
+            continue;
+        if (escaping) {
+            EACH (i, LINE_GROUPS)
+                W(put_escapes)
+            (elements, group + i, level_low_bits(levels[i], tables), escapes[i].places,
+             far_pointer(own->team.dense), &cursor.escapes);
+        }
+        const warp_planes planes =
+            find_warp_planes(elements, line, LINE_ELEMENTS * WIDTH, cursor.planes, plane_bytes);
         lcz_lanes_sync();
         EACH (i, LINE_GROUPS)
             W(put_low_bits)
         (planes, low_target{low}, &cursor, cells + i * GROUP_CELLS,
          level_low_bits(levels[i], tables));
         send_planes(planes, low);
-        EACH (i, SPLIT ? LINE_GROUPS : 0) {
-            if (line * LINE_GROUPS + i < groups)
-                W(put_symbols)
-            (elements, line * LINE_GROUPS + i, last_plain, escapes[i], symbols[i]);
+        if (!split)
+            continue;
+        const uint32_t place = (first_line * LINE_GROUPS + group) * LCZ_GROUP;
+        const uint32_t first = place - lcz_lane() * LINE_ELEMENTS;
+        const warp_planes staged = {planes.lines, first, first + LCZ_GROUP * warp_groups};
+        EACH (i, LINE_GROUPS) {
+            if (i < groups)
+                stage_symbols(staged, place + i * LCZ_GROUP, level_table(levels[i], tables),
+                              escapes[i], symbols[i]);
         }
-        STRIDED_FOR (group, line * LINE_GROUPS,
-                     SPLIT && counts_symbols ? min_u32((line + 1) * LINE_GROUPS, groups) : 0, 1)
-            W(count_symbols)
-        (team->side.symbols.counts[level_table(team->levels[group], tables)], elements, group);
+        send_planes(staged, far_pointer(own->symbols));
     }
+    if (TEAM_RANK == 0 && count)
+        job->done = done;
     team_sync();
-    return done.escapes;
-}
-
-/* Writes the low bits. With tables it leaves the symbols in the elements' place, counted, and the
- * escapes in team->dense, and returns their size. */
-TEAM_FN uint32_t W(pack)(lcz_team *team, const lcz_series *series, WORD bias, uint8_t *low) {
-    return series->tables ? CALL_STEP(W(pack_lines) < true >, team, series, bias, low)
-                          : CALL_STEP(W(pack_lines) < false >, team, series, bias, low);
 }

@@ -18,30 +18,25 @@ TEAM_FN uint32_t piece_counts(uint32_t bits, uint32_t plane_shift) {
     return (bits >> 2 & 1) | (bits & 2) << 7 | (bits & 1) << 16 | bits / 8 << plane_shift;
 }
 
-/* One prefix sum over a round for all five cursors. `done` moves on to the round's end. */
-TEAM_FN piece_cursor advance_pieces(piece_cursor *done, uint32_t counts, uint32_t plane_shift,
-                                    bool split, uint32_t escape_bytes) {
+/* One prefix sum over a round for all cursors. `done` moves on to the round's end. */
+TEAM_FN piece_cursor advance_pieces(piece_cursor *done, uint32_t counts, uint32_t plane_shift) {
     const uint32_t single_mask = (1U << (plane_shift - 16)) - 1;
     const uint32_t inclusive = lcz_lanes_inclusive_sum(counts);
-    const uint32_t escapes = split ? lcz_lanes_inclusive_sum(escape_bytes) : 0;
     if (lcz_lane() == LCZ_LANES - 1) {
         leave_part(0, inclusive & (single_mask << 16 | 255));
         leave_part(1, (inclusive >> 8 & 255) | inclusive >> plane_shift << 16);
-        leave_part(2, escapes);
     }
     team_sync();
-    const uint32_t parts[3] = {fetch_part(0), fetch_part(1), fetch_part(2)};
+    const uint32_t parts[2] = {fetch_part(0), fetch_part(1)};
     team_sync();
     uint32_t totals[2] = {0, 0};
     const uint32_t first = advance_by_parts(&totals[0], parts[0]);
     const uint32_t second = advance_by_parts(&totals[1], parts[1]);
     const uint32_t below = inclusive - counts;
-    const piece_cursor own = {
-        done->planes + 32 * ((second >> 16) + (below >> plane_shift)),
-        done->nibbles + 16 * ((first & 0xFFFF) + (below & 255)),
-        done->pairs + 8 * ((second & 0xFFFF) + (below >> 8 & 255)),
-        done->singles + 4 * ((first >> 16) + (below >> 16 & single_mask)),
-        split ? advance_by_parts(&done->escapes, parts[2]) + escapes - escape_bytes : 0};
+    const piece_cursor own = {done->planes + 32 * ((second >> 16) + (below >> plane_shift)),
+                              done->nibbles + 16 * ((first & 0xFFFF) + (below & 255)),
+                              done->pairs + 8 * ((second & 0xFFFF) + (below >> 8 & 255)),
+                              done->singles + 4 * ((first >> 16) + (below >> 16 & single_mask)), 0};
     done->planes += 32 * (totals[1] >> 16);
     done->nibbles += 16 * (totals[0] & 0xFFFF);
     done->pairs += 8 * (totals[1] & 0xFFFF);
@@ -146,18 +141,11 @@ struct low_source {
 };
 
 TEAM_FN void fetch_planes(const warp_planes &planes, const low_source &source) {
-    constexpr uint32_t BATCH = 6, STEP = 16 * LCZ_LANES;
-    STRIDED_FOR (first, planes.first + 16 * lcz_lane(), planes.end, BATCH * STEP) {
-        uint4 vectors[BATCH] = {};
-        EACH (i, BATCH) {
-            if (first + i * STEP < planes.end)
-                vectors[i] = *(const uint4 *)source.at(first + i * STEP);
-        }
-        EACH (i, BATCH) {
-            if (first + i * STEP < planes.end)
-                *planes.at(first + i * STEP) = vectors[i];
-        }
-    }
+    lcz_lanes_sync();
+#pragma unroll 2
+    for (uint32_t at = planes.first + 16 * lcz_lane(); at < planes.end; at += 16 * LCZ_LANES)
+        lcz_start_vector((uint8_t *)planes.at(at), source.at(at));
+    lcz_wait_for_vectors();
     lcz_lanes_sync();
 }
 
@@ -199,13 +187,16 @@ TEAM_FN uint32_t escaping_symbols(const uint32_t *symbols, uint32_t last_plain) 
     const uint32_t tops = packed_tops(8);
     const uint32_t headroom = packed_repeat(~last_plain & 127, 8);
     const uint32_t either = last_plain < 128 ? tops : 0;
-    uint32_t escaping = 0;
+    uint32_t above[PLANE_WORDS], any = 0, escaping = 0;
     EACH (i, PLANE_WORDS) {
         /* Below 128 the low bits' carry or the top bit will do; from there up it takes both. */
         const uint32_t carry = (symbols[i] & ~tops) + headroom;
-        const uint32_t above = ((carry & symbols[i]) | (either & (carry | symbols[i]))) & tops;
-        escaping = __funnelshift_r(escaping, above * 0x00204081U >> 28, 4);
+        any |= above[i] = (carry & symbols[i]) | (either & (carry | symbols[i]));
     }
+    if (!(any & tops))
+        return 0;
+    EACH (i, PLANE_WORDS)
+        escaping = __funnelshift_l((above[PLANE_WORDS - 1 - i] & tops) * 0x00204081U, escaping, 4);
     return escaping;
 }
 

@@ -6,7 +6,10 @@
 #include "codec/cuda/stages/team.cuh"
 
 #include "codec/cuda/stages/pieces.cuh"
-#include "codec/cuda/stages/rans.cuh"
+#include "codec/cuda/stages/rans_decode.cuh"
+#include "codec/cuda/stages/rans_encode.cuh"
+#include "codec/cuda/stages/series_job.cuh"
+#include "codec/cuda/workspace.cuh"
 #include "codec/pipeline/bitmap.h"
 #include "codec/pipeline/view.h"
 
@@ -15,16 +18,20 @@
 #define LCZ_TEMPLATE "codec/cuda/stages/line_stages.cuh"
 #include "codec/pipeline/each_width.h"
 
+#define TEAM_FIELD_STAGES "codec/cuda/stages/field_stages.cuh"
 #include "codec/pipeline/pipeline.h"
 
 /* `options` is null for decoding. The caller places a barrier after it. */
-TEAM_FN void lcz_team_init(lcz_team *team, uint8_t *work, uint8_t *scratch, uint32_t chunk_size,
-                           const lcz_codec_options *options) {
+TEAM_FN void lcz_team_init(uint8_t *memory, uint32_t chunk_size, const lcz_codec_options *options) {
+    lcz_slices *own = team_slices();
     if (TEAM_RANK != 0)
         return;
-    team_place(team, work, scratch, chunk_size);
+    uint8_t *work = carve(&memory, team_capacity(chunk_size));
+    own->symbols = carve(&memory, team_capacity(chunk_size));
+    own->chunk = nullptr;
+    team_place(&own->team, work, memory, chunk_size);
     if (options)
-        team->effort = level_effort(options->level);
+        own->team.effort = level_effort(options->level);
 }
 
 #endif

@@ -28,16 +28,16 @@ TEAM_FN void W(sort_by_network)(lcz_team *team, WORD *keys, uint32_t count) {
     team_sync();
 }
 
-/* One stable pass. Each of up to 16 warps owns a slice of the keys and a row of counters. */
+/* One stable pass. Each of up to 8 warps owns a slice of the keys and a row of counters. */
 TEAM_FN void W(sort_digit)(lcz_team *team, const WORD *keys, WORD *sorted, uint32_t count,
                            uint32_t shift) {
     constexpr uint32_t BATCH = 4;
     uint32_t(*digits)[256] = team->side.digits;
-    const uint32_t warps = min_u32(TEAM_WARPS, 16);
+    const uint32_t warps = min_u32(TEAM_WARPS, 8);
     const uint32_t slice = round_up((count + warps - 1) / warps, LCZ_LANES);
     const uint32_t first = lcz_warp_index() * slice;
     const uint32_t end = lcz_warp_index() < warps ? min_u32(first + slice, count) : 0;
-    uint32_t *own = digits[lcz_warp_index() % 16];
+    uint32_t *own = digits[lcz_warp_index() % 8];
     TEAM_FOR (i, warps * 256)
         digits[i / 256][i % 256] = 0;
     team_sync();

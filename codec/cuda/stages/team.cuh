@@ -3,6 +3,7 @@
 #define LCZ_CODEC_CUDA_STAGES_TEAM_CUH
 
 #include "codec/cuda/block.cuh"
+#include "codec/cuda/stages/spaces.cuh"
 #include "codec/cuda/stages/steps.cuh"
 #include "codec/cuda/work.cuh"
 #include "codec/pipeline/packed_lanes.h"
@@ -11,39 +12,39 @@
 #include <math.h>
 #include <string.h>
 
-#ifdef __CUDACC__
-#define TEAM_FN static __device__ __forceinline__ __attribute__((unused))
-#else
-#define TEAM_FN static inline __attribute__((unused))
-#endif
 #define TEAM_STAGE static __device__ __noinline__ __attribute__((unused))
 #define TEAM_STEP TEAM_FN
 #define TEAM_RANK threadIdx.x
-/* A kernel that defines LCZ_TEAM_THREADS first gets its strides as constants. */
-#ifdef LCZ_TEAM_THREADS
-#define TEAM_SIZE ((uint32_t)(LCZ_TEAM_THREADS))
-#else
-#define TEAM_SIZE blockDim.x
-#endif
+#define TEAM_SIZE LCZ_BLOCK_THREADS
 #define TEAM_WARPS (TEAM_SIZE / LCZ_LANES)
 #define PART_RANK lcz_lane()
 #define ROLLED _Pragma("unroll 1")
 #define STRIDED_FOR(i, first, count, step)                                                         \
     ROLLED for (uint32_t i = (first), i##_end = (count); (i) < i##_end; (i) += (step))
 #define TEAM_FOR(i, count) STRIDED_FOR (i, TEAM_RANK, count, TEAM_SIZE)
-#define TEAM_ROUNDS(i, count) STRIDED_FOR (i, TEAM_RANK, (count) + TEAM_RANK, TEAM_SIZE)
-#define TEAM_PARTS(i, count) STRIDED_FOR (i, lcz_warp_index(), count, TEAM_WARPS)
+#define TEAM_FOR_BYTES(i, count)                                                                   \
+    TEAM_FOR (i##_word, ((count) + 3) / 4)                                                         \
+        EACH (i##_byte, 4)                                                                         \
+            if (const uint32_t i = 4 * i##_word + i##_byte; (i) < (count))
+/* The compiler can tell that all lanes make the same rounds here. Only then does it use a warp's
+ * uniform registers, and spare each collective its test for divergence. */
+#define UNIFORM_FOR(i, rank, count, step)                                                          \
+    ROLLED for (uint32_t i##_base = 0, i##_end = (count), i = (rank); i##_base < i##_end;          \
+                i##_base += (step), (i) += (step))
+#define TEAM_ROUNDS(i, count) UNIFORM_FOR(i, TEAM_RANK, count, TEAM_SIZE)
+#define TEAM_PARTS(i, count) STRIDED_FOR (i, team_part(), count, TEAM_WARPS)
 #define PART_FOR(i, count) STRIDED_FOR (i, PART_RANK, count, LCZ_LANES)
-#define PART_ROUNDS(i, count) STRIDED_FOR (i, PART_RANK, (count) + PART_RANK, LCZ_LANES)
+#define PART_ROUNDS(i, count) UNIFORM_FOR(i, PART_RANK, count, LCZ_LANES)
 /* TEAM_ROUNDS from the last round to the first. `count` is not zero. */
 #define TEAM_ROUNDS_BACK(i, count)                                                                 \
-    ROLLED for (uint32_t i = ((count)-1) / TEAM_SIZE * TEAM_SIZE + TEAM_RANK; (int32_t)(i) >= 0;   \
-                (i) -= TEAM_SIZE)
+    ROLLED for (uint32_t i##_base = ((count)-1) / TEAM_SIZE * TEAM_SIZE, i = i##_base + TEAM_RANK; \
+                (int32_t)i##_base >= 0; i##_base -= TEAM_SIZE, (i) -= TEAM_SIZE)
 /* The runs of a group. Unrolling them all would crowd the instruction cache. */
 #define EACH_RUN(i) _Pragma("unroll 2") for (uint32_t i = 0; (i) < LCZ_GROUP / RUN; (i)++)
 #define PART_SHARE(count) (((count) + LCZ_LANES - 1) / LCZ_LANES)
 #define PART_SLOT(i) ((i) / LCZ_LANES)
 #define AT(elements, index) (*element_at(elements, index))
+#define RUN_BATCH (WIDTH == 8 ? 8U : 16U)
 #define RUN ((uint32_t)(LCZ_VECTOR_BYTES / WIDTH))
 
 enum {
@@ -56,6 +57,19 @@ template <typename T> TEAM_FN T *element_at(T *elements, uint32_t index) {
     return (T *)((const uint8_t *)elements + lcz_swizzle(index * (uint32_t)sizeof(T)));
 }
 
+/* A value that all lanes have, in a way that shows the compiler so. */
+TEAM_FN uint32_t team_agreed(uint32_t value) {
+#ifdef __CUDA_ARCH__
+    return lcz_lanes_shuffle(value, 0);
+#else
+    return value;
+#endif
+}
+
+TEAM_FN uint32_t team_part() {
+    return team_agreed(lcz_warp_index());
+}
+
 TEAM_FN void team_sync() {
     __syncthreads();
 }
@@ -63,48 +77,6 @@ TEAM_FN void team_sync() {
 /* Keeps one thread's accesses of different types to the same bytes in order. */
 TEAM_FN void keep_order() {
     asm volatile("" ::: "memory");
-}
-
-TEAM_FN void team_is_near(const void *state) {
-#ifdef __CUDA_ARCH__
-    __builtin_assume(__isShared(state));
-#endif
-    (void)state;
-}
-
-/* An address in shared memory. Arithmetic on it takes half the instructions of a pointer's. */
-#ifdef __CUDA_ARCH__
-typedef uint32_t near_address;
-#else
-typedef uintptr_t near_address;
-#endif
-
-TEAM_FN near_address address_of(const void *near) {
-#ifdef __CUDA_ARCH__
-    return (near_address)__cvta_generic_to_shared(near);
-#else
-    return (near_address)near;
-#endif
-}
-
-template <typename T> TEAM_FN T *near_pointer(near_address address) {
-#ifdef __CUDA_ARCH__
-    return (T *)__cvta_shared_to_generic(address);
-#else
-    return (T *)address; // NOLINT(performance-no-int-to-ptr)
-#endif
-}
-
-/* Compiles `work(buffer)` a second time for a buffer in shared memory. That pays in loops which
- * touch single elements: an access through a generic pointer costs four more instructions. */
-template <typename T, typename Work> TEAM_FN void in_own_space(T *buffer, Work work) {
-#ifdef __CUDA_ARCH__
-    if (__isShared(buffer)) {
-        work(near_pointer<T>(address_of(buffer)));
-        return;
-    }
-#endif
-    work(buffer);
 }
 
 /* Where warps leave their parts of a collective. */
@@ -145,7 +117,7 @@ TEAM_FN void team_reduce(uint32_t *values, uint32_t count, Reduce reduce) {
 }
 
 TEAM_FN bool team_any(bool vote) {
-    return __syncthreads_or(vote) != 0;
+    return team_agreed((uint32_t)__syncthreads_or(vote)) != 0;
 }
 
 TEAM_FN void team_sums(uint32_t *values, uint32_t count) {
@@ -229,14 +201,22 @@ TEAM_FN uint32_t team_set_bits(uint32_t *word, uint32_t bits) {
 }
 
 TEAM_FN void team_copy(uint8_t *to, const uint8_t *from, uint32_t size) {
-    TEAM_FOR (i, size)
-        to[i] = from[i];
+    constexpr uint32_t BATCH = 4;
+    STRIDED_FOR (first, TEAM_RANK, size, BATCH * TEAM_SIZE) {
+        uint8_t bytes[BATCH];
+        EACH (i, BATCH)
+            bytes[i] = from[min_u32(first + i * TEAM_SIZE, size - 1)];
+        EACH (i, BATCH) {
+            if (first + i * TEAM_SIZE < size)
+                to[first + i * TEAM_SIZE] = bytes[i];
+        }
+    }
 }
 
 /* Whole aligned vectors. */
 TEAM_FN void part_copy(uint8_t *to, const uint8_t *from, uint32_t size) {
-    lcz_each_vector({lcz_lane(), LCZ_LANES}, from, size,
-                    [=](uint32_t at, uint4 vector) { *(uint4 *)(to + at) = vector; });
+    lcz_each_vector<8>({lcz_lane(), LCZ_LANES}, far_pointer(from), size,
+                       [=](uint32_t at, uint4 vector) { *(uint4 *)(to + at) = vector; });
 }
 
 TEAM_FN void copy_header(void *to, const void *from, uint32_t size) {

@@ -1,5 +1,23 @@
 /* Template: low bits and symbols back to elements, a line to a thread. */
 
+#ifndef LCZ_CODEC_CUDA_STAGES_UNPACK_CUH
+#define LCZ_CODEC_CUDA_STAGES_UNPACK_CUH
+/* One thread asks the L2 cache for as much of each kind as the last slice took. */
+TEAM_FN void prefetch_next_pieces(const piece_cursor &before, const piece_cursor &next) {
+    const lcz_slices *own = team_slices();
+    const lcz_series &series = own->job.series;
+    auto ask = [&](uint32_t from, uint32_t to) {
+        const uint32_t start = to & ~(LCZ_VECTOR_BYTES - 1);
+        lcz_prefetch_vectors(own->job.low + start,
+                             min_u32(to - from + 256, minus_or_zero(series.seed_at, start)));
+    };
+    ask(before.planes, next.planes);
+    ask(before.nibbles, next.nibbles);
+    ask(before.pairs, next.pairs);
+    ask(before.singles, next.singles);
+}
+#endif
+
 /* Starts each element with its symbol above the bits of its pieces. */
 TEAM_FN void W(start_elements)(const uint32_t *pieces, const uint32_t *symbols, bool split,
                                uint32_t shift, CELL *cells) {
@@ -7,11 +25,13 @@ TEAM_FN void W(start_elements)(const uint32_t *pieces, const uint32_t *symbols, 
 #if WIDTH == 1
         cells[i] =
             pieces[i] | (split ? (symbols[i] & packed_repeat(255U >> shift, 8)) << shift : 0);
+#elif WIDTH == 2
+        const uint32_t selector = 0x4140 + i % 2 * 0x202;
+        cells[i] = __byte_perm(pieces[i / 2], 0, selector) +
+                   (split ? __byte_perm(symbols[i / 2], 0, selector) * (1U << shift) : 0);
 #else
-        const uint32_t word = i * PER_CELL / 4;
-        const uint32_t selector = WIDTH == 2 ? 0x4140 + i % 2 * 0x202 : 0x4440 + i % 4;
-        cells[i] = __byte_perm(pieces[word], 0, selector) +
-                   (split ? __byte_perm(symbols[word], 0, selector) * (1U << shift) : 0);
+        const uint32_t own = __byte_perm(pieces[i / 4], 0, 0x4440 + i % 4);
+        cells[i] = split ? __dp4a(symbols[i / 4], 1U << shift << i % 4 * 8, own) : own;
 #endif
     }
 }
@@ -52,49 +72,90 @@ TEAM_FN void W(get_escapes)(WORD *elements, uint32_t group, uint32_t bits,
                             uint32_t end) {
     ROLLED for (uint32_t left = escapes.places; left; left &= left - 1) {
         const uint32_t size = escapes.size(lowest_bit(left));
-        uint64_t high = 0;
-        EACH (i, WIDTH)
-            high |= i < size && *at + size <= end ? (uint64_t)bytes[*at + i] << 8 * i : 0;
+        /* The starts of the tiles follow the escapes, so there are 12 more bytes to read. */
+        const uint8_t *own = bytes + min_u32(*at, end);
+        const WORD high =
+            WIDTH == 1 ? *own
+                       : (WORD)((WORD)load_window(own) & (WORD) ~(WORD)0 >> (BITS - 8 * size));
         WORD *element = &AT(elements, group * LCZ_GROUP + lowest_bit(left));
-        *element = (WORD)((*element & (((uint64_t)1 << bits) - 1)) | high << bits);
+        *element = (WORD)((*element & (((WORD)1 << bits) - 1)) | high << bits);
         *at += size;
     }
 }
 
-TEAM_FN void W(undo_form)(const lcz_residual_form &form, CELL *cells, CELL *sum) {
-    if (form.zigzag) {
+TEAM_FN void W(undo_form)(bool zigzag, WORD bias, CELL *cells) {
+    if (zigzag) {
         EACH (i, LINE_CELLS)
             cells[i] = W(unzigzag_cell)(cells[i]);
     }
-    if ((WORD)form.bias) {
+    if (bias) {
         EACH (i, LINE_CELLS)
-            cells[i] = W(add_cells)(cells[i], W(cell_of)((WORD)form.bias));
+            cells[i] = W(add_cells)(cells[i], W(cell_of)(bias));
     }
-    if (form.difference)
-        W(scan_lines)(cells, sum);
 }
 
-template <bool SPLIT>
-TEAM_STEP bool W(unpack_lines)(lcz_team *team, const lcz_series *series,
-                               const lcz_residual_form *given, const uint8_t *low,
-                               const uint8_t *escape_block) {
-    team_is_near(team);
-    const lcz_residual_form form = *given;
-    const low_source source = {low, team->upper, SPLIT ? series->seed_at : UINT32_MAX};
-    WORD *elements = (WORD *)series->elements;
-    const uint32_t groups = group_count(series->count);
-    const uint32_t tables = SPLIT ? series->tables : 0;
-    const uint32_t last_plain = series->last_plain;
-    piece_cursor done = {0, series->low.nibbles, series->low.pairs, series->low.singles, 0};
-    const uint32_t escapes_end = series->escape_bytes;
-    CELL sum = 0;
-    TEAM_ROUNDS (line, W(line_count)(series->count)) {
+/* Brings each group's symbols to the first 32 bytes of its elements. */
+TEAM_FN void W(fetch_symbols)(const uint8_t *symbols, uint32_t groups) {
+    const uint32_t own = TEAM_RANK / 2 * LCZ_GROUP * WIDTH + TEAM_RANK % 2 * LCZ_VECTOR_BYTES;
+    uint8_t *to = slice_memory() + lcz_swizzle(own);
+#pragma unroll 4
+    for (uint32_t half = 0; half + TEAM_RANK < 2 * groups; half += TEAM_SIZE)
+        lcz_start_vector(to + half * LCZ_VECTOR_BYTES * WIDTH,
+                         symbols + (half + TEAM_RANK) * LCZ_VECTOR_BYTES);
+    lcz_work_wait();
+}
+
+/* Scans a round's lines for the job's lag of 1 with this number. */
+TEAM_FN void W(undo_lag_one)(CELL *cells, uint32_t one) {
+    /* A sum of 64 bits goes in three pieces that leave room for their carries. */
+    constexpr uint32_t PIECES = WIDTH == 8 ? 3 : 1;
+    uint64_t *done = &team_slices()->job.sums[one];
+    const CELL own = W(line_sum)(cells);
+    CELL sum = (CELL)*done, total = sum;
+    uint32_t lower[PIECES], totals[PIECES];
+    EACH (i, PIECES)
+        lower[i] = (uint32_t)(own >> 16 * i) & (i + 1 < PIECES ? 0xFFFF : UINT32_MAX);
+    sum_lower<PIECES>(2 + one, lower, totals);
+    EACH (i, PIECES) {
+        sum += (CELL)lower[i] << 16 * i;
+        total += (CELL)totals[i] << 16 * i;
+    }
+    if (TEAM_RANK == 0)
+        *done = total;
+    W(scan_line)(cells, sum);
+}
+
+/* Fills the slice's first `lines` with those of the series from `first_line` on. */
+template <series_kind KIND> TEAM_STAGE void W(unpack_lines)(uint32_t first_line, uint32_t lines) {
+    lcz_slices *own = team_slices();
+    series_job *job = &own->job;
+    WORD *elements = (WORD *)slice_memory();
+    const uint32_t first = first_line * LINE_GROUPS;
+    const uint32_t groups =
+        min_u32(minus_or_zero(group_count(job->series.count), first), lines * LINE_GROUPS);
+    const uint32_t tables = KIND == MAIN_PACKED ? 0 : job->series.tables;
+    const bool split = KIND == MAIN_SPLIT || tables;
+    piece_cursor done = job->done;
+    if (split && TEAM_RANK == LCZ_LANES)
+        lcz_prefetch_vectors(own->symbols + (first + groups) * LCZ_GROUP,
+                             min_u32(minus_or_zero(job->series.count, (first + groups) * LCZ_GROUP),
+                                     SLICE_BYTES / WIDTH));
+    if (split)
+        W(fetch_symbols)(own->symbols + first * LCZ_GROUP, groups);
+    const uint32_t last_plain = job->series.last_plain, ones = job->ones;
+    const uint8_t *all_levels = own->team.levels + first;
+    const low_source source = {far_pointer(job->low), far_pointer(own->team.upper),
+                               split ? job->series.seed_at : UINT32_MAX};
+    TEAM_ROUNDS (line, lines) {
         uint32_t levels[LINE_GROUPS];
         uint32_t symbols[LINE_GROUPS][PLANE_WORDS] = {};
         group_escapes escapes[LINE_GROUPS] = {};
         uint32_t escape_bytes = 0;
-        const uint32_t counts = W(line_levels)(team->levels, line, groups, tables, levels);
-        EACH (i, SPLIT ? LINE_GROUPS : 0) {
+        uint32_t counts[2] = {0, 0};
+        W(line_levels)(all_levels, line, groups, levels);
+        EACH (i, LINE_GROUPS) {
+            if (!split)
+                break;
             const uint32_t group = line * LINE_GROUPS + i;
             if (group < groups)
                 W(load_symbols)(elements, group, symbols[i]);
@@ -105,40 +166,43 @@ TEAM_STEP bool W(unpack_lines)(lcz_team *team, const lcz_series *series,
                 escape_bytes += size;
             }
         }
-        piece_cursor cursor = advance_pieces(&done, counts, PLANE_SHIFT, SPLIT, escape_bytes);
+        EACH (i, LINE_GROUPS)
+            count_pieces(level_low_bits(levels[i], tables), counts);
+        const uint32_t plane_bytes = 32 * counts[1];
+        counts[1] += escape_bytes << ESCAPES_SHIFT;
+        piece_cursor cursor = find_pieces(&done, line, counts);
+        const bool zigzag = job->form.zigzag;
+        const WORD bias = (WORD)job->form.bias;
         loaded_pieces pieces[LINE_GROUPS];
         CELL cells[LINE_CELLS];
         EACH (i, LINE_GROUPS)
             pieces[i] = get_pieces(source, &cursor, level_low_bits(levels[i], tables));
-        const warp_planes planes = find_warp_planes(elements, line, LINE_ELEMENTS * WIDTH,
-                                                    cursor.planes, 32 * (counts >> PLANE_SHIFT));
+        const warp_planes planes =
+            find_warp_planes(elements, line, LINE_ELEMENTS * WIDTH, cursor.planes, plane_bytes);
         fetch_planes(planes, source);
         EACH (i, LINE_GROUPS)
             W(get_low_bits)
-        (planes, &cursor, pieces[i], level_low_bits(levels[i], tables), SPLIT, symbols[i],
+        (planes, &cursor, pieces[i], level_low_bits(levels[i], tables), split, symbols[i],
          cells + i * GROUP_CELLS);
         lcz_lanes_sync();
-        if (SPLIT && escape_bytes) {
+        if (split && escape_bytes) {
             W(store_line)(elements, line, cells);
             keep_order();
             EACH (i, LINE_GROUPS)
                 W(get_escapes)
             (elements, line * LINE_GROUPS + i, level_low_bits(levels[i], tables), escapes[i],
-             escape_block, &cursor.escapes, escapes_end);
+             far_pointer(job->escapes), &cursor.escapes, job->series.escape_bytes);
             keep_order();
             W(load_line)(elements, line, cells);
         }
-        W(undo_form)(form, cells, &sum);
-        if (line * LINE_GROUPS < groups)
+        W(undo_form)(zigzag, bias, cells);
+        ROLLED for (uint32_t one = 0; one < ones; one++) W(undo_lag_one)(cells, one);
+        if (line < lines)
             W(store_line)(elements, line, cells);
     }
+    if (TEAM_RANK == 0 && lines) {
+        prefetch_next_pieces(job->done, done);
+        job->done = done;
+    }
     team_sync();
-    return done.escapes == escapes_end;
-}
-
-/* The reverse of measure and pack. Returns whether the escapes were used up exactly. */
-TEAM_FN bool W(unpack)(lcz_team *team, const lcz_series *series, const lcz_residual_form *form,
-                       const uint8_t *low, const uint8_t *escapes) {
-    return series->tables ? CALL_STEP(W(unpack_lines) < true >, team, series, form, low, escapes)
-                          : CALL_STEP(W(unpack_lines) < false >, team, series, form, low, escapes);
 }

@@ -46,6 +46,14 @@ TEAM_FN uint4 W(swap_vector)(uint4 vector) {
     return W(cells_vector)(cells);
 }
 
+TEAM_FN uint4 W(rotate_vector)(uint4 vector, uint32_t bits) {
+    CELL cells[VECTOR_CELLS];
+    W(vector_cells)(vector, cells);
+    EACH (i, VECTOR_CELLS)
+        cells[i] = W(rotate_cell)(cells[i], bits);
+    return W(cells_vector)(cells);
+}
+
 #if WIDTH >= 2
 TEAM_FN WORD W(swap_if_equal)(WORD *at, WORD expected, WORD x) {
 #if WIDTH == 8
@@ -53,19 +61,6 @@ TEAM_FN WORD W(swap_if_equal)(WORD *at, WORD expected, WORD x) {
 #else
     return atomicCAS(at, expected, x);
 #endif
-}
-#else
-TEAM_FN WORD W(swap_if_equal)(WORD *at, WORD expected, WORD x) {
-    const uint32_t shift = 8 * (uint32_t)((uintptr_t)at % 4);
-    uint32_t *word = (uint32_t *)(at - shift / 8);
-    for (uint32_t held = atomicOr(word, 0U);;) {
-        if ((WORD)(held >> shift) != expected)
-            return (WORD)(held >> shift);
-        uint32_t found = atomicCAS(word, held, held ^ (uint32_t)(expected ^ x) << shift);
-        if (found == held)
-            return expected;
-        held = found;
-    }
 }
 #endif
 

@@ -14,13 +14,13 @@ TEAM_FN void W(give_out)(uint64_t *to, const uint8_t *buffer, uint32_t count) {
 
 TEAM_FN void W(perform_packing)(lcz_team *team, stage_call *call, payload_out *out) {
     const uint32_t groups = group_count(call->with.count);
-    const lcz_residual_form form = {call->with.value, call->with.difference, call->with.zigzag};
+    lcz_residual_form form = make_form(call->with.value, call->with.difference, call->with.zigzag);
     lcz_series series = make_series(team->work, call->with.count, 0);
     if (call->stage == STAGE_PACK) {
-        W(measure)(team, &series, &form, false);
+        W(measure)(team, &series, &form, false, false);
         team_sync();
     }
-    TEAM_FOR (group, groups) {
+    TEAM_FOR_BYTES(group, groups) {
         if (call->stage == STAGE_PACK)
             call->levels[group] = team->levels[group];
         else
@@ -29,7 +29,7 @@ TEAM_FN void W(perform_packing)(lcz_team *team, stage_call *call, payload_out *o
     series.low = lay_out_low_bits(team->levels, groups, 0);
     series.seed_at = out->at = series.low.end;
     if (call->stage == STAGE_PACK)
-        (void)W(pack)(team, &series, 0, call->payload);
+        (void)W(pack)(team, &series, &form, call->payload, false);
     else
         (void)W(unpack)(team, &series, &form, call->payload, call->payload);
 }
