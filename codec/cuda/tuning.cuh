@@ -39,7 +39,7 @@
 #define LCZ_PAYLOAD_BUFFERS 4
 #endif
 
-/* 1: ask the L2 cache for a block's next chunk while it works on this one. */
+/* 1: ask the L2 cache for a block's next chunk or slice while it works on this one. */
 #ifndef LCZ_PREFETCH
 #define LCZ_PREFETCH 1
 #endif

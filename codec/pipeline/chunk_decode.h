@@ -53,7 +53,8 @@ TEAM_FN uint32_t plain_payload_width(const uint8_t *payload, uint32_t stored_siz
                : 0;
 }
 
-/* Where the chunk is one plain field it is left in team->work, and `*in_work` says so. */
+/* Where the chunk is one plain field it is left in team->work, unless the engine's stages deliver
+ * it themselves, and `*in_work` says so. */
 TEAM_FN lcz_verdict decode_chunk(lcz_team *team, const uint8_t *payload, uint32_t stored_size,
                                  uint8_t *dst, uint32_t size, bool *in_work) {
     payload_in in = {payload, 0, stored_size};

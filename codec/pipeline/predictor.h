@@ -8,7 +8,9 @@ enum { LAG_STRIDE = 1, LAG_ROW, LAG_OTHER_ROW, LAG_PLANE, LAG_ONE };
 /* Returns how many lags a candidate has, or more than LCZ_MAX_LAGS where it does not apply. */
 TEAM_FN uint32_t candidate_lags(uint32_t candidate, const lcz_series_plan *plan, uint32_t count,
                                 bool masked, uint32_t *lags) {
-    /* Each hex digit is a LAG_, the first lag on the right. Cheap and common ones come first. */
+    /* Each hex digit is a LAG_, the first lag on the right. Cheap and common ones come first.
+     * Levels without trials must stop before those with four lags, whose history may not fit a
+     * GPU's buffers. */
     static const uint16_t recipes[TEAM_MAX_PREDICTORS] = {
         0x0,   0x1,   0x15, 0x11,  0x21,   0x31, 0x2,  0x215, 0x5,  0x111,
         0x211, 0x221, 0x41, 0x421, 0x2211, 0x4,  0x22, 0x3,   0x25, 0x1111};

@@ -54,12 +54,13 @@ typedef struct lcz_team {
     lcz_effort effort;
     uint32_t capacity;
 
-    /* Buffers of `capacity` bytes, reached through AT(). */
+    /* Buffers of `capacity` bytes, reached through AT(). During a main series a GPU keeps the lags'
+     * history in `values` and `list` to encode, and in `large` to decode. */
     uint8_t *work;   /* the field's elements */
     uint8_t *values; /* the dictionary */
     uint8_t *list;   /* those of `dense` that are marked. It lies right behind `values` */
     uint8_t *dense;  /* a value for each element: patches, distances */
-    uint8_t *large;  /* twice the size: hash tables, rANS words */
+    uint8_t *large;  /* twice the size: hash tables, rANS words, a GPU's low bits */
     uint32_t *mask;
     uint32_t *marks; /* a second bitmap */
     uint8_t *upper;  /* the bitmaps of a bitmap */

@@ -121,7 +121,7 @@ TEAM_FN bool W(decode_sliced_main)(lcz_team *team, payload_in *in, const lcz_fie
     (void)payload_read(in, &header, sizeof header);
     lcz_series series = make_series(team->work, count - masked, masked < count ? header.tables : 0);
     lcz_coded_tiles tiles = {};
-    const uint8_t *low = nullptr, *escapes = nullptr;
+    const uint8_t *low = in->base, *escapes = low;
     if ((series.count &&
          !(escapes = W(read_residuals)(team, in, &series, &header, &low, &tiles))) ||
         in->at != end)

@@ -21,6 +21,8 @@
 #define TEAM_FIELD_STAGES "codec/cuda/stages/field_stages.cuh"
 #include "codec/pipeline/pipeline.h"
 
+static_assert(!is_copied<const lcz_plan *>, "steps take a plan to be in shared memory");
+
 /* `options` is null for decoding. The caller places a barrier after it. */
 TEAM_FN void lcz_team_init(uint8_t *memory, uint32_t chunk_size, const lcz_codec_options *options) {
     lcz_slices *own = team_slices();

@@ -4,6 +4,8 @@
 
 #include "codec/cuda/stages/slices.cuh"
 
+#include <stdlib.h>
+
 /* Prefix sums of `COUNT` words over the team. They take one barrier, so another must pass before
  * the same `slot` is used again. Replaces each amount by the sum of the lower threads'. */
 template <uint32_t COUNT>

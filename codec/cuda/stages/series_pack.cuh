@@ -94,6 +94,10 @@ template <series_kind KIND> TEAM_STEP void W(pack_slices)() {
 TEAM_FN void W(run_packer)(const lcz_series &series, const lcz_residual_form &form, uint8_t *low,
                            bool measures, bool sliced) {
     series_job *job = &team_slices()->job;
+#ifdef LCZ_SIMT
+    if (sliced && !history_fits(&team_slices()->team, &form.prediction, WIDTH))
+        abort();
+#endif
     team_sync();
     if (TEAM_RANK == 0) {
         start_series_job(series, form);
