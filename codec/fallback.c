@@ -23,10 +23,10 @@ typedef struct {
 /* Chunks have no common history, which costs text up to 4% against one long zstd frame and numbers
  * about 1%. So the default level matches zstd -3 by giving text a stronger level. */
 static const policy policies[] = {
-    [1] = {1, 0, 0, 0, 10, CHECK_NONE},      [2] = {1, 0, 0, 0, 10, CHECK_NONE},
-    [3] = {2, 0, 0, 0, 10, CHECK_NONE},      [4] = {3, 3, 100, 100, 4, CHECK_NONE},
+    [1] = {1, 0, 0, 0, 10, CHECK_NONE},       [2] = {1, 0, 0, 0, 10, CHECK_NONE},
+    [3] = {2, 0, 0, 0, 10, CHECK_NONE},       [4] = {3, 3, 100, 100, 4, CHECK_NONE},
     [5] = {5, 3, 88, 100, 2, CHECK_UNLIKELY}, [6] = {7, 6, 85, 96, 2, CHECK_ALL},
-    [7] = {9, 9, 0, 90, 1, CHECK_ALL},       [8] = {16, 16, 0, 84, 0, CHECK_ALL},
+    [7] = {9, 9, 0, 90, 1, CHECK_ALL},        [8] = {16, 16, 0, 84, 0, CHECK_ALL},
     [9] = {19, 19, 0, 78, 0, CHECK_ALL},
 };
 

@@ -98,15 +98,22 @@ static bool is_pinned(const transfer &copy) {
 }
 
 /* The driver stages pageable memory on the calling thread, and other slots need not wait for that.
- * The start is marked on the slot's stream, since each event between copies stops the link. */
+ * Each event between copies stops the link, so encoding, which is bound by its uploads, marks their
+ * start on the slot's stream. In decoding a mark there would wait behind other slots' downloads. */
 static cudaError_t upload(lcz_gpu_slot *slot, transfers copies) {
     lcz_gpu *gpu = slot->gpu;
     cudaEvent_t end = slot->events[UPLOAD_END];
-    LCZ_CUDA_TRY(mark(slot, UPLOAD_START));
-    if (!std::all_of(copies.begin(), copies.end(), is_pinned))
+    const bool pinned = std::all_of(copies.begin(), copies.end(), is_pinned);
+    const bool marks_between = pinned && slot->running.decoded != nullptr;
+    if (!marks_between)
+        LCZ_CUDA_TRY(mark(slot, UPLOAD_START));
+    if (!pinned)
         return upload_on(slot->stream, end, copies);
     pthread_mutex_lock(&gpu->uploads_lock);
-    cudaError_t error = upload_on(gpu->uploads, end, copies);
+    cudaError_t error =
+        marks_between ? cudaEventRecord(slot->events[UPLOAD_START], gpu->uploads) : cudaSuccess;
+    if (error == cudaSuccess)
+        error = upload_on(gpu->uploads, end, copies);
     pthread_mutex_unlock(&gpu->uploads_lock);
     return error != cudaSuccess ? error : cudaStreamWaitEvent(slot->stream, end, 0);
 }

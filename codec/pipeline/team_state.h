@@ -42,12 +42,12 @@ typedef struct {
 typedef struct lcz_team {
     /* A stage's hot memory: a hash set, a dictionary, the rANS entries, on a GPU a slice. */
     uint8_t spare[TEAM_SPARE_BYTES] TEAM_ALIGNED;
+    uint8_t near_levels[TEAM_NEAR_GROUPS + 64] TEAM_ALIGNED;
     union {
         lcz_symbol_tables symbols;
         uint32_t digits[8][256];
         lcz_predictor_search search;
     } side TEAM_ALIGNED;
-    uint8_t near_levels[TEAM_NEAR_GROUPS + 64] TEAM_ALIGNED;
     uint32_t run_starts[257]; /* of the first values in a histogram by sorting */
     uint32_t counter;
     uint64_t centre;

@@ -138,12 +138,12 @@ TEAM_FN bool W(decode_sliced_main)(lcz_team *team, payload_in *in, const lcz_fie
         own->front = {*field, {}, constants->fill, 0, grids, 0};
         W(front_map)() = W(make_map)(field->map, field->shift, constants);
     }
-    if ((series.tables && !CALL_ALONE(decode_main_tiles)) || !CALL_ALONE(W(restore_slices)))
-        return false;
+    const bool good =
+        (!series.tables || CALL_ALONE(decode_main_tiles)) && CALL_ALONE(W(restore_slices));
 #if WIDTH >= 4
-    if (own->front.header.mask == LCZ_MASK_MATCH)
+    if (good && own->front.header.mask == LCZ_MASK_MATCH)
         return W(copy_matches)(team, (WORD *)team->work, own->job.form.prediction.count, team->mask,
                                (const uint32_t *)team->dense);
 #endif
-    return true;
+    return good;
 }

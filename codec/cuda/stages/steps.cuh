@@ -10,17 +10,17 @@
 #include <type_traits>
 #include <utility>
 
-#define CALL_STEP(step, ...) step_call<decltype(&step), step, false>::call(__VA_ARGS__)
+#define CALL_STEP(step, ...) step_call<decltype(&(step)), (step), false>::call(__VA_ARGS__)
 /* Where the constant `own` is true, this calls a second copy of the step, which must have a
  * barrier. The compiler gives a function only the registers that its neediest chain of callers
  * leaves, and where these are few it orders the instructions to spare them, so that each waits for
  * the one before. */
 #define CALL_OWN_STEP(own, step, ...)                                                              \
-    ((own) ? step_call<decltype(&step), step, true>::call(__VA_ARGS__)                             \
+    ((own) ? step_call<decltype(&(step)), (step), true>::call(__VA_ARGS__)                         \
            : CALL_STEP(step, __VA_ARGS__))
 
 /* For a step without arguments that has only such a copy. */
-#define CALL_ALONE(step) step_call<decltype(&step), step, true>::call()
+#define CALL_ALONE(step) step_call<decltype(&(step)), (step), true>::call()
 
 template <typename Argument, typename T = std::remove_cv_t<std::remove_pointer_t<Argument>>>
 constexpr bool is_copied = std::is_pointer_v<Argument> &&std::is_class_v<T> && sizeof(T) <= 96;

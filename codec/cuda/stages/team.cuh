@@ -22,6 +22,7 @@
 #define STRIDED_FOR(i, first, count, step)                                                         \
     ROLLED for (uint32_t i = (first), i##_end = (count); (i) < i##_end; (i) += (step))
 #define TEAM_FOR(i, count) STRIDED_FOR (i, TEAM_RANK, count, TEAM_SIZE)
+/* NOLINTBEGIN(bugprone-macro-parentheses): `i` is declared here. */
 #define TEAM_FOR_BYTES(i, count)                                                                   \
     TEAM_FOR (i##_word, ((count) + 3) / 4)                                                         \
         EACH (i##_byte, 4)                                                                         \
@@ -39,6 +40,7 @@
 #define TEAM_ROUNDS_BACK(i, count)                                                                 \
     ROLLED for (uint32_t i##_base = ((count)-1) / TEAM_SIZE * TEAM_SIZE, i = i##_base + TEAM_RANK; \
                 (int32_t)i##_base >= 0; i##_base -= TEAM_SIZE, (i) -= TEAM_SIZE)
+/* NOLINTEND(bugprone-macro-parentheses) */
 /* The runs of a group. Unrolling them all would crowd the instruction cache. */
 #define EACH_RUN(i) _Pragma("unroll 2") for (uint32_t i = 0; (i) < LCZ_GROUP / RUN; (i)++)
 #define PART_SHARE(count) (((count) + LCZ_LANES - 1) / LCZ_LANES)
