@@ -46,8 +46,11 @@ TEAM_FN W(samples) W(take_samples)(lcz_field_state *state, lcz_view view, uint32
         EACH (j, SPOT_RUN)
             offsets[j] = min_u32(start + j / 2 * 2 + j % 2 * stride, view.count - 1) * view.step;
         W(gather)(view.first, view.big_endian, offsets, SPOT_RUN, taken);
-        EACH (j, SPOT_RUN)
-            (j % 2 ? own : before)[sample_at(i / 2, j / 2 * 2 + i % 2)] = taken[j];
+        EACH (pair, SPOT_RUN / 2) {
+            const uint32_t at = sample_at(i / 2, 2 * pair + i % 2);
+            before[at] = taken[2 * pair];
+            own[at] = taken[2 * pair + 1];
+        }
     }
     team_sync();
     W(samples) samples;
