@@ -4,7 +4,9 @@
 #include <stdarg.h>
 #include <string.h>
 
-#include "format/frame_header.h"
+#include "format/chunk_header.h"
+#include "format/footer.h"
+#include "format/skippable.h"
 #include "stream/amounts.h"
 
 const char *lcz_strerror(lcz_status status) {
@@ -77,6 +79,62 @@ void lcz_error_set_flaw(lcz_error *error, lcz_flaw flaw, const char *structure, 
         set_damaged(error, structure, offset, "fails its check");
     else
         set_damaged(error, structure, offset, "has an invalid field");
+}
+
+void lcz_error_set_limit(lcz_error *error, lcz_limit limit, uint64_t offset) {
+    static const struct {
+        int most;
+        const char *things;
+    } limits[] = {
+        [LCZ_LIMIT_CHUNK_BYTES] = {LCZ_CHUNK_MAX_BYTES, "bytes in a chunk"},
+        [LCZ_LIMIT_FRAME_CHUNKS] = {LCZ_FRAME_MAX_CHUNKS, "chunks in a frame"},
+        [LCZ_LIMIT_FRAME_BYTES] = {LCZ_FRAME_MAX_RAW_BYTES, "original bytes in a frame"},
+        [LCZ_LIMIT_FRAME_SKIPPABLES] = {LCZ_FRAME_MAX_SKIPPABLES, "skippable records in a frame"},
+        [LCZ_LIMIT_SKIPPABLE_BYTES] = {LCZ_SKIPPABLE_MAX_BYTES, "bytes in a skippable record"},
+    };
+    lcz_error_set(error, LCZ_ERROR_CORRUPT,
+                  "corrupt data: the limit of %d %s is passed at offset %" PRIu64,
+                  limits[limit].most, limits[limit].things, offset);
+}
+
+static void set_excess_of_short_structure(lcz_error *error, const uint8_t *bytes, uint64_t offset) {
+    lcz_frame_header frame;
+    lcz_skippable skippable;
+    if (lcz_frame_header_read(bytes, &frame) == LCZ_FLAW_UNSUPPORTED &&
+        frame.chunk_log > LCZ_CHUNK_LOG_MAX)
+        lcz_error_set(error, LCZ_ERROR_UNSUPPORTED,
+                      "the frame header at offset %" PRIu64
+                      " needs a newer version of lcz: it passes the limit of %d bytes in a chunk",
+                      offset, LCZ_CHUNK_MAX_BYTES);
+    else if (lcz_skippable_head_read(bytes, &skippable) == LCZ_FLAW_FIELD ||
+             lcz_skippable_tail_read(bytes, &skippable.size) == LCZ_FLAW_FIELD)
+        lcz_error_set_limit(error, LCZ_LIMIT_SKIPPABLE_BYTES, offset);
+}
+
+static void set_excess_of_long_structure(lcz_error *error, const uint8_t *bytes, uint64_t offset) {
+    _Static_assert((int)LCZ_FOOTER_BYTES == (int)LCZ_CHUNK_HEADER_BYTES, "either is in `bytes`");
+    lcz_chunk_header header;
+    lcz_footer footer;
+    if (lcz_chunk_header_read(bytes, LCZ_CHUNK_LOG_MAX, &header) == LCZ_FLAW_FIELD &&
+        header.chunk.raw_size > LCZ_CHUNK_MAX_BYTES)
+        lcz_error_set_limit(error, LCZ_LIMIT_CHUNK_BYTES, offset);
+    if (lcz_footer_read(bytes, &footer) != LCZ_FLAW_FIELD)
+        return;
+    if (footer.chunks > LCZ_FRAME_MAX_CHUNKS)
+        lcz_error_set_limit(error, LCZ_LIMIT_FRAME_CHUNKS, offset);
+    else if (footer.skippables > LCZ_FRAME_MAX_SKIPPABLES)
+        lcz_error_set_limit(error, LCZ_LIMIT_FRAME_SKIPPABLES, offset);
+    else if (footer.raw_size > LCZ_FRAME_MAX_RAW_BYTES)
+        lcz_error_set_limit(error, LCZ_LIMIT_FRAME_BYTES, offset);
+    else if (footer.chunks > 0 && footer.raw_size > (uint64_t)footer.chunks * LCZ_CHUNK_MAX_BYTES)
+        lcz_error_set_limit(error, LCZ_LIMIT_CHUNK_BYTES, offset);
+}
+
+void lcz_error_set_excess(lcz_error *error, const uint8_t *bytes, size_t size, uint64_t offset) {
+    if (size >= LCZ_FRAME_HEADER_BYTES)
+        set_excess_of_short_structure(error, bytes, offset);
+    if (size >= LCZ_FOOTER_BYTES)
+        set_excess_of_long_structure(error, bytes, offset);
 }
 
 void lcz_error_set_verdict(lcz_error *error, lcz_verdict verdict, uint64_t offset) {

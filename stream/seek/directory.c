@@ -15,7 +15,7 @@ bool lcz_read_frame_ends(const lcz_source *source, uint64_t end, lcz_frame_heade
     if (!flaw && footer->frame_size > end)
         flaw = LCZ_FLAW_FIELD;
     if (flaw)
-        return lcz_fail_flaw(error, flaw, "footer", end - LCZ_FOOTER_BYTES);
+        return lcz_fail_structure(error, flaw, "footer", bytes, sizeof bytes, end - sizeof bytes);
 
     uint64_t start = end - footer->frame_size;
     if (!lcz_source_read(source, bytes, LCZ_FRAME_HEADER_BYTES, start, error))
@@ -23,7 +23,8 @@ bool lcz_read_frame_ends(const lcz_source *source, uint64_t end, lcz_frame_heade
     flaw = lcz_frame_header_read(bytes, header);
     if (!flaw && header->continues != footer->continues)
         flaw = LCZ_FLAW_FIELD;
-    return !flaw || lcz_fail_flaw(error, flaw, "frame header", start);
+    return !flaw ||
+           lcz_fail_structure(error, flaw, "frame header", bytes, LCZ_FRAME_HEADER_BYTES, start);
 }
 
 static bool check_start(const lcz_source *source, lcz_error *error) {
@@ -38,7 +39,7 @@ static bool check_start(const lcz_source *source, lcz_error *error) {
     lcz_frame_header header;
     lcz_flaw flaw = lcz_frame_header_read(bytes, &header);
     if (flaw)
-        return lcz_fail_flaw(error, flaw, "frame header", 0);
+        return lcz_fail_structure(error, flaw, "frame header", bytes, sizeof bytes, 0);
     return !header.continues ||
            lcz_fail_corrupt(error, "the start of the stream is missing before the frame", 0);
 }
@@ -73,8 +74,8 @@ static bool step_over_skippable(walk *walk, const uint8_t *tail, lcz_piece *piec
     if (!flaw && lcz_skippable_record_size(size) >= walk->end)
         flaw = LCZ_FLAW_FIELD;
     if (flaw)
-        return lcz_fail_flaw(walk->error, flaw, "end of the skippable record",
-                             walk->end - LCZ_SKIPPABLE_EDGE_BYTES);
+        return lcz_fail_structure(walk->error, flaw, "end of the skippable record", tail,
+                                  LCZ_SKIPPABLE_EDGE_BYTES, walk->end - LCZ_SKIPPABLE_EDGE_BYTES);
     *piece = (lcz_piece){{lcz_skippable_record_size(size), 0, 0, 1}, 0, false};
     return true;
 }

@@ -169,7 +169,8 @@ bool lcz_check_chunk_header(const lcz_chunk_place *place, const uint8_t *bytes, 
     lcz_chunk_header header;
     lcz_flaw flaw = lcz_chunk_header_read(bytes, place->chunk_log, &header);
     if (flaw)
-        return lcz_fail_flaw(error, flaw, "chunk header", place->file_offset);
+        return lcz_fail_structure(error, flaw, "chunk header", bytes, LCZ_CHUNK_HEADER_BYTES,
+                                  place->file_offset);
     if (header.position != place->position || header.tag != place->tag ||
         header.chunk.raw_size != place->raw_size ||
         lcz_chunk_record_size(&header.chunk) > place->extent)

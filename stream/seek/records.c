@@ -84,7 +84,8 @@ static bool read_head(const lcz_source *source, const lcz_skippable_place *place
     lcz_flaw flaw = lcz_skippable_head_read(bytes, head);
     if (!flaw && lcz_skippable_record_size(head->size) > place->extent)
         flaw = LCZ_FLAW_FIELD;
-    return !flaw || lcz_fail_flaw(error, flaw, "skippable record", place->file_offset);
+    return !flaw || lcz_fail_structure(error, flaw, "skippable record", bytes, sizeof bytes,
+                                       place->file_offset);
 }
 
 static void read_data(const lcz_source *source, uint64_t offset, uint32_t size, void *data,
