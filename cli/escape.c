@@ -38,13 +38,17 @@ static bool is_unprintable(character c) {
 }
 
 void print_escaped(FILE *stream, const char *text) {
-    while (*text) {
-        character c = next_character(text);
-        if (c.code == '\\')
-            fputc('\\', stream);
-        for (size_t i = 0; i < c.length; i++, text++)
-            fprintf(stream, is_unprintable(c) ? "\\x%02x" : "%c", (unsigned char)*text);
+    const char *plain = text;
+    for (character c; *text; text += c.length) {
+        c = next_character(text);
+        if (c.code != '\\' && !is_unprintable(c))
+            continue;
+        fwrite(plain, 1, (size_t)(text - plain), stream);
+        for (size_t i = 0; i < c.length; i++)
+            fprintf(stream, c.code == '\\' ? "\\%c" : "\\x%02x", (unsigned char)text[i]);
+        plain = text + c.length;
     }
+    fputs(plain, stream);
 }
 
 void print_json_string(FILE *stream, const char *text) {

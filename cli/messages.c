@@ -2,22 +2,59 @@
 #include "cli/messages.h"
 
 #include "cli/escape.h"
+#include "cli/transfer.h"
 
 #include <errno.h>
 #include <limits.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <string.h>
+#include <unistd.h>
 
 static const char *program = "lcz";
 static int verbosity = SAY_WARNING;
 static int status_width;
 
+typedef struct {
+    int fd;
+    int error;
+    bool used;
+    char buffer[BUFSIZ];
+} text_output;
+
+static text_output printed = {.fd = STDOUT_FILENO}, said = {.fd = STDERR_FILENO};
+
+static ssize_t write_text(void *cookie, const char *text, size_t size) {
+    text_output *out = cookie;
+    out->used = true;
+    int error = write_all(out->fd, text, size);
+    out->error = out->error ? out->error : error;
+    return error ? 0 : (ssize_t)size;
+}
+
+/* stdio drops its text when a non-blocking descriptor is full, and forgets why a write failed. */
+static FILE *patient_stream(FILE *standard, text_output *out) {
+    FILE *stream = fopencookie(out, "w", (cookie_io_functions_t){.write = write_text});
+    return stream ? stream : standard;
+}
+
 void messages_set_program(const char *name) {
-    /* One write for each line, so that parallel jobs do not mix their messages. */
-    static char buffer[BUFSIZ];
-    setvbuf(stderr, buffer, _IOLBF, sizeof buffer);
     program = name;
+#ifdef __GLIBC__ /* no other C library lets a program replace them */
+    stderr = patient_stream(stderr, &said);
+    stdout = patient_stream(stdout, &printed);
+#endif
+    /* One write for each line, so that parallel jobs do not mix their messages. */
+    setvbuf(stderr, said.buffer, _IOLBF, BUFSIZ);
+    setvbuf(stdout, printed.buffer, isatty(STDOUT_FILENO) ? _IOLBF : _IOFBF, BUFSIZ);
+}
+
+int finish_printed_text(void) {
+    errno = EIO;
+    if (fflush(stdout) != 0 || ferror(stdout))
+        return printed.error ? printed.error : errno;
+    /* A network file system reports delayed errors at a close. */
+    return printed.used && close(STDOUT_FILENO) != 0 ? errno : 0;
 }
 
 void messages_add_verbosity(int steps) {

@@ -1,4 +1,4 @@
-/* Everything that the tools say on standard error. */
+/* Everything that the tools say on standard error, and the stream of their listings. */
 #ifndef LCZ_CLI_MESSAGES_H
 #define LCZ_CLI_MESSAGES_H
 
@@ -10,7 +10,12 @@ typedef enum {
     SAY_DETAIL = 3,  /* shown by -v */
 } message_level;
 
+/* Also readies stdout and stderr, so it comes before any use of them. */
 void messages_set_program(const char *name);
+
+/* Delivers what was printed to stdout. Returns the errno value of its first failure, or 0. */
+int finish_printed_text(void);
+
 void messages_add_verbosity(int steps);
 bool messages_shown(message_level level);
 
