@@ -1,5 +1,36 @@
 /* Decompressing a whole buffer or descriptor. */
+#include <string.h>
+
+#include "stream/amounts.h"
 #include "stream/decoder.h"
+#include "stream/seek/directory.h"
+
+/* Up to this ratio a false size does little harm, and a visit to each chunk would take time. */
+enum { UNCONFIRMED_RATIO = 16 };
+
+static bool chunks_agree_with_footers(lcz_context *context, const void *src, size_t src_size) {
+    lcz_input input = lcz_input_from_memory(src, src_size);
+    lcz_parser parser = {.input = &input, .ledger = &context->ledger, .error = &context->error};
+    lcz_finding finding = LCZ_FOUND_NOTHING;
+    while (finding != LCZ_FOUND_END && finding != LCZ_FOUND_ERROR)
+        finding = lcz_parser_next(&parser, LCZ_WAIT_FOREVER);
+    return finding == LCZ_FOUND_END;
+}
+
+lcz_status lcz_decompressed_size(lcz_context *context, const void *src, size_t src_size,
+                                 uint64_t *size) {
+    lcz_status status = lcz_context_enter(&context, (src || !src_size) && size);
+    if (status)
+        return status;
+    lcz_source source = {.fd = -1, .memory = src, .size = src_size};
+    lcz_directory directory = {0};
+    bool loaded = lcz_directory_load(&directory, &source, &context->error);
+    *size = loaded ? lcz_directory_total(&directory, LCZ_COUNT_RAW_BYTES) : 0;
+    lcz_directory_free(&directory);
+    if (*size / UNCONFIRMED_RATIO > src_size && !chunks_agree_with_footers(context, src, src_size))
+        *size = 0;
+    return lcz_context_leave(context);
+}
 
 static void decode_all(lcz_decoder *decoder) {
     for (lcz_part *part; (part = lcz_decoder_next(decoder));)
@@ -24,10 +55,14 @@ lcz_status lcz_decompress(lcz_context *context, const void *src, size_t src_size
     return lcz_context_leave(context);
 }
 
+/* A part of the magic number is an lcz file that was cut, and must not pass for its contents. */
 static bool is_foreign(lcz_input *input, lcz_error *error) {
-    lcz_arrival arrival = lcz_input_peek(input, LCZ_MAGIC_BYTES, LCZ_WAIT_FOREVER, error);
-    return arrival == LCZ_INPUT_END ||
-           (arrival == LCZ_INPUT_READY && lcz_get_le64(input->next) != LCZ_MAGIC);
+    if (lcz_input_peek(input, LCZ_MAGIC_BYTES, LCZ_WAIT_FOREVER, error) == LCZ_INPUT_FAILED)
+        return false;
+    uint8_t magic[LCZ_MAGIC_BYTES];
+    lcz_put_le64(magic, LCZ_MAGIC);
+    return input->available == 0 ||
+           memcmp(input->next, magic, lcz_at_most(input->available, sizeof magic)) != 0;
 }
 
 static void copy_all(lcz_decoder *decoder) {

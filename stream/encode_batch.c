@@ -70,10 +70,17 @@ static lcz_gpu_status encode_on_gpu(const void *coder, lcz_slot *slot, lcz_gpu_s
     return status;
 }
 
+static bool fail_verification(lcz_error *error) {
+    return lcz_fail(error, LCZ_ERROR_VERIFY,
+                    "verification failed: a chunk does not decode to its input");
+}
+
 static bool verify(const lcz_encoded_span *span, lcz_worker *worker, lcz_error *error) {
-    const uint8_t *raw = span->raw;
+    const uint8_t *raw = span->raw, *end = raw + span->raw_size;
     const uint8_t *record = span->records;
     for (const lcz_chunk *chunk = span->chunks; chunk < span->chunks + span->chunk_count; chunk++) {
+        if (chunk->raw_size > (size_t)(end - raw) || chunk->stored_size > chunk->raw_size)
+            return fail_verification(error);
         if (!lcz_buffer_reserve(&worker->scratch, chunk->raw_size))
             return lcz_fail_memory(error);
         lcz_verdict verdict =
@@ -81,12 +88,11 @@ static bool verify(const lcz_encoded_span *span, lcz_worker *worker, lcz_error *
         if (verdict == LCZ_VERDICT_NO_MEMORY)
             return lcz_fail_memory(error);
         if (verdict || memcmp(worker->scratch.data, raw, chunk->raw_size) != 0)
-            return lcz_fail(error, LCZ_ERROR_VERIFY,
-                            "verification failed: a chunk does not decode to its input");
+            return fail_verification(error);
         raw += chunk->raw_size;
         record += lcz_chunk_record_size(chunk);
     }
-    return true;
+    return raw == end || fail_verification(error);
 }
 
 static bool run_engine(const lcz_encode_plan *plan, lcz_cpu *cpu, lcz_part *part,

@@ -54,7 +54,7 @@ static void consider_reading_ahead(lcz_input *input) {
     if (!input->may_read_ahead || input->offset < READ_AHEAD_AFTER_BYTES)
         return;
     input->may_read_ahead = false;
-    if ((input->threads ? input->threads : lcz_cpu_count()) >= READ_AHEAD_LEAST_THREADS)
+    if (lcz_thread_count((unsigned)input->threads) >= READ_AHEAD_LEAST_THREADS)
         input->ahead = lcz_read_ahead_start(input->fd);
 }
 

@@ -43,6 +43,16 @@ static void destroy_slots(lcz_slot **list) {
     }
 }
 
+/* The parent's threads may have left these half changed, so they are not even freed. */
+static void forget_slots(lcz_ring *ring, lcz_slot_queue *queue) {
+    for (; queue->first; queue->first = queue->first->next) {
+        ring->slots_in_use--;
+        lcz_error_set(ring->error, LCZ_ERROR_ARGUMENT,
+                      "the process forked while threads were at work on this stream");
+    }
+}
+
+/* Comes before any use of the threads, for which a forked child would wait for ever. */
 static void recover_from_fork(lcz_ring *ring) {
     if (lcz_pool_is_orphan(&ring->accelerator.lanes)) {
         /* CUDA does not survive a fork, so nothing of it may be called, even to free it. */
@@ -50,11 +60,14 @@ static void recover_from_fork(lcz_ring *ring) {
         ring->spare_gpu = NULL;
         ring->accelerator.gpu = NULL;
         ring->accelerator.state = LCZ_GPU_CLOSED;
+        ring->accelerator.active = false;
     } else if (!lcz_pool_is_orphan(&ring->workers)) {
         return;
     }
     lcz_pool_adopt(&ring->workers);
     init_signalling(&ring->job);
+    forget_slots(ring, &ring->coding);
+    forget_slots(ring, &ring->storing);
 }
 
 void lcz_ring_destroy(lcz_ring *ring) {
@@ -82,7 +95,7 @@ static unsigned affordable(const lcz_ring *ring, unsigned wanted, unsigned parts
 static void size_cpu_side(lcz_ring *ring) {
     if (ring->threads)
         return;
-    unsigned threads = ring->asked_threads ? (unsigned)ring->asked_threads : lcz_cpu_count();
+    unsigned threads = lcz_thread_count((unsigned)ring->asked_threads);
     /* Slots come back in order, so the others need work while one is slow with zstd. */
     ring->cpu_slots = affordable(ring, threads == 1 ? 1 : 4 * threads, 1);
     ring->threads = (unsigned)lcz_at_most(threads, ring->cpu_slots);
@@ -196,6 +209,7 @@ bool lcz_ring_codes_here(lcz_ring *ring, const lcz_slot *slot, bool last) {
 }
 
 void lcz_ring_code(lcz_ring *ring, lcz_slot *slot, bool last) {
+    recover_from_fork(ring);
     slot->alone = lcz_ring_codes_here(ring, slot, last);
     enqueue(&ring->coding, slot);
     lcz_slot_code(slot);
@@ -212,6 +226,7 @@ static void finish_storing(lcz_ring *ring, lcz_slot *slot) {
 }
 
 static lcz_slot *take_coded(lcz_ring *ring, bool wait) {
+    recover_from_fork(ring);
     for (;;) {
         pthread_mutex_lock(&ring->job.lock);
         lcz_slot *stored = NULL, *coded = NULL;
@@ -278,6 +293,7 @@ void lcz_ring_release(lcz_ring *ring, lcz_slot *slot) {
 }
 
 void lcz_ring_end(lcz_ring *ring) {
+    recover_from_fork(ring);
     ring->job.abandoned = true;
     while (lcz_ring_is_busy(ring)) {
         lcz_slot *slot = take_coded(ring, true);

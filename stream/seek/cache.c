@@ -15,8 +15,8 @@ void lcz_cache_init(lcz_cache *cache, const lcz_source *source, uint64_t budget,
     memset(cache, 0, sizeof *cache);
     cache->source = source;
     cache->budget = budget;
-    cache->threads = threads;
-    lcz_pool_init(&cache->helpers, threads);
+    cache->asked_threads = threads;
+    lcz_pool_init(&cache->helpers, 0);
     pthread_mutex_init(&cache->lock, NULL);
     pthread_cond_init(&cache->changed, NULL);
 }
@@ -179,7 +179,7 @@ static void decode_ahead(lcz_task *task, lcz_worker *worker) {
 bool lcz_cache_prefetch(lcz_cache *cache, const lcz_chunk_place *place) {
     pthread_mutex_lock(&cache->lock);
     if (!cache->threads)
-        cache->helpers.limit = cache->threads = lcz_cpu_count();
+        cache->helpers.limit = cache->threads = lcz_thread_count(cache->asked_threads);
     bool present = find(cache, place->number) != NULL;
     lcz_cache_entry *entry =
         present || cache->threads == 1 ? NULL : make_room(cache, place->raw_size);

@@ -24,6 +24,7 @@ typedef struct {
 struct lcz_cache {
     const lcz_source *source;
     uint64_t budget;
+    unsigned asked_threads;
     _Atomic uint64_t chunks_decoded;
     lcz_pool helpers;
 

@@ -86,19 +86,6 @@ lcz_status lcz_seekable_open_callback(lcz_context *context, lcz_pread_fn source,
     return lcz_context_leave(context);
 }
 
-lcz_status lcz_decompressed_size(lcz_context *context, const void *src, size_t src_size,
-                                 uint64_t *size) {
-    lcz_status status = lcz_context_enter(&context, (src || !src_size) && size);
-    if (status)
-        return status;
-    lcz_source source = {.fd = -1, .memory = src, .size = src_size};
-    lcz_directory directory = {0};
-    bool loaded = lcz_directory_load(&directory, &source, &context->error);
-    *size = loaded ? lcz_directory_total(&directory, LCZ_COUNT_RAW_BYTES) : 0;
-    lcz_directory_free(&directory);
-    return lcz_context_leave(context);
-}
-
 /* A forked child has none of the threads that read ahead, and what they were changing cannot be
  * trusted. Its first caller starts afresh, while any other waits. */
 void lcz_seekable_recover_from_fork(lcz_seekable *seekable) {
@@ -106,7 +93,7 @@ void lcz_seekable_recover_from_fork(lcz_seekable *seekable) {
         if (process == REBUILDING ||
             !atomic_compare_exchange_strong(&seekable->process, &process, REBUILDING))
             continue;
-        init_shared_state(seekable, seekable->cache.budget, seekable->cache.threads);
+        init_shared_state(seekable, seekable->cache.budget, seekable->cache.asked_threads);
         seekable->process = 0;
     }
 }

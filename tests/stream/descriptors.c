@@ -58,7 +58,7 @@ static void zeros_become_holes_only_in_new_space(void) {
 }
 
 static void foreign_input_passes_through_on_request(void) {
-    const bytes inputs[] = {slice(original, 0, 0), slice(packed, 0, 7), original, packed};
+    const bytes inputs[] = {slice(original, 0, 0), slice(packed, 1, 8), original, packed};
     bytes out = {0};
     CHECK_OK(lcz_set(context, LCZ_PARAM_PASS_THROUGH, 1));
     for (size_t i = 0; i < COUNT(inputs); i++) {
@@ -67,6 +67,11 @@ static void foreign_input_passes_through_on_request(void) {
         CHECK_SAME(out, expected);
         CHECK_OK(through_pipes(lcz_decompress_fd, context, inputs[i], i, true, &out));
         CHECK_SAME(out, expected);
+    }
+    for (size_t size = 1; size <= 16; size++) {
+        CHECK_EQ(through_files(lcz_decompress_fd, context, slice(packed, 0, size), &out),
+                 LCZ_ERROR_TRUNCATED);
+        CHECK_EQ(out.size, 0);
     }
     CHECK_OK(lcz_set(context, LCZ_PARAM_PASS_THROUGH, 0));
     free(out.data);

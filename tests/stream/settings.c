@@ -96,15 +96,18 @@ static void put(const char *path, const char *text) {
 
 static unsigned limit_for(const char *membership) {
     put("membership", membership);
-    return lcz_cgroup_cpu_limit("membership", ".");
+    return lcz_cgroup_thread_limit("membership", ".");
 }
 
 static void the_tightest_cgroup_quota_counts(void) {
-    static const char *const folders[] = {"a", "a/b", "cpu"};
+    static const char *const folders[] = {"a", "a/b", "cpu", "memory", "small"};
     static const char *const files[][2] = {{"a/b/cpu.max", "max 100000\n"},
                                            {"a/cpu.max", "250000 100000\n"},
                                            {"cpu/cpu.cfs_quota_us", "50000\n"},
-                                           {"cpu/cpu.cfs_period_us", "10000\n"}};
+                                           {"cpu/cpu.cfs_period_us", "10000\n"},
+                                           {"a/memory.max", "max\n"},
+                                           {"small/memory.max", "268435456\n"},
+                                           {"memory/memory.limit_in_bytes", "1000\n"}};
     char root[] = "cgroup-XXXXXX";
     CHECK(mkdtemp(root) && chdir(root) == 0);
     for (size_t i = 0; i < COUNT(folders); i++)
@@ -112,6 +115,8 @@ static void the_tightest_cgroup_quota_counts(void) {
     for (size_t i = 0; i < COUNT(files); i++)
         put(files[i][0], files[i][1]);
     CHECK_EQ(limit_for("0::/a/b\n"), 3);
+    CHECK_EQ(limit_for("0::/small\n"), 4);
+    CHECK_EQ(limit_for("4:cpu:/\n3:memory:/job\n"), 1);
     CHECK_EQ(limit_for("0::/\n"), LCZ_MAX_THREADS);
     CHECK_EQ(limit_for("5:cpuset:/\n4:cpuacct,cpu:/docker/1\n"), 5);
     CHECK_EQ(limit_for("5:cpuset:/\nnonsense\n"), LCZ_MAX_THREADS);
