@@ -19,7 +19,9 @@ static void clean_up_and_die(int number) {
 }
 
 void signals_install(void) {
-    static const int fatal[] = {SIGHUP, SIGINT, SIGPIPE, SIGTERM, SIGXCPU};
+    /* Batch systems send the last three to warn of a time limit. */
+    static const int fatal[] = {SIGALRM, SIGHUP,  SIGINT,  SIGPIPE, SIGQUIT,
+                                SIGTERM, SIGUSR1, SIGUSR2, SIGXCPU};
     struct sigaction action = {.sa_handler = clean_up_and_die};
     sigfillset(&action.sa_mask);
     for (size_t i = 0; i < sizeof fatal / sizeof *fatal; i++) {

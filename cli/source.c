@@ -13,9 +13,12 @@ bool is_same_file(const struct stat *a, const struct stat *b) {
     return a->st_dev == b->st_dev && a->st_ino == b->st_ino;
 }
 
+static bool is_same_time(struct timespec a, struct timespec b) {
+    return a.tv_sec == b.tv_sec && a.tv_nsec == b.tv_nsec;
+}
+
 bool has_same_content(const struct stat *a, const struct stat *b) {
-    return is_same_file(a, b) && a->st_size == b->st_size &&
-           a->st_mtim.tv_sec == b->st_mtim.tv_sec && a->st_mtim.tv_nsec == b->st_mtim.tv_nsec;
+    return is_same_file(a, b) && a->st_size == b->st_size && is_same_time(a->st_mtim, b->st_mtim);
 }
 
 static bool check_kind(const source *in, bool force) {
@@ -61,6 +64,12 @@ bool source_check_unchanged(const source *in) {
     return has_same_content(&in->status, &now) || fail(in->name, "changed while it was read");
 }
 
+/* A writer can set the modification time back, as `cp -p` does, but not the time of the last
+ * change. Another name that comes or goes moves that too, and harms no byte. */
+static bool was_touched(const struct stat *before, const struct stat *now) {
+    return before->st_nlink == now->st_nlink && !is_same_time(before->st_ctim, now->st_ctim);
+}
+
 bool source_remove(const source *in) {
     if (!in->path)
         return true;
@@ -71,7 +80,7 @@ bool source_remove(const source *in) {
     struct stat now;
     if (stat(in->path, &now) != 0)
         return fail_errno(in->name, "cannot remove");
-    if (!has_same_content(&in->status, &now))
+    if (!has_same_content(&in->status, &now) || was_touched(&in->status, &now))
         return fail(in->name, "not removed: it changed or was replaced after it was read");
     return unlink(in->path) == 0 || fail_errno(in->name, "cannot remove");
 }

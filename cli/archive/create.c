@@ -84,11 +84,13 @@ static bool add_entry(creation *job, struct archive_entry *entry) {
     return ok;
 }
 
-static void report_unreadable(creation *job, const char *operand) {
+/* Returns whether the fault lies with that one file. A shortage would leave out good ones. */
+static bool report_unreadable(creation *job, const char *operand) {
     int error = archive_errno(job->disk);
     say(SAY_ERROR, operand, "%s%s%s", archive_cause(job->disk), error > 0 ? ": " : "",
         error > 0 ? strerror(error) : "");
     job->incomplete = true;
+    return error != ENOMEM && error != EMFILE && error != ENFILE;
 }
 
 static bool add_tree(creation *job, const char *operand) {
@@ -105,12 +107,10 @@ static bool add_tree(creation *job, const char *operand) {
         int result = archive_read_next_header(job->disk, &entry);
         if (result == ARCHIVE_EOF)
             break;
-        if (result == ARCHIVE_OK) {
-            ok = archive_read_disk_descend(job->disk) == ARCHIVE_OK && add_entry(job, entry);
-        } else {
-            report_unreadable(job, operand);
-            ok = result != ARCHIVE_FATAL;
-        }
+        if (result == ARCHIVE_OK)
+            result = archive_read_disk_descend(job->disk);
+        ok = result == ARCHIVE_OK ? add_entry(job, entry)
+                                  : report_unreadable(job, operand) && result != ARCHIVE_FATAL;
     }
     archive_read_close(job->disk);
     return ok;
