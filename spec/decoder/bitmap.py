@@ -1,0 +1,42 @@
+"""Bitmaps, which masks and patches use."""
+
+from .arithmetic import bits_of, ceil_div
+from .cursor import Cursor
+from .features import note
+from .verdicts import require
+
+
+def layer_sizes(n: int) -> list[int]:
+    sizes = []
+    for _ in range(4):
+        n = 8 * ceil_div(n, 64)
+        sizes.append(n)
+    return sizes
+
+
+def read_bitmap(payload: Cursor, n: int) -> list[int]:
+    """Gives n bits."""
+    depth, *kept = payload.numbers("4I")
+    sizes = layer_sizes(n)
+    require(depth <= 3, "a bitmap's depth is at most 3")
+    require(not any(kept[depth:]), "layers past the depth keep no bytes")
+    require(all(kept[d] <= sizes[d] for d in range(3)), "a layer keeps no more than it has")
+    note(bitmap_depth=depth)
+    kept_bytes = [payload.take(count) for count in kept]
+    layer = payload.block(sizes[depth])
+    for d in reversed(range(depth)):
+        layer = _expand(bits_of(layer)[: sizes[d]], kept_bytes[d])
+    return bits_of(layer)[:n]
+
+
+def _expand(is_kept: list[int], kept: bytes) -> bytes:
+    require(sum(is_kept) == len(kept), "a layer has a set bit for each kept byte")
+    source = iter(kept)
+    layer = bytearray()
+    for bit in is_kept:
+        if bit:
+            layer.append(next(source))
+        else:
+            layer.append(0xFF if layer and layer[-1] & 0x80 else 0x00)
+            note(bitmap_run_of=layer[-1])
+    return bytes(layer)

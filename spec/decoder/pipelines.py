@@ -1,0 +1,31 @@
+"""Turns chunks into original bytes, by the table at the top of pipelines.md."""
+
+from collections.abc import Iterable, Iterator
+
+from .features import note
+from .numeric import decode_numeric
+from .structures import STORED, ZEROS, ZSTD, Chunk, Record
+from .verdicts import require
+from .xxh3 import xxh3
+from .zstd import decode_zstd
+
+
+def decode_chunks(records: Iterable[Record]) -> Iterator[bytes]:
+    for record in records:
+        if isinstance(record, Chunk):
+            original = decode_payload(record.pipeline, record.payload, record.raw_size)
+            require(xxh3(original) == record.raw_hash, "a chunk passes its checksum")
+            yield original
+
+
+def decode_payload(pipeline: int, payload: bytes, raw_size: int) -> bytes:
+    note(pipeline=pipeline)
+    if pipeline == ZEROS:
+        require(not payload, "a chunk of zeros has no payload")
+        return bytes(raw_size)
+    if pipeline == STORED:
+        require(len(payload) == raw_size, "a stored chunk's sizes are equal")
+        return payload
+    if pipeline == ZSTD:
+        return decode_zstd(payload, raw_size)
+    return decode_numeric(payload, raw_size)

@@ -1,0 +1,1 @@
+lcz_add_tool_tests(spec)

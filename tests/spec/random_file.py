@@ -1,0 +1,96 @@
+"""Writes whole files: random streams, frames and records around random payloads."""
+
+import struct
+from typing import NamedTuple
+
+from decoder.from_front import Stream
+from decoder.structures import NUMERIC, STORED, ZEROS, ZSTD
+from decoder.zstd import MAGIC as ZSTD_MAGIC
+from dice import Dice
+from frame_writer import Frame, skippable
+from random_numeric import SMALLEST_CHUNK, write_numeric, write_plain_numeric
+
+Payload = tuple[int, bytes, int]  # pipeline, payload, raw_size
+
+
+class Generated(NamedTuple):
+    file: bytes
+    original: bytes
+
+
+def generate(seed: int, max_size: int, gpu_decodable: bool = False) -> Generated:
+    """One numeric chunk has up to max_size bytes, and seldom far fewer. Any others are small."""
+    dice = Dice(seed)
+    payloads = [_pick_main_payload(dice, max_size)]
+    for _ in range(dice.choice([0, 0, 1, 2, 5])):
+        payloads.append(_pick_small_payload(dice, min(max_size, 2048), gpu_decodable))
+    dice.shuffle(payloads)
+
+    file = original = b""
+    stream = Stream()
+    while payloads or stream.continued:
+        count = dice.choice([len(payloads), dice.randint(0, len(payloads))])
+        held, payloads = payloads[:count], payloads[count:]
+        frame = _start_frame(dice, stream, held, gpu_decodable)
+        for payload in [*held, None]:
+            while dice.chance(0.1):
+                frame.add_skippable(*_pick_metadata(dice))
+            original += frame.add_chunk(*payload) if payload else b""
+        stream.continued = dice.chance(0.6 if payloads else 0.1)
+        file += frame.finish(stream.continued)
+        while dice.chance(0.1):
+            file += skippable(*_pick_metadata(dice))
+        if not stream.continued:
+            stream = Stream()
+    return Generated(file, original)
+
+
+def _start_frame(dice: Dice, stream: Stream, held: list[Payload], gpu_decodable: bool) -> Frame:
+    largest = max((raw_size for _, _, raw_size in held), default=1)
+    chunk_log = dice.edgy(max((largest - 1).bit_length(), 12), 21)
+    flags = dice.choice([0, dice.getrandbits(7)]) << 1
+    if all(pipeline != ZSTD for pipeline, _, _ in held):
+        flags |= gpu_decodable or dice.chance(0.5)
+    return Frame(stream, chunk_log, flags)
+
+
+def _pick_metadata(dice: Dice) -> tuple[int, bytes]:
+    kind = dice.choice([0, 2, 65535, 65536, 2**32 - 1])
+    return kind, dice.randbytes(dice.size(0, 100))
+
+
+def _pick_main_payload(dice: Dice, max_size: int) -> Payload:
+    raw_size = dice.randint(max(max_size // 4, SMALLEST_CHUNK), max_size)
+    plain = dice.chance(0.25)
+    if plain and dice.chance(0.5):
+        raw_size = min(raw_size, dice.edgy(32768, 65536))
+    if dice.chance(0.3):
+        raw_size = 1 << raw_size.bit_length() - 1
+    write = write_plain_numeric if plain else write_numeric
+    return NUMERIC, write(dice, raw_size), raw_size
+
+
+def _pick_small_payload(dice: Dice, max_size: int, gpu_decodable: bool) -> Payload:
+    pipeline = dice.choice([ZEROS, STORED, NUMERIC, NUMERIC] + [ZSTD] * (not gpu_decodable))
+    raw_size = dice.size(1 if pipeline in (ZEROS, STORED) else SMALLEST_CHUNK, max_size)
+    if pipeline == ZEROS:
+        return ZEROS, b"", raw_size
+    if pipeline == STORED:
+        return STORED, dice.randbytes(raw_size), raw_size
+    write = _write_zstd if pipeline == ZSTD else write_numeric
+    return pipeline, write(dice, raw_size), raw_size
+
+
+def _write_zstd(dice: Dice, raw_size: int) -> bytes:
+    """A frame of one raw block and one run, under any of the frame headers of RFC 8878."""
+    single_segment, id_flag = dice.chance(0.5), dice.randint(0, 3)
+    size_flag = dice.randint(single_segment, 3)
+    frame = ZSTD_MAGIC + bytes([size_flag << 6 | single_segment << 5 | id_flag])
+    if not single_segment:
+        frame += bytes([dice.edgy(1, 20) << 3 | dice.getrandbits(3)])
+    frame += bytes([0, 1, 2, 4][id_flag])
+    if size_flag:
+        frame += (raw_size - 256 * (size_flag == 1)).to_bytes(2**size_flag, "little")
+    literals = dice.randbytes(dice.size(0, raw_size // 2))
+    frame += struct.pack("<I", len(literals) << 3)[:3] + literals
+    return frame + struct.pack("<I", (raw_size - len(literals)) << 3 | 3)[:3] + dice.randbytes(1)
