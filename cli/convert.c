@@ -7,6 +7,7 @@
 #include "cli/paths.h"
 #include "cli/progress.h"
 #include "cli/range.h"
+#include "cli/salvage.h"
 #include "cli/target.h"
 
 #include <stdlib.h>
@@ -50,46 +51,77 @@ static char *output_path(const settings *chosen, const source *in) {
     return path;
 }
 
-static bool transcode(const settings *chosen, const source *in, const target *out) {
-    if (chosen->has_range)
-        return copy_range(chosen, in, out) && source_check_unchanged(in);
+typedef enum {
+    OUTPUT_FAILED,
+    OUTPUT_SALVAGED, /* all that a damaged input still holds */
+    OUTPUT_WHOLE,
+} outcome;
 
+static lcz_status run_library(const settings *chosen, loss_list *losses, int in, int out) {
+    if (chosen->recover)
+        return salvage(chosen, losses, in, out);
+    return (chosen->mode == MODE_COMPRESS ? lcz_compress_fd : lcz_decompress_fd)(chosen->context,
+                                                                                 in, out);
+}
+
+static outcome transcode(const settings *chosen, const source *in, const target *out) {
+    if (chosen->has_range)
+        return copy_range(chosen, in, out) && source_check_unchanged(in) ? OUTPUT_WHOLE
+                                                                         : OUTPUT_FAILED;
     lcz_context *context = chosen->context;
+    loss_list losses = {.name = in->name};
     progress watch;
     progress_start(&watch, chosen, in, out->fd);
-    lcz_status status = chosen->mode == MODE_COMPRESS ? lcz_compress_fd(context, in->fd, out->fd)
-                                                      : lcz_decompress_fd(context, in->fd, out->fd);
+    lcz_status status = run_library(chosen, &losses, in->fd, out->fd);
     progress_stop(&watch);
     /* A source that changed comes first: it would explain whatever else went wrong. */
-    if (!source_check_unchanged(in) || !check_status(context, status, in->name, out->name))
-        return false;
-    progress_summarise(&watch, in->name);
-    return true;
+    if (!source_check_unchanged(in))
+        return OUTPUT_FAILED;
+    if (chosen->recover && status == LCZ_ERROR_CORRUPT) {
+        summarise_losses(context, &losses);
+        return OUTPUT_SALVAGED;
+    }
+    if (check_status(context, status, in->name, out->name)) {
+        progress_summarise(&watch, in->name);
+        return OUTPUT_WHOLE;
+    }
+    if ((status == LCZ_ERROR_CORRUPT || status == LCZ_ERROR_TRUNCATED) && !chosen->recover &&
+        lcz_get_stat(context, LCZ_STAT_FRAMES) > 0)
+        say(SAY_WARNING, in->name, "--recover saves what is intact");
+    return OUTPUT_FAILED;
 }
 
 static bool prepare(const settings *chosen, const target *out, bool to_stdout) {
-    if (chosen->mode == MODE_COMPRESS)
+    if (chosen->mode == MODE_COMPRESS || chosen->repair)
         return target_takes_compressed(out);
     return set_number(chosen->context, "--force", LCZ_PARAM_PASS_THROUGH,
                       chosen->force && to_stdout);
 }
 
-static bool may_remove(const settings *chosen, const source *in, bool has_whole_copy) {
-    if (chosen->remove_source && in->path && !has_whole_copy)
-        say(SAY_WARNING, in->name, "not removed: --rm needs all of it written to a regular file");
-    return chosen->remove_source && has_whole_copy;
+static bool may_remove(const settings *chosen, const source *in, const target *out,
+                       outcome result) {
+    const char *obstacle = result == OUTPUT_SALVAGED ? "it is damaged"
+                           : !out->is_new_file || chosen->has_range
+                               ? "--rm needs all of it written to a regular file"
+                               : NULL;
+    if (chosen->remove_source && in->path && obstacle)
+        say(SAY_WARNING, in->name, "not removed: %s", obstacle);
+    return chosen->remove_source && !obstacle;
 }
 
 static bool convert_to(const settings *chosen, const source *in, const char *path) {
     target out;
     if (!target_open(&out, path, in, chosen->force))
         return false;
-    if (!prepare(chosen, &out, strcmp(path, "-") == 0) || !transcode(chosen, in, &out)) {
+    outcome result =
+        prepare(chosen, &out, strcmp(path, "-") == 0) ? transcode(chosen, in, &out) : OUTPUT_FAILED;
+    if (result == OUTPUT_FAILED) {
         target_abandon(&out);
         return false;
     }
-    bool removing = may_remove(chosen, in, out.is_new_file && !chosen->has_range);
-    return target_commit(&out, removing) && (!removing || source_remove(in));
+    bool removing = may_remove(chosen, in, &out, result);
+    return target_commit(&out, removing) && (!removing || source_remove(in)) &&
+           result == OUTPUT_WHOLE;
 }
 
 bool convert_file(const settings *chosen, const source *in) {
@@ -101,5 +133,5 @@ bool convert_file(const settings *chosen, const source *in) {
 
 bool test_file(const settings *chosen, const source *in) {
     const target nowhere = {.name = in->name, .fd = -1};
-    return transcode(chosen, in, &nowhere);
+    return transcode(chosen, in, &nowhere) == OUTPUT_WHOLE;
 }

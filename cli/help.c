@@ -22,10 +22,10 @@ void print_help(void) {
           " --device=auto|cpu|gpu[:N]  same bytes on each; default $LCZ_DEVICE, or auto\n"
           " --range=OFFSET:LENGTH      restore only that part; sizes take K, M, G\n"
           " --type=TYPE, --row=N       optional hints: u8, i16, f32, bf16, f64be...\n"
-          " --chunk-size=SIZE          the unit of seeking, 4K to 2M\n"
-          " --memory=SIZE              limit the buffers\n"
+          " --chunk-size, --memory=N   the unit of seeking, 4K to 2M; a limit on buffers\n"
           " --flush-every=SECONDS      pass a slow stream on without delay\n"
           " --verify                   decode each chunk before writing it\n"
+          " --recover, --repair -o F   save what a damaged file holds; the same, as lcz\n"
           "Exit status: 0 success, 1 error, 2 wrong usage. More in 'man lcz'.\n",
           stdout);
 }

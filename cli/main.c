@@ -11,7 +11,6 @@
 #include "cli/paths.h"
 #include "cli/signals.h"
 
-#include <errno.h>
 #include <fcntl.h>
 #include <stdlib.h>
 #include <string.h>
@@ -37,11 +36,6 @@ static bool occupy_standard_descriptors(void) {
     return true;
 }
 
-static bool flush_printed_text(void) {
-    errno = 0;
-    return (fflush(stdout) == 0 && !ferror(stdout)) || check_write(errno ? errno : EIO, "(stdout)");
-}
-
 /* Parsing reorders its words, so it gets a copy of them in `scratch`. */
 static int run(settings *chosen, const char *program, int argc, char **argv, char **scratch) {
     bool ok = true;
@@ -62,7 +56,7 @@ static int run(settings *chosen, const char *program, int argc, char **argv, cha
                                            : for_each_input(chosen, &operations[chosen->mode]);
         break;
     }
-    return flush_printed_text() && ok ? EXIT_OK : EXIT_ERROR;
+    return check_write(finish_printed_text(), "(stdout)") && ok ? EXIT_OK : EXIT_ERROR;
 }
 
 int main(int argc, char **argv) {

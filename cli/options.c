@@ -26,7 +26,9 @@ enum {
     FLAG_NO_SPARSE,
     FLAG_PROGRESS,
     FLAG_RANGE,
+    FLAG_RECOVER,
     FLAG_REMOVE,
+    FLAG_REPAIR,
     FLAG_ROW,
     FLAG_TAR,
     FLAG_TYPE,
@@ -61,7 +63,9 @@ static const struct option flags[] = {
     {"progress", no_argument, NULL, FLAG_PROGRESS},
     {"quiet", no_argument, NULL, 'q'},
     {"range", required_argument, NULL, FLAG_RANGE},
+    {"recover", no_argument, NULL, FLAG_RECOVER},
     {"recursive", no_argument, NULL, 'r'},
+    {"repair", no_argument, NULL, FLAG_REPAIR},
     {"rm", no_argument, NULL, FLAG_REMOVE},
     {"row", required_argument, NULL, FLAG_ROW},
     {"stdout", no_argument, NULL, 'c'},
@@ -137,7 +141,9 @@ static bool apply_flag(settings *chosen, int flag, char *value) {
     case FLAG_NO_SPARSE: return set_number(context, "--no-sparse", LCZ_PARAM_SPARSE, 0);
     case FLAG_PROGRESS: chosen->progress = PROGRESS_ALWAYS; break;
     case FLAG_RANGE: return choose_range(chosen, value);
+    case FLAG_RECOVER: chosen->recover = true; break;
     case FLAG_REMOVE: chosen->remove_source = true; break;
+    case FLAG_REPAIR: chosen->repair = true; break;
     case FLAG_ROW: return set_count(context, "--row", LCZ_PARAM_ROW, value);
     case FLAG_TAR: return choose_mode(chosen, MODE_TAR);
     case FLAG_TYPE: return check_set(context, "--type", lcz_set_type(context, value));
@@ -209,7 +215,27 @@ static bool reconcile_archive_mode(const settings *chosen) {
     return true;
 }
 
+static bool reconcile_recovery(settings *chosen) {
+    const char *flag = chosen->repair ? "--repair" : "--recover";
+    if (chosen->repair && chosen->recover)
+        return fail(NULL, "choose one of --recover and --repair");
+    if (chosen->has_range)
+        return fail(flag, "does not go with --range");
+    if (is_plain(chosen->mode))
+        chosen->mode = MODE_DECOMPRESS;
+    else if (chosen->repair || chosen->mode != MODE_TEST)
+        return fail(flag, "does not go with %s-l, -b or the archive modes",
+                    chosen->repair ? "-t, " : "");
+    if (chosen->repair && !chosen->output &&
+        (chosen->file_count > 1 || strcmp(chosen->files[0], "-") != 0))
+        return fail(flag, "needs -o or -c, since it leaves the damaged file as it is");
+    chosen->recover = true;
+    return true;
+}
+
 static bool reconcile(settings *chosen) {
+    if ((chosen->recover || chosen->repair) && !reconcile_recovery(chosen))
+        return false;
     if (chosen->has_range && is_plain(chosen->mode)) {
         chosen->mode = MODE_DECOMPRESS;
         /* A part must not pass for the whole under the original's name. */

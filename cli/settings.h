@@ -44,6 +44,8 @@ typedef struct {
     bool recursive;
     bool remove_source;
     bool json;
+    bool recover; /* go on past damage, under MODE_DECOMPRESS or MODE_TEST */
+    bool repair;  /* with `recover`: the output is an lcz file */
     bool has_range;
     uint64_t range_offset;
     uint64_t range_length; /* UINT64_MAX runs to the end */

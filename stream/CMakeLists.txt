@@ -3,6 +3,9 @@ target_sources(lcz_objects PRIVATE
     descriptor.c encode_batch.c encoder.c error.c file_writer.c forecast.c input.c ledger.c
     output.c params.c parser.c pool.c read_ahead.c reader.c relay.c ring.c slot.c staging.c
     worker.c writer.c
+    recover/assembler.c recover/audit.c recover/backlog.c recover/judge.c recover/original_bytes.c
+    recover/recover.c recover/repaired_file.c recover/run.c recover/structure.c recover/survey.c
+    recover/window.c
     seek/cache.c seek/directory.c seek/file_view.c seek/locator.c seek/range.c seek/records.c
     seek/seekable.c seek/source.c)
 add_subdirectory(device)

@@ -11,7 +11,14 @@ static lcz_finding corrupt(lcz_parser *parser, const char *cause) {
 }
 
 static lcz_finding flawed(lcz_parser *parser, lcz_flaw flaw, const char *structure, uint32_t at) {
-    lcz_error_set_flaw(parser->error, flaw, structure, parser->input->offset + at);
+    const lcz_input *input = parser->input;
+    lcz_fail_structure(parser->error, flaw, structure, input->next + at, input->available - at,
+                       input->offset + at);
+    return LCZ_FOUND_ERROR;
+}
+
+static lcz_finding past_limit(lcz_parser *parser, lcz_limit limit) {
+    lcz_error_set_limit(parser->error, limit, parser->input->offset);
     return LCZ_FOUND_ERROR;
 }
 
@@ -74,7 +81,9 @@ static lcz_finding parse_chunk(lcz_parser *parser, int timeout_ms) {
     if (header.tag != expected.tag)
         return corrupt(parser, "a chunk of another stream stands");
     if (!lcz_ledger_has_room(parser->ledger, 1, header.chunk.raw_size))
-        return corrupt(parser, "the frame passes its limits");
+        return past_limit(parser, parser->ledger->frame.chunks == LCZ_FRAME_MAX_CHUNKS
+                                      ? LCZ_LIMIT_FRAME_CHUNKS
+                                      : LCZ_LIMIT_FRAME_BYTES);
     if (parser->frame.gpu_decodable && header.chunk.pipeline == LCZ_PIPELINE_ZSTD)
         return corrupt(parser, "a frame marked GPU-decodable has a zstd chunk");
 
@@ -106,7 +115,7 @@ static lcz_finding parse_skippable(lcz_parser *parser, int timeout_ms) {
         return flawed(parser, LCZ_FLAW_CHECK, "skippable record", 0);
     if (parser->in_frame) {
         if (parser->ledger->frame.skippables == LCZ_FRAME_MAX_SKIPPABLES)
-            return corrupt(parser, "the frame passes its limits");
+            return past_limit(parser, LCZ_LIMIT_FRAME_SKIPPABLES);
         if (!lcz_ledger_add_skippable(parser->ledger, parser->skippable.size))
             return out_of_memory(parser);
     }

@@ -68,7 +68,8 @@ LCZ_API lcz_status lcz_decompress(lcz_context *context, const void *src, size_t 
 /* A capacity with which lcz_compress cannot run out of room, or 0 if none fits a size_t. */
 LCZ_API size_t lcz_compress_bound(const lcz_context *context, size_t src_size);
 
-/* Adds up the sizes in the footers, decoding nothing. Cap it before allocating for a stranger. */
+/* Adds up the sizes in the footers, decoding nothing. A sum above 16 times `src_size` is confirmed
+ * against every chunk header. Cap it before allocating for a stranger. */
 LCZ_API lcz_status lcz_decompressed_size(lcz_context *context, const void *src, size_t src_size,
                                          uint64_t *size);
 
@@ -89,13 +90,13 @@ typedef enum {
     LCZ_PARAM_ROW = 5,           /* hint: elements in a row; 0 (default): detect */
     LCZ_PARAM_GPU_DECODABLE = 6, /* 1: only pipelines that <lcz/cuda.h> decodes; default 0 */
     /* These do not. */
-    LCZ_PARAM_THREADS = 32,    /* up to 1024; 0 (default): as many as the process may use */
+    LCZ_PARAM_THREADS = 32,    /* at most so many, up to 1024; 0 (default): as many as fit */
     LCZ_PARAM_DEVICE = 33,     /* an lcz_device; default LCZ_DEVICE_CPU */
     LCZ_PARAM_GPU_INDEX = 34,  /* the CUDA device number; default 0 */
     LCZ_PARAM_MEMORY = 35,     /* bytes of buffers to keep within; 0 (default): by threads */
     LCZ_PARAM_VERIFY = 36,     /* 1: decode each chunk before it is written */
     LCZ_PARAM_MAX_OUTPUT = 37, /* the most bytes to decompress; default INT64_MAX */
-    /* These act on lcz_compress_fd and lcz_decompress_fd. */
+    /* These act on the calls that take two descriptors. */
     LCZ_PARAM_SPARSE = 64,       /* 1: restore zeros as holes when extending a regular file */
     LCZ_PARAM_PASS_THROUGH = 65, /* 1: copy input that is not lcz, rather than fail */
     LCZ_PARAM_FLUSH_MS = 66      /* flush input that has waited this long; 0 (default): never */
@@ -163,10 +164,37 @@ LCZ_API void lcz_on_gpu_batch(lcz_context *context, lcz_batch_fn handler, void *
 LCZ_API lcz_status lcz_compress_fd(lcz_context *context, int in, int out);
 LCZ_API lcz_status lcz_decompress_fd(lcz_context *context, int in, int out);
 
+/* ---- Damaged input ---- */
+
+/* Later versions may add kinds. */
+typedef enum {
+    LCZ_LOSS_ZEROED = 1,  /* the range is lost, and zeros stand in for it */
+    LCZ_LOSS_UNKNOWN = 2, /* any amount may be missing here, so later offsets are uncertain */
+    LCZ_LOSS_DOUBTFUL = 3 /* the range's chunks pass their checksums, but not its stream's footer */
+} lcz_loss;
+
+/* Gets each loss, in recovered bytes; `size` is 0 for LCZ_LOSS_UNKNOWN. Nonzero cancels. */
+typedef int (*lcz_loss_fn)(void *user, lcz_loss kind, uint64_t offset, uint64_t size);
+
+/* As lcz_decompress_fd, but goes on past damage: every intact chunk comes out at its own offset,
+ * with zeros in the gaps. LCZ_OK means that there was no damage. LCZ_ERROR_CORRUPT means that there
+ * was, and that the output is complete but for the losses that `handler` got, which may be none.
+ * After any other status the output is incomplete. `handler` may be NULL. A gap's size comes from
+ * the input, so set LCZ_PARAM_MAX_OUTPUT for a stranger's. */
+LCZ_API lcz_status lcz_recover_fd(lcz_context *context, int in, int out, lcz_loss_fn handler,
+                                  void *user);
+
+/* The same, but writes a valid, seekable lcz file of those bytes. It copies the intact chunks and
+ * skippable records, and codes nothing again. */
+LCZ_API lcz_status lcz_repair_fd(lcz_context *context, int in, int out, lcz_loss_fn handler,
+                                 void *user);
+
 /* ---- Streams ---- */
 
 /* A writer or reader borrows its context until it is closed, and reports through it. After a
- * failure other than LCZ_ERROR_ARGUMENT every call on it gives the same status. */
+ * failure other than LCZ_ERROR_ARGUMENT every call on it gives the same status. A forked child may
+ * close one that was open at the fork. Other calls give it LCZ_ERROR_ARGUMENT if threads were at
+ * work then, which they never are right after lcz_writer_flush. */
 
 /* Callbacks run on the calling thread, and return 0 or an errno value. A write takes all of its
  * bytes. A read waits for at least one byte, and sets *got to 0 only at the end. */

@@ -1,0 +1,135 @@
+/* Puts each stream's chunks in order. The output never seeks back: a chunk that comes early waits,
+ * and a gap is given up only when the stream ends or too much waits behind it. */
+#include "stream/recover/assembler.h"
+
+static bool report(lcz_assembler *assembler, lcz_loss kind, uint64_t offset, uint64_t size) {
+    return !assembler->on_loss || !assembler->on_loss(assembler->user, kind, offset, size) ||
+           lcz_fail(&assembler->context->error, LCZ_ERROR_CANCELLED, "cancelled");
+}
+
+bool lcz_assembler_lose_unknown(lcz_assembler *assembler) {
+    if (assembler->at_unknown_loss)
+        return true;
+    assembler->at_unknown_loss = true;
+    return report(assembler, LCZ_LOSS_UNKNOWN, assembler->context->totals.original_bytes, 0);
+}
+
+static bool advance(lcz_assembler *assembler, uint64_t size) {
+    lcz_context *context = assembler->context;
+    uint64_t limit = (uint64_t)context->params.max_output;
+    if (size > limit - context->totals.original_bytes)
+        return lcz_fail(&context->error, LCZ_ERROR_OUTPUT_FULL,
+                        "the output passes %" PRIu64 " bytes", limit);
+    context->totals.original_bytes += size;
+    assembler->position += size;
+    assembler->at_unknown_loss = false;
+    return true;
+}
+
+static bool fill_until(lcz_assembler *assembler, uint64_t position) {
+    if (position <= assembler->position)
+        return true;
+    uint64_t offset = assembler->context->totals.original_bytes;
+    uint64_t size = position - assembler->position;
+    assembler->has_gap = true;
+    return advance(assembler, size) && report(assembler, LCZ_LOSS_ZEROED, offset, size) &&
+           assembler->kind->zeros(&assembler->product, size);
+}
+
+/* An item may have been read a second time, so nothing that the scan saw of it is relied on. */
+static bool fail_as_changed(lcz_assembler *assembler, const lcz_item *item) {
+    return lcz_fail(&assembler->context->error, LCZ_ERROR_READ,
+                    "read error at offset %" PRIu64 ": the file changed while it was read",
+                    item->offset);
+}
+
+static bool deliver_chunk(lcz_assembler *assembler, const lcz_item *item, const uint8_t *bytes) {
+    lcz_context *context = assembler->context;
+    lcz_buffer *raw = &assembler->worker->scratch;
+    const uint8_t *payload = bytes + LCZ_CHUNK_HEADER_BYTES;
+    lcz_chunk_header header;
+    const lcz_chunk *chunk = &header.chunk;
+    if (lcz_chunk_header_read(bytes, LCZ_CHUNK_LOG_MAX, &header) ||
+        header.position != item->position || lcz_chunk_record_size(chunk) != item->size)
+        return fail_as_changed(assembler, item);
+    lcz_verdict verdict = lcz_buffer_reserve(raw, chunk->raw_size)
+                              ? lcz_worker_decode(assembler->worker, chunk, payload, raw->data)
+                              : LCZ_VERDICT_NO_MEMORY;
+    if (verdict == LCZ_VERDICT_NO_MEMORY)
+        return lcz_fail_memory(&context->error);
+    if (verdict) {
+        lcz_error_set_verdict(assembler->fault, verdict, item->offset);
+        return true;
+    }
+    if (!fill_until(assembler, item->position) || !advance(assembler, chunk->raw_size))
+        return false;
+    assembler->digest += lcz_digest_term(chunk->raw_hash, item->position);
+    context->totals.chunks++;
+    return assembler->kind->chunk(&assembler->product, chunk, payload, raw->data);
+}
+
+static bool deliver_record(lcz_assembler *assembler, const lcz_item *item, const uint8_t *bytes) {
+    lcz_skippable skippable;
+    if (lcz_skippable_head_read(bytes, &skippable) ||
+        lcz_skippable_record_size(skippable.size) != item->size ||
+        !lcz_skippable_is_intact(bytes, skippable.size))
+        return fail_as_changed(assembler, item);
+    return fill_until(assembler, item->position) &&
+           assembler->kind->record(&assembler->product, skippable, bytes, item->is_pinned);
+}
+
+static bool deliver(lcz_assembler *assembler, const lcz_item *item, const uint8_t *bytes) {
+    lcz_context *context = assembler->context;
+    if (item->position < assembler->position)
+        return true; /* it is a repeat, or too late */
+    return (item->is_chunk ? deliver_chunk : deliver_record)(assembler, item, bytes) &&
+           lcz_progress_report(&context->progress, &context->error);
+}
+
+static bool deliver_first(lcz_assembler *assembler) {
+    lcz_item item;
+    const uint8_t *bytes = lcz_backlog_take(&assembler->backlog, &item);
+    return bytes && deliver(assembler, &item, bytes);
+}
+
+static bool is_due(const lcz_assembler *assembler, const lcz_item *item) {
+    return item && item->position <= assembler->position;
+}
+
+bool lcz_assembler_add(lcz_assembler *assembler, lcz_item item) {
+    lcz_backlog *backlog = &assembler->backlog;
+    if (!item.is_chunk && !assembler->kind->record)
+        return true;
+    while (lcz_backlog_is_full(backlog) || (is_due(assembler, lcz_backlog_first(backlog)) &&
+                                            lcz_item_precedes(lcz_backlog_first(backlog), &item)))
+        if (!deliver_first(assembler))
+            return false;
+    return is_due(assembler, &item)
+               ? deliver(assembler, &item, lcz_window_at(backlog->window, item.offset))
+               : lcz_backlog_add(backlog, item);
+}
+
+bool lcz_assembler_begin_stream(lcz_assembler *assembler, const lcz_frame_header *frame) {
+    assembler->position = assembler->digest = 0;
+    assembler->has_gap = false;
+    return !assembler->kind->begin || assembler->kind->begin(&assembler->product, frame);
+}
+
+static bool settle(lcz_assembler *assembler, uint64_t size, uint64_t digest) {
+    if (!fill_until(assembler, size))
+        return false;
+    uint64_t length = assembler->position;
+    if (length == size && (assembler->has_gap || assembler->digest == digest))
+        return true;
+    return report(assembler, LCZ_LOSS_DOUBTFUL, assembler->context->totals.original_bytes - length,
+                  length);
+}
+
+bool lcz_assembler_end_stream(lcz_assembler *assembler, bool closed, uint64_t size,
+                              uint64_t digest) {
+    while (assembler->backlog.count > 0)
+        if (!deliver_first(assembler))
+            return false;
+    return (closed ? settle(assembler, size, digest) : lcz_assembler_lose_unknown(assembler)) &&
+           (!assembler->kind->end || assembler->kind->end(&assembler->product));
+}

@@ -1,0 +1,190 @@
+/* Decides which stream each run belongs to. The hard part is an lcz file in a stream's data: where
+ * the chunk around it is damaged, its structures show, and are as valid as any. What gives it away
+ * is a *witness*: a later run that resumes another stream, which lacks enough bytes to hold it. */
+#include "stream/recover/judge.h"
+
+#include "stream/amounts.h"
+
+/* A header, a chunk of zeros, an index and a footer. */
+enum { LEAST_STREAM_BYTES = 128 };
+
+static bool is_adjacent(const lcz_trail *trail, const lcz_run *run) {
+    return run->start == trail->claim;
+}
+
+static bool has_tag(const lcz_run *run, uint32_t tag) {
+    return run->tagged && run->tag == tag;
+}
+
+static bool repeats(const lcz_trail *trail, const lcz_run *run) {
+    return run->position < trail->whole_until ||
+           (run->position < trail->end_position && run->end_position > trail->position);
+}
+
+static bool leaves_stream(const lcz_trail *trail, const lcz_run *run) {
+    if (run->opens || !trail->begun)
+        return true;
+    if (!run->tagged)
+        return run->closes && (trail->tagged || trail->closed);
+    if (trail->closed) /* but for a frame that was swapped with the last */
+        return !(run->tag == trail->tag && run->headed && is_adjacent(trail, run));
+    if (!trail->tagged)
+        return false;
+    /* Equal tags may still be two streams, as in `cat a.lcz a.lcz`. */
+    return run->tag != trail->tag || (run->closes && run->end_position < trail->top) ||
+           (!is_adjacent(trail, run) && repeats(trail, run));
+}
+
+/* After a chunk that was cut short comes either the rest of its payload or, if something was
+ * appended, a new stream. Only the latter goes on past the chunk's end, or ends with the input. */
+static bool lies_in_claim(lcz_trail *trail, const lcz_run *run, const lcz_survey *survey) {
+    if (run->start >= trail->claim)
+        return false;
+    if (run->start < trail->hidden_until)
+        return true;
+    bool closed = run->closes;
+    for (size_t i = 0; i < survey->runs.count && run->end <= trail->claim; i++) {
+        const lcz_run *next = lcz_run_queue_at(&survey->runs, i);
+        if (next->start != run->end)
+            break;
+        closed = next->closes || (closed && !next->tagged && !next->opens);
+        run = next;
+    }
+    bool ends_input = closed && lcz_window_is_input_end(survey->scanner.window, run->end);
+    if (run->end > trail->claim || (ends_input && run->end < trail->claim))
+        return false;
+    trail->hidden_until = run->end;
+    return true;
+}
+
+static size_t witness_count(const lcz_survey *survey) {
+    return lcz_at_most(survey->resumptions.count, LCZ_SURVEY_BREADTH);
+}
+
+typedef struct {
+    uint64_t until, weight;
+    bool closes;
+} presence;
+
+/* How a stream shows in the look-ahead, from one of its runs on. */
+static presence presence_from(const lcz_run *first, const lcz_survey *survey) {
+    presence sum = {first->claim, first->claim - first->start, first->closes};
+    for (size_t i = 0; first->tagged && !sum.closes && i < witness_count(survey); i++) {
+        const lcz_run *run = lcz_run_queue_at(&survey->resumptions, i);
+        if (run->start > first->start && run->tag == first->tag)
+            sum = (presence){run->claim, sum.weight + (run->claim - run->start), run->closes};
+    }
+    return sum;
+}
+
+/* Where two streams take turns, each seems to lie in the gaps of the other. The outer one ends
+ * last, and failing that, more of it is in view. */
+static bool prevails(const lcz_run *witness, const lcz_run *run, const lcz_survey *survey) {
+    presence theirs = presence_from(witness, survey), ours = presence_from(run, survey);
+    if (ours.until <= witness->start || lcz_run_is_long(witness))
+        return true;
+    if (theirs.until > ours.until ? theirs.closes : ours.closes)
+        return theirs.until > ours.until;
+    return theirs.weight > ours.weight;
+}
+
+static uint64_t bytes_between(const lcz_run *run, const lcz_run *witness) {
+    return witness->bytes_before - run->bytes_before;
+}
+
+/* Whether the input from `offset` to the witness is just as long as a stored payload with all from
+ * `position` to the witness. */
+static bool fits_exactly(uint64_t offset, uint64_t position, const lcz_run *witness) {
+    return witness->position > position && witness->position - position <= LCZ_CHUNK_MAX_BYTES &&
+           witness->start == offset + lcz_padded_size((uint32_t)(witness->position - position));
+}
+
+static bool shows_current_stream_around(const lcz_trail *trail, const lcz_run *run,
+                                        const lcz_run *witness, const lcz_survey *survey) {
+    if (witness->position >= trail->end_position + bytes_between(run, witness))
+        return true;
+    return !has_tag(run, trail->tag) && prevails(witness, run, survey);
+}
+
+static bool shows_new_stream_around(const lcz_trail *trail, const lcz_run *run,
+                                    const lcz_run *witness, const lcz_survey *survey) {
+    if (lcz_run_is_long(run) || (witness->footed && witness->frame_start == witness->previous_end))
+        return false;
+    /* A stream that opens just where one is due is real, unless exactly the two headers before it
+     * were cut out. */
+    if (run->opens && is_adjacent(trail, run) && (trail->closed || !trail->begun))
+        return fits_exactly(run->start, 0, witness);
+    return witness->position >= bytes_between(run, witness) && !has_tag(run, witness->tag) &&
+           prevails(witness, run, survey);
+}
+
+static bool has_witness(const lcz_trail *trail, const lcz_run *run, const lcz_survey *survey) {
+    for (size_t i = 0; i < witness_count(survey); i++) {
+        const lcz_run *witness = lcz_run_queue_at(&survey->resumptions, i);
+        if (witness->kin_until > run->start)
+            continue; /* its stream has shown since */
+        if (trail->tagged && !trail->closed && witness->tag == trail->tag
+                ? shows_current_stream_around(trail, run, witness, survey)
+                : shows_new_stream_around(trail, run, witness, survey))
+            return true;
+    }
+    return false;
+}
+
+/* This needs no tags, which are equal for streams that start with equal chunks. */
+static bool lies_in_one_lost_chunk(const lcz_trail *trail, const lcz_run *run,
+                                   const lcz_survey *survey) {
+    if (!trail->tagged || trail->closed || is_adjacent(trail, run))
+        return false;
+    for (size_t i = 0; i < witness_count(survey); i++) {
+        const lcz_run *witness = lcz_run_queue_at(&survey->resumptions, i);
+        if (witness->tag == trail->tag &&
+            fits_exactly(trail->end + LCZ_CHUNK_HEADER_BYTES, trail->end_position, witness))
+            return true;
+    }
+    return false;
+}
+
+lcz_run_role lcz_judge(lcz_trail *trail, const lcz_run *run, const lcz_survey *survey) {
+    bool attached = trail->begun && is_adjacent(trail, run);
+    if (run->follows && attached)
+        return LCZ_RUN_GOES_ON;
+    if (!run->tagged && !run->opens && !run->closes)
+        return attached ? LCZ_RUN_GOES_ON : LCZ_RUN_STRAY;
+    bool leaves = leaves_stream(trail, run);
+    if (lies_in_one_lost_chunk(trail, run, survey) ||
+        (leaves && lies_in_claim(trail, run, survey)) ||
+        ((leaves || !trail->tagged) && has_witness(trail, run, survey)))
+        return LCZ_RUN_STRAY;
+    return leaves ? LCZ_RUN_STARTS_STREAM : LCZ_RUN_GOES_ON;
+}
+
+void lcz_trail_extend(lcz_trail *trail, const lcz_run *run, lcz_run_role role) {
+    if (role == LCZ_RUN_STARTS_STREAM)
+        *trail = (lcz_trail){.begun = true};
+    trail->end = run->end;
+    trail->claim = run->claim;
+    if (run->closes) {
+        trail->closed = true;
+        trail->size = run->end_position;
+        trail->digest = run->digest;
+    }
+    if (!run->tagged)
+        return;
+    trail->tagged = true;
+    trail->tag = run->tag;
+    trail->position = run->position;
+    trail->end_position = run->end_position;
+    if (run->position <= trail->whole_until && run->end_position > trail->whole_until)
+        trail->whole_until = run->end_position;
+    if (run->end_position > trail->top)
+        trail->top = run->end_position;
+}
+
+bool lcz_trail_has_room_for_stream(const lcz_trail *trail, const lcz_run *run) {
+    uint64_t own_start =
+        run->tagged && !run->opens
+            ? run->position + lcz_container_overhead(run->position, LCZ_CHUNK_LOG_MIN)
+            : 0;
+    return run->start > trail->end && run->start - trail->end >= own_start + LEAST_STREAM_BYTES;
+}

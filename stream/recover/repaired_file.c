@@ -1,0 +1,101 @@
+/* The product of lcz_repair_fd: the old payloads and records in new frames. */
+#include "stream/amounts.h"
+#include "stream/recover/product.h"
+
+static const lcz_frame_header frame_for_any_chunk = {.chunk_log = LCZ_CHUNK_LOG_MAX};
+
+static bool open_frame(lcz_product *product, lcz_frame_header frame, bool continues) {
+    uint8_t bytes[LCZ_FRAME_HEADER_BYTES];
+    product->frame = frame;
+    product->frame.continues = continues;
+    lcz_frame_header_write(bytes, &product->frame);
+    lcz_ledger_open_frame(&product->ledger, continues);
+    return lcz_product_write(product, bytes, sizeof bytes);
+}
+
+static bool close_frame(lcz_product *product, bool continued) {
+    const uint8_t *tail = lcz_ledger_close_frame(&product->ledger, continued);
+    return tail ? lcz_product_write(product, tail, lcz_ledger_tail_size(&product->ledger))
+                : lcz_fail_memory(product->error);
+}
+
+static bool next_frame(lcz_product *product, lcz_frame_header frame) {
+    return close_frame(product, true) && open_frame(product, frame, true);
+}
+
+static bool begin_stream(lcz_product *product, const lcz_frame_header *frame) {
+    product->lost_since_members = false;
+    return open_frame(product, frame ? *frame : frame_for_any_chunk, false);
+}
+
+static bool end_stream(lcz_product *product) {
+    return close_frame(product, false);
+}
+
+static bool make_room(lcz_product *product, const lcz_chunk *chunk) {
+    if (chunk->raw_size > 1U << product->frame.chunk_log ||
+        (product->frame.gpu_decodable && chunk->pipeline == LCZ_PIPELINE_ZSTD))
+        return next_frame(product, frame_for_any_chunk);
+    return lcz_ledger_has_room(&product->ledger, 1, chunk->raw_size) ||
+           next_frame(product, product->frame);
+}
+
+/* The header is made anew, since the tag changes if the first chunk was lost. */
+static bool write_chunk(lcz_product *product, const lcz_chunk *chunk, const uint8_t *payload,
+                        const uint8_t *raw) {
+    (void)raw;
+    if (!make_room(product, chunk))
+        return false;
+    uint8_t bytes[LCZ_CHUNK_HEADER_BYTES];
+    lcz_chunk_header header = lcz_ledger_next_header(&product->ledger, chunk);
+    if (!lcz_ledger_add_chunk(&product->ledger, &header))
+        return lcz_fail_memory(product->error);
+    lcz_chunk_header_write(bytes, &header);
+    return lcz_product_write(product, bytes, sizeof bytes) &&
+           lcz_product_write(product, payload, lcz_padded_size(chunk->stored_size));
+}
+
+static bool prepare_zero_chunk(lcz_product *product, uint32_t size) {
+    if (product->zero_chunk.raw_size == size)
+        return true;
+    const uint8_t *zeros = lcz_product_zeros(product, size);
+    if (zeros)
+        product->zero_chunk = (lcz_chunk){.raw_hash = LCZ_FORMAT_HASH(zeros, size),
+                                          .raw_size = size,
+                                          .pipeline = LCZ_PIPELINE_ZEROS};
+    return zeros != NULL;
+}
+
+static bool write_zeros(lcz_product *product, uint64_t size) {
+    product->lost_since_members = true;
+    for (uint32_t step = 0; size > 0; size -= step) {
+        step = (uint32_t)lcz_at_most(size, (size_t)1 << product->frame.chunk_log);
+        if (!prepare_zero_chunk(product, step) ||
+            !write_chunk(product, &product->zero_chunk, NULL, NULL) ||
+            !lcz_progress_report(product->output.progress, product->error))
+            return false;
+    }
+    return true;
+}
+
+/* A piece of a member table counts back from its own place, at most to the piece before. It is
+ * true only in that very place, and only if no header that it lists has become zeros. */
+static bool write_record(lcz_product *product, lcz_skippable skippable, const uint8_t *record,
+                         bool is_pinned) {
+    if (skippable.kind == LCZ_RECORD_KIND_MEMBERS) {
+        bool is_true = is_pinned && !product->lost_since_members;
+        if (is_pinned)
+            product->lost_since_members = false;
+        if (!is_true)
+            return true;
+    }
+    if (product->ledger.frame.skippables == LCZ_FRAME_MAX_SKIPPABLES &&
+        !next_frame(product, product->frame))
+        return false;
+    if (!lcz_ledger_add_skippable(&product->ledger, skippable.size))
+        return lcz_fail_memory(product->error);
+    return lcz_product_write(product, record, lcz_skippable_record_size(skippable.size));
+}
+
+const lcz_product_kind lcz_repaired_file = {begin_stream, write_chunk, write_zeros, write_record,
+                                            end_stream};
