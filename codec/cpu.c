@@ -2,6 +2,7 @@
 #include "codec/cpu.h"
 #include "codec/host/backend.h"
 #include "codec/host/float_mode.h"
+#include "format/bytes.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -157,7 +158,9 @@ static lcz_verdict decode_zstd(lcz_cpu *cpu, const lcz_chunk *chunk, const uint8
                                uint8_t *dst) {
     if (!cpu->zstd && !(cpu->zstd = ZSTD_createDCtx()))
         return LCZ_VERDICT_NO_MEMORY;
-    if (ZSTD_findFrameCompressedSize(payload, chunk->stored_size) != chunk->stored_size)
+    /* libzstd would also take skippable frames, and the formats from before RFC 8878. */
+    if (chunk->stored_size < sizeof(uint32_t) || lcz_get_le32(payload) != ZSTD_MAGICNUMBER ||
+        ZSTD_findFrameCompressedSize(payload, chunk->stored_size) != chunk->stored_size)
         return LCZ_VERDICT_MALFORMED;
     size_t size = ZSTD_decompressDCtx(cpu->zstd, dst, chunk->raw_size, payload, chunk->stored_size);
     return size == chunk->raw_size ? LCZ_VERDICT_GOOD : LCZ_VERDICT_MALFORMED;
