@@ -17,7 +17,7 @@ struct decoder {
     lcz_decode_item item;
     lcz_decode_queue *queue;
     uint8_t *aligned_payload;
-    uint32_t check;
+    uint32_t check, plain_width;
     uint32_t ticket, count;
 };
 
@@ -60,15 +60,17 @@ LCZ_STEP bool check_payload() {
     const uint32_t size = item.chunk.stored_size, padded = lcz_padded_size(size);
     const uint8_t padding = size + threadIdx.x < padded ? item.payload[size + threadIdx.x] : 0;
     if (lcz_warp_index() == 0)
-        lcz_prefetch({lcz_lane(), LCZ_LANES}, item.payload, size);
+        lcz_prefetch(item.payload, size);
     lcz_add_payload_check(lcz_whole_block(), item.payload, padded,
                           lcz_misalignment(item.payload) != 0 ? self->aligned_payload : nullptr,
                           &self->check);
     const bool passes = !team_any(padding != 0) && self->check == item.chunk.payload_check;
-    const bool plain = item.chunk.pipeline != LCZ_PIPELINE_NUMERIC ||
-                       plain_payload_width(aligned_payload(self), size, item.chunk.raw_size);
+    const bool numeric = item.chunk.pipeline == LCZ_PIPELINE_NUMERIC;
+    const uint32_t width =
+        numeric ? plain_payload_width(aligned_payload(self), size, item.chunk.raw_size) : 0;
     if (threadIdx.x == 0) {
-        self->slices.chunk = plain ? item.dst : nullptr;
+        self->plain_width = width;
+        self->slices.chunk = width || !numeric ? item.dst : nullptr;
         self->slices.chunk_size = item.chunk.raw_size;
         self->slices.hashed = false;
     }
@@ -79,9 +81,8 @@ LCZ_STEP bool check_payload() {
 LCZ_STEP lcz_verdict decode_numeric() {
     decoder *self = shared_decoder();
     const lcz_decode_item &item = self->item;
-    bool in_work;
     return decode_chunk(&self->slices.team, aligned_payload(self), item.chunk.stored_size, item.dst,
-                        item.chunk.raw_size, &in_work);
+                        item.chunk.raw_size, self->plain_width);
 }
 
 LCZ_DEVICE lcz_verdict decode() {

@@ -95,7 +95,7 @@ LCZ_STEP void place(bool last) {
             continue;
         }
         if (team_part() == 0 && held->chunk.pipeline == LCZ_PIPELINE_NUMERIC)
-            lcz_prefetch({lcz_lane(), LCZ_LANES}, payload, held->chunk.stored_size);
+            lcz_prefetch(payload, held->chunk.stored_size);
         lcz_move_to_place(lcz_whole_block(), held, payload);
         __syncthreads();
         if (threadIdx.x == 0) {
@@ -137,7 +137,7 @@ LCZ_STEP bool draw() {
     if (size == 0)
         return false;
     if (lcz_warp_index() == 0)
-        lcz_prefetch({lcz_lane(), LCZ_LANES}, current->src, min(size, (uint32_t)SLICE_BYTES));
+        lcz_prefetch(current->src, min(size, (uint32_t)SLICE_BYTES));
     TEAM_FOR (word, sizeof(lcz_plan) / 8)
         ((uint64_t *)&self->plan)[word] = ((const uint64_t *)current->plan)[word];
     return !is_zero(current->src, size);

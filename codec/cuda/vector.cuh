@@ -15,11 +15,6 @@ LCZ_DEVICE lcz_crew lcz_whole_block() {
     return {threadIdx.x, LCZ_BLOCK_THREADS};
 }
 
-/* For a job that runs while the first warp does something serial. */
-LCZ_DEVICE lcz_crew lcz_other_warps() {
-    return {threadIdx.x - LCZ_LANES, LCZ_BLOCK_THREADS - LCZ_LANES};
-}
-
 LCZ_DEVICE uint32_t lcz_misalignment(const void *pointer) {
     return (uint32_t)((uintptr_t)pointer % LCZ_VECTOR_BYTES);
 }
@@ -147,18 +142,18 @@ LCZ_DEVICE void lcz_prefetch_vectors(const uint8_t *vectors, uint32_t size) {
 #endif
 }
 
-/* Asks for a buffer in global memory to be brought into the L2 cache. */
-LCZ_DEVICE void lcz_prefetch(lcz_crew crew, const uint8_t *buffer, uint32_t size) {
+/* A warp asks for a buffer in global memory to be brought into the L2 cache. */
+LCZ_DEVICE void lcz_prefetch(const uint8_t *buffer, uint32_t size) {
 #if LCZ_PREFETCH && __CUDA_ARCH__ >= 900
     const uint32_t head = (LCZ_VECTOR_BYTES - lcz_misalignment(buffer)) % LCZ_VECTOR_BYTES;
-    if (crew.rank == 0 && size > head)
+    if (lcz_lane() == 0 && size > head)
         lcz_prefetch_vectors(buffer + head, size - head);
 #elif LCZ_PREFETCH && defined(__CUDA_ARCH__)
     constexpr uint32_t LINE = 128;
-    for (uint32_t at = crew.rank * LINE; at < size; at += crew.count * LINE)
+    for (uint32_t at = lcz_lane() * LINE; at < size; at += LCZ_LANES * LINE)
         asm volatile("prefetch.global.L2 [%0];" ::"l"(__cvta_generic_to_global(buffer + at)));
 #else
-    (void)crew, (void)buffer, (void)size;
+    (void)buffer, (void)size;
 #endif
 }
 

@@ -25,21 +25,15 @@ static uint32_t encode(lcz_team *team, const lcz_plan *plan, const uint8_t *src,
     return encode_chunk(team, plan, src, size, payload);
 }
 
-/* The stages keep within whole groups, so a plain field of such can grow in the caller's memory. */
-static bool decodes_in_place(const uint8_t *payload, uint32_t stored_size, const uint8_t *dst,
-                             uint32_t size) {
-    const uint32_t width = plain_payload_width(payload, stored_size, size);
-    return width && size % (LCZ_GROUP * width) == 0 && (uintptr_t)dst % width == 0;
-}
-
 static lcz_verdict decode(lcz_team *team, const uint8_t *payload, uint32_t stored_size,
                           uint8_t *dst, uint32_t size) {
     uint8_t *work = team->work;
-    bool in_work;
-    if (decodes_in_place(payload, stored_size, dst, size))
+    const uint32_t width = plain_payload_width(payload, stored_size, size);
+    /* The stages keep within whole groups, so a plain field of such can grow in place. */
+    if (width && size % (LCZ_GROUP * width) == 0 && (uintptr_t)dst % width == 0)
         team->work = dst;
-    lcz_verdict verdict = decode_chunk(team, payload, stored_size, dst, size, &in_work);
-    if (verdict == LCZ_VERDICT_GOOD && in_work && team->work != dst)
+    lcz_verdict verdict = decode_chunk(team, payload, stored_size, dst, size, width);
+    if (verdict == LCZ_VERDICT_GOOD && width && team->work != dst)
         memcpy(dst, work, size);
     team->work = work;
     return verdict;

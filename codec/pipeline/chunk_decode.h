@@ -53,15 +53,13 @@ TEAM_FN uint32_t plain_payload_width(const uint8_t *payload, uint32_t stored_siz
                : 0;
 }
 
-/* Where the chunk is one plain field it is left in team->work, unless the engine's stages deliver
- * it themselves, and `*in_work` says so. */
+/* `width` is the payload's plain_payload_width. Where that is not 0 the chunk is left in
+ * team->work, unless the engine's stages deliver it themselves. */
 TEAM_FN lcz_verdict decode_chunk(lcz_team *team, const uint8_t *payload, uint32_t stored_size,
-                                 uint8_t *dst, uint32_t size, bool *in_work) {
+                                 uint8_t *dst, uint32_t size, uint32_t width) {
     payload_in in = {payload, 0, stored_size};
-    const uint32_t width = plain_payload_width(payload, stored_size, size);
     lcz_verdict verdict = LCZ_VERDICT_MALFORMED;
-    *in_work = width != 0;
-    if (*in_work) {
+    if (width) {
         in.at = lcz_padded_size(sizeof(lcz_section_header));
         verdict = STEP_BY_WIDTH(width, decode_field, team, &in, size >> lowest_bit(width));
     } else if (stored_size % LCZ_RECORD_ALIGNMENT == 0) {

@@ -16,7 +16,7 @@ TEAM_FN void W(fill_masked)(WORD *elements, uint32_t count, const uint32_t *mask
         const uint32_t bits = mask[group];
         if (!bits)
             continue;
-        EACH_BATCH(at, group) {
+        EACH_BATCH (at, group) {
             WORD batch[RUN_BATCH];
             W(load_batch)(elements, at, batch);
             EACH (part, RUN_BATCH / RUN)

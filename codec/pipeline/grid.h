@@ -36,7 +36,7 @@ TEAM_FN WORD W(phase_of)(WORD x, uint32_t step, SIGNED_WORD *slack) {
 
 TEAM_FN uint32_t W(group_step)(const WORD *elements, uint32_t group) {
     uint32_t step = 2 * EXPONENT_BIAS + 1;
-    EACH_BATCH(at, group) {
+    EACH_BATCH (at, group) {
         WORD run[RUN_BATCH];
         W(load_batch)(elements, at, run);
         EACH (i, RUN_BATCH / 2)
@@ -50,7 +50,7 @@ TEAM_FN W(phase_range)
     W(group_phases)(const WORD *elements, uint32_t group, uint32_t step, WORD origin) {
     const SIGNED_WORD circle = (SIGNED_WORD)2 << FRACTION_BITS;
     W(phase_range) range = {-circle, circle};
-    EACH_BATCH(at, group) {
+    EACH_BATCH (at, group) {
         WORD run[RUN_BATCH];
         W(load_batch)(elements, at, run);
         EACH (i, RUN_BATCH) {

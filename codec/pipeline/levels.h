@@ -98,7 +98,7 @@ TEAM_FN uint32_t adaptive_level(uint32_t scale, uint32_t bits) {
 /* Turns the groups' scales into levels, and returns how many tables these use. */
 TEAM_FN uint32_t scales_to_levels(uint8_t *levels, uint32_t groups, uint32_t bits, bool contrary) {
     uint32_t moments[2] = {0, 0};
-    TEAM_FOR_BYTES(group, groups) {
+    TEAM_FOR_BYTES (group, groups) {
         moments[0] += levels[group];
         moments[1] += (uint32_t)levels[group] * levels[group];
     }
@@ -106,15 +106,15 @@ TEAM_FN uint32_t scales_to_levels(uint8_t *levels, uint32_t groups, uint32_t bit
     uint64_t spread = (uint64_t)moments[1] * groups - (uint64_t)moments[0] * moments[0];
     bool even = (spread < (uint64_t)EVEN_SCALES * groups * groups) != contrary;
     uint8_t common = (uint8_t)minus_or_zero(moments[0] / (4 * groups), 3);
-    TEAM_FOR_BYTES(group, groups)
-    levels[group] = even ? common : (uint8_t)adaptive_level(levels[group], bits);
+    TEAM_FOR_BYTES (group, groups)
+        levels[group] = even ? common : (uint8_t)adaptive_level(levels[group], bits);
     return even ? 1 : LCZ_MAX_TABLES;
 }
 
 /* A thread reads the levels that it wrote. */
 TEAM_FN lcz_low_layout lay_out_low_bits(const uint8_t *levels, uint32_t groups, uint32_t tables) {
     uint32_t pieces[4] = {0, 0, 0, 0};
-    TEAM_FOR_BYTES(group, groups) {
+    TEAM_FOR_BYTES (group, groups) {
         uint32_t bits = level_low_bits(levels[group], tables);
         pieces[0] += bits & ~7U;
         pieces[1] += bits & 4;
@@ -145,7 +145,7 @@ TEAM_FN uint64_t present_levels(uint32_t eight, uint32_t groups) {
 TEAM_FN bool encode_levels(payload_out *out, const uint8_t *levels, uint32_t groups,
                            lcz_series_header *header) {
     uint32_t peaks[2] = {0, 0};
-    TEAM_FOR_BYTES(group, groups) {
+    TEAM_FOR_BYTES (group, groups) {
         peaks[0] = max_u32(peaks[0], 255U - levels[group]);
         peaks[1] = max_u32(peaks[1], levels[group]);
     }

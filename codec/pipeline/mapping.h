@@ -49,7 +49,7 @@ TEAM_FN uint32_t W(map_groups)(lcz_team *team, W(map) map, uint32_t form, WORD *
         uint32_t missed = 0;
         uint32_t wanted = group_bits(group, count) & (mask ? ~mask[group] : UINT32_MAX);
         W(enter_group)(&map, form, tiles, group);
-        EACH_BATCH(at, group) {
+        EACH_BATCH (at, group) {
             WORD batch[RUN_BATCH];
             WORD misses[RUN_BATCH];
             WORD all = 0;
@@ -132,7 +132,7 @@ TEAM_FN void W(unmap_groups)(W(map) map, uint32_t form, WORD *elements, uint32_t
                              const uint8_t *tiles) {
     TEAM_FOR (group, group_count(count)) {
         W(enter_group)(&map, form, tiles, group);
-        EACH_BATCH(at, group) {
+        EACH_BATCH (at, group) {
             WORD batch[RUN_BATCH];
             W(load_batch)(elements, at, batch);
             EACH (i, RUN_BATCH)

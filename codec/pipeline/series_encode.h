@@ -23,8 +23,8 @@ TEAM_FN void set_entropy_shape(const lcz_team *team, lcz_series *series, uint32_
 /* Whether so few groups have a residual that packing them takes less than the rANS states. */
 TEAM_FN bool is_nearly_constant(const lcz_team *team, uint32_t groups, uint32_t width) {
     uint32_t busy = 0;
-    TEAM_FOR_BYTES(group, groups)
-    busy += team->levels[group] != 0;
+    TEAM_FOR_BYTES (group, groups)
+        busy += team->levels[group] != 0;
     team_sums(&busy, 1);
     return busy * 8 * width < 128 * (tile_count(groups, series_tile_log(team, width)) + 1);
 }
@@ -83,8 +83,8 @@ TEAM_FN void W(level_unpredicted)(lcz_team *team, lcz_series *series, const lcz_
         bits = range_bits;
         header->bias = 0;
     }
-    TEAM_FOR_BYTES(group, group_count(series->count))
-    team->levels[group] = (uint8_t)bits;
+    TEAM_FOR_BYTES (group, group_count(series->count))
+        team->levels[group] = (uint8_t)bits;
     series->tables = 1;
     series->counted = plan->counted;
     form->bias = header->bias;

@@ -272,7 +272,7 @@ TEAM_FN uint32_t W(map_cost)(const W(samples) * samples, W(map) map, uint32_t fo
         PART_FOR (spot, SPOTS) {
             const WORD x = all.own[row + spot];
             const WORD before = all.before[row + spot];
-            const bool pair = !(W(is_fill)(&all, x) | W(is_fill)(&all, before));
+            const bool pair = W(neither_is_fill)(&all, x, before);
             uint32_t patch = 0;
             map.inverse = inverses[PART_SLOT(spot)];
             const uint32_t bits = only_if(pair, W(mapped_bits)(&map, form, x, before, &patch));

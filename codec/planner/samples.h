@@ -88,8 +88,13 @@ TEAM_FN bool W(is_fill)(const W(samples) * samples, WORD x) {
     return samples->has_fill & (x == samples->fill);
 }
 
+/* Without a branch, as these run in vector loops. */
+TEAM_FN bool W(neither_is_fill)(const W(samples) * samples, WORD x, WORD y) {
+    return !(samples->has_fill & ((x == samples->fill) | (y == samples->fill)));
+}
+
 TEAM_FN bool W(is_pair)(const W(samples) * samples, uint32_t i) {
-    return !(W(is_fill)(samples, samples->own[i]) | W(is_fill)(samples, samples->before[i]));
+    return W(neither_is_fill)(samples, samples->own[i], samples->before[i]);
 }
 
 TEAM_FN void W(summarise)(W(samples) * samples) {

@@ -65,7 +65,7 @@ TEAM_FN double W(plain_value)(WORD x) {
 /* Zero for a gap that the rounding of x could explain. */
 TEAM_FN float W(telling_gap)(double gap, double x, double rounding) {
     gap = magnitude_8(gap);
-    return (gap > magnitude_8(x) * rounding) & (gap < 1e30) & (gap > 1e-30) ? (float)gap : 0;
+    return ((gap > magnitude_8(x) * rounding) & (gap < 1e30) & (gap > 1e-30)) ? (float)gap : 0;
 }
 
 /* Returns the step, or 0. `singles`: the floats were rounded to f32. */

@@ -82,7 +82,7 @@ static void collectives_match_plain_loops() {
 
 static __global__ void pass_through_work(const uint8_t *src, uint32_t size, uint32_t from,
                                          uint8_t *dst, uint8_t *padded) {
-    lcz_prefetch(lcz_whole_block(), src, size);
+    lcz_prefetch(src, size);
     lcz_work_load(lcz_dynamic_shared(), 48, src, size);
     __syncthreads();
     lcz_work_store(dst, lcz_dynamic_shared(), 48 + from, size - from);

@@ -33,8 +33,8 @@ TEAM_FN bool W(unpack_lean)(lean_memory *memory, uint32_t count, uint32_t low_at
         uint32_t counts = 0;
         W(line_levels)(memory->levels, LEAN_LINE(round), group_count(count), levels[round]);
         EACH (i, LINE_GROUPS)
-            counts += piece_counts(levels[round][i], PLANE_SHIFT);
-        cursors[round] = advance_pieces(&sizes, counts, PLANE_SHIFT);
+            counts += piece_counts(levels[round][i], WIDTH);
+        cursors[round] = advance_pieces(&sizes, counts, WIDTH);
     }
     if (low_at + lcz_padded_size(piece_bytes(sizes)) != end)
         return false;

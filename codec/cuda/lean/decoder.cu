@@ -3,7 +3,7 @@
  *   1. load the payload, while one warp finishes the previous hash and one fetches the next item;
  *   2. sum the payload's check, and unpack it over itself;
  *   3. store the chunk, summing its hash on the way. */
-#include "codec/cuda/lean/memory.cuh"
+#include "codec/cuda/lean/piece_places.cuh"
 
 #include "codec/cuda/decode.cuh"
 
@@ -35,7 +35,7 @@ LCZ_DEVICE void fetch(lcz_decode_queue *queue, uint32_t count, uint32_t number, 
         number < count ? lcz_decode_items(queue)[number] : lcz_decode_item{};
     if (lcz_lane() == 0)
         *next = {item, 0};
-    lcz_prefetch({lcz_lane(), LCZ_LANES}, item.payload, item.chunk.stored_size);
+    lcz_prefetch(item.payload, item.chunk.stored_size);
 }
 
 /* A warp finishes a chunk's hash. */
@@ -116,7 +116,7 @@ static __global__ void __launch_bounds__(LCZ_TEAM_THREADS, LEAN_BLOCKS_PER_SM)
         const lcz_decode_item &item = current->item;
         const bool last = number >= count || credit == 0;
         index = (index + 1) % LEAN_TURNS;
-        if (!last)
+        if (!last && item.chunk.stored_size > 0)
             lcz_work_start_load(memory->work, item.payload,
                                 lcz_padded_size(min(item.chunk.stored_size, item.chunk.raw_size)));
         if (lcz_warp_index() == 0 && delivered)

@@ -78,9 +78,9 @@ TEAM_FN void W(encode_lean)(lean_memory *memory, payload_out *out, const lcz_pla
         EACH (i, LINE_GROUPS) {
             const uint32_t bits = W(group_level)(cells[round] + i * GROUP_CELLS, false);
             memory->levels[LEAN_LINE(round) * LINE_GROUPS + i] = (uint8_t)bits;
-            counts += piece_counts(bits, PLANE_SHIFT);
+            counts += piece_counts(bits, WIDTH);
         }
-        cursors[round] = advance_pieces(&sizes, counts, PLANE_SHIFT);
+        cursors[round] = advance_pieces(&sizes, counts, WIDTH);
     }
 
     lcz_field_header field = lean_field_header(plan, misfit);

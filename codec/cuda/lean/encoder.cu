@@ -5,7 +5,7 @@
  *   3. one warp finishes the hash, one finds the record's place, and one draws the next chunk;
  *   4. store the payload, summing its check on the way.
  * A block only ever waits for lower tickets, so the kernel ends however few blocks are resident. */
-#include "codec/cuda/lean/memory.cuh"
+#include "codec/cuda/lean/piece_places.cuh"
 
 #include "codec/cuda/turns.cuh"
 
@@ -86,7 +86,7 @@ LCZ_DEVICE void settle(const lcz_encode_job &job, lean_encoder *self, lcz_turn *
         if (lcz_lane() == 0)
             lcz_draw(job, next);
         lcz_lanes_sync();
-        lcz_prefetch({lcz_lane(), LCZ_LANES}, next->src, next->chunk.raw_size);
+        lcz_prefetch(next->src, next->chunk.raw_size);
     }
 }
 

@@ -56,28 +56,4 @@ TEAM_FN void change_vectors(uint8_t *work, uint32_t size, Change change) {
     }
 }
 
-/* Where the arrays of pieces start, from their sizes. */
-TEAM_FN piece_cursor piece_bases(uint32_t start, const piece_cursor &sizes) {
-    const uint32_t nibbles = start + sizes.planes, pairs = nibbles + sizes.nibbles;
-    return {start, nibbles, pairs, pairs + sizes.pairs, 0};
-}
-
-TEAM_FN uint32_t piece_bytes(const piece_cursor &sizes) {
-    return sizes.planes + sizes.nibbles + sizes.pairs + sizes.singles;
-}
-
-TEAM_FN piece_cursor add_cursors(const piece_cursor &a, const piece_cursor &b) {
-    return {a.planes + b.planes, a.nibbles + b.nibbles, a.pairs + b.pairs, a.singles + b.singles,
-            0};
-}
-
-/* Gives the stages the places of pieces in the work buffer. */
-struct work_places {
-    uint8_t *work;
-
-    __device__ uint8_t *at(uint32_t offset) const {
-        return &lcz_work_at<uint8_t>(work, offset);
-    }
-};
-
 #endif

@@ -1,9 +1,5 @@
 /* Template: residuals, their levels, and bit packing, a line to a thread. */
 
-#ifndef PLANE_SHIFT
-#define PLANE_SHIFT (WIDTH == 8 ? 23U : 24U)
-#endif
-
 TEAM_FN uint32_t W(group_level)(const CELL *cells, bool entropy) {
     constexpr uint32_t QUARTER = GROUP_CELLS / 4;
     CELL eight[QUARTER];

@@ -12,38 +12,6 @@ struct piece_cursor {
     uint32_t planes, nibbles, pairs, singles, escapes;
 };
 
-/* The pieces of a group, counted in the fields of one word, which a warp's total fits. Lines of
- * 8-byte elements have up to 256 planes but few other pieces. */
-TEAM_FN uint32_t piece_counts(uint32_t bits, uint32_t plane_shift) {
-    return (bits >> 2 & 1) | (bits & 2) << 7 | (bits & 1) << 16 | bits / 8 << plane_shift;
-}
-
-/* One prefix sum over a round for all cursors. `done` moves on to the round's end. */
-TEAM_FN piece_cursor advance_pieces(piece_cursor *done, uint32_t counts, uint32_t plane_shift) {
-    const uint32_t single_mask = (1U << (plane_shift - 16)) - 1;
-    const uint32_t inclusive = lcz_lanes_inclusive_sum(counts);
-    if (lcz_lane() == LCZ_LANES - 1) {
-        leave_part(0, inclusive & (single_mask << 16 | 255));
-        leave_part(1, (inclusive >> 8 & 255) | inclusive >> plane_shift << 16);
-    }
-    team_sync();
-    const uint32_t parts[2] = {fetch_part(0), fetch_part(1)};
-    team_sync();
-    uint32_t totals[2] = {0, 0};
-    const uint32_t first = advance_by_parts(&totals[0], parts[0]);
-    const uint32_t second = advance_by_parts(&totals[1], parts[1]);
-    const uint32_t below = inclusive - counts;
-    const piece_cursor own = {done->planes + 32 * ((second >> 16) + (below >> plane_shift)),
-                              done->nibbles + 16 * ((first & 0xFFFF) + (below & 255)),
-                              done->pairs + 8 * ((second & 0xFFFF) + (below >> 8 & 255)),
-                              done->singles + 4 * ((first >> 16) + (below >> 16 & single_mask)), 0};
-    done->planes += 32 * (totals[1] >> 16);
-    done->nibbles += 16 * (totals[0] & 0xFFFF);
-    done->pairs += 8 * (totals[1] & 0xFFFF);
-    done->singles += 4 * (totals[0] >> 16);
-    return own;
-}
-
 TEAM_FN void load_plane(const uint4 *low, const uint4 *high, uint32_t *words) {
     const uint4 first = *low;
     const uint4 second = *high;

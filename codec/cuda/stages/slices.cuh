@@ -145,8 +145,7 @@ TEAM_STAGE void start_slice(const uint8_t *bytes, uint32_t at, uint32_t size, bo
     const uint32_t own = min_u32(size - at, SLICE_BYTES);
     lcz_work_start_load(slice_memory(), bytes + at, plain ? own : round_up(own, 128), plain);
     if (lcz_warp_index() == 0)
-        lcz_prefetch({lcz_lane(), LCZ_LANES}, bytes + at + own,
-                     min_u32(size - at - own, SLICE_BYTES));
+        lcz_prefetch(bytes + at + own, min_u32(size - at - own, SLICE_BYTES));
 }
 
 template <bool OWN = false>

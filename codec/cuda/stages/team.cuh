@@ -32,10 +32,10 @@
 #define UNIFORM_FOR(i, rank, count, step)                                                          \
     ROLLED for (uint32_t i##_base = 0, i##_end = (count), i = (rank); i##_base < i##_end;          \
                 i##_base += (step), (i) += (step))
-#define TEAM_ROUNDS(i, count) UNIFORM_FOR(i, TEAM_RANK, count, TEAM_SIZE)
+#define TEAM_ROUNDS(i, count) UNIFORM_FOR (i, TEAM_RANK, count, TEAM_SIZE)
 #define TEAM_PARTS(i, count) STRIDED_FOR (i, team_part(), count, TEAM_WARPS)
 #define PART_FOR(i, count) STRIDED_FOR (i, PART_RANK, count, LCZ_LANES)
-#define PART_ROUNDS(i, count) UNIFORM_FOR(i, PART_RANK, count, LCZ_LANES)
+#define PART_ROUNDS(i, count) UNIFORM_FOR (i, PART_RANK, count, LCZ_LANES)
 /* TEAM_ROUNDS from the last round to the first. `count` is not zero. */
 #define TEAM_ROUNDS_BACK(i, count)                                                                 \
     ROLLED for (uint32_t i##_base = ((count)-1) / TEAM_SIZE * TEAM_SIZE, i = i##_base + TEAM_RANK; \
