@@ -69,7 +69,7 @@ LCZ_DEVICE uint32_t lcz_skippable_before(const uint8_t *src, uint64_t end) {
 }
 
 /* Calls `on_frame(frame)`, and `on_skippable(start, size)` for each record between frames, whose
- * contents are left unchecked. Stops at the first failure. */
+ * contents are left unchecked. Stops at the first failure, which lcz_first_flaw names better. */
 template <typename OnFrame, typename OnSkippable>
 LCZ_DEVICE lcz_finding lcz_walk_frames(const uint8_t *src, uint64_t size, OnFrame on_frame,
                                        OnSkippable on_skippable) {
@@ -80,7 +80,7 @@ LCZ_DEVICE lcz_finding lcz_walk_frames(const uint8_t *src, uint64_t size, OnFram
         uint32_t marker = lcz_get_le32(src + end - LCZ_END_MARKER_DISTANCE);
         if (end % LCZ_RECORD_ALIGNMENT != 0 ||
             (marker != LCZ_FOOTER_MARKER && marker != LCZ_SKIPPABLE_TAIL_MARKER))
-            return {end == size ? LCZ_ERROR_TRUNCATED : LCZ_ERROR_CORRUPT, end};
+            return {LCZ_ERROR_CORRUPT, end};
         if (marker == LCZ_SKIPPABLE_TAIL_MARKER) {
             uint32_t record = lcz_skippable_before(src, end);
             if (record == 0)
@@ -94,7 +94,7 @@ LCZ_DEVICE lcz_finding lcz_walk_frames(const uint8_t *src, uint64_t size, OnFram
         if (finding.status != LCZ_OK)
             return finding;
         if (!lcz_footer_follows(&frame.footer, &later))
-            return {later.continues ? LCZ_ERROR_CORRUPT : LCZ_ERROR_TRUNCATED, end};
+            return {LCZ_ERROR_CORRUPT, end};
         on_frame(frame);
         later = frame.footer;
         end = frame.start;

@@ -1,7 +1,7 @@
 /* The kernels that fill the decoding queue. For whole streams, every thread walks the footers by
  * itself, twice: first for the totals, then to take its share of each frame's chunks. No thread
  * waits for another, and nothing is stored per frame. */
-#include "stream/device/frame_walk.cuh"
+#include "stream/device/first_flaw.cuh"
 
 #include "stream/device/locate.cuh"
 
@@ -214,8 +214,10 @@ static __global__ void __launch_bounds__(LOCATE_THREADS)
         self.account->raw_size = raw_size;
         if (finding.status == LCZ_OK)
             first_item = atomicAdd(&job.queue->count, (unsigned long long)chunks);
-        else
+        else if (finding.status == LCZ_ERROR_OUTPUT_FULL || finding.status == LCZ_ERROR_HOST_ONLY)
             refuse(self.account, finding);
+        else
+            refuse(self.account, lcz_first_flaw(self.buffer.src, self.buffer.src_size, finding));
     }
     __syncthreads();
     if (finding.status != LCZ_OK || first_item + chunks > job.capacity)

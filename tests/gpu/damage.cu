@@ -11,7 +11,7 @@
 
 /* Decodes all the streams in one launch, a sound one last, and compares each with the CPU. */
 static std::vector<Outcome> check_against_cpu(std::vector<Bytes> streams, const Bytes &sound,
-                                              size_t capacity) {
+                                              size_t capacity, bool same_status = true) {
     streams.push_back(sound);
     std::vector<Outcome> outcomes =
         run_batch(streams, capacity,
@@ -23,17 +23,13 @@ static std::vector<Outcome> check_against_cpu(std::vector<Bytes> streams, const 
                   outcomes[i].result.status);
         Outcome expected = host_decompress(context, streams[i], capacity);
         CHECK_EQ(outcomes[i].result.status == LCZ_OK, expected.result.status == LCZ_OK);
+        if (same_status)
+            CHECK_EQ(outcomes[i].result.status, expected.result.status);
         check_same(outcomes[i].bytes, expected.bytes);
     }
     CHECK_EQ(outcomes.back().result.status, LCZ_OK);
     outcomes.pop_back();
     return outcomes;
-}
-
-static int append(void *user, const void *data, size_t size) {
-    Bytes *bytes = (Bytes *)user;
-    bytes->insert(bytes->end(), (const uint8_t *)data, (const uint8_t *)data + size);
-    return 0;
 }
 
 /* Short chunks of each pipeline, with skippable records before, among and after them. */
@@ -130,7 +126,8 @@ static void resealed_structures_are_judged_as_on_the_cpu() {
                 streams.back()[at + bit / 8] ^= (uint8_t)(1U << bit % 8);
                 lcz_seal(&streams.back()[at], 48);
             }
-    check_against_cpu(streams, sound, KIB);
+    /* The device believes a footer's size before it sees the chunks. */
+    check_against_cpu(streams, sound, KIB, false);
 }
 
 static void frames_out_of_place_are_reported() {
@@ -153,11 +150,14 @@ static void statuses_name_the_cause_and_the_place() {
     auto status_of = [&](const Bytes &bytes) {
         return device_decompress(bytes, raw.size()).result.status;
     };
-    CHECK_EQ(status_of({}), LCZ_ERROR_NOT_LCZ);
+    CHECK_EQ(status_of({}), LCZ_ERROR_TRUNCATED);
     CHECK_EQ(status_of(raw), LCZ_ERROR_NOT_LCZ);
     CHECK_EQ(status_of(Bytes(stream.begin(), stream.end() - 1)), LCZ_ERROR_TRUNCATED);
+    for (const Bytes &garbage : {Bytes(1), Bytes(512), sample("text/1", 1, 33)})
+        CHECK_EQ(status_of(stream + garbage), LCZ_ERROR_CORRUPT);
 
-    Bytes later = stream;
+    /* A later version's frame may end in any way. */
+    Bytes later(stream.begin(), stream.end() - 5);
     later[LCZ_MAGIC_BYTES]++;
     lcz_seal(later.data(), LCZ_FRAME_HEADER_BYTES);
     CHECK_EQ(status_of(later), LCZ_ERROR_UNSUPPORTED);

@@ -2,6 +2,7 @@
 #ifndef LCZ_TESTS_GPU_STREAMS_CUH
 #define LCZ_TESTS_GPU_STREAMS_CUH
 
+#include "codec/options.h"
 #include "lcz/cuda.h"
 #include "tests/gpu/device.cuh"
 #include "tests/support/data.h"
@@ -73,6 +74,13 @@ static inline Bytes patchwork(size_t size, size_t patch) {
 static inline void check_same(const Bytes &left, const Bytes &right) {
     CHECK_EQ(left.size(), right.size());
     CHECK_BYTES(left.data(), right.data(), left.size());
+}
+
+/* A writer's sink. */
+static inline int append(void *user, const void *data, size_t size) {
+    Bytes *bytes = (Bytes *)user;
+    bytes->insert(bytes->end(), (const uint8_t *)data, (const uint8_t *)data + size);
+    return 0;
 }
 
 struct Outcome {
