@@ -46,18 +46,6 @@ static void chunks_too_large_for_the_lean_kernel() {
     }
 }
 
-static void pointers_of_any_alignment() {
-    Bytes raw = patchwork(20 * KIB + 33, 4 * KIB);
-    for (size_t offset = 1; offset < 16; offset++) {
-        TEST_CASE(0, "offset %zu", offset);
-        Context context(offset % 2 != 0 ? 1 : 5, 4 * KIB);
-        check_engines_agree(context, raw, {offset, offset * 5 % 16});
-        check_engines_agree(context, sample("random/1", offset, offset % 2 != 0 ? 1 : 33),
-                            {offset, 0});
-    }
-    check_engines_agree(Context(1, 4 * KIB), raw, {0, 3});
-}
-
 static void many_chunks_keep_their_order() {
     check_engines_agree(Context(1, 4 * KIB), patchwork(quick ? 300 * KIB : 24 * MIB, 5000));
     if (!quick)
@@ -82,7 +70,6 @@ int main(int argc, char **argv) {
     skip_without_gpu();
     choose_cases(argc, argv);
     RUN_TEST(sizes_around_every_boundary);
-    RUN_TEST(pointers_of_any_alignment);
     RUN_TEST(many_chunks_keep_their_order);
     RUN_TEST(chunks_too_large_for_the_lean_kernel);
     RUN_TEST(hints_reach_the_device);

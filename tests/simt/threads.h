@@ -35,6 +35,10 @@ inline void __nanosleep(unsigned /*nanoseconds*/) {
     simt::nap();
 }
 
+inline void __trap() {
+    __builtin_trap();
+}
+
 inline void __threadfence() {
     __atomic_thread_fence(__ATOMIC_SEQ_CST);
 }
