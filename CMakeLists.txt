@@ -16,6 +16,7 @@ option(LCZ_PYTHON "Build the Python package" ${PROJECT_IS_TOP_LEVEL})
 option(LCZ_HDF5 "Build the HDF5 filter, where HDF5's headers are found" ${PROJECT_IS_TOP_LEVEL})
 option(LCZ_INSTALL "Add the install and package rules" ${PROJECT_IS_TOP_LEVEL})
 option(LCZ_WERROR "Treat warnings as errors" OFF)
+option(LCZ_FUZZ "Build the fuzz targets with libFuzzer, which needs Clang" OFF)
 option(LCZ_STATIC_DEPS "Link xxHash, zstd and libarchive statically into the programs" OFF)
 set(LCZ_SANITIZE "" CACHE STRING "Sanitizers for host code, such as address,undefined or thread")
 

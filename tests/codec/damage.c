@@ -1,26 +1,11 @@
 /* Damaged payloads whose checks were made to fit: no stray access, and one verdict everywhere.
  * An argument gives the number of mutations of each payload. */
 #include "tests/codec/spans.h"
+#include "tests/support/mutate.h"
 
 static engine_set engines;
 static uint32_t mutations = 40;
 static uint32_t verdicts_seen;
-
-/* Most of what steers a decoder is in headers, which are near the start and full of zeros. */
-static void mutate(test_random *random, uint8_t *payload, uint32_t size) {
-    static const uint8_t edges[] = {0, 1, 2, 4, 8, 31, 32, 64, 127, 128, 255};
-    CHECK(size > 0);
-    uint64_t at =
-        test_random_below(random, test_random_below(random, 2) && size > 160 ? 160 : size);
-    for (uint32_t tries = at > 160 && at % 2 ? 20 : 0; tries > 0 && payload[at]; tries--)
-        at = test_random_below(random, size);
-    at -= at ? test_random_below(random, 2) : 0;
-    const uint64_t way = test_random_below(random, 4);
-    payload[at] = (uint8_t)(way == 0   ? edges[test_random_below(random, sizeof edges)]
-                            : way == 1 ? payload[at] ^ 1U << test_random_below(random, 8)
-                            : way == 2 ? payload[at] + 2 * test_random_below(random, 2) - 1
-                                       : test_random_next(random));
-}
 
 /* Where the steps accept a payload, they make the same bytes of it. */
 static void check_one_verdict(const lcz_chunk *chunk, const uint8_t *payload, const uint8_t *src) {
@@ -49,7 +34,7 @@ static void check_mutation(const encoded_span *span, const uint8_t *src, uint64_
     uint8_t *payload = test_alloc(chunk.stored_size);
     memcpy(payload, span_payload(span, 0), chunk.stored_size);
     for (uint64_t left = 1 + test_random_below(&random, 4) / 2; left > 0; left--)
-        mutate(&random, payload, chunk.stored_size);
+        test_mutate(&random, payload, chunk.stored_size);
     lcz_cpu_check_chunk(engines.cpus[0], src, payload, &chunk);
     check_one_verdict(&chunk, payload, src);
     free(payload);

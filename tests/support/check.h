@@ -36,7 +36,11 @@ __attribute__((noreturn)) static inline void test_fail(const char *file, int lin
     (void)fprintf(stderr, "%s:%d: failed: %s\n", file, line, claim);
     if (test_case_text[0])
         (void)fprintf(stderr, "  case: %s\n", test_case_text);
+#ifdef LCZ_FUZZING
+    abort(); /* libFuzzer saves the input only on a signal */
+#else
     _Exit(EXIT_FAILURE);
+#endif
 }
 
 static inline void test_compare(const char *file, int line, const char *claim, uint64_t left,

@@ -20,7 +20,7 @@ TEAM_FN void W(perform_packing)(lcz_team *team, stage_call *call, payload_out *o
         W(measure)(team, &series, &form, false, false);
         team_sync();
     }
-    TEAM_FOR_BYTES(group, groups) {
+    TEAM_FOR_BYTES (group, groups) {
         if (call->stage == STAGE_PACK)
             call->levels[group] = team->levels[group];
         else

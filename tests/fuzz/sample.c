@@ -1,0 +1,77 @@
+/* Inputs that describe something to compress. */
+#include "tests/fuzz/sample.h"
+#include "tests/support/data.h"
+
+enum { KINDS = 256, MOST_EDITS = 24 };
+
+static const test_data *kind_of(uint32_t number) {
+    static test_data kinds[KINDS];
+    static size_t count;
+    while (count < KINDS && (count == 0 || kinds[count - 1].kind)) {
+        kinds[count] = test_data_at(count);
+        count++;
+    }
+    return &kinds[number % (count - 1)];
+}
+
+static void generate(fuzz_input *input, uint8_t *bytes, size_t size) {
+    test_data data = *kind_of(take_number(input, 1));
+    data.row = 1 + (take_number(input, 2) + 359) % 5000;
+    test_data_fill(&data, take_number(input, 1), bytes, size);
+}
+
+static void edit(fuzz_input *input, uint8_t *bytes, uint32_t size) {
+    const uint32_t way = take_number(input, 1);
+    const uint32_t at = take_number(input, 3) % size;
+    const uint32_t length = take_number(input, 3) % (size - at) + 1;
+    if (way % 4 == 0) {
+        generate(input, bytes + at, length);
+    } else if (way % 4 == 1) {
+        memmove(bytes + at, bytes + take_number(input, 3) % (size - length + 1), length);
+    } else {
+        /* A pattern, once or at a steady distance. */
+        const fuzz_input pattern = take_bytes(input, 1 + way / 4);
+        const size_t step = way % 4 == 2 ? size : pattern.left + take_number(input, 1) + 1;
+        for (size_t i = 0; i + pattern.left <= length; i += step - (step > 1))
+            memcpy(bytes + at + i, pattern.next, pattern.left);
+    }
+}
+
+static lcz_codec_options take_options(fuzz_input *input) {
+    lcz_codec_options options = {.level = (uint8_t)(1 + take_number(input, 1) % 9)};
+    const uint32_t chunk = take_number(input, 1) % 16;
+    options.chunk_size = chunk < 6 || chunk > 15 - 3 ? lcz_default_chunk_size(options.level)
+                                                     : (uint32_t)LCZ_CHUNK_MIN_BYTES << (chunk - 6);
+    const uint32_t hints = take_number(input, 1);
+    const uint32_t row = take_number(input, 2);
+    options.width = (uint8_t)(hints & 4 ? 1 << hints % 4 : 0);
+    options.big_endian = options.width && hints & 8;
+    options.row = hints & 16 ? row : 0;
+    return options;
+}
+
+fuzz_sample make_sample(const uint8_t *data, size_t size) {
+    /* Most samples are small, as those run fastest. */
+    static const uint32_t most_bytes[8] = {300,     5 << 10,  5 << 10,  9 << 10,
+                                           9 << 10, 20 << 10, 70 << 10, 280 << 10};
+    fuzz_input input = {data, size};
+    fuzz_sample sample = {.options = take_options(&input)};
+    sample.choice = take_number(&input, 1);
+    const uint32_t scale = take_number(&input, 1);
+    sample.size = 1 + take_number(&input, 3) % most_bytes[scale % 8];
+    if (scale & 8)
+        sample.size = (sample.size + 4095) / 4096 * 4096;
+    sample.bytes = test_alloc(sample.size);
+    generate(&input, sample.bytes, sample.size);
+    for (uint32_t i = 0; i < MOST_EDITS && input.left > 0; i++)
+        edit(&input, sample.bytes, sample.size);
+    return sample;
+}
+
+void set_options(lcz_context *context, const lcz_codec_options *options) {
+    CHECK_EQ(lcz_set(context, LCZ_PARAM_LEVEL, options->level), LCZ_OK);
+    CHECK_EQ(lcz_set(context, LCZ_PARAM_CHUNK_SIZE, options->chunk_size), LCZ_OK);
+    CHECK_EQ(lcz_set(context, LCZ_PARAM_TYPE_WIDTH, options->width), LCZ_OK);
+    CHECK_EQ(lcz_set(context, LCZ_PARAM_BIG_ENDIAN, options->big_endian), LCZ_OK);
+    CHECK_EQ(lcz_set(context, LCZ_PARAM_ROW, options->row), LCZ_OK);
+}
