@@ -16,7 +16,10 @@ static bool has_tag(const lcz_run *run, uint32_t tag) {
     return run->tagged && run->tag == tag;
 }
 
-static bool repeats(const lcz_trail *trail, const lcz_run *run) {
+/* In a stream that has kept its order so far, going back is enough. */
+static bool starts_over(const lcz_trail *trail, const lcz_run *run) {
+    if (!trail->disordered)
+        return run->position < trail->end_position;
     return run->position < trail->whole_until ||
            (run->position < trail->end_position && run->end_position > trail->position);
 }
@@ -32,7 +35,7 @@ static bool leaves_stream(const lcz_trail *trail, const lcz_run *run) {
         return false;
     /* Equal tags may still be two streams, as in `cat a.lcz a.lcz`. */
     return run->tag != trail->tag || (run->closes && run->end_position < trail->top) ||
-           (!is_adjacent(trail, run) && repeats(trail, run));
+           (!is_adjacent(trail, run) && starts_over(trail, run));
 }
 
 /* After a chunk that was cut short comes either the rest of its payload or, if something was
@@ -69,10 +72,15 @@ typedef struct {
 /* How a stream shows in the look-ahead, from one of its runs on. */
 static presence presence_from(const lcz_run *first, const lcz_survey *survey) {
     presence sum = {first->claim, first->claim - first->start, first->closes};
+    uint64_t position = first->end_position;
     for (size_t i = 0; first->tagged && !sum.closes && i < witness_count(survey); i++) {
         const lcz_run *run = lcz_run_queue_at(&survey->resumptions, i);
-        if (run->start > first->start && run->tag == first->tag)
-            sum = (presence){run->claim, sum.weight + (run->claim - run->start), run->closes};
+        if (run->start <= first->start || run->tag != first->tag)
+            continue;
+        if (run->position < position)
+            break; /* another stream with the same tag */
+        position = run->end_position;
+        sum = (presence){run->claim, sum.weight + (run->claim - run->start), run->closes};
     }
     return sum;
 }
@@ -114,8 +122,10 @@ static bool shows_new_stream_around(const lcz_trail *trail, const lcz_run *run,
      * were cut out. */
     if (run->opens && is_adjacent(trail, run) && (trail->closed || !trail->begun))
         return fits_exactly(run->start, 0, witness);
-    return witness->position >= bytes_between(run, witness) && !has_tag(run, witness->tag) &&
-           prevails(witness, run, survey);
+    /* Damaged chunks take room too, but bytes may have been inserted in them. */
+    return witness->position >= bytes_between(run, witness) &&
+           witness->position >= (witness->claimed_before - run->claimed_before) / 2 &&
+           !has_tag(run, witness->tag) && prevails(witness, run, survey);
 }
 
 static bool has_witness(const lcz_trail *trail, const lcz_run *run, const lcz_survey *survey) {
@@ -131,14 +141,25 @@ static bool has_witness(const lcz_trail *trail, const lcz_run *run, const lcz_su
     return false;
 }
 
-/* This needs no tags, which are equal for streams that start with equal chunks. */
+/* Whether the chunk that is due after the damaged one stands just where it should. */
+static bool has_successor_in_place(const lcz_trail *trail, const lcz_survey *survey) {
+    lcz_structure next;
+    return lcz_structure_at(survey->scanner.window, trail->claim, &next) &&
+           next.kind == LCZ_STRUCTURE_CHUNK && next.header.tag == trail->tag &&
+           next.header.position == trail->claim_position;
+}
+
+/* This does not rest on the run's tag, which is the stream's if both start with equal chunks. */
 static bool lies_in_one_lost_chunk(const lcz_trail *trail, const lcz_run *run,
                                    const lcz_survey *survey) {
     if (!trail->tagged || trail->closed || is_adjacent(trail, run))
         return false;
+    if (run->start < trail->claim && has_successor_in_place(trail, survey))
+        return true;
     for (size_t i = 0; i < witness_count(survey); i++) {
         const lcz_run *witness = lcz_run_queue_at(&survey->resumptions, i);
         if (witness->tag == trail->tag &&
+            (trail->claim == trail->end || witness->position == trail->claim_position) &&
             fits_exactly(trail->end + LCZ_CHUNK_HEADER_BYTES, trail->end_position, witness))
             return true;
     }
@@ -162,6 +183,8 @@ lcz_run_role lcz_judge(lcz_trail *trail, const lcz_run *run, const lcz_survey *s
 void lcz_trail_extend(lcz_trail *trail, const lcz_run *run, lcz_run_role role) {
     if (role == LCZ_RUN_STARTS_STREAM)
         *trail = (lcz_trail){.begun = true};
+    else if (run->tagged && run->start == trail->end && run->position != trail->end_position)
+        trail->disordered = true;
     trail->end = run->end;
     trail->claim = run->claim;
     if (run->closes) {
@@ -175,6 +198,7 @@ void lcz_trail_extend(lcz_trail *trail, const lcz_run *run, lcz_run_role role) {
     trail->tag = run->tag;
     trail->position = run->position;
     trail->end_position = run->end_position;
+    trail->claim_position = run->claim_position;
     if (run->position <= trail->whole_until && run->end_position > trail->whole_until)
         trail->whole_until = run->end_position;
     if (run->end_position > trail->top)

@@ -13,13 +13,14 @@ typedef enum {
 /* What the runs that were accepted show of the current stream. */
 typedef struct {
     bool begun, tagged, closed;
+    bool disordered; /* a whole chunk has stood in the wrong place */
     uint32_t tag;
-    uint64_t whole_until;            /* the runs leave no gap before this position */
-    uint64_t top;                    /* the furthest position */
-    uint64_t size, digest;           /* if it is `closed` */
-    uint64_t position, end_position; /* of the last run that had any */
-    uint64_t end, claim;             /* of the last run */
-    uint64_t hidden_until;           /* runs before this offset lie in the last one's claim */
+    uint64_t whole_until;  /* the runs leave no gap before this position */
+    uint64_t top;          /* the furthest position */
+    uint64_t size, digest; /* if it is `closed` */
+    uint64_t position, end_position, claim_position; /* of the last run that had any */
+    uint64_t end, claim;                             /* of the last run */
+    uint64_t hidden_until; /* runs before this offset lie in the last one's claim */
 } lcz_trail;
 
 /* `run` was just taken from `survey`. */

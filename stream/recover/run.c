@@ -45,14 +45,6 @@ static bool has_intact_body(lcz_run_scanner *scanner, const lcz_structure *found
     return intact;
 }
 
-/* Then nothing was cut out of the chunk, and there is nothing to look for in it. */
-static bool has_successor_in_place(lcz_window *window, const lcz_structure *found) {
-    lcz_structure next;
-    return found->kind == LCZ_STRUCTURE_CHUNK && lcz_structure_at(window, found->end, &next) &&
-           next.kind == LCZ_STRUCTURE_CHUNK && next.header.tag == found->header.tag &&
-           next.header.position == found->header.position + found->header.chunk.raw_size;
-}
-
 /* Whether a structure shows its stream's tag, and a position in it. */
 static bool read_place(const lcz_structure *found, uint32_t *tag, uint64_t *position) {
     if (found->kind == LCZ_STRUCTURE_CHUNK) {
@@ -93,13 +85,14 @@ static bool join(lcz_run_scanner *scanner, lcz_run *run, const lcz_structure *fo
         run->end_position = run->position;
     }
     run->claim = found->end;
-    if (!has_intact_body(scanner, found) && !has_successor_in_place(scanner->window, found)) {
+    run->claim_position =
+        run->end_position + (found->kind == LCZ_STRUCTURE_CHUNK ? found->header.chunk.raw_size : 0);
+    if (!has_intact_body(scanner, found)) {
         scanner->offset = found->start + MARKER_BYTES;
         return false;
     }
-    scanner->offset = run->end = found->end;
-    if (found->kind == LCZ_STRUCTURE_CHUNK)
-        run->end_position += found->header.chunk.raw_size;
+    scanner->offset = run->end = run->claim;
+    run->end_position = run->claim_position;
     if (found->kind == LCZ_STRUCTURE_TAIL)
         add_footer(run, found);
     return !run->closes;
@@ -120,17 +113,16 @@ static lcz_run start_run(const lcz_run *last, const lcz_structure *first) {
     return run;
 }
 
-bool lcz_run_scan(lcz_run_scanner *scanner, uint64_t limit, lcz_run *run) {
+bool lcz_run_scan(lcz_run_scanner *scanner, const lcz_run *last, uint64_t limit, lcz_run *run) {
     lcz_window *window = scanner->window;
     lcz_structure found;
     if (!lcz_structure_search(window, scanner->offset, limit, &found)) {
         scanner->offset = limit < lcz_window_end(window) ? limit : lcz_window_end(window);
         return false;
     }
-    *run = start_run(&scanner->last, &found);
+    *run = start_run(last, &found);
     while (!run->leads && join(scanner, run, &found) &&
            lcz_structure_at(window, run->end, &found) && may_join(run, &found))
         run->leads = lcz_run_is_long(run);
-    scanner->last = *run;
     return !window->error->status;
 }

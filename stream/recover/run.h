@@ -9,9 +9,9 @@
 typedef struct {
     uint64_t start, end;
     uint64_t claim; /* where the damaged chunk or record at `end` should end; else `end` */
-    uint64_t position, end_position; /* of `start` and `end`, if it is `tagged` */
-    uint64_t frame_start;            /* where its first footer puts the start of that frame */
-    uint64_t digest;                 /* of the stream, if it `closes` */
+    uint64_t position, end_position, claim_position; /* at those three, if it is `tagged` */
+    uint64_t frame_start; /* where its first footer puts the start of that frame */
+    uint64_t digest;      /* of the stream, if it `closes` */
     uint32_t tag;
     lcz_frame_header frame; /* if it is `headed` */
     bool tagged;            /* it has a chunk, or a footer that follows one */
@@ -21,9 +21,10 @@ typedef struct {
     bool leads, follows;    /* it was parted from the next, the one before, only for its length */
 
     /* The survey adds these. */
-    uint64_t bytes_before; /* in all earlier runs */
-    uint64_t previous_end; /* of the run before it */
-    uint64_t kin_until;    /* past the start of the last unclosed run with its tag, or 0 */
+    uint64_t bytes_before;   /* in all earlier runs */
+    uint64_t claimed_before; /* the same, with what they claim before the next starts */
+    uint64_t previous_end;   /* of the run before it */
+    uint64_t kin_until;      /* past the start of the last unclosed run with its tag, or 0 */
 } lcz_run;
 
 typedef struct {
@@ -31,11 +32,11 @@ typedef struct {
     lcz_worker *worker;
     uint64_t offset; /* all before it has been scanned */
     uint64_t wasted; /* bytes checked in vain */
-    lcz_run last;
 } lcz_run_scanner;
 
-/* Finds the next run if it starts before `limit`. A failure also sets the window's error. */
-bool lcz_run_scan(lcz_run_scanner *scanner, uint64_t limit, lcz_run *run);
+/* Finds the run after `last` if it starts before `limit`. A failure also sets the window's error.
+ */
+bool lcz_run_scan(lcz_run_scanner *scanner, const lcz_run *last, uint64_t limit, lcz_run *run);
 
 /* Whether a chunk's payload could not hold it. */
 static inline bool lcz_run_is_long(const lcz_run *run) {

@@ -41,13 +41,15 @@ static uint64_t kin_until(const lcz_run_queue *runs, uint32_t tag) {
 }
 
 static bool add_next_run(lcz_survey *survey, uint64_t limit) {
-    uint64_t previous_end = survey->scanner.last.end;
+    const lcz_run *last = &survey->last;
     lcz_run run;
-    if (survey->scanner.offset >= limit || !lcz_run_scan(&survey->scanner, limit, &run))
+    if (survey->scanner.offset >= limit || !lcz_run_scan(&survey->scanner, last, limit, &run))
         return false;
-    run.previous_end = previous_end;
-    run.bytes_before = survey->bytes;
-    survey->bytes += run.end - run.start;
+    run.previous_end = last->end;
+    run.bytes_before = last->bytes_before + (last->end - last->start);
+    run.claimed_before =
+        last->claimed_before + ((last->claim < run.start ? last->claim : run.start) - last->start);
+    survey->last = run;
     bool resumes = lcz_run_resumes(&run);
     if (resumes)
         run.kin_until = kin_until(&survey->runs, run.tag);

@@ -16,7 +16,7 @@ typedef struct {
     lcz_run_scanner scanner;
     lcz_run_queue runs;
     lcz_run_queue resumptions; /* those of them for which lcz_run_resumes holds */
-    uint64_t bytes;            /* in all runs so far */
+    lcz_run last;              /* the one added last */
 } lcz_survey;
 
 static inline const lcz_run *lcz_run_queue_at(const lcz_run_queue *queue, size_t i) {

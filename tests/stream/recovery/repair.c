@@ -1,0 +1,87 @@
+/* What repair does beyond recovery: frames, and skippable records. */
+#include "format/frame_header.h"
+#include "tests/stream/recovery/oracle.h"
+
+static bytes repaired;
+
+/* Each record of a specimen holds its own position. `expected` has a digit for each, in chunks. */
+static void check_records(specimen *victim, const char *expected) {
+    CHECK_EQ(through_files(repair_call, shared_context, victim->file, &repaired),
+             LCZ_ERROR_CORRUPT);
+    lcz_seekable *seekable = NULL;
+    CHECK_OK(lcz_seekable_open_memory(NULL, repaired.data, repaired.size, &seekable));
+    CHECK_EQ(lcz_seekable_record_count(seekable), strlen(expected));
+    for (size_t i = 0; expected[i]; i++) {
+        uint8_t data[8];
+        lcz_record_info info = {.struct_size = sizeof info};
+        CHECK_OK(lcz_seekable_read_record(seekable, i, &info, data, sizeof data));
+        CHECK_EQ(info.offset, (size_t)(expected[i] - '0') * CHUNK);
+        CHECK_EQ(lcz_get_le64(data), info.offset);
+    }
+    lcz_seekable_close(seekable);
+    free(victim->file.data);
+}
+
+static void records_keep_their_places(void) {
+    specimen whole = {0};
+    add_stream(&whole, noise(1, 8 * CHUNK), (framing){3, 2, LCZ_RECORD_KIND_USER});
+    specimen victim = copy_of(&whole);
+    edit(&victim, CUT, whole.chunks[4].start + 100, 33, &(test_random){0});
+    edit(&victim, OVERWRITE, whole.chunks[3].end + 16, 8, &(test_random){0});
+    edit(&victim, ZERO, 0, 100, &(test_random){0});
+    check_records(&victim, "268");
+    free_specimen(&whole);
+}
+
+static void only_the_true_pieces_of_a_member_table_stay(void) {
+    specimen whole = {0};
+    add_stream(&whole, noise(2, 8 * CHUNK), (framing){0, 2, LCZ_RECORD_KIND_MEMBERS});
+    specimen victim = copy_of(&whole);
+    edit(&victim, ZERO, whole.chunks[2].start, 100, &(test_random){0});
+    check_records(&victim, "268");
+    victim = copy_of(&whole);
+    drop_chunk(&victim, 3); /* its piece now stands after chunk 2 */
+    check_records(&victim, "28");
+    victim = copy_of(&whole);
+    victim.file.size = whole.chunks[6].start + 100;
+    check_records(&victim, "246");
+    victim = copy_of(&whole);
+    victim.file.size--;
+    check_records(&victim, "2468");
+    free_specimen(&whole);
+}
+
+/* The first stream fills a frame with records, and the second is empty. */
+static void an_undamaged_file_comes_out_as_it_was(void) {
+    bytes original = sample(3, 5 * MIB), packed = {0};
+    lcz_writer *writer = NULL;
+    CHECK_OK(lcz_writer_open(shared_context, append_sink, &packed, &writer));
+    CHECK_OK(lcz_writer_write(writer, original.data, original.size));
+    for (int i = 0; i < LCZ_FRAME_MAX_SKIPPABLES + 3; i++)
+        CHECK_OK(lcz_writer_record(writer, LCZ_RECORD_KIND_MEMBERS, original.data, 2 * KIB));
+    CHECK_OK(lcz_writer_finish(writer));
+    lcz_writer_close(writer);
+    packed = joined(packed, compressed(shared_context, (bytes){0}));
+    CHECK_OK(through_files(repair_call, shared_context, packed, &repaired));
+    CHECK_SAME(repaired, packed);
+    free(packed.data);
+    free(original.data);
+}
+
+/* As happens when the frames of one stream differ in their headers. */
+static void a_chunk_that_the_frame_forbids_gets_a_new_one(void) {
+    bytes original = sample(4, 100 * KIB), packed = compressed(shared_context, original);
+    lcz_frame_header_write(packed.data, &(lcz_frame_header){LCZ_CHUNK_LOG_MIN, false, true});
+    CHECK_EQ(through_files(repair_call, shared_context, packed, &repaired), LCZ_ERROR_CORRUPT);
+    check_restores(shared_context, repaired, original);
+    free(packed.data);
+    free(original.data);
+}
+
+void run_repair_tests(void) {
+    RUN_TEST(records_keep_their_places);
+    RUN_TEST(only_the_true_pieces_of_a_member_table_stay);
+    RUN_TEST(an_undamaged_file_comes_out_as_it_was);
+    RUN_TEST(a_chunk_that_the_frame_forbids_gets_a_new_one);
+    free(repaired.data);
+}
