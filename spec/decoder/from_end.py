@@ -42,17 +42,16 @@ def read_from_end(data: bytes) -> Iterator[Record]:
 def _walk(data: bytes) -> list[Part]:
     parts: list[Part] = []
     end = len(data)
-    require(end % 16 == 0, "a file is a multiple of 16 bytes long", Truncated)
     while end > 0:
-        marker = data[end - 8 : end - 4]
+        marker = data[end - 8 : end - 4] if end >= 48 else b""
         footer = None
-        if marker == FOOTER and end >= 48:
+        if marker == FOOTER:
             footer = read_footer(Cursor(data, "file", end - 48))
             size = footer.frame_size
             least = 16 + index_size(footer.chunks + footer.skippables) + 48
             require(size % 16 == 0 and least <= size <= end, "a frame fits where it stands")
         else:
-            require(marker == SKIPPABLE_END, "a footer or a skippable record ends here")
+            require(marker == SKIPPABLE_END, "a footer or a skippable record ends here", Truncated)
             require(is_sealed(data[end - 16 : end]), "a skippable record's end passes its check")
             size = 32 + pad(little(data[end - 12 : end - 8]))
             require(size < end, "a skippable record fits where it stands")

@@ -10,8 +10,8 @@ from .structures import (
     CHUNK,
     CONTINUED,
     CONTINUES,
-    FRAME,
     INDEX,
+    MAGIC,
     SKIPPABLE,
     Chunk,
     Entry,
@@ -50,7 +50,10 @@ def read_from_front(data: bytes) -> Iterator[Record]:
     file = open_file(data)
     stream = Stream()
     while file.left or file.at == 0:
-        if _next_marker(file, FRAME, SKIPPABLE) == SKIPPABLE:
+        require(
+            _may_start(file, MAGIC) or _may_start(file, SKIPPABLE), "no garbage follows a frame"
+        )
+        if file.peek(4) == SKIPPABLE:
             note(skippable_between_frames=stream.continued)
             yield read_skippable(file)
             continue
@@ -67,18 +70,17 @@ def read_from_front(data: bytes) -> Iterator[Record]:
     require(not stream.continued, "a file does not end with a continued frame", Truncated)
 
 
-def _next_marker(file: Cursor, *allowed: bytes) -> bytes:
-    """At the end of the input, the start of a marker is a cut and anything else is garbage."""
-    found = file.data[file.at : file.at + 4]
-    require(any(marker.startswith(found) for marker in allowed), "a structure has its marker")
-    return file.peek(4)
+def _may_start(file: Cursor, marker: bytes) -> bool:
+    """Whether the input goes on with the marker, or ends inside it."""
+    return marker.startswith(file.data[file.at : file.at + len(marker)])
 
 
 def _read_frame(file: Cursor, start: int, header: Header, stream: Stream) -> Iterator[Record]:
     position = stream.position
     chunks: list[Entry] = []
     skippables: list[Entry] = []
-    while (marker := _next_marker(file, CHUNK, SKIPPABLE, INDEX)) != INDEX:
+    while (marker := file.peek(4)) != INDEX:
+        require(marker in (CHUNK, SKIPPABLE), "a frame holds chunks and skippable records")
         entry = (stream.position - position, file.at - start)
         record = read_chunk(file, header) if marker == CHUNK else read_skippable(file)
         if isinstance(record, Chunk):

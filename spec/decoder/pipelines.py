@@ -4,8 +4,8 @@ from collections.abc import Iterable, Iterator
 
 from .features import note
 from .numeric import decode_numeric
-from .structures import STORED, ZEROS, ZSTD, Chunk, Record
-from .verdicts import require
+from .structures import NUMERIC, STORED, ZEROS, ZSTD, Chunk, Record
+from .verdicts import Unsupported, require
 from .xxh3 import xxh3
 from .zstd import decode_zstd
 
@@ -19,6 +19,7 @@ def decode_chunks(records: Iterable[Record]) -> Iterator[bytes]:
 
 
 def decode_payload(pipeline: int, payload: bytes, raw_size: int) -> bytes:
+    require(pipeline <= NUMERIC, "the pipeline is known", Unsupported)
     note(pipeline=pipeline)
     if pipeline == ZEROS:
         require(not payload, "a chunk of zeros has no payload")

@@ -9,7 +9,6 @@ from .features import note
 from .verdicts import NotLcz, Truncated, Unsupported, require
 
 MAGIC = b"\x8cLCZ\r\n\x1a\n"
-FRAME = MAGIC[:4]
 CHUNK = b"\x8cCHK"
 SKIPPABLE = b"\x8cSKP"
 SKIPPABLE_END = b"\x8cSKE"
@@ -84,7 +83,6 @@ def read_chunk(file: Cursor, frame: Header) -> Chunk:
     require(is_sealed(file.peek(48)), "a chunk header passes its check")
     pipeline, raw_size, stored_size, raw_hash, position = file.numbers("4xIIIQQ")
     expected_check, tag, reserved = file.numbers("III4x")
-    require(pipeline <= NUMERIC, "the pipeline is known", Unsupported)
     require(reserved == 0, "a chunk's reserved field is 0", Unsupported)
     require(1 <= raw_size <= 2**frame.chunk_log, "raw_size is from 1 to 2^chunk_log")
     require(stored_size <= raw_size, "stored_size is at most raw_size")

@@ -29,18 +29,16 @@ class EntropyHeader(NamedTuple):
 
 def read_entropy_header(payload: Cursor, tables: int, width: int) -> EntropyHeader:
     escape_bytes, precision, tile_log, last_plain, zero = payload.numbers("IBBBB")
-    last, leaders = payload.numbers("4B"), payload.numbers("4B")
+    last, leaders = payload.numbers("4B")[:tables], payload.numbers("4B")[:tables]
     require(escape_bytes <= 2**21, "escape_bytes is at most 2^21")
     require(8 <= precision <= 12, "P is from 8 to 12")
     require(tables * 2**precision <= 8192, "the tables have at most 8192 slots")
     require(6 <= tile_log <= 16, "tile_log is from 6 to 16")
     require(zero == 0, "byte 7 of an entropy header is 0")
-    require(max(last[:tables]) <= last_plain + width, "an escape has at most W bytes")
-    require(all(leaders[t] <= last[t] for t in range(4)), "a leader is one of its table's symbols")
+    require(max(last) <= last_plain + width, "an escape has at most W bytes")
+    require(all(leaders[t] <= last[t] for t in range(tables)), "a leader is in its table")
     note(precision=precision, tile_log=tile_log)
-    return EntropyHeader(
-        escape_bytes, precision, tile_log, last_plain, last[:tables], leaders[:tables]
-    )
+    return EntropyHeader(escape_bytes, precision, tile_log, last_plain, last, leaders)
 
 
 def frequency_of(code: int) -> int:

@@ -39,6 +39,6 @@ def _check_frame_header(frame: Cursor) -> None:
     single_segment = descriptor >> 5 & 1
     if not single_segment:
         (window,) = frame.take(1)
-        require(10 + (window >> 3) <= 30, "a zstd window is below 2 GiB")
+        require(10 + (window >> 3) < 32, "a zstd window is below 4 GiB")
     require(not any(frame.take([0, 1, 2, 4][descriptor & 3])), "a zstd frame has no dictionary")
     note(zstd_content_size=descriptor >> 5 > 0, zstd_checksum=descriptor >> 2 & 1)

@@ -35,9 +35,8 @@ def write_entropy_coded(
     for g, t in enumerate(table_of_group):
         counts[t].update(symbols[32 * g : 32 * g + 32])
     made = [_make_table(dice, c, min(last_plain + width, 255), precision) for c in counts]
-    spare = list(dice.randbytes(4 - tables))
-    last_symbols = [len(table.codes) - 1 for table in made] + spare
-    leaders = [table.leader for table in made] + [dice.edgy(0, last) for last in spare]
+    last_symbols = [len(table.codes) - 1 for table in made] + list(dice.randbytes(4 - tables))
+    leaders = [table.leader for table in made] + list(dice.randbytes(4 - tables))
     header = EntropyHeader(
         len(escapes), precision, tile_log, last_plain, tuple(last_symbols), tuple(leaders)
     )

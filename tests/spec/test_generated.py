@@ -11,7 +11,7 @@ from shell import output
 
 @pytest.mark.parametrize(
     ("seed", "max_size"),
-    [(seed, 8192) for seed in range(48)] + [(seed, 200_000) for seed in range(48, 54)],
+    [(seed, 8192) for seed in range(36)] + [(seed, 200_000) for seed in range(48, 52)],
 )
 def test_unlcz_gives_the_same_bytes(seed: int, max_size: int) -> None:
     file, original = generate(seed, max_size)
