@@ -1,0 +1,60 @@
+"""The hex examples in spec/*.md mean what the pages say."""
+
+import re
+from itertools import accumulate
+
+import pytest
+from decoder.from_front import Stream, read_from_front
+from decoder.members import read_piece
+from decoder.pipelines import decode_chunks
+from decoder.structures import NUMERIC
+from frame_writer import Frame
+from manifest import SPEC
+from shell import output
+
+HEX_LINE = re.compile(r" {4}(?:([0-9A-F]{4}): )?([0-9A-F]{2}(?: [0-9A-F]{2})*)(?:  .*)?")
+
+
+def examples(page: str) -> list[bytes]:
+    """Each indented paragraph under the page's heading for examples."""
+    text = (SPEC / page).read_text().split("\n## Example")[1]
+    found = []
+    for paragraph in re.findall(r"(?:^ {4}.*\n)+", text, re.MULTILINE):
+        data = b""
+        for line in paragraph.splitlines():
+            match = HEX_LINE.fullmatch(line)
+            assert match, line
+            assert match[1] in (None, f"{len(data):04X}"), line
+            data += bytes.fromhex(match[2])
+        found.append(data)
+    return found
+
+
+def test_the_file_holds_three_bytes() -> None:
+    (file,) = examples("container.md")
+    assert list(decode_chunks(read_from_front(file))) == [b"lcz"]
+    assert output("unlcz --device=cpu", stdin=file) == b"lcz"
+
+
+def test_the_piece_lists_its_members() -> None:
+    (piece,) = examples("members.md")
+    assert [tuple(member) for member in read_piece(piece, 0, 105_472)] == [
+        (0, 512, b"run/"),
+        (512, 201 * 512, b"run/a.f32"),
+        (103_424, 1024, b"run/b"),
+        (104_448, 1024, b""),
+    ]
+
+
+@pytest.mark.parametrize(
+    ("number", "original"),
+    [
+        (0, b"".join(x.to_bytes(2, "little") for x in accumulate([101, 102, 100, 99] * 16))),
+        (1, b"\3" + bytes(31) + b"\2" + bytes(223)),
+    ],
+    ids=["packed", "rans"],
+)
+def test_the_payloads_give_their_elements(number: int, original: bytes) -> None:
+    frame = Frame(Stream())
+    assert frame.add_chunk(NUMERIC, examples("pipelines.md")[number], len(original)) == original
+    assert output("unlcz --device=cpu", stdin=frame.finish()) == original

@@ -1,0 +1,54 @@
+"""The values that the good vectors must together give to each feature that the decoder notes."""
+
+from collections.abc import Iterable
+
+WIDTHS = (1, 2, 4, 8)
+
+# Some vector has each of these, and some vector does not.
+BOTH_WAYS = """
+    gpu_decodable unknown_optional_flags later_stream
+    skippable_in_frame skippable_between_frames empty_skippable
+    zstd_content_size zstd_checksum
+    payload_as_long_as_chunk uneven_fields
+    patched dictionary patched_dictionary index_past_dictionary several_grids
+    repeated_distance several_groups_of_classes
+    zigzag bias no_residuals filters_with_mask low_bits_in_block low_bits_in_seeds
+    symbol_owns_all_slots symbol_owns_no_slot
+    several_tiles unused_block_before_tiles first_state_below_2_15
+    empty_piece unlisted_range name_keeps_bytes empty_name
+"""
+
+WANTED: dict[str, Iterable[int]] = {
+    **dict.fromkeys(BOTH_WAYS.split(), (0, 1)),
+    "chunk_log": range(12, 22),
+    "full_chunk_of_log": (12, 21),
+    "footer_flags": range(4),
+    "empty_frame_flags": range(4),
+    "index_padding": (0, 8),
+    "skippable_kind": (0, 1, 2, 65535, 65536, 2**32 - 1),
+    "number_size": (1, 2, 8),
+    "pipeline": range(4),
+    "sections": (1, 2, 16),
+    "fields": (1, 2, 3, 64),
+    "head": range(8),
+    "tail": range(8),
+    "little_endian_width": WIDTHS,
+    "big_endian_width": WIDTHS,
+    **{f"mask_of_width_{w}": range(4 if w >= 4 else 3) for w in WIDTHS},
+    "first_element_masked_by": (1, 2),
+    "bitmap_depth": range(4),
+    "bitmap_run_of": (0x00, 0xFF),
+    "plain_bits": range(15),
+    **{f"map_of_width_{w}": range(maps) for w, maps in zip(WIDTHS, (4, 4, 6, 7), strict=True)},
+    "shifted_map": (2, 3, 4),
+    "rounds_to_infinity": (1,),
+    "lags": range(5),
+    "lags_with_mask": range(5),
+    "filtered_width": WIDTHS,
+    "level_bits": range(8),
+    "k": range(65),
+    **{f"tables_of_width_{w}": range(5) for w in WIDTHS},
+    "precision": range(8, 13),
+    "tile_log": range(6, 17),
+    "escape_size": range(9),
+}
