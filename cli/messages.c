@@ -8,6 +8,7 @@
 #include <limits.h>
 #include <stdarg.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
@@ -77,10 +78,15 @@ void show_status_line(const char *text) {
 void say(message_level level, const char *subject, const char *format, ...) {
     if (!messages_shown(level))
         return;
-    char text[2 * PATH_MAX];
-    va_list arguments;
+    char text[PATH_MAX], *long_text = NULL;
+    va_list arguments, again;
     va_start(arguments, format);
-    vsnprintf(text, sizeof text, format, arguments);
+    va_copy(again, arguments);
+    /* A member's name has any length, and the cause comes after it. */
+    if (vsnprintf(text, sizeof text, format, arguments) >= (int)sizeof text &&
+        vasprintf(&long_text, format, again) < 0)
+        long_text = NULL;
+    va_end(again);
     va_end(arguments);
 
     show_status_line(NULL);
@@ -89,8 +95,9 @@ void say(message_level level, const char *subject, const char *format, ...) {
         print_escaped(stderr, subject);
         fputs(": ", stderr);
     }
-    print_escaped(stderr, text);
+    print_escaped(stderr, long_text ? long_text : text);
     fputc('\n', stderr);
+    free(long_text);
 }
 
 void say_errno(const char *subject, const char *action) {

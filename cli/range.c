@@ -84,6 +84,9 @@ bool copy_range(const settings *chosen, const source *in, const target *out) {
     if (ok && chosen->range_length != UINT64_MAX && copy.written < chosen->range_length)
         say(SAY_WARNING, in->name, "the range passes the end; it holds %" PRIu64 " bytes",
             copy.written);
+    /* A change would explain what looked like damage. */
+    if (!ok)
+        (void)source_check_unchanged(in);
     free(copy.buffer);
     return ok;
 }

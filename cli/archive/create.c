@@ -87,8 +87,7 @@ static bool add_entry(creation *job, struct archive_entry *entry) {
 /* Returns whether the fault lies with that one file. A shortage would leave out good ones. */
 static bool report_unreadable(creation *job, const char *operand) {
     int error = archive_errno(job->disk);
-    say(SAY_ERROR, operand, "%s%s%s", archive_cause(job->disk), error > 0 ? ": " : "",
-        error > 0 ? strerror(error) : "");
+    say(SAY_ERROR, operand, "%s", archive_cause(job->disk));
     job->incomplete = true;
     return error != ENOMEM && error != EMFILE && error != ENFILE;
 }
@@ -116,10 +115,24 @@ static bool add_tree(creation *job, const char *operand) {
     return ok;
 }
 
+/* libarchive holds a few at any depth. It takes a lack of them for a folder that cannot be read. */
+static bool check_spare_descriptors(const target *out) {
+    enum { NEEDED = 8 };
+    int spare[NEEDED], count = 0;
+    while (count < NEEDED && (spare[count] = dup(out->fd)) >= 0)
+        count++;
+    bool ok = count == NEEDED || fail_errno(out->name, "cannot archive");
+    while (count > 0)
+        (void)close(spare[--count]);
+    return ok;
+}
+
 static bool prepare(creation *job, const settings *chosen) {
     const target *out = &job->pack.out;
     if (fstat(out->fd, &job->output) != 0)
         return fail_errno(out->name, "cannot open");
+    if (!check_spare_descriptors(out))
+        return false;
     if (!out->is_new_file || lstat(out->name, &job->old_output) != 0)
         job->old_output = job->output;
     if (chosen->directory && chdir(chosen->directory) != 0)

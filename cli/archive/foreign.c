@@ -59,7 +59,7 @@ static la_ssize_t read_pipe(struct archive *archive, void *user, const void **da
     *data = foreign->block;
     if (!error)
         return (la_ssize_t)got;
-    archive_set_error(archive, error, "cannot read: %s", strerror(error));
+    archive_set_error(archive, error, "cannot read");
     return ARCHIVE_FATAL;
 }
 

@@ -38,7 +38,7 @@ void gunzip_free(gunzip *filter) {
 }
 
 static la_ssize_t refuse(struct archive *archive, const char *cause) {
-    archive_set_error(archive, EIO, "bad gzip data: %s", cause);
+    archive_set_error(archive, EILSEQ, "bad gzip data: %s", cause);
     return ARCHIVE_FATAL;
 }
 

@@ -96,5 +96,5 @@ bool import_archive(const settings *chosen, const source *in) {
     ok = links_add_rest(&job.waiting, ok ? &job.pack : NULL);
     foreign_close(&job.foreign);
     uselocale(LC_GLOBAL_LOCALE);
-    return packer_close(&job.pack, ok && source_check_unchanged(in));
+    return packer_close(&job.pack, source_check_unchanged(in) && ok);
 }

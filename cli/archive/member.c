@@ -2,6 +2,9 @@
 #include "cli/archive/member.h"
 
 #include <errno.h>
+#include <limits.h>
+#include <stdio.h>
+#include <string.h>
 
 bool member_has_data(struct archive_entry *entry) {
     return archive_entry_filetype(entry) == AE_IFREG && !archive_entry_hardlink(entry);
@@ -12,8 +15,14 @@ bool header_is_good(struct archive *archive, int result) {
 }
 
 const char *archive_cause(struct archive *archive) {
+    static char text[2 * PATH_MAX];
     const char *cause = archive_error_string(archive);
-    return cause ? cause : "damaged or truncated";
+    int error = archive_errno(archive);
+    /* These two are libarchive's codes for a bad format and for misuse, not the system's. */
+    if (!cause || error <= 0 || error == EILSEQ || error == EINVAL)
+        return cause ? cause : "damaged or truncated";
+    snprintf(text, sizeof text, "%s: %s", cause, strerror(error));
+    return text;
 }
 
 static bool pass_hole(const data_sink *sink, uint64_t size) {

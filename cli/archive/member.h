@@ -26,6 +26,7 @@ bool copy_member_data(struct archive *from, struct archive_entry *entry, const d
  * not convert between character sets. */
 bool header_is_good(struct archive *archive, int result);
 
+/* libarchive's words, with the system's where it has the blame. Valid until the next call. */
 const char *archive_cause(struct archive *archive);
 
 #endif

@@ -8,6 +8,9 @@
 #include <errno.h>
 #include <lcz/archive.h>
 
+/* libarchive writes larger ones, but reads no record from this size on. */
+enum { MAX_HEADER_BYTES = 1000000 };
+
 /* On closing, libarchive fills an unfinished member up with zeros. They must not get out. */
 static int write_output(void *user, const void *data, size_t size) {
     const packer *pack = user;
@@ -52,11 +55,15 @@ bool packer_add(packer *pack, struct archive_entry *entry) {
     archive_entry_unset_birthtime(entry);
     /* pax wants UTF-8. In this locale libarchive copies a name that is, and marks any other as
      * binary; both keep their bytes. */
+    la_int64_t start = archive_filter_bytes(pack->tar, 0);
     locale_t before = uselocale(pack->utf8);
     int result = archive_write_header(pack->tar, entry);
     uselocale(before);
     if (!header_is_good(pack->tar, result))
         return fail_to_write(pack, archive_entry_pathname(entry));
+    if (archive_filter_bytes(pack->tar, 0) - start > MAX_HEADER_BYTES)
+        return fail(pack->out.name, "%.200s: its name and attributes pass the limit of %d bytes",
+                    archive_entry_pathname(entry), MAX_HEADER_BYTES);
     pack->members++;
     return true;
 }

@@ -31,13 +31,17 @@ static lcz_status open_piece(lcz_members *members, const lcz_record_info *info) 
     uint64_t earliest =
         members->position > info->stream_offset ? members->position : info->stream_offset;
     uint64_t extent = 0;
-    if (info->offset >= earliest && lcz_piece_open(&members->piece, members->record, info->size,
-                                                   info->offset - earliest, &extent)) {
+    bool in_order = info->offset >= earliest;
+    if (in_order && lcz_piece_open(&members->piece, members->record, info->size,
+                                   info->offset - earliest, &extent)) {
         members->piece_start = info->offset - extent;
         return LCZ_OK;
     }
     snprintf(members->message, sizeof members->message,
-             "corrupt data: a bad member table after %" PRIu64 " original bytes", info->offset);
+             "corrupt data: a bad member table after %" PRIu64 " original bytes%s", info->offset,
+             in_order && members->piece.name_is_too_long
+                 ? ": it passes the limit of 65535 bytes in a name"
+                 : "");
     return LCZ_ERROR_CORRUPT;
 }
 

@@ -55,8 +55,9 @@ bool lcz_piece_next(lcz_piece_reader *piece, uint64_t *extent) {
         blocks == 0 || blocks > INT64_MAX / LCZ_TAR_BLOCK)
         return false;
     *extent = blocks * LCZ_TAR_BLOCK;
-    if (kept > piece->name.size || added > (size_t)(piece->end - piece->next) ||
-        kept + added > LCZ_PIECE_MAX_NAME || kept + added > *extent ||
+    piece->name_is_too_long = kept + added > LCZ_PIECE_MAX_NAME;
+    if (piece->name_is_too_long || kept > piece->name.size ||
+        added > (size_t)(piece->end - piece->next) || kept + added > *extent ||
         memchr(piece->next, 0, (size_t)added))
         return false;
     replace_tail(&piece->name, (size_t)kept, piece->next, (size_t)added);
@@ -69,6 +70,7 @@ bool lcz_piece_open(lcz_piece_reader *piece, const uint8_t *bytes, size_t size, 
     piece->next = bytes;
     piece->end = bytes + size;
     piece->name.size = 0;
+    piece->name_is_too_long = false;
     bool good = true;
     for (*extent = 0; good && piece->next < piece->end;) {
         uint64_t step = 0;

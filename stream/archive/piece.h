@@ -32,6 +32,7 @@ bool lcz_piece_add(lcz_piece_writer *piece, const char *name, size_t name_size, 
 
 typedef struct {
     const uint8_t *next, *end;
+    bool name_is_too_long; /* why lcz_piece_open failed */
     lcz_piece_name name;
 } lcz_piece_reader;
 

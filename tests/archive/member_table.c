@@ -130,6 +130,21 @@ static void names_have_limits(void) {
     CHECK(takes_name(0, 512) && !takes_name(0, 513));
 }
 
+static void a_name_past_the_limit_is_called_so(void) {
+    memory_file file;
+    memory_create(&file, 1 << 16);
+    add_piece(&file, 1, PIECE("\x01\x00\x80\x80\x04name"));
+    memory_finish(&file);
+    memory_open(&file);
+    lcz_members *members = NULL;
+    CHECK_EQ(lcz_members_open(file.seekable, &members), LCZ_OK);
+    CHECK_EQ(lcz_members_next(members, &(lcz_member){.struct_size = sizeof(lcz_member)}),
+             LCZ_ERROR_CORRUPT);
+    CHECK(strstr(lcz_members_message(members), "limit of 65535 bytes in a name"));
+    lcz_members_close(members);
+    memory_free(&file);
+}
+
 static void any_piece_that_opens_reads_to_its_end(void) {
     static lcz_piece_reader reader;
     unsigned opened = 0;
@@ -178,6 +193,7 @@ int main(void) {
     RUN_TEST(a_bad_piece_is_reported_and_passed_over);
     RUN_TEST(a_piece_cannot_reach_into_the_stream_before);
     RUN_TEST(names_have_limits);
+    RUN_TEST(a_name_past_the_limit_is_called_so);
     RUN_TEST(any_piece_that_opens_reads_to_its_end);
     RUN_TEST(a_size_past_the_ustar_field_is_found);
     return 0;
