@@ -110,6 +110,17 @@ def test_damage_fails_only_its_own_chunk(path: Path) -> None:
         assert np.array_equal(file["data"][100:], field()[100:])
 
 
+def test_a_size_that_damage_makes_false_is_not_allocated(path: Path) -> None:
+    write(path, field(), compression=FILTER)
+    gibibytes = flipped(lcz.compress(bytes(64 << 20)), 20) * 64
+    with h5py.File(path, "r+") as file:
+        file["data"].id.write_direct_chunk((0, 0), gibibytes)
+    result = tool(
+        "prlimit", f"--as={256 << 20}", need_program("h5dump"), "--enable-error-stack", path
+    )
+    assert "lcz: corrupt data" in result.stderr
+
+
 def test_damage_is_named_to_h5dump(path: Path) -> None:
     write(path, field(), compression=FILTER)
     damage(path)

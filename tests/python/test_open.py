@@ -13,7 +13,7 @@ from typing import Any
 
 import pytest
 from needs import need_modules
-from samples import field, flipped
+from samples import field, flipped, run_python
 
 need_modules("numpy")
 
@@ -239,3 +239,59 @@ def test_a_forgotten_writer_is_finished() -> None:
     del writer, cycle
     gc.collect()
     assert sink.getvalue() == COMPRESSED
+
+
+FORK = """
+import lcz, os, sys, warnings
+warnings.simplefilter("ignore", DeprecationWarning)
+data = lcz.decompress(open(sys.argv[1], "rb").read())
+"""
+
+
+@pytest.mark.parametrize("mode", ["wb", "wt"])
+def test_a_forked_child_adds_nothing_to_its_parents_file(path: Path, mode: str) -> None:
+    code = """
+file = lcz.open(sys.argv[1], sys.argv[2], threads=2)
+binary = getattr(file, "buffer", file)
+binary.write(data)
+if (child := os.fork()) == 0:
+    try:
+        binary.write(b"more")
+    except ValueError:
+        sys.exit(0)
+    sys.exit(1)
+print(os.waitpid(child, 0)[1])
+file.close()
+"""
+    assert run_python(FORK + code, path, mode) == "0"
+    assert path.read_bytes() == COMPRESSED
+
+
+def test_a_forked_child_seeks_in_an_open_file_and_closes_a_stream(path: Path) -> None:
+    code = """
+file, stream = (lcz.open(sys.argv[1], seekable=seeks, threads=2) for seeks in (True, False))
+start = b"".join(file.read(100_000) for _ in range(20))
+first = stream.read(10)
+if (child := os.fork()) == 0:
+    stream.close()
+    sys.exit(start + file.read() != data)
+print(os.waitpid(child, 0)[1], start + file.read() == first + stream.read() == data)
+"""
+    assert run_python(FORK + code, path) == "0 True"
+
+
+def test_a_size_that_damage_makes_false_is_not_allocated(path: Path) -> None:
+    zeros = lcz.compress(bytes(100 << 20))
+    assert lcz.open(io.BytesIO(zeros + COMPRESSED)).read() == bytes(100 << 20) + RAW
+    path.write_bytes(flipped(zeros, 20) * 100)
+    code = """
+import lcz, pathlib, resource, sys
+resource.setrlimit(resource.RLIMIT_AS, (256 << 20, 256 << 20))
+path = pathlib.Path(sys.argv[1])
+for read in (lambda: lcz.decompress(path.read_bytes()), lambda: lcz.open(path).read()):
+    try:
+        read()
+    except lcz.CorruptError:
+        print("corrupt")
+"""
+    assert run_python(code, path).split() == ["corrupt"] * 2

@@ -31,7 +31,9 @@ class Bridge:
         self._owned = False
         self._file: Any = file
         if isinstance(file, str | bytes | os.PathLike):
-            self._file = builtins.open(file, mode + "b")  # noqa: SIM115
+            # A forked child would write what a buffer held a second time.
+            buffering = -1 if mode == "r" else 0
+            self._file = builtins.open(file, mode + "b", buffering)  # noqa: SIM115
             self._owned = True
         elif isinstance(file, io.TextIOBase) or not hasattr(
             file, "read" if mode == "r" else "write"

@@ -42,6 +42,7 @@ _bytes_address = PYFUNCTYPE(c_void_p, c_void_p)(("PyBytes_AsString", pythonapi))
 _resize_bytes = PYFUNCTYPE(c_int, POINTER(c_void_p), c_ssize_t)(("_PyBytes_Resize", pythonapi))
 _drop_reference = PYFUNCTYPE(None, c_void_p)(("Py_DecRef", pythonapi))
 
+_FIRST_STEP = 64 << 20
 _OBJECTS_REFUSED = "an array of Python objects holds pointers, not their values"
 
 
@@ -55,6 +56,25 @@ def filled_bytes(capacity: int, fill: Callable[[int], int]) -> bytes:
         _resize_bytes(reference, fill(_bytes_address(reference)))
         result: bytes = ctypes.cast(reference, py_object).value
         return result
+    finally:
+        _drop_reference(reference)
+
+
+def grown_bytes(size: int, fill: Callable[[int, int, int], object]) -> bytes:
+    """The same for a size that a file claims: the bytes double only as they prove to be there.
+
+    `fill` gets an address, a number of bytes to write there, and how many came before them.
+    """
+    done, step = 0, min(size, _FIRST_STEP)
+    reference = c_void_p(_new_bytes(None, step))
+    try:
+        while True:
+            fill(_bytes_address(reference) + done, step, done)
+            done += step
+            if (step := min(size - done, done)) == 0:
+                result: bytes = ctypes.cast(reference, py_object).value
+                return result
+            _resize_bytes(reference, done + step)
     finally:
         _drop_reference(reference)
 

@@ -15,7 +15,7 @@ from ._bridge import Bridge
 from ._context import BorrowedContext, Context
 from ._errors import exception_for
 from ._library import PreadCallback, ReadCallback, library
-from ._memory import HeldBuffer, filled_bytes
+from ._memory import HeldBuffer, grown_bytes
 
 if TYPE_CHECKING:
     from typing_extensions import Buffer
@@ -105,7 +105,7 @@ class SeekableSource(io.RawIOBase):
         if size < 0 or offset < 0:
             raise ValueError("the size and the offset must not be negative")
         size = max(0, min(size, seekable.size - offset))
-        return filled_bytes(size, lambda address: seekable.pread(address, size, offset))
+        return grown_bytes(size, lambda at, step, done: seekable.pread(at, step, offset + done))
 
     def close(self) -> None:
         self._seekable = None

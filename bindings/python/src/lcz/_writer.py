@@ -5,6 +5,7 @@ from __future__ import annotations
 import ctypes
 import errno
 import io
+import os
 import threading
 from ctypes import c_size_t, c_void_p
 from typing import TYPE_CHECKING
@@ -20,7 +21,11 @@ if TYPE_CHECKING:
 
 
 class Writer(io.BufferedIOBase):
-    """Writes one stream to a path or a binary file. It is complete once closed."""
+    """Writes one stream to a path or a binary file. It is complete once closed.
+
+    The stream belongs to the process that opened it. A forked child, which closes its copy as it
+    exits, must add nothing.
+    """
 
     mode = "wb"
 
@@ -32,6 +37,7 @@ class Writer(io.BufferedIOBase):
         **options: Unpack[CompressOptions],
     ) -> None:
         self._handle = c_void_p()
+        self._process = os.getpid()
         self._lock = threading.Lock()
         self._position = 0
         self._failed = False
@@ -69,6 +75,9 @@ class Writer(io.BufferedIOBase):
         if not self._handle:
             raise ValueError("I/O operation on closed file")
 
+    def _is_inherited(self) -> bool:
+        return os.getpid() != self._process
+
     def writable(self) -> bool:
         return True
 
@@ -78,6 +87,8 @@ class Writer(io.BufferedIOBase):
         return self._position
 
     def write(self, data: HostData, /) -> int:
+        if self._is_inherited():
+            raise ValueError("the file was opened before a fork, by another process")
         with self._lock, HeldBuffer(data) as (address, size):
             self._require_open()
             self._check(library.lcz_writer_write(self._handle, address, size))
@@ -86,14 +97,21 @@ class Writer(io.BufferedIOBase):
 
     def flush(self) -> None:
         """Hands over all that a reader at the other end of a pipe needs. It ends a chunk."""
-        with self._lock:
-            if self._handle:
-                self._check(library.lcz_writer_flush(self._handle))
-                self._bridge.flush()
+        if not self._is_inherited():
+            with self._lock:
+                if self._handle:
+                    self._check(library.lcz_writer_flush(self._handle))
+                    self._bridge.flush()
         super().flush()
 
     def close(self) -> None:
         try:
+            if self._is_inherited():
+                # Another thread may have been inside the handle at the fork, so it is not freed.
+                self._handle = c_void_p()
+                if hasattr(self, "_bridge"):
+                    self._bridge.close()
+                return
             with self._lock:
                 if self._handle:
                     self._finish()
