@@ -4,6 +4,9 @@ target_link_libraries(bench_harness PUBLIC lcz_internals Threads::Threads)
 add_executable(plain_copy plain_copy.c)
 target_link_libraries(plain_copy PRIVATE bench_harness)
 
+add_executable(tiny_parts tiny_parts.c)
+target_link_libraries(tiny_parts PRIVATE lcz_internals)
+
 add_executable(cpu_bench cpu_bench.c random_reads.c)
 target_link_libraries(cpu_bench PRIVATE bench_harness)
 find_path(LCZ_LZ4_INCLUDE lz4.h)

@@ -117,10 +117,9 @@ unsigned lcz_cpu_count(void) {
     return (unsigned)lcz_at_most((uint64_t)count, quota);
 }
 
-/* Field `field` of statm has the pages that count against `resource` already. */
-static size_t resource_limit(int resource, int field, uint64_t each) {
-    struct rlimit limit;
-    if (getrlimit(resource, &limit) != 0 || limit.rlim_cur == RLIM_INFINITY)
+/* Field `field` of statm has the pages that count against `limit` already. */
+static size_t resource_limit(struct rlimit limit, int field, uint64_t each) {
+    if (limit.rlim_cur == RLIM_INFINITY)
         return LCZ_MAX_THREADS;
     uint64_t used = (uint64_t)(read_number("/proc/self", "statm", field) * sysconf(_SC_PAGESIZE));
     return threads_within(limit.rlim_cur > used ? limit.rlim_cur - used : 0, each);
@@ -129,6 +128,10 @@ static size_t resource_limit(int resource, int field, uint64_t each) {
 unsigned lcz_thread_count(unsigned asked) {
     enum { STATM_SIZE = 0, STATM_DATA = 5 };
     size_t count = asked ? asked : lcz_cpu_count();
-    count = lcz_at_most(resource_limit(RLIMIT_AS, STATM_SIZE, THREAD_ADDRESSES), count);
-    return (unsigned)lcz_at_most(resource_limit(RLIMIT_DATA, STATM_DATA, THREAD_MEMORY), count);
+    struct rlimit limit;
+    if (getrlimit(RLIMIT_AS, &limit) == 0)
+        count = lcz_at_most(resource_limit(limit, STATM_SIZE, THREAD_ADDRESSES), count);
+    if (getrlimit(RLIMIT_DATA, &limit) == 0)
+        count = lcz_at_most(resource_limit(limit, STATM_DATA, THREAD_MEMORY), count);
+    return (unsigned)count;
 }

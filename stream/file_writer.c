@@ -38,16 +38,17 @@ void lcz_file_writer_close(lcz_file_writer *writer) {
     pthread_mutex_destroy(&writer->turn);
 }
 
-static bool is_unlimited(int resource) {
-    struct rlimit limit;
-    return getrlimit(resource, &limit) == 0 && limit.rlim_cur == RLIM_INFINITY;
+static bool has_no_size_limits(void) {
+    struct rlimit addresses, file;
+    return getrlimit(RLIMIT_AS, &addresses) == 0 && addresses.rlim_cur == RLIM_INFINITY &&
+           getrlimit(RLIMIT_FSIZE, &file) == 0 && file.rlim_cur == RLIM_INFINITY;
 }
 
 /* Only files in memory have seals to ask for. */
 static bool suits_mapping(int fd) {
     int seals = fcntl(fd, F_GET_SEALS);
     return seals >= 0 && !(seals & F_SEAL_SHRINK) && (fcntl(fd, F_GETFL) & O_ACCMODE) == O_RDWR &&
-           is_unlimited(RLIMIT_AS) && is_unlimited(RLIMIT_FSIZE);
+           has_no_size_limits();
 }
 
 /* A mapping cannot extend a file. The reserve is a hole, which takes no space. */

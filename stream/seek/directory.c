@@ -1,8 +1,13 @@
 /* The list of a file's pieces, found by walking back from the end. */
 #include "stream/seek/directory.h"
 
+#include <errno.h>
+#include <string.h>
+
 #include "format/skippable.h"
 #include "stream/amounts.h"
+
+enum { BLOCK_BYTES = 32 << 10, SMALL_PIECE_BYTES = 4 << 10, FEWEST_SMALL_PIECES = 16 };
 
 bool lcz_read_frame_ends(const lcz_source *source, uint64_t end, lcz_frame_header *header,
                          lcz_footer *footer, lcz_error *error) {
@@ -115,23 +120,58 @@ static void accumulate(lcz_piece *pieces, size_t count) {
     pieces[count] = sum;
 }
 
-bool lcz_directory_load(lcz_directory *directory, const lcz_source *source, lcz_error *error) {
-    if (!check_start(source, error))
-        return false;
-    walk walk = {source, error, source->size, {0}};
-    lcz_piece *pieces = NULL;
+/* Serves the walk from blocks of the source, where three reads for each piece would cost more. */
+typedef struct {
+    const lcz_source *source;
+    lcz_error *error;
+    lcz_buffer scratch;
+    const uint8_t *bytes;
+    uint64_t start, end;
+} backward_reader;
+
+static int read_backward(void *user, void *data, size_t size, uint64_t offset) {
+    backward_reader *block = user;
+    if (offset < block->start || offset + size > block->end) {
+        block->end = offset + size;
+        block->start = block->end - lcz_at_most(block->end, BLOCK_BYTES);
+        block->bytes =
+            lcz_source_view(block->source, &block->scratch, (size_t)(block->end - block->start),
+                            block->start, block->error);
+    }
+    if (!block->bytes)
+        return EIO; /* the error has its true cause already */
+    memcpy(data, block->bytes + (offset - block->start), size);
+    return 0;
+}
+
+static bool walk_back(lcz_directory *directory, backward_reader *block) {
+    const lcz_source *source = block->source;
+    const lcz_source in_blocks = {.read = read_backward, .user = block, .size = source->size};
+    walk walk = {source, block->error, source->size, {0}};
+    unsigned small_in_a_row = 0;
     do {
-        if (!lcz_buffer_grow(&directory->storage, (directory->count + 2) * sizeof *pieces))
-            return lcz_fail_memory(error);
-        pieces = (lcz_piece *)directory->storage.data;
-        lcz_piece *piece = &pieces[directory->count++];
+        if (!lcz_buffer_grow(&directory->storage, (directory->count + 2) * sizeof(lcz_piece)))
+            return lcz_fail_memory(walk.error);
+        lcz_piece *piece = (lcz_piece *)directory->storage.data + directory->count++;
+        walk.source = small_in_a_row >= FEWEST_SMALL_PIECES ? &in_blocks : source;
         if (!step_back(&walk, piece))
             return false;
-        walk.end -= piece->before[LCZ_COUNT_FILE_BYTES];
+        uint64_t size = piece->before[LCZ_COUNT_FILE_BYTES];
+        small_in_a_row = size <= SMALL_PIECE_BYTES ? small_in_a_row + 1 : 0;
+        walk.end -= size;
         directory->frames += piece->is_frame;
     } while (walk.end > 0);
-    accumulate(pieces, directory->count);
-    directory->pieces = pieces;
+    return true;
+}
+
+bool lcz_directory_load(lcz_directory *directory, const lcz_source *source, lcz_error *error) {
+    backward_reader block = {.source = source, .error = error};
+    bool good = check_start(source, error) && walk_back(directory, &block);
+    lcz_buffer_free(&block.scratch);
+    if (!good)
+        return false;
+    accumulate((lcz_piece *)directory->storage.data, directory->count);
+    directory->pieces = (const lcz_piece *)directory->storage.data;
     return true;
 }
 

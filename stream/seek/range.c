@@ -11,6 +11,8 @@ enum {
      * all of these count as more recent. So a window must take less than half of the cache. */
     WINDOWS_IN_CACHE = 3,
     MAX_CHUNKS_AHEAD = LCZ_CACHE_ENTRIES / WINDOWS_IN_CACHE,
+    /* Smaller ones decode in less time than it takes to hand them to a thread. */
+    LEAST_CHUNK_BYTES = 2 << 10,
 };
 
 /* Notes a read, and returns the end of what is worth decoding for it. That passes the read by a
@@ -65,7 +67,8 @@ lcz_status lcz_seekable_pread(lcz_seekable *seekable, void *data, size_t size, u
     lcz_chunk_place place;
     while (*got < size && lcz_locate_chunk(&seekable->locator, LCZ_COUNT_RAW_BYTES, offset + *got,
                                            &place, &error)) {
-        read_ahead(seekable, &place, horizon);
+        if (place.raw_size >= LEAST_CHUNK_BYTES)
+            read_ahead(seekable, &place, horizon);
         uint32_t skip = (uint32_t)(offset + *got - place.offset);
         size_t step = lcz_at_most(size - *got, place.raw_size - skip);
         if (!lcz_cache_read(&seekable->cache, &place, skip, step, (uint8_t *)data + *got, &error))

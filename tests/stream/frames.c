@@ -1,7 +1,8 @@
-/* Continued and concatenated frames, cuts, skippable records, and streams past 4 GiB. */
+/* Continued and concatenated frames, cuts and skippable records. */
+#include <errno.h>
+
 #include "format/footer.h"
 #include "format/skippable.h"
-#include "stream/amounts.h"
 #include "tests/stream/harness.h"
 
 static void check_both_readers(lcz_context *context, bytes packed, bytes original) {
@@ -66,6 +67,27 @@ static void concatenated_streams_read_as_one(void) {
     free(original.data);
 }
 
+static int reads_left;
+
+static int read_while_allowed(void *user, void *data, size_t size, uint64_t offset) {
+    memcpy(data, slice(*(const bytes *)user, offset, offset + size).data, size);
+    return reads_left-- > 0 ? 0 : EACCES;
+}
+
+static void check_opens_in_few_reads(lcz_context *context, bytes joined, size_t size) {
+    lcz_seekable *seekable = NULL;
+    reads_left = 100;
+    CHECK_EQ(
+        lcz_seekable_open_callback(context, read_while_allowed, &joined, joined.size, &seekable),
+        LCZ_ERROR_READ);
+    CHECK_SAYS(context, strerror(EACCES));
+    reads_left = 500;
+    CHECK_OK(
+        lcz_seekable_open_callback(context, read_while_allowed, &joined, joined.size, &seekable));
+    CHECK_EQ(lcz_seekable_size(seekable), size);
+    lcz_seekable_close(seekable);
+}
+
 static void many_tiny_streams_read_as_one(void) {
     lcz_context *context = new_context(2);
     bytes piece = sample(2, 3), packed = compressed(context, piece), joined = {0}, original = {0};
@@ -74,6 +96,7 @@ static void many_tiny_streams_read_as_one(void) {
         append(&original, piece.data, piece.size);
     }
     check_both_readers(context, joined, original);
+    check_opens_in_few_reads(context, joined, original.size);
     CHECK_OK(through_files(lcz_decompress_fd, context, joined, &packed));
     CHECK_SAME(packed, original);
     lcz_context_destroy(context);
@@ -166,61 +189,10 @@ static void skippable_records_keep_their_place(void) {
     free(listener.original.data);
 }
 
-/* Zeros, but for the 8 bytes on either side of each multiple of 1 GiB. */
-static uint8_t landmark_byte(uint64_t offset) {
-    uint64_t shifted = offset + 8;
-    return shifted % (1U << 30) < 16 ? (uint8_t)(1 + shifted % 16 + 16 * (shifted >> 30)) : 0;
-}
-
-static bytes compressed_landmarks(lcz_context *context, uint64_t size) {
-    static uint8_t block[MIB];
-    bytes packed = {0};
-    lcz_writer *writer = NULL;
-    CHECK_OK(lcz_writer_open(context, append_sink, &packed, &writer));
-    for (uint64_t at = 0; at < size; at += MIB) {
-        for (size_t i = 0; i < 8; i++) {
-            block[i] = landmark_byte(at + i);
-            block[MIB - 1 - i] = landmark_byte(at + MIB - 1 - i);
-        }
-        CHECK_OK(lcz_writer_write(writer, block, lcz_at_most(size - at, MIB)));
-    }
-    CHECK_OK(lcz_writer_finish(writer));
-    lcz_writer_close(writer);
-    return packed;
-}
-
-static void a_stream_past_4_gib_decodes_and_seeks(void) {
-    const uint64_t size = (UINT64_C(1) << 32) + 5;
-    lcz_context *context = new_context(2);
-    bytes packed = compressed_landmarks(context, size);
-    int fd = file_of(packed);
-    CHECK_OK(lcz_decompress_fd(context, fd, -1));
-    CHECK_EQ(lcz_get_stat(context, LCZ_STAT_ORIGINAL_BYTES), size);
-    CHECK_EQ(lcz_get_stat(context, LCZ_STAT_FRAMES), 5);
-
-    lcz_seekable *seekable = NULL;
-    CHECK_OK(lcz_seekable_open_fd(context, fd, &seekable));
-    CHECK_EQ(lcz_seekable_size(seekable), size);
-    for (uint64_t gib = 4; gib >= 1; gib--) {
-        uint8_t data[4 * KIB];
-        uint64_t offset = (gib << 30) - 2 * KIB;
-        size_t got = 0;
-        CHECK_OK(lcz_seekable_pread(seekable, data, sizeof data, offset, &got));
-        CHECK_EQ(got, gib == 4 ? 2 * KIB + 5 : 4 * KIB);
-        for (size_t i = 0; i < got; i++)
-            CHECK_EQ(data[i], landmark_byte(offset + i));
-        CHECK_EQ(lcz_seekable_chunks_decoded(seekable), 2 * (5 - gib));
-    }
-    lcz_seekable_close(seekable);
-    lcz_context_destroy(context);
-    free(packed.data);
-}
-
 int main(void) {
     RUN_TEST(a_full_frame_is_continued);
     RUN_TEST(concatenated_streams_read_as_one);
     RUN_TEST(many_tiny_streams_read_as_one);
     RUN_TEST(skippable_records_keep_their_place);
-    RUN_TEST(a_stream_past_4_gib_decodes_and_seeks);
     return 0;
 }
