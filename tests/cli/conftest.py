@@ -13,7 +13,7 @@ from shell import BUILD, numbers  # noqa: E402
 @pytest.fixture(autouse=True)
 def folder_with_data(tmp_path: Path, monkeypatch: pytest.MonkeyPatch) -> None:
     monkeypatch.chdir(tmp_path)
-    monkeypatch.setenv("PATH", f"{BUILD}:{BUILD / 'tests/cli'}", prepend=os.pathsep)
+    monkeypatch.setenv("PATH", f"{BUILD}:{BUILD / 'tests/faults'}", prepend=os.pathsep)
     monkeypatch.setenv("LC_ALL", "C")
     monkeypatch.delenv("LCZ_DEVICE", raising=False)
     Path("data").write_bytes(numbers())

@@ -2,8 +2,11 @@
 
 import os
 import random
+import signal
 import subprocess
 from array import array
+from collections.abc import Iterator
+from contextlib import contextmanager
 from functools import cache
 from itertools import accumulate
 from pathlib import Path
@@ -42,6 +45,19 @@ def output(command: str, stdin: bytes = b"") -> bytes:
 
 def messages(command: str, status: int = 1) -> str:
     return run(command, status).stderr.decode()
+
+
+@contextmanager
+def held(faults: str, command: str) -> Iterator[subprocess.Popen[bytes]]:
+    """Holds lcz_faulty where its faults pause it for the length of the block, then lets it end."""
+    environment = {**os.environ, "LCZ_FAULTS": faults}
+    process = subprocess.Popen(command.split(), env=environment, stderr=subprocess.PIPE)
+    assert os.WIFSTOPPED(os.waitpid(process.pid, os.WUNTRACED)[1])
+    try:
+        yield process
+    finally:
+        process.send_signal(signal.SIGCONT)
+        process.wait(TIMEOUT)
 
 
 def files() -> list[str]:

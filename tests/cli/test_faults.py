@@ -3,12 +3,11 @@
 import os
 import signal
 import subprocess
-from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager
 from pathlib import Path
 
 import pytest
-from shell import TIMEOUT, files, messages, numbers, output, restores, run
+from shell import TIMEOUT, files, held, messages, numbers, output, restores, run
 
 FILE_SYSTEMS = ["", "no-unnamed-files no-rename-flags", "no-unnamed-files no-rename-flags no-links"]
 on_each_file_system = pytest.mark.parametrize("system", FILE_SYSTEMS, ids=["ext4", "nfs", "fuse"])
@@ -19,18 +18,9 @@ def assert_untouched() -> None:
     assert Path("data").read_bytes() == numbers()
 
 
-@contextmanager
-def paused(faults: str, prefix: tuple[str, ...] = ()) -> Iterator[subprocess.Popen[bytes]]:
-    """Holds `lcz --rm data` before its commit for the length of the block, then lets it end."""
-    environment = {**os.environ, "LCZ_FAULTS": f"pause {faults}"}
-    command = [*prefix, "lcz_faulty", "--rm", "data"]
-    process = subprocess.Popen(command, env=environment, stderr=subprocess.PIPE)
-    assert os.WIFSTOPPED(os.waitpid(process.pid, os.WUNTRACED)[1])
-    try:
-        yield process
-    finally:
-        process.send_signal(signal.SIGCONT)
-        process.wait(TIMEOUT)
+def paused(faults: str, prefix: str = "") -> AbstractContextManager[subprocess.Popen[bytes]]:
+    """Holds `lcz --rm data` before its commit."""
+    return held(f"pause-commit {faults}", f"{prefix} lcz_faulty --rm data")
 
 
 @on_each_file_system
@@ -55,9 +45,10 @@ def test_a_file_that_appears_meanwhile_is_not_overwritten(system: str) -> None:
 
 
 @pytest.mark.parametrize("system", FILE_SYSTEMS[:2], ids=["ext4", "nfs"])
-@pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM, signal.SIGHUP])
-def test_a_signal_leaves_nothing(system: str, number: int) -> None:
-    with paused(system, prefix=("env", "--default-signal")) as process:
+@pytest.mark.parametrize("name", ["ALRM", "HUP", "INT", "QUIT", "TERM", "USR1", "USR2", "XCPU"])
+def test_a_signal_leaves_nothing(system: str, name: str) -> None:
+    number = signal.Signals[f"SIG{name}"]
+    with paused(system, "prlimit --core=0 env --default-signal") as process:
         process.send_signal(number)
     assert process.returncode == -number
     assert_untouched()
@@ -79,7 +70,7 @@ def test_a_signal_ends_a_wait_for_input() -> None:
 
 
 def test_an_ignored_hangup_stays_ignored() -> None:
-    with paused("", prefix=("env", "--ignore-signal=HUP")) as process:
+    with paused("", "env --ignore-signal=HUP") as process:
         process.send_signal(signal.SIGHUP)
     assert restores("data.lcz")
 
@@ -92,6 +83,22 @@ def test_a_source_that_changes_is_kept_and_its_output_is_not(change: str) -> Non
     assert process.returncode == 1
     assert b"data: changed while it was read" in process.communicate()[1]
     assert files() == ["data"]
+
+
+def test_a_source_that_was_rewritten_with_its_old_time_is_not_removed() -> None:
+    os.utime("data", (0, 0))
+    before = os.stat("data").st_ctime_ns
+    with paused("") as process:
+        while os.stat("data").st_ctime_ns == before:
+            run("echo edit 1<> data; touch -d @0 data")
+    assert b"data: not removed: it changed" in process.communicate()[1]
+    assert output("head -n 1 data") == b"edit\n"
+
+
+def test_a_source_that_gains_a_name_is_still_removed() -> None:
+    with paused(""):
+        run("ln data twin")
+    assert files() == ["data.lcz", "twin"]
 
 
 def test_a_source_that_was_replaced_is_not_removed() -> None:
@@ -123,10 +130,12 @@ def test_a_failed_close_of_standard_output_is_reported() -> None:
     assert "(stdout): cannot close" in messages("LCZ_FAULTS=close lcz_faulty -c data > out")
 
 
-def test_rm_implies_verify() -> None:
-    run("LCZ_FAULTS=verify lcz_faulty -c data")
-    run("LCZ_FAULTS=verify lcz_faulty -c --verify data", status=1)
-    run("LCZ_FAULTS=verify lcz_faulty --rm data", status=1)
+@pytest.mark.parametrize("device", ["cpu", "gpu"])
+@pytest.mark.parametrize("flags", ["--verify", "--rm", "--verify --tar -o out"])
+def test_verify_catches_a_wrong_chunk_and_rm_implies_it(flags: str, device: str) -> None:
+    faulty = f"LCZ_FAULTS='gpu wrong-chunk' lcz_faulty --device={device}"
+    assert output(f"{faulty} -c data | unlcz") != numbers()
+    assert "verification failed" in messages(f"{faulty} {flags} data")
     assert_untouched()
 
 
@@ -142,26 +151,3 @@ def test_a_file_that_cannot_grow_is_discarded_each_way() -> None:
     assert_untouched()
     assert "File too large" in messages("lcz --rm data; ulimit -f 8; unlcz --rm data.lcz")
     assert files() == ["data.lcz"]
-
-
-@pytest.mark.parametrize("fault", ["stutter", "no-threads"])
-def test_short_transfers_interruptions_and_a_lack_of_threads_change_nothing(fault: str) -> None:
-    run("cat data data data data data data data data > long; lcz long")
-    faulty = f"LCZ_FAULTS={fault} lcz_faulty -T4"
-    run(f"cat long | {faulty} | cmp - long.lcz")
-    run(f"cat long.lcz | {faulty} -d | cmp - long")
-    run(f"{faulty} --range=0: long.lcz | cmp - long")
-
-
-@pytest.mark.parametrize("flags", ["-f data", "-df data.lcz", "-f --range=0: -o data data.lcz"])
-def test_each_allocation_may_fail(flags: str) -> None:
-    run("lcz data")
-    outcomes: list[bytes] = []
-    while outcomes[-5:] != [b""] * 5:
-        faulty = f"LCZ_FAULTS=allocation={len(outcomes)} lcz_faulty -T1 {flags}"
-        outcomes.append(run(f"{faulty} || test $? = 1").stderr)
-        assert files() == ["data", "data.lcz"]
-        run("lczcat data.lcz | cmp - data")
-    assert any(outcomes)
-    assert all(b"memory" in text for text in outcomes if text)
-    assert Path("data").read_bytes() == numbers()

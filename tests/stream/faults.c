@@ -1,69 +1,24 @@
-/* Failing allocations, missing threads, a faulty encoder and forks. The linker's --wrap sends the
- * library's calls through the functions below. */
+/* Failing allocations and callbacks, missing threads and a faulty encoder. */
 #include <errno.h>
 #include <pthread.h>
 #include <stdatomic.h>
-#include <sys/wait.h>
 #include <unistd.h>
 
-#include "codec/cpu.h"
+#include "stream/amounts.h"
+#include "tests/faults/allocations.h"
+#include "tests/faults/wrap.h"
+#include "tests/faults/wrong_chunk.h"
 #include "tests/stream/harness.h"
 
-static _Atomic long allocations_until_failure = -1;
 static _Atomic int threads_left = 1 << 30, threads_started;
-static _Atomic size_t largest_allocation;
-static _Atomic bool encoder_is_faulty;
 
-static bool allocation_fails(size_t size) {
-    if (size > largest_allocation)
-        largest_allocation = size;
-    return atomic_fetch_sub(&allocations_until_failure, 1) == 0;
-}
-
-/* NOLINTBEGIN(bugprone-reserved-identifier): the linker fixes these names. */
-void *__real_malloc(size_t size);
-void *__real_calloc(size_t count, size_t size);
-void *__real_realloc(void *old, size_t size);
-void *__real_aligned_alloc(size_t alignment, size_t size);
-int __real_pthread_create(pthread_t *id, const pthread_attr_t *attributes, void *(*run)(void *),
-                          void *argument);
-size_t __real_lcz_cpu_encode_span(lcz_cpu *cpu, const lcz_codec_options *options,
-                                  const uint8_t *src, uint32_t size, uint8_t *records,
-                                  lcz_chunk *chunks);
-
-void *__wrap_malloc(size_t size) {
-    return allocation_fails(size) ? NULL : __real_malloc(size);
-}
-
-void *__wrap_calloc(size_t count, size_t size) {
-    return allocation_fails(count * size) ? NULL : __real_calloc(count, size);
-}
-
-void *__wrap_realloc(void *old, size_t size) {
-    return allocation_fails(size) ? NULL : __real_realloc(old, size);
-}
-
-void *__wrap_aligned_alloc(size_t alignment, size_t size) {
-    return allocation_fails(size) ? NULL : __real_aligned_alloc(alignment, size);
-}
-
-int __wrap_pthread_create(pthread_t *id, const pthread_attr_t *attributes, void *(*run)(void *),
-                          void *argument) {
+WRAP(int, pthread_create,
+     (pthread_t * id, const pthread_attr_t *attributes, void *(*run)(void *), void *argument)) {
     if (atomic_fetch_sub(&threads_left, 1) <= 0)
         return EAGAIN;
     threads_started++;
-    return __real_pthread_create(id, attributes, run, argument);
+    return real_pthread_create(id, attributes, run, argument);
 }
-
-size_t __wrap_lcz_cpu_encode_span(lcz_cpu *cpu, const lcz_codec_options *options,
-                                  const uint8_t *src, uint32_t size, uint8_t *records,
-                                  lcz_chunk *chunks) {
-    size_t used = __real_lcz_cpu_encode_span(cpu, options, src, size, records, chunks);
-    if (encoder_is_faulty)
-        records[LCZ_CHUNK_HEADER_BYTES] ^= 1;
-    return used;
-}
-/* NOLINTEND(bugprone-reserved-identifier) */
 
 /* `out` is large enough for any result, so that the test itself allocates nothing. */
 static bytes original, packed, out;
@@ -95,14 +50,48 @@ static lcz_status decompress_seeking(lcz_context *context) {
     return decode_seeking(context, packed, &out);
 }
 
+static lcz_status through_descriptors(fd_call call, lcz_context *context, bytes in) {
+    int from = file_of(in), to = file_of((bytes){0});
+    lcz_status status = call(context, from, to);
+    out.size = (size_t)pread(to, out.data, out.capacity, 0);
+    close(from);
+    close(to);
+    return status;
+}
+
+static lcz_status compress_descriptor(lcz_context *context) {
+    return through_descriptors(lcz_compress_fd, context, original);
+}
+
+static lcz_status decompress_descriptor(lcz_context *context) {
+    return through_descriptors(lcz_decompress_fd, context, packed);
+}
+
+static lcz_status decompress_file_view(lcz_context *context) {
+    int fd = file_of(packed);
+    lcz_seekable *seekable = NULL;
+    FILE *file = NULL;
+    lcz_status status = lcz_seekable_open_fd(context, fd, &seekable);
+    if (!status && !(status = lcz_seekable_file(seekable, &file))) {
+        out.size = fread(out.data, 1, out.capacity, file);
+        CHECK(!ferror(file) || errno == ENOMEM);
+        status = ferror(file) ? LCZ_ERROR_MEMORY : LCZ_OK;
+        fclose(file);
+    }
+    lcz_seekable_close(seekable);
+    close(fd);
+    return status;
+}
+
+enum { COMPRESSING_OPERATIONS = 3 };
+
 static const struct {
     lcz_status (*run)(lcz_context *);
     const bytes *expected;
-} operations[] = {{compress_buffer, &packed},
-                  {compress_writer, &packed},
-                  {decompress_buffer, &original},
-                  {decompress_reader, &original},
-                  {decompress_seeking, &original}};
+} operations[] = {{compress_buffer, &packed},        {compress_writer, &packed},
+                  {compress_descriptor, &packed},    {decompress_descriptor, &original},
+                  {decompress_file_view, &original}, {decompress_buffer, &original},
+                  {decompress_reader, &original},    {decompress_seeking, &original}};
 
 static void check_operation(lcz_context *context, size_t i) {
     out.size = 0;
@@ -114,12 +103,14 @@ static void check_operation(lcz_context *context, size_t i) {
 static bool check_with_failing_allocation(size_t operation, int threads, long number) {
     TEST_CASE(number, "operation %zu, %d threads", operation, threads);
     lcz_context *context = new_context(threads);
+    CHECK_OK(lcz_set(context, LCZ_PARAM_VERIFY, 1));
     out.size = 0;
     allocations_until_failure = number;
     lcz_status status = operations[operation].run(context);
     bool reached = atomic_exchange(&allocations_until_failure, -1) < 0;
     if (status) {
         CHECK(reached && status == LCZ_ERROR_MEMORY);
+        CHECK_BYTES(out.data, operations[operation].expected->data, out.size);
         check_operation(context, operation);
     }
     CHECK_SAME(out, *operations[operation].expected);
@@ -128,12 +119,15 @@ static bool check_with_failing_allocation(size_t operation, int threads, long nu
 }
 
 static void each_allocation_may_fail_and_the_context_lives_on(void) {
+    long failures = 0;
     for (size_t i = 0; i < 2 * COUNT(operations); i++) {
         long number = 0;
         while (check_with_failing_allocation(i / 2, 1 + (int)(i % 2), number))
             number++;
         CHECK(number >= 2);
+        failures += number;
     }
+    printf("%ld allocations failed\n", failures);
 }
 
 static void work_gets_done_with_few_threads_or_none(void) {
@@ -161,30 +155,101 @@ static void verification_stops_a_faulty_encoder_before_it_writes(void) {
     lcz_context *context = new_context(2);
     CHECK_OK(lcz_set(context, LCZ_PARAM_VERIFY, 1));
     CHECK_OK(lcz_set(context, LCZ_PARAM_GPU_DECODABLE, 1));
-    encoder_is_faulty = true;
-    out.size = 0;
-    CHECK_EQ(compress_writer(context), LCZ_ERROR_VERIFY);
-    encoder_is_faulty = false;
-    CHECK_EQ(out.size, 16);
+    for (size_t i = 0; i < COMPRESSING_OPERATIONS; i++) {
+        for (int fault = ENCODER_SPOILS_A_PAYLOAD; fault <= ENCODER_DROPS_A_BYTE; fault++) {
+            TEST_CASE(fault, "operation %zu", i);
+            encoder_behaviour = (encoder_fault)fault;
+            out.size = 0;
+            CHECK_EQ(operations[i].run(context), LCZ_ERROR_VERIFY);
+            CHECK_SAYS(context, "does not decode to its input");
+            CHECK_LE(out.size, 16);
+        }
+    }
+    encoder_behaviour = ENCODER_IS_RIGHT;
     lcz_context_destroy(context);
 }
 
-/* ThreadSanitizer does not let the child of a threaded process start threads. */
-#ifndef __SANITIZE_THREAD__
-static void a_context_with_threads_works_in_a_forked_child(void) {
-    lcz_context *context = new_context(3), *unused = new_context(3);
-    check_operation(context, 0);
-    check_operation(unused, 0);
-    pid_t child = fork();
-    check_operation(context, 0);
-    lcz_context_destroy(context);
-    lcz_context_destroy(unused);
-    if (child == 0)
-        _exit(0);
-    int status = -1;
-    CHECK(waitpid(child, &status, 0) == child && status == 0);
+static int calls_left;
+
+static int write_until_full(void *user, const void *data, size_t size) {
+    return calls_left-- == 0 ? ENOSPC : append_sink(user, data, size);
 }
-#endif
+
+static int pread_until_bad(void *user, void *data, size_t size, uint64_t offset) {
+    memcpy(data, ((const bytes *)user)->data + offset, size);
+    return calls_left-- == 0 ? EIO : 0;
+}
+
+static int read_until_bad(void *user, void *data, size_t capacity, size_t *got) {
+    bytes *rest = user;
+    *got = lcz_at_most(rest->size, lcz_at_most(capacity, 100 * KIB));
+    int error = pread_until_bad(rest, data, *got, 0);
+    *rest = slice(*rest, *got, rest->size);
+    return error;
+}
+
+/* Each returns the cause of its failure, or "". */
+static const char *write_to_callback(lcz_context *context) {
+    lcz_writer *writer = NULL;
+    CHECK_OK(lcz_writer_open(context, write_until_full, &out, &writer));
+    lcz_writer_write(writer, original.data, original.size);
+    lcz_status status = lcz_writer_finish(writer);
+    CHECK_EQ(status, calls_left < 0 ? LCZ_ERROR_WRITE : LCZ_OK);
+    lcz_writer_close(writer);
+    return lcz_message(context);
+}
+
+static const char *read_from_callback(lcz_context *context) {
+    bytes rest = packed;
+    lcz_reader *reader = NULL;
+    lcz_status status = lcz_reader_open(context, read_until_bad, &rest, &reader);
+    for (size_t got = 1; !status && got > 0; out.size += got)
+        status = lcz_reader_read(reader, out.data + out.size, MIB, &got);
+    CHECK_EQ(status, calls_left < 0 ? LCZ_ERROR_READ : LCZ_OK);
+    lcz_reader_close(reader);
+    return lcz_message(context);
+}
+
+/* A read that failed may be tried again. */
+static const char *seek_in_callback(lcz_context *context) {
+    static char text[200];
+    lcz_seekable *seekable = NULL;
+    if (lcz_seekable_open_callback(context, pread_until_bad, &packed, packed.size, &seekable))
+        return lcz_message(context);
+    if (lcz_seekable_pread(seekable, out.data, out.capacity, 0, &out.size))
+        CHECK_OK(lcz_seekable_pread(seekable, out.data, out.capacity, 0, &out.size));
+    CHECK_EQ(out.size, original.size);
+    lcz_seekable_message(seekable, text, sizeof text);
+    lcz_seekable_close(seekable);
+    return text;
+}
+
+static void each_call_of_a_callback_may_fail(void) {
+    const struct {
+        const char *(*run)(lcz_context *);
+        int threads, error;
+        bytes expected;
+    } users[] = {{write_to_callback, 2, ENOSPC, packed},
+                 {read_from_callback, 2, EIO, original},
+                 {seek_in_callback, 1, EIO, original}};
+    int failures = 0;
+    for (size_t i = 0; i < COUNT(users); i++) {
+        lcz_context *context = new_context(users[i].threads);
+        for (int number = 0;; number++, failures++) {
+            TEST_CASE(number, "user %zu", i);
+            calls_left = number;
+            out.size = 0;
+            const char *cause = users[i].run(context);
+            CHECK_BYTES(out.data, users[i].expected.data, out.size);
+            if (calls_left >= 0)
+                break;
+            CHECK(strstr(cause, strerror(users[i].error)) != NULL);
+        }
+        CHECK_SAME(out, users[i].expected);
+        lcz_context_destroy(context);
+    }
+    printf("%d calls failed\n", failures);
+}
 
 int main(void) {
     lcz_context *context = new_context(1);
@@ -196,8 +261,6 @@ int main(void) {
     RUN_TEST(work_gets_done_with_few_threads_or_none);
     RUN_TEST(small_input_starts_no_thread_and_stages_little);
     RUN_TEST(verification_stops_a_faulty_encoder_before_it_writes);
-#ifndef __SANITIZE_THREAD__
-    RUN_TEST(a_context_with_threads_works_in_a_forked_child);
-#endif
+    RUN_TEST(each_call_of_a_callback_may_fail);
     return 0;
 }

@@ -6,38 +6,31 @@
 #include "codec/cpu.h"
 #include "stream/clock.h"
 #include "stream/context.h"
+#include "tests/faults/wrap.h"
 #include "tests/stream/harness.h"
 #include "tests/stream/mock_gpu.h"
 
 static _Atomic uint64_t clock_ms, ms_per_chunk;
 
-/* NOLINTBEGIN(bugprone-reserved-identifier): the linker fixes these names. */
-size_t __real_lcz_cpu_encode_span(lcz_cpu *cpu, const lcz_codec_options *options,
-                                  const uint8_t *src, uint32_t size, uint8_t *records,
-                                  lcz_chunk *chunks);
-lcz_verdict __real_lcz_cpu_decode_chunk(lcz_cpu *cpu, const lcz_chunk *chunk,
-                                        const uint8_t *payload, uint8_t *dst);
-
-int __wrap_clock_gettime(clockid_t clock, struct timespec *now) {
+WRAP(int, clock_gettime, (clockid_t clock, struct timespec *now)) {
     (void)clock;
     uint64_t ms = clock_ms;
     *now = (struct timespec){(time_t)(ms / 1000), (long)(ms % 1000 * LCZ_MILLISECOND)};
     return 0;
 }
 
-size_t __wrap_lcz_cpu_encode_span(lcz_cpu *cpu, const lcz_codec_options *options,
-                                  const uint8_t *src, uint32_t size, uint8_t *records,
-                                  lcz_chunk *chunks) {
+WRAP(size_t, lcz_cpu_encode_span,
+     (lcz_cpu * cpu, const lcz_codec_options *options, const uint8_t *src, uint32_t size,
+      uint8_t *records, lcz_chunk *chunks)) {
     clock_ms += ms_per_chunk * (size / options->chunk_size);
-    return __real_lcz_cpu_encode_span(cpu, options, src, size, records, chunks);
+    return real_lcz_cpu_encode_span(cpu, options, src, size, records, chunks);
 }
 
-lcz_verdict __wrap_lcz_cpu_decode_chunk(lcz_cpu *cpu, const lcz_chunk *chunk,
-                                        const uint8_t *payload, uint8_t *dst) {
+WRAP(lcz_verdict, lcz_cpu_decode_chunk,
+     (lcz_cpu * cpu, const lcz_chunk *chunk, const uint8_t *payload, uint8_t *dst)) {
     clock_ms += ms_per_chunk;
-    return __real_lcz_cpu_decode_chunk(cpu, chunk, payload, dst);
+    return real_lcz_cpu_decode_chunk(cpu, chunk, payload, dst);
 }
-/* NOLINTEND(bugprone-reserved-identifier) */
 
 static bytes original, packed, out;
 
@@ -65,12 +58,44 @@ static void finish(lcz_context *context) {
     CHECK_EQ(mock_gpu.live_objects, 0);
 }
 
-static lcz_status run(lcz_context *context, bool compress) {
-    lcz_status status = compress ? through_files(lcz_compress_fd, context, original, &out)
-                                 : through_files(lcz_decompress_fd, context, packed, &out);
+typedef enum { THROUGH_FILES, THROUGH_MEMORY, THROUGH_CALLBACKS, ROUTES } route;
+
+static lcz_status write_all(lcz_context *context) {
+    lcz_writer *writer = NULL;
+    out.size = 0;
+    lcz_status status = lcz_writer_open(context, append_sink, &out, &writer);
+    if (!status && !(status = lcz_writer_write(writer, original.data, original.size)))
+        status = lcz_writer_finish(writer);
+    lcz_writer_close(writer);
+    return status;
+}
+
+static lcz_status compress_by(lcz_context *context, route way) {
+    if (way == THROUGH_FILES)
+        return through_files(lcz_compress_fd, context, original, &out);
+    if (way == THROUGH_CALLBACKS)
+        return write_all(context);
+    out.size = 0;
+    append(&out, original.data, original.size);
+    return lcz_compress(context, original.data, original.size, out.data, out.size, &out.size);
+}
+
+static lcz_status decompress_by(lcz_context *context, route way) {
+    if (way == THROUGH_FILES)
+        return through_files(lcz_decompress_fd, context, packed, &out);
+    return way == THROUGH_MEMORY ? decode_buffer(context, packed, original.size, &out)
+                                 : decode_reader(context, packed, MIB, &out);
+}
+
+static lcz_status run_by(lcz_context *context, bool compress, route way) {
+    lcz_status status = (compress ? compress_by : decompress_by)(context, way);
     bytes expected = compress ? packed : original;
     CHECK_SAME(out, status ? slice(expected, 0, out.size) : expected);
     return status;
+}
+
+static lcz_status run(lcz_context *context, bool compress) {
+    return run_by(context, compress, THROUGH_FILES);
 }
 
 static bool reports(const lcz_context *context, const char *words) {
@@ -110,36 +135,48 @@ static void slow_auto_moves_to_the_gpu_with_the_same_bytes(void) {
     }
 }
 
+typedef enum { ABSENT, FULL, FAILS_TO_START, FAILS_AT_NEXT_CALL, LOSES_A_BATCH, FAULTS } gpu_fault;
+
+static void check_fault(gpu_fault fault, bool automatic, bool compress, route way) {
+    const char *cause = fault == ABSENT ? "no such mock"
+                        : fault == FULL ? "the mock is full"
+                                        : "the mock broke down";
+    lcz_context *context = start(automatic ? "auto" : "gpu", 100);
+    mock_gpu.absent = fault == ABSENT;
+    mock_gpu.refuses_slots = fault == FULL;
+    mock_gpu.calls_until_failure = fault == FAILS_TO_START       ? 1
+                                   : fault == FAILS_AT_NEXT_CALL ? 2
+                                                                 : 0;
+    mock_gpu.failing_batch = fault == LOSES_A_BATCH ? 1 : -1;
+    if (automatic) {
+        CHECK_OK(run_by(context, compress, way));
+        CHECK(reports(context, "cpu (") && reports(context, cause));
+    } else {
+        CHECK_EQ(run_by(context, compress, way),
+                 fault == ABSENT ? LCZ_ERROR_NO_GPU : LCZ_ERROR_GPU);
+        CHECK_SAYS(context, cause);
+        mock_gpu.absent = mock_gpu.refuses_slots = false;
+        if (way == THROUGH_FILES)
+            CHECK_OK(run(context, compress));
+    }
+    finish(context);
+}
+
 static void auto_survives_what_stops_gpu(void) {
-    static const char *const causes[] = {"no such mock", "the mock is full", "the mock broke down"};
-    for (size_t i = 0; i < 4 * COUNT(causes); i++) {
-        bool automatic = i % 2, compress = i / 2 % 2;
-        size_t fault = i / 4;
-        TEST_CASE(i, "%s", causes[fault]);
-        lcz_context *context = start(automatic ? "auto" : "gpu", 100);
-        mock_gpu.absent = fault == 0;
-        mock_gpu.refuses_slots = fault == 1;
-        mock_gpu.failing_batch = 1;
-        if (automatic) {
-            CHECK_OK(run(context, compress));
-            CHECK(reports(context, "cpu (") && reports(context, causes[fault]));
-        } else {
-            CHECK_EQ(run(context, compress), fault == 0 ? LCZ_ERROR_NO_GPU : LCZ_ERROR_GPU);
-            CHECK_SAYS(context, causes[fault]);
-            mock_gpu.absent = mock_gpu.refuses_slots = false;
-            mock_gpu.failing_batch = -1;
-            CHECK_OK(run(context, compress));
-        }
-        finish(context);
+    for (int i = 0; i < 4 * ROUTES * FAULTS; i++) {
+        TEST_CASE(i, "fault %d, route %d", i / 4 / ROUTES, i / 4 % ROUTES);
+        check_fault((gpu_fault)(i / 4 / ROUTES), i % 2, i / 2 % 2, (route)(i / 4 % ROUTES));
     }
 }
 
 static void refused_pinned_memory_changes_no_byte(void) {
     lcz_context *context = start("gpu", 0);
     mock_gpu.refuses_pinning = true;
-    CHECK_OK(run(context, false));
-    CHECK_OK(run(context, true));
-    CHECK_EQ(lcz_get_stat(context, LCZ_STAT_GPU_BYTES), original.size);
+    for (route way = 0; way < ROUTES; way++) {
+        CHECK_OK(run_by(context, false, way));
+        CHECK_OK(run_by(context, true, way));
+        CHECK_EQ(lcz_get_stat(context, LCZ_STAT_GPU_BYTES), original.size);
+    }
     finish(context);
 }
 

@@ -33,6 +33,11 @@ typedef struct {
 } range;
 
 static const lcz_gpu_status ok = {LCZ_GPU_OK, "no error"};
+static const lcz_gpu_status broken = {LCZ_GPU_FAILED, "the mock broke down"};
+
+static bool call_fails(void) {
+    return atomic_fetch_sub(&mock_gpu.calls_until_failure, 1) == 1;
+}
 
 static void *create(size_t size) {
     mock_gpu.live_objects++;
@@ -107,6 +112,8 @@ lcz_gpu_status lcz_gpu_encode(lcz_gpu_slot *slot, const lcz_codec_options *optio
                               const uint8_t *src, size_t size, lcz_chunk *chunks,
                               size_t *records_size) {
     CHECK(!slot->src && size > 0);
+    if (call_fails())
+        return broken;
     size_t bound = lcz_records_bound(size, options->chunk_size), used = 0;
     uint8_t *records = memset(test_alloc(bound), JUNK, bound);
     for (size_t at = 0; at < size; at += LCZ_SPAN_BYTES)
@@ -121,13 +128,19 @@ lcz_gpu_status lcz_gpu_encode(lcz_gpu_slot *slot, const lcz_codec_options *optio
 lcz_gpu_status lcz_gpu_fetch(lcz_gpu_slot *slot, uint8_t *records) {
     CHECK(slot->records && !slot->dst);
     slot->dst = memset(records, JUNK, slot->dst_size);
-    return ok;
+    if (!call_fails())
+        return ok;
+    free(slot->records);
+    slot->src = NULL;
+    return broken;
 }
 
 lcz_gpu_status lcz_gpu_decode(lcz_gpu_slot *slot, const uint8_t *src, size_t src_size,
                               lcz_gpu_chunk *chunks, size_t count, uint8_t *dst, size_t dst_size) {
     CHECK(!slot->src && count > 0);
     memset(dst, JUNK, dst_size);
+    if (call_fails())
+        return broken;
     *slot = (lcz_gpu_slot){slot->cpu, NULL, src, dst, src_size, dst_size, count, chunks};
     return ok;
 }
@@ -156,5 +169,5 @@ lcz_gpu_status lcz_gpu_wait(lcz_gpu_slot *slot, lcz_gpu_report *report) {
     if (atomic_fetch_sub(&mock_gpu.failing_batch, 1) != 0)
         return ok;
     memset(slot->dst, JUNK, slot->dst_size);
-    return (lcz_gpu_status){LCZ_GPU_FAILED, "the mock broke down"};
+    return broken;
 }

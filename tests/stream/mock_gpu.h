@@ -7,7 +7,8 @@
 
 typedef struct {
     _Atomic bool absent, refuses_pinning, refuses_slots;
-    _Atomic int failing_batch; /* counts down; the batch that meets 0 is lost */
+    _Atomic int failing_batch;       /* counts down; the batch that meets 0 is lost */
+    _Atomic int calls_until_failure; /* if positive; counts calls that start a copy or a kernel */
     _Atomic int opened;
     _Atomic int live_objects; /* devices, slots and pinned ranges */
     _Atomic size_t pinned_bytes;
