@@ -1,6 +1,8 @@
 /* A context's GPU: when to start it, whether to use it, and what to say about that. */
 #include "stream/accelerator.h"
 
+#include <unistd.h>
+
 #include "stream/clock.h"
 
 enum {
@@ -52,6 +54,18 @@ void lcz_accelerator_close(lcz_accelerator *accelerator) {
     lcz_gpu_close(accelerator->gpu);
     accelerator->gpu = NULL;
     accelerator->state = LCZ_GPU_CLOSED;
+    accelerator->owner = 0;
+}
+
+bool lcz_accelerator_is_orphan(const lcz_accelerator *accelerator) {
+    return accelerator->owner != 0 && accelerator->owner != getpid();
+}
+
+void lcz_accelerator_forget(lcz_accelerator *accelerator) {
+    lcz_pool_adopt(&accelerator->lanes);
+    accelerator->gpu = NULL;
+    accelerator->active = false;
+    lcz_accelerator_close(accelerator);
 }
 
 static void activate(lcz_accelerator *accelerator) {
@@ -79,8 +93,10 @@ bool lcz_accelerator_begin(lcz_accelerator *accelerator, const lcz_params *param
         accelerator->index = (int)params->gpu_index;
     if (params->device != LCZ_DEVICE_GPU)
         return true;
-    if (accelerator->state == LCZ_GPU_CLOSED)
+    if (accelerator->state == LCZ_GPU_CLOSED) {
+        accelerator->owner = getpid();
         open_gpu(&accelerator->opening, NULL);
+    }
     if (accelerator->state == LCZ_GPU_READY) {
         activate(accelerator);
         return true;
@@ -91,6 +107,7 @@ bool lcz_accelerator_begin(lcz_accelerator *accelerator, const lcz_params *param
 }
 
 static void open_in_background(lcz_accelerator *accelerator) {
+    accelerator->owner = getpid();
     accelerator->state = LCZ_GPU_OPENING;
     accelerator->report = "cpu (the GPU was still starting)";
     if (lcz_pool_offer(&accelerator->lanes, &accelerator->opening))

@@ -13,6 +13,7 @@ typedef struct {
     lcz_gpu *gpu;
     lcz_gpu_status failure; /* why it is unusable */
     int index;
+    pid_t owner; /* the process that began to open it, or 0 */
     /* Each of these threads drives one batch at a time on its own CUDA stream, so one batch goes
      * up while another is in the kernels and a third comes down. */
     lcz_pool lanes;
@@ -42,6 +43,12 @@ bool lcz_accelerator_is_stale(const lcz_accelerator *accelerator, const lcz_para
 
 /* Free the GPU's host buffers first. */
 void lcz_accelerator_close(lcz_accelerator *accelerator);
+
+/* Whether this process is a fork of the one that opened the GPU. */
+bool lcz_accelerator_is_orphan(const lcz_accelerator *accelerator);
+
+/* Closes an orphan. CUDA does not survive a fork, so nothing of it is called, even to free it. */
+void lcz_accelerator_forget(lcz_accelerator *accelerator);
 
 /* Fails if the parameters demand a GPU and it does not open. */
 bool lcz_accelerator_begin(lcz_accelerator *accelerator, const lcz_params *params, unsigned lanes,

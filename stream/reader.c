@@ -50,6 +50,8 @@ lcz_status lcz_reader_read(lcz_reader *reader, void *data, size_t capacity, size
     lcz_context *context = reader->decoder.context;
     if (!got || (!data && capacity))
         return lcz_context_refuse_arguments(context);
+    if (!lcz_ring_has_its_memory(&context->ring))
+        reader->available = 0;
     if (capacity == 0)
         return reader->available ? LCZ_OK : lcz_context_status(context);
     if (reader->available == 0) {

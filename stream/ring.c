@@ -43,24 +43,26 @@ static void destroy_slots(lcz_slot **list) {
     }
 }
 
+static void fail_after_fork(lcz_ring *ring) {
+    lcz_error_set(ring->error, LCZ_ERROR_ARGUMENT,
+                  "the process forked while threads or a GPU were at work on this stream");
+}
+
 /* The parent's threads may have left these half changed, so they are not even freed. */
 static void forget_slots(lcz_ring *ring, lcz_slot_queue *queue) {
     for (; queue->first; queue->first = queue->first->next) {
         ring->slots_in_use--;
-        lcz_error_set(ring->error, LCZ_ERROR_ARGUMENT,
-                      "the process forked while threads were at work on this stream");
+        fail_after_fork(ring);
     }
 }
 
 /* Comes before any use of the threads, for which a forked child would wait for ever. */
 static void recover_from_fork(lcz_ring *ring) {
-    if (lcz_pool_is_orphan(&ring->accelerator.lanes)) {
-        /* CUDA does not survive a fork, so nothing of it may be called, even to free it. */
-        lcz_pool_adopt(&ring->accelerator.lanes);
+    if (lcz_accelerator_is_orphan(&ring->accelerator)) {
+        lcz_accelerator_forget(&ring->accelerator);
         ring->spare_gpu = NULL;
-        ring->accelerator.gpu = NULL;
-        ring->accelerator.state = LCZ_GPU_CLOSED;
-        ring->accelerator.active = false;
+        if (ring->slots_in_use > 0)
+            fail_after_fork(ring);
     } else if (!lcz_pool_is_orphan(&ring->workers)) {
         return;
     }
@@ -68,6 +70,13 @@ static void recover_from_fork(lcz_ring *ring) {
     init_signalling(&ring->job);
     forget_slots(ring, &ring->coding);
     forget_slots(ring, &ring->storing);
+}
+
+bool lcz_ring_has_its_memory(lcz_ring *ring) {
+    if (!lcz_accelerator_is_orphan(&ring->accelerator))
+        return true;
+    recover_from_fork(ring);
+    return !ring->error->status;
 }
 
 void lcz_ring_destroy(lcz_ring *ring) {
@@ -168,10 +177,12 @@ lcz_slot *lcz_ring_acquire(lcz_ring *ring) {
 
 /* The slot that came free last is reused first, while it is still in the cache. */
 static void shelve(lcz_ring *ring, lcz_slot *slot) {
+    ring->slots_in_use--;
+    if (slot->gpu && slot->gpu != ring->accelerator.gpu)
+        return; /* it stayed with the parent of a fork */
     lcz_slot **spare = slot->gpu ? &ring->spare_gpu : &ring->spare_cpu;
     slot->next = *spare;
     *spare = slot;
-    ring->slots_in_use--;
 }
 
 static void enqueue(lcz_slot_queue *queue, lcz_slot *slot) {

@@ -40,6 +40,10 @@ bool lcz_ring_begin(lcz_ring *ring, const lcz_params *params, const lcz_coding *
 /* Drops what is still being coded, and waits for what is being stored. */
 void lcz_ring_end(lcz_ring *ring);
 
+/* A GPU's slots are not mapped in a forked child. Ask before touching one that an earlier call on a
+ * writer or reader kept. False leaves the error set. */
+bool lcz_ring_has_its_memory(lcz_ring *ring);
+
 /* An empty slot; NULL if all are in use or, with the error set, if memory ran out. */
 lcz_slot *lcz_ring_acquire(lcz_ring *ring);
 

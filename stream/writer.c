@@ -46,6 +46,7 @@ lcz_status lcz_writer_open_fd(lcz_context *context, int fd, lcz_writer **writer)
 static lcz_status check_open(lcz_writer *writer) {
     if (!writer)
         return LCZ_ERROR_ARGUMENT;
+    (void)lcz_ring_has_its_memory(&writer->encoder.context->ring);
     lcz_status status = lcz_context_status(writer->encoder.context);
     if (!status && writer->finished)
         return lcz_context_refuse(writer->encoder.context, "the writer is finished");

@@ -1,8 +1,9 @@
-/* A forked child has none of its parent's threads, and must never wait for them. */
+/* A forked child has neither its parent's threads nor its GPU, and must never reach for them. */
 #include <sys/wait.h>
 #include <unistd.h>
 
 #include "tests/stream/harness.h"
+#include "tests/stream/mock_gpu.h"
 
 enum { THREADS = 3, HANG_SECONDS = 100 };
 
@@ -139,6 +140,31 @@ static void a_busy_reader_can_be_closed_and_never_loses_bytes_in_silence(void) {
     }
 }
 
+static void find_no_gpu_and_use_the_cpu(void) {
+    int parents_objects = mock_gpu.live_objects;
+    mock_gpu.absent = true;
+    CHECK_EQ(decode_buffer(context, packed, original.size, &out), LCZ_ERROR_NO_GPU);
+    CHECK_OK(lcz_set_device(context, "auto"));
+    round_trip();
+    lcz_context_destroy(context);
+    context = NULL;
+    CHECK_EQ(mock_gpu.live_objects, parents_objects);
+}
+
+/* Empty input opens the GPU, but starts no thread for it. */
+static void a_child_leaves_its_parents_gpu_alone(void) {
+    CHECK_OK(lcz_set_device(context, "gpu"));
+    free(compressed(context, slice(original, 0, 0)).data);
+    fork_into(find_no_gpu_and_use_the_cpu, round_trip);
+    fork_into(find_no_gpu_and_use_the_cpu, round_trip);
+}
+
+static void a_stream_that_was_open_on_the_gpu_fails_cleanly(void) {
+    CHECK_OK(lcz_set_device(context, "gpu"));
+    a_busy_writer_can_be_closed_and_never_loses_bytes_in_silence();
+    a_busy_reader_can_be_closed_and_never_loses_bytes_in_silence();
+}
+
 int main(void) {
     context = new_context(THREADS);
     original = sample(1, 3 * SPAN + 5);
@@ -148,5 +174,7 @@ int main(void) {
     RUN_TEST(a_child_goes_on_with_a_flushed_writer);
     RUN_TEST(a_busy_writer_can_be_closed_and_never_loses_bytes_in_silence);
     RUN_TEST(a_busy_reader_can_be_closed_and_never_loses_bytes_in_silence);
+    RUN_TEST(a_child_leaves_its_parents_gpu_alone);
+    RUN_TEST(a_stream_that_was_open_on_the_gpu_fails_cleanly);
     return 0;
 }
