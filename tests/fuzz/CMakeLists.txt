@@ -40,6 +40,7 @@ endfunction()
 
 lcz_add_fuzz_target(frames 4000 10 frames.c)
 lcz_add_fuzz_target(seekable 4000 10 seekable.c)
+lcz_add_fuzz_target(recover 2000 5 recover.c)
 lcz_add_fuzz_target(payload 4000 10 payload.c)
 lcz_add_fuzz_target(round_trip 800 1 round_trip.c)
 if(LCZ_ARCHIVES)

@@ -4,18 +4,8 @@
  *
  * runs each file, and N copies of it with a few bytes changed from fixed seeds. */
 #include "tests/fuzz/target.h"
+#include "tests/support/file.h"
 #include "tests/support/mutate.h"
-
-static uint8_t *read_file(const char *path, size_t *size) {
-    FILE *file = fopen(path, "rb");
-    CHECK(file != NULL && fseek(file, 0, SEEK_END) == 0);
-    const long end = ftell(file);
-    CHECK(end >= 0 && fseek(file, 0, SEEK_SET) == 0);
-    *size = (size_t)end;
-    uint8_t *bytes = test_alloc(*size);
-    CHECK(fread(bytes, 1, *size, file) == *size && fclose(file) == 0);
-    return bytes;
-}
 
 static void run_mutant(const uint8_t *bytes, size_t size, uint64_t seed) {
     test_random random = {seed << 32 | size};
@@ -34,7 +24,7 @@ int main(int count, char **arguments) {
     for (int i = has_option ? 2 : 1; i < count; i++) {
         size_t size = 0;
         TEST_CASE(0, "reading %s", arguments[i]);
-        uint8_t *bytes = read_file(arguments[i], &size);
+        uint8_t *bytes = test_read_file(arguments[i], &size);
         for (uint64_t seed = 0; seed <= mutants; seed++, runs++) {
             TEST_CASE(seed, "%s", arguments[i]);
             run_mutant(bytes, size, seed);

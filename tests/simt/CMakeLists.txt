@@ -38,3 +38,5 @@ foreach(source IN LISTS sources)
     lcz_add_emulated_test(simt_${name} ${source})
 endforeach()
 target_link_libraries(simt_stages PRIVATE lcz_stage_cases)
+set_tests_properties(simt_vectors simt_vectors_warp64 PROPERTIES
+    WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
