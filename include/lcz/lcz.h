@@ -52,7 +52,7 @@ LCZ_API const char *lcz_version(void);
 /* ---- Buffers ---- */
 
 /* Holds parameters, working memory, threads and the last failure. Reuse one to pay for them once.
- * Between calls it may be carried over a fork, unless it has used a GPU. */
+ * Between calls it may be carried over a fork. If it has used a GPU, the child finds none. */
 typedef struct lcz_context lcz_context;
 
 /* Compresses `src` as one stream. `context` may be NULL for the defaults. The buffers must not

@@ -14,13 +14,19 @@ bool lcz_assembler_lose_unknown(lcz_assembler *assembler) {
     return report(assembler, LCZ_LOSS_UNKNOWN, assembler->context->totals.original_bytes, 0);
 }
 
-static bool advance(lcz_assembler *assembler, uint64_t size) {
-    lcz_context *context = assembler->context;
+static bool add_within_limit(lcz_context *context, uint64_t *total, uint64_t size) {
     uint64_t limit = (uint64_t)context->params.max_output;
-    if (size > limit - context->totals.original_bytes)
+    if (size > limit - *total)
         return lcz_fail(&context->error, LCZ_ERROR_OUTPUT_FULL,
                         "the output passes %" PRIu64 " bytes", limit);
-    context->totals.original_bytes += size;
+    *total += size;
+    return true;
+}
+
+static bool advance(lcz_assembler *assembler, uint64_t size) {
+    lcz_context *context = assembler->context;
+    if (!add_within_limit(context, &context->totals.original_bytes, size))
+        return false;
     assembler->position += size;
     assembler->at_unknown_loss = false;
     return true;
@@ -59,7 +65,7 @@ static bool deliver_chunk(lcz_assembler *assembler, const lcz_item *item, const 
         return lcz_fail_memory(&context->error);
     if (verdict) {
         lcz_error_set_verdict(assembler->fault, verdict, item->offset);
-        return true;
+        return add_within_limit(context, &assembler->spoiled, chunk->raw_size);
     }
     if (!fill_until(assembler, item->position) || !advance(assembler, chunk->raw_size))
         return false;

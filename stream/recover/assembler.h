@@ -16,6 +16,7 @@ typedef struct {
     lcz_loss_fn on_loss;
     void *user;
     lcz_backlog backlog;
+    uint64_t spoiled; /* bytes decoded in vain, which the limit on the output bounds too */
 
     uint64_t position; /* the original bytes of this stream that are out */
     uint64_t digest;   /* of its chunks among them */

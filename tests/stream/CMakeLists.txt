@@ -11,7 +11,10 @@ function(lcz_add_stream_test name)
     target_link_options(stream_${name} PRIVATE ${test_WRAP})
 endfunction()
 
-foreach(name damage descriptors frames round_trip seekable settings)
+foreach(name damage flips)
+    lcz_add_stream_test(${name} ${name}.c refusal.c)
+endforeach()
+foreach(name descriptors frames round_trip seekable settings)
     lcz_add_stream_test(${name} ${name}.c)
 endforeach()
 lcz_add_stream_test(faults faults.c

@@ -1,70 +1,9 @@
-/* Damage of every kind is reported, and only true bytes are delivered before it. */
+/* Misplaced, forged and foreign structures are reported, and only true bytes are delivered before.
+ */
 #include "format/chunk_header.h"
 #include "format/footer.h"
-#include "tests/stream/harness.h"
-
-static lcz_context *context;
-
-static void check_prefix(bytes out, bytes original) {
-    CHECK_LE(out.size, original.size);
-    CHECK_BYTES(out.data, original.data, out.size);
-}
-
-/* Returns the status of decoding from the front, which leaves its message in the context. */
-static lcz_status check_refused(bytes damaged, bytes original) {
-    bytes out = {0};
-    CHECK(decode_seeking(context, damaged, &out) != LCZ_OK);
-    check_prefix(out, original);
-    lcz_status status = decode_reader(context, damaged, 100, &out);
-    check_prefix(out, original);
-    size_t delivered = out.size;
-    CHECK_EQ(decode_buffer(context, damaged, 2 * original.size + 1, &out), status);
-    CHECK_EQ(out.size, delivered);
-    check_prefix(out, original);
-    CHECK(status != LCZ_OK);
-    CHECK_SAYS(context, "offset");
-    free(out.data);
-    return status;
-}
-
-/* Chunks of `step` bytes, with `records` skippable records after each. */
-static bytes in_steps(bytes original, size_t step, unsigned records) {
-    bytes packed = {0};
-    lcz_writer *writer = NULL;
-    CHECK_OK(lcz_writer_open(context, append_sink, &packed, &writer));
-    for (size_t at = 0; at < original.size; at += step) {
-        CHECK_OK(lcz_writer_write(writer, original.data + at, step));
-        CHECK_OK(lcz_writer_cut(writer));
-        for (unsigned i = 0; i < records; i++)
-            CHECK_OK(lcz_writer_record(writer, LCZ_RECORD_KIND_USER, "note", 4));
-    }
-    CHECK_OK(lcz_writer_finish(writer));
-    lcz_writer_close(writer);
-    return packed;
-}
-
-static void every_cut_is_truncation(void) {
-    bytes original = sample(1, 1200), packed = in_steps(original, 200, 1);
-    for (size_t size = 0; size < packed.size; size++) {
-        TEST_CASE(1, "cut at %zu", size);
-        CHECK_EQ(check_refused(slice(packed, 0, size), original), LCZ_ERROR_TRUNCATED);
-    }
-    free(packed.data);
-    free(original.data);
-}
-
-static void every_bit_flip_is_reported(void) {
-    bytes original = sample(2, 1200), packed = in_steps(original, 200, 1);
-    for (size_t bit = 0; bit < 8 * packed.size; bit++) {
-        TEST_CASE(2, "bit %zu of byte %zu", bit % 8, bit / 8);
-        packed.data[bit / 8] ^= (uint8_t)(1 << bit % 8);
-        CHECK_EQ(check_refused(packed, original),
-                 bit < 8 * LCZ_MAGIC_BYTES ? LCZ_ERROR_NOT_LCZ : LCZ_ERROR_CORRUPT);
-        packed.data[bit / 8] ^= (uint8_t)(1 << bit % 8);
-    }
-    free(packed.data);
-    free(original.data);
-}
+#include "tests/stream/refusal.h"
+#include "tests/support/data.h"
 
 /* Joins the pieces between `edges` in the order of the digits in `order`. */
 static bytes rearranged(bytes packed, const size_t *edges, const char *order) {
@@ -168,15 +107,42 @@ static void an_index_that_lies_with_valid_checks_is_reported(void) {
     free(original.data);
 }
 
+/* The seekable reader does not verify the digest, so it may only give the right bytes. */
+static void a_footer_that_lies_with_a_valid_check_is_reported(void) {
+    bytes original = sample(6, 900), packed = in_steps(original, 300, 1), out = {0};
+    uint8_t *footer = packed.data + packed.size - LCZ_FOOTER_BYTES;
+    for (size_t bit = 0; bit < 8 * (LCZ_FOOTER_BYTES - LCZ_END_MARKER_DISTANCE); bit++, cases++) {
+        TEST_CASE(6, "bit %zu of byte %zu", bit % 8, bit / 8);
+        footer[bit / 8] ^= (uint8_t)(1 << bit % 8);
+        lcz_seal(footer, LCZ_FOOTER_BYTES);
+        CHECK(decode_buffer(context, packed, original.size, &out) != LCZ_OK);
+        CHECK(decode_reader(context, packed, 100, &out) != LCZ_OK);
+        if (decode_seeking(context, packed, &out) == LCZ_OK)
+            CHECK(bit / 64 == 1 && out.size == original.size);
+        check_prefix(out, original);
+        footer[bit / 8] ^= (uint8_t)(1 << bit % 8);
+    }
+    free(out.data);
+    free(packed.data);
+    free(original.data);
+}
+
 static void trailing_garbage_is_reported_after_the_data(void) {
     bytes original = sample(7, 500), packed = compressed(context, original), out = {0};
-    for (int i = 0; i < 20; i++) {
-        append(&packed, "", 1);
+    const size_t size = packed.size;
+    uint8_t garbage[3][2 * LCZ_FOOTER_BYTES] = {{0}};
+    test_fill("random/1", 7, garbage[1], sizeof garbage[1]);
+    memcpy(garbage[2], packed.data + size - LCZ_FOOTER_BYTES, LCZ_FOOTER_BYTES);
+    for (size_t i = 0; i < sizeof garbage; i++) {
+        size_t kind = i % COUNT(garbage), length = 1 + i / COUNT(garbage);
+        TEST_CASE(7, "%zu bytes of kind %zu", length, kind);
+        packed.size = size;
+        append(&packed, garbage[kind], length);
         CHECK_EQ(check_refused(packed, original), LCZ_ERROR_CORRUPT);
         CHECK_SAYS(context, "trailing garbage");
+        CHECK_EQ(decode_buffer(context, packed, original.size, &out), LCZ_ERROR_CORRUPT);
+        CHECK_SAME(out, original);
     }
-    CHECK_EQ(decode_buffer(context, packed, 500, &out), LCZ_ERROR_CORRUPT);
-    CHECK_SAME(out, original);
     free(out.data);
     free(packed.data);
     free(original.data);
@@ -248,16 +214,16 @@ static void threads_deliver_exactly_the_chunks_before_the_damage(void) {
 
 int main(void) {
     context = new_context(1);
-    RUN_TEST(every_cut_is_truncation);
-    RUN_TEST(every_bit_flip_is_reported);
     RUN_TEST(swapped_dropped_and_repeated_chunks_are_reported);
     RUN_TEST(swapped_dropped_and_repeated_frames_are_reported);
     RUN_TEST(a_chunk_from_another_stream_is_reported);
     RUN_TEST(an_index_that_lies_with_valid_checks_is_reported);
+    RUN_TEST(a_footer_that_lies_with_a_valid_check_is_reported);
     RUN_TEST(trailing_garbage_is_reported_after_the_data);
     RUN_TEST(later_versions_are_unsupported_not_corrupt);
     RUN_TEST(other_formats_are_named);
     RUN_TEST(threads_deliver_exactly_the_chunks_before_the_damage);
+    printf("%zu damaged files, each through three readers\n", cases);
     lcz_context_destroy(context);
     return 0;
 }

@@ -100,6 +100,18 @@ static void a_huge_gap_is_a_hole_or_passes_the_limit(void) {
     free(file.data);
 }
 
+static void the_limit_also_bounds_what_is_decoded_in_vain(void) {
+    bytes file = {0};
+    for (int i = 0; i < 100; i++)
+        append_chunk_header(&file, (lcz_chunk_header){{1, CHUNK, 0, 0, LCZ_PIPELINE_ZEROS}, 0, 1});
+    CHECK_EQ(recover(file), LCZ_ERROR_CORRUPT);
+    lcz_context *context = new_context(1);
+    CHECK_OK(lcz_set(context, LCZ_PARAM_MAX_OUTPUT, 10 * CHUNK));
+    CHECK_EQ(through_files(recover_call, context, file, &out), LCZ_ERROR_OUTPUT_FULL);
+    lcz_context_destroy(context);
+    free(file.data);
+}
+
 static void an_inner_file_hides_in_the_largest_chunks(void) {
     bytes original = inner_file(noise(5, 3 * SPAN));
     lcz_context *context = new_context(1);
@@ -247,6 +259,7 @@ void run_extreme_tests(void) {
     RUN_TEST(headers_that_each_claim_megabytes_hide_no_chunk);
     RUN_TEST(many_tiny_streams_are_each_recovered);
     RUN_TEST(a_huge_gap_is_a_hole_or_passes_the_limit);
+    RUN_TEST(the_limit_also_bounds_what_is_decoded_in_vain);
     RUN_TEST(an_inner_file_hides_in_the_largest_chunks);
     RUN_TEST(only_a_pipe_loses_a_chunk_that_is_very_late);
     RUN_TEST(swapped_frames_are_put_back);
