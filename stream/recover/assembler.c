@@ -81,7 +81,8 @@ static bool deliver_record(lcz_assembler *assembler, const lcz_item *item, const
         !lcz_skippable_is_intact(bytes, skippable.size))
         return fail_as_changed(assembler, item);
     return fill_until(assembler, item->position) &&
-           assembler->kind->record(&assembler->product, skippable, bytes, item->is_pinned);
+           (!assembler->kind->record ||
+            assembler->kind->record(&assembler->product, skippable, bytes, item->is_pinned));
 }
 
 static bool deliver(lcz_assembler *assembler, const lcz_item *item, const uint8_t *bytes) {
@@ -104,8 +105,6 @@ static bool is_due(const lcz_assembler *assembler, const lcz_item *item) {
 
 bool lcz_assembler_add(lcz_assembler *assembler, lcz_item item) {
     lcz_backlog *backlog = &assembler->backlog;
-    if (!item.is_chunk && !assembler->kind->record)
-        return true;
     while (lcz_backlog_is_full(backlog) || (is_due(assembler, lcz_backlog_first(backlog)) &&
                                             lcz_item_precedes(lcz_backlog_first(backlog), &item)))
         if (!deliver_first(assembler))
@@ -121,9 +120,7 @@ bool lcz_assembler_begin_stream(lcz_assembler *assembler, const lcz_frame_header
     return !assembler->kind->begin || assembler->kind->begin(&assembler->product, frame);
 }
 
-static bool settle(lcz_assembler *assembler, uint64_t size, uint64_t digest) {
-    if (!fill_until(assembler, size))
-        return false;
+static bool check_against_footer(lcz_assembler *assembler, uint64_t size, uint64_t digest) {
     uint64_t length = assembler->position;
     if (length == size && (assembler->has_gap || assembler->digest == digest))
         return true;
@@ -136,6 +133,8 @@ bool lcz_assembler_end_stream(lcz_assembler *assembler, bool closed, uint64_t si
     while (assembler->backlog.count > 0)
         if (!deliver_first(assembler))
             return false;
-    return (closed ? settle(assembler, size, digest) : lcz_assembler_lose_unknown(assembler)) &&
+    return fill_until(assembler, size) &&
+           (closed ? check_against_footer(assembler, size, digest)
+                   : lcz_assembler_lose_unknown(assembler)) &&
            (!assembler->kind->end || assembler->kind->end(&assembler->product));
 }

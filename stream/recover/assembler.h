@@ -29,7 +29,8 @@ bool lcz_assembler_begin_stream(lcz_assembler *assembler, const lcz_frame_header
 /* The item is in the window. */
 bool lcz_assembler_add(lcz_assembler *assembler, lcz_item item);
 
-/* Gives out all that still waits. Only a stream that is `closed` has a known size and digest. */
+/* Gives out all that still waits. Unless the stream is `closed`, `size` is only the least that it
+ * had, and the digest is unknown. */
 bool lcz_assembler_end_stream(lcz_assembler *assembler, bool closed, uint64_t size,
                               uint64_t digest);
 

@@ -77,7 +77,7 @@ static presence presence_from(const lcz_run *first, const lcz_survey *survey) {
         const lcz_run *run = lcz_run_queue_at(&survey->resumptions, i);
         if (run->start <= first->start || run->tag != first->tag)
             continue;
-        if (run->position < position)
+        if (run->position < position || run->opened_at > first->start)
             break; /* another stream with the same tag */
         position = run->end_position;
         sum = (presence){run->claim, sum.weight + (run->claim - run->start), run->closes};
@@ -180,20 +180,9 @@ lcz_run_role lcz_judge(lcz_trail *trail, const lcz_run *run, const lcz_survey *s
     return leaves ? LCZ_RUN_STARTS_STREAM : LCZ_RUN_GOES_ON;
 }
 
-void lcz_trail_extend(lcz_trail *trail, const lcz_run *run, lcz_run_role role) {
-    if (role == LCZ_RUN_STARTS_STREAM)
-        *trail = (lcz_trail){.begun = true};
-    else if (run->tagged && run->start == trail->end && run->position != trail->end_position)
+static void follow_positions(lcz_trail *trail, const lcz_run *run) {
+    if (trail->begun && run->start == trail->end && run->position != trail->end_position)
         trail->disordered = true;
-    trail->end = run->end;
-    trail->claim = run->claim;
-    if (run->closes) {
-        trail->closed = true;
-        trail->size = run->end_position;
-        trail->digest = run->digest;
-    }
-    if (!run->tagged)
-        return;
     trail->tagged = true;
     trail->tag = run->tag;
     trail->position = run->position;
@@ -201,8 +190,26 @@ void lcz_trail_extend(lcz_trail *trail, const lcz_run *run, lcz_run_role role) {
     trail->claim_position = run->claim_position;
     if (run->position <= trail->whole_until && run->end_position > trail->whole_until)
         trail->whole_until = run->end_position;
-    if (run->end_position > trail->top)
-        trail->top = run->end_position;
+}
+
+void lcz_trail_extend(lcz_trail *trail, const lcz_run *run, lcz_run_role role) {
+    if (role == LCZ_RUN_STARTS_STREAM)
+        *trail = (lcz_trail){0};
+    bool in_place = trail->begun && is_adjacent(trail, run);
+    if (run->tagged)
+        follow_positions(trail, run);
+    else
+        trail->end_position = trail->claim_position;
+    if ((in_place || run->end > run->start) && trail->end_position > trail->top)
+        trail->top = trail->end_position;
+    trail->begun = true;
+    trail->end = run->end;
+    trail->claim = run->claim;
+    if (run->closes) {
+        trail->closed = true;
+        trail->size = run->end_position;
+        trail->digest = run->digest;
+    }
 }
 
 bool lcz_trail_has_room_for_stream(const lcz_trail *trail, const lcz_run *run) {

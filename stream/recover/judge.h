@@ -16,7 +16,7 @@ typedef struct {
     bool disordered; /* a whole chunk has stood in the wrong place */
     uint32_t tag;
     uint64_t whole_until;  /* the runs leave no gap before this position */
-    uint64_t top;          /* the furthest position */
+    uint64_t top;          /* the furthest position, but for that of a lone header */
     uint64_t size, digest; /* if it is `closed` */
     uint64_t position, end_position, claim_position; /* of the last run that had any */
     uint64_t end, claim;                             /* of the last run */

@@ -19,7 +19,8 @@ static bool end_stream(recovery *job, const lcz_run *run) {
     const lcz_trail *trail = &job->trail;
     lcz_assembler *assembler = &job->assembler;
     return (!trail->begun ||
-            lcz_assembler_end_stream(assembler, trail->closed, trail->size, trail->digest)) &&
+            lcz_assembler_end_stream(assembler, trail->closed,
+                                     trail->closed ? trail->size : trail->top, trail->digest)) &&
            (!lcz_trail_has_room_for_stream(trail, run) || lcz_assembler_lose_unknown(assembler));
 }
 

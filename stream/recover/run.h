@@ -25,6 +25,7 @@ typedef struct {
     uint64_t claimed_before; /* the same, with what they claim before the next starts */
     uint64_t previous_end;   /* of the run before it */
     uint64_t kin_until;      /* past the start of the last unclosed run with its tag, or 0 */
+    uint64_t opened_at;      /* the start of the run that opens its stream, or 0 */
 } lcz_run;
 
 typedef struct {
@@ -34,8 +35,7 @@ typedef struct {
     uint64_t wasted; /* bytes checked in vain */
 } lcz_run_scanner;
 
-/* Finds the run after `last` if it starts before `limit`. A failure also sets the window's error.
- */
+/* Finds the run after `last` if it starts before `limit`. A failure sets the window's error. */
 bool lcz_run_scan(lcz_run_scanner *scanner, const lcz_run *last, uint64_t limit, lcz_run *run);
 
 /* Whether a chunk's payload could not hold it. */

@@ -31,13 +31,15 @@ static lcz_run pop(lcz_run_queue *queue) {
     return run;
 }
 
-static uint64_t kin_until(const lcz_run_queue *runs, uint32_t tag) {
+static void find_kin(const lcz_run_queue *runs, lcz_run *run) {
     for (size_t back = 1; back <= runs->count && back <= LCZ_SURVEY_BREADTH; back++) {
         const lcz_run *other = lcz_run_queue_at(runs, runs->count - back);
-        if (other->tagged && other->tag == tag && !other->closes)
-            return other->start + 1;
+        if (other->tagged && other->tag == run->tag && !other->closes) {
+            run->kin_until = other->start + 1;
+            run->opened_at = other->opened_at;
+            return;
+        }
     }
-    return 0;
 }
 
 static bool add_next_run(lcz_survey *survey, uint64_t limit) {
@@ -49,10 +51,12 @@ static bool add_next_run(lcz_survey *survey, uint64_t limit) {
     run.bytes_before = last->bytes_before + (last->end - last->start);
     run.claimed_before =
         last->claimed_before + ((last->claim < run.start ? last->claim : run.start) - last->start);
+    if (run.opens)
+        run.opened_at = run.start;
+    else if (run.tagged)
+        find_kin(&survey->runs, &run);
     survey->last = run;
     bool resumes = lcz_run_resumes(&run);
-    if (resumes)
-        run.kin_until = kin_until(&survey->runs, run.tag);
     return (push(&survey->runs, &run) && (!resumes || push(&survey->resumptions, &run))) ||
            lcz_fail_memory(survey->scanner.window->error);
 }

@@ -21,7 +21,8 @@ lcz_add_stream_test(faults faults.c
     WRAP malloc calloc realloc aligned_alloc pthread_create lcz_cpu_encode_span)
 
 lcz_add_stream_test(recovery recovery/main.c recovery/oracle.c recovery/random_damage.c
-    recovery/specimen.c recovery/extremes.c recovery/repair.c WRAP malloc calloc realloc)
+    recovery/specimen.c recovery/extremes.c recovery/repair.c)
+target_link_libraries(stream_recovery PRIVATE fault_allocations)
 
 lcz_add_stream_test(file_writer file_writer.c WRAP process_vm_writev)
 lcz_add_stream_test(long_pipes long_pipes.c WRAP splice eventfd)

@@ -155,6 +155,19 @@ static void misplace_a_chunk(specimen *victim, test_random *random) {
         drop_chunk(victim, a);
 }
 
+/* Each then passes for data of the stream that it stands in. */
+static void swap_between_streams(specimen *victim, test_random *random) {
+    if (victim->stream_count == 1)
+        return;
+    known_chunk *a = NULL, *b = NULL;
+    do {
+        a = &victim->chunks[below(random, victim->chunk_count)];
+        b = &victim->chunks[below(random, victim->chunk_count)];
+    } while (a->stream >= b->stream || a->position == 0 || b->position == 0);
+    a->touched = b->touched = true;
+    swap_chunks(victim, (size_t)(a - victim->chunks), (size_t)(b - victim->chunks));
+}
+
 static void an_edit_anywhere_loses_only_what_it_touches(void) {
     check_rounds(damage_anywhere, 40);
 }
@@ -183,6 +196,10 @@ static void chunks_may_be_swapped_repeated_and_dropped(void) {
     check_rounds(misplace_a_chunk, 40);
 }
 
+static void a_chunk_in_another_stream_disturbs_no_other(void) {
+    check_rounds(swap_between_streams, 10);
+}
+
 void run_random_damage_tests(void) {
     make_specimens();
     RUN_TEST(undamaged_files_give_their_bytes);
@@ -193,6 +210,7 @@ void run_random_damage_tests(void) {
     RUN_TEST(any_stream_may_be_cut_short);
     RUN_TEST(many_places_may_be_damaged);
     RUN_TEST(chunks_may_be_swapped_repeated_and_dropped);
+    RUN_TEST(a_chunk_in_another_stream_disturbs_no_other);
     for (layout i = 0; i < LAYOUTS; i++)
         free_specimen(&specimens[i]);
 }

@@ -8,6 +8,11 @@ static bytes repaired;
 static void check_records(specimen *victim, const char *expected) {
     CHECK_EQ(through_files(repair_call, shared_context, victim->file, &repaired),
              LCZ_ERROR_CORRUPT);
+    bytes recovered = {0};
+    CHECK_EQ(through_files(recover_call, shared_context, victim->file, &recovered),
+             LCZ_ERROR_CORRUPT);
+    check_restores(shared_context, repaired, recovered);
+    free(recovered.data);
     lcz_seekable *seekable = NULL;
     CHECK_OK(lcz_seekable_open_memory(NULL, repaired.data, repaired.size, &seekable));
     CHECK_EQ(lcz_seekable_record_count(seekable), strlen(expected));
@@ -30,6 +35,11 @@ static void records_keep_their_places(void) {
     edit(&victim, OVERWRITE, whole.chunks[3].end + 16, 8, &(test_random){0});
     edit(&victim, ZERO, 0, 100, &(test_random){0});
     check_records(&victim, "268");
+    victim = copy_of(&whole);
+    victim.file.size = whole.chunks[4].start;
+    edit(&victim, OVERWRITE, whole.chunks[3].end - 8, 8, &(test_random){0});
+    check_records(&victim, "24");
+    CHECK(loss_count == 2 && losses[0].offset == 3 * CHUNK && losses[0].size == CHUNK);
     free_specimen(&whole);
 }
 

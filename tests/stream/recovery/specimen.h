@@ -53,7 +53,7 @@ typedef enum { OVERWRITE, ZERO, CUT, INSERT, EDIT_KINDS } edit_kind;
 /* Several edits must go from the file's end to its start. */
 void edit(specimen *victim, edit_kind kind, size_t at, size_t size, test_random *random);
 
-/* These are for a file that is still whole. The chunks are of one stream, and `early` < `late`. */
+/* These are for a file that is still whole. `early` is below `late`. */
 void swap_chunks(specimen *victim, size_t early, size_t late);
 void repeat_chunk(specimen *victim, size_t chunk, size_t after);
 void drop_chunk(specimen *victim, size_t chunk);
