@@ -76,6 +76,9 @@ static bool add_member(creation *job, struct archive_entry *entry, const char *p
 }
 
 static bool add_entry(creation *job, struct archive_entry *entry) {
+    /* Both are made on demand. */
+    if (!archive_entry_pathname(entry) || !archive_entry_stat(entry))
+        return fail(NULL, "out of memory");
     if (is_left_out(job, entry))
         return true;
     char *path = strdup(archive_entry_pathname(entry));
@@ -87,6 +90,8 @@ static bool add_entry(creation *job, struct archive_entry *entry) {
 /* Returns whether the fault lies with that one file. A shortage would leave out good ones. */
 static bool report_unreadable(creation *job, const char *operand) {
     int error = archive_errno(job->disk);
+    if (errno == ENOMEM && error != ENOMEM)
+        return fail_errno(operand, "cannot archive");
     say(SAY_ERROR, operand, "%s", archive_cause(job->disk));
     job->incomplete = true;
     return error != ENOMEM && error != EMFILE && error != ENFILE;
@@ -103,6 +108,7 @@ static bool add_tree(creation *job, const char *operand) {
               fail(operand, "%s", archive_cause(job->disk));
     while (ok) {
         struct archive_entry *entry = NULL;
+        errno = 0;
         int result = archive_read_next_header(job->disk, &entry);
         if (result == ARCHIVE_EOF)
             break;

@@ -24,8 +24,13 @@ static struct archive *new_reader(void) {
     if (!archive)
         return NULL;
     archive_read_support_filter_all(archive);
-    for (size_t i = 0; i < sizeof formats / sizeof *formats; i++)
-        archive_read_support_format_by_code(archive, formats[i]);
+    for (size_t i = 0; i < sizeof formats / sizeof *formats; i++) {
+        /* With half of its support, a zip would be read from the front, and lose its links. */
+        if (archive_read_support_format_by_code(archive, formats[i]) == ARCHIVE_FATAL) {
+            archive_read_free(archive);
+            return NULL;
+        }
+    }
     /* This also reads on to the checksum that ends a compressed tar. */
     archive_read_set_format_option(archive, "tar", "read_concatenated_archives", "1");
     return archive;

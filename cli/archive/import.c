@@ -8,6 +8,7 @@
 #include "cli/archive/waiting_links.h"
 #include "cli/messages.h"
 
+#include <errno.h>
 #include <unistd.h>
 
 typedef struct {
@@ -61,7 +62,9 @@ static bool add_cpio_member(conversion *job, struct archive_entry *entry) {
 static bool add_entry(conversion *job, struct archive_entry *entry) {
     const char *name = archive_entry_pathname(entry);
     if (!name)
-        return fail(job->in->name, "a member's name is not in the character set that it claims");
+        return fail(job->in->name, "%s",
+                    errno == ENOMEM ? "out of memory"
+                                    : "a member's name is not in the character set that it claims");
     if (archive_entry_filetype(entry) == AE_IFSOCK) {
         say(SAY_WARNING, name, "skipped: it is a socket");
         return true;
@@ -73,6 +76,7 @@ static bool add_all(conversion *job) {
     struct archive *archive = job->foreign.archive;
     for (;;) {
         struct archive_entry *entry = NULL;
+        errno = 0;
         int result = archive_read_next_header(archive, &entry);
         if (result == ARCHIVE_EOF)
             return foreign_finish(&job->foreign, job->in);

@@ -18,9 +18,11 @@ const char *archive_cause(struct archive *archive) {
     static char text[2 * PATH_MAX];
     const char *cause = archive_error_string(archive);
     int error = archive_errno(archive);
+    if (!cause)
+        return errno == ENOMEM ? "out of memory" : "damaged or truncated";
     /* These two are libarchive's codes for a bad format and for misuse, not the system's. */
-    if (!cause || error <= 0 || error == EILSEQ || error == EINVAL)
-        return cause ? cause : "damaged or truncated";
+    if (error <= 0 || error == EILSEQ || error == EINVAL)
+        return cause;
     snprintf(text, sizeof text, "%s: %s", cause, strerror(error));
     return text;
 }

@@ -57,8 +57,13 @@ bool packer_add(packer *pack, struct archive_entry *entry) {
      * binary; both keep their bytes. */
     la_int64_t start = archive_filter_bytes(pack->tar, 0);
     locale_t before = uselocale(pack->utf8);
+    /* libarchive can drop a pax record for lack of memory, and still report success. */
+    errno = 0;
     int result = archive_write_header(pack->tar, entry);
+    bool lacked_memory = errno == ENOMEM;
     uselocale(before);
+    if (lacked_memory)
+        return check_lcz(pack, LCZ_ERROR_MEMORY);
     if (!header_is_good(pack->tar, result))
         return fail_to_write(pack, archive_entry_pathname(entry));
     if (archive_filter_bytes(pack->tar, 0) - start > MAX_HEADER_BYTES)

@@ -48,11 +48,11 @@ bool read_member(const tar_member *member, const data_sink *sink) {
 /* The locale is "C", in which libarchive leaves the bytes of a name alone. */
 static struct archive *open_tar(const tar_input *input, const lcz_member *range) {
     struct archive *archive = archive_read_new();
-    if (!archive) {
+    if (!archive || archive_read_support_format_tar(archive) != ARCHIVE_OK) {
         say(SAY_ERROR, input->name, "out of memory");
+        archive_read_free(archive);
         return NULL;
     }
-    archive_read_support_format_tar(archive);
     archive_read_set_format_option(archive, "tar", "read_concatenated_archives", "1");
     if ((input->seekable
              ? lcz_archive_read_open_range(archive, input->seekable, range->offset, range->size)

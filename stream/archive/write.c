@@ -89,7 +89,9 @@ static lcz_status take_body(tar_output *tar, const void *data, size_t *size) {
 /* libarchive calls again with what is left. */
 static la_ssize_t on_write(struct archive *archive, void *user, const void *data, size_t size) {
     tar_output *tar = user;
+    int callers_errno = errno; /* which may be the only trace of a failure within libarchive */
     lcz_status status = (tar->body_left > 0 ? take_body : take_headers)(tar, data, &size);
+    errno = callers_errno;
     return status ? lcz_archive_fail(archive, status, lcz_message(tar->context)) : (la_ssize_t)size;
 }
 

@@ -18,6 +18,9 @@
 #include "tests/faults/wrong_chunk.h"
 #include "tests/stream/mock_gpu.h"
 
+struct archive;
+struct archive_entry;
+
 static const char *fault(const char *name) {
     const char *names = getenv("LCZ_FAULTS");
     return names ? strstr(names, name) : NULL;
@@ -77,6 +80,15 @@ WRAP(int, sched_getaffinity, (pid_t process, size_t size, cpu_set_t *mask)) {
     memset(mask, 0xFF, size);
     return 0;
 }
+
+#ifdef LCZ_HAVE_ARCHIVES
+/* As libarchive behaves when it has no memory for a pax record. */
+WRAP(int, archive_write_header, (struct archive * archive, struct archive_entry *entry)) {
+    if (fault("header-memory"))
+        errno = ENOMEM;
+    return real_archive_write_header(archive, entry);
+}
+#endif
 
 /* Faults start here, as the CUDA runtime's constructors allocate and do not check. */
 WRAP(int, main, (int count, char **arguments)) {

@@ -245,6 +245,12 @@ def test_each_allocation_may_fail(mode: str) -> None:
     assert number >= 8
 
 
+def test_a_header_that_libarchive_had_no_memory_for_is_not_kept() -> None:
+    job = started("tar", large=False)
+    assert "out: out of memory" in messages(job.command("header-memory"))
+    job.assert_undone()
+
+
 @in_each_mode
 def test_descriptors_may_run_out_at_any_point(mode: str) -> None:
     job = started(mode, large=False)
