@@ -11,8 +11,6 @@ lcz_add_fault(allocations aligned_alloc calloc fopencookie malloc realloc reallo
     strndup ZSTD_compressCCtx ZSTD_createCCtx ZSTD_createDCtx)
 lcz_add_fault(wrong_chunk lcz_cpu_encode_span)
 
-target_link_libraries(stream_faults PRIVATE fault_allocations fault_wrong_chunk)
-
 foreach(name forks hard_values large_sizes limits)
     lcz_add_test(faults_${name} ${name}.c $<TARGET_OBJECTS:stream_harness>)
 endforeach()

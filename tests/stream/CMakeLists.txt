@@ -17,8 +17,8 @@ endforeach()
 foreach(name descriptors frames round_trip seekable settings)
     lcz_add_stream_test(${name} ${name}.c)
 endforeach()
-lcz_add_stream_test(faults faults.c
-    WRAP malloc calloc realloc aligned_alloc pthread_create lcz_cpu_encode_span)
+lcz_add_stream_test(faults faults.c WRAP pthread_create)
+target_link_libraries(stream_faults PRIVATE fault_allocations fault_wrong_chunk)
 
 lcz_add_stream_test(recovery recovery/main.c recovery/oracle.c recovery/random_damage.c
     recovery/specimen.c recovery/extremes.c recovery/repair.c)
