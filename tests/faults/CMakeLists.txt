@@ -30,7 +30,7 @@ endif()
 
 # lcz_faulty is the tool, with the archive modes built in, the mock for a GPU, and calls that fail.
 lcz_add_fault(faulty_tool close fsync lcz_compress_fd linkat main openat64 pread64 pthread_create
-    pwrite64 renameat2 sched_getaffinity splice write)
+    pwrite64 renameat2 splice write)
 add_executable(lcz_faulty $<TARGET_OBJECTS:stream_mock_gpu>)
 target_link_libraries(lcz_faulty PRIVATE fault_faulty_tool fault_allocations fault_wrong_chunk
     lcz_tool_objects $<IF:$<BOOL:${LCZ_ARCHIVES}>,lcz_archive_modes,lcz_tool_launcher>)

@@ -4,7 +4,6 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <pthread.h>
-#include <sched.h>
 #include <signal.h>
 #include <stdatomic.h>
 #include <stdlib.h>
@@ -72,13 +71,6 @@ WRAP(int, linkat, (int from, const char *old, int to, const char *name, int flag
 WRAP(int, pthread_create,
      (pthread_t * thread, const pthread_attr_t *options, void *(*run)(void *), void *argument)) {
     return fault("no-threads") ? EAGAIN : real_pthread_create(thread, options, run, argument);
-}
-
-WRAP(int, sched_getaffinity, (pid_t process, size_t size, cpu_set_t *mask)) {
-    if (!fault("many-cores"))
-        return real_sched_getaffinity(process, size, mask);
-    memset(mask, 0xFF, size);
-    return 0;
 }
 
 #ifdef LCZ_HAVE_ARCHIVES

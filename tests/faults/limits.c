@@ -6,6 +6,7 @@
 
 #include "codec/cpu.h"
 #include "format/skippable.h"
+#include "stream/cpu_count.h"
 #include "stream/ledger.h"
 #include "tests/faults/allocations.h"
 #include "tests/faults/wrap.h"
@@ -238,8 +239,19 @@ static void an_ordinary_file_fits_whatever_the_threads(void) {
     free(span.data);
 }
 
+/* The caps stay for the other tests. */
+static void each_cap_lowers_the_thread_count(void) {
+    const struct rlimit cap = {256 * MIB, 256 * MIB};
+    CHECK_EQ(setrlimit(RLIMIT_DATA, &cap), 0);
+    CHECK_EQ(lcz_thread_count(64), 3);
+    CHECK_EQ(lcz_thread_count(2), 2);
+    CHECK_EQ(setrlimit(RLIMIT_AS, &cap), 0);
+    CHECK_EQ(lcz_thread_count(64), 1);
+    CHECK_EQ(lcz_thread_count(0), 1);
+}
+
 int main(void) {
-    CHECK_EQ(setrlimit(RLIMIT_AS, &(struct rlimit){256 * MIB, 256 * MIB}), 0);
+    RUN_TEST(each_cap_lowers_the_thread_count);
     context = new_context(0);
     RUN_TEST(a_footer_cannot_claim_bytes_that_its_chunks_lack);
     RUN_TEST(a_footer_cannot_claim_more_than_the_file_holds);

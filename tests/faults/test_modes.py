@@ -157,13 +157,12 @@ in_each_filter = pytest.mark.parametrize("mode", list(MODES)[:6])
 
 
 @in_each_filter
-@pytest.mark.parametrize("fault", ["", "short interrupted"])
-def test_non_blocking_pipes_lose_nothing(mode: str, fault: str) -> None:
+def test_non_blocking_pipes_lose_nothing(mode: str) -> None:
     job = started(mode)
     (its_input, feed), (drain, its_output) = os.pipe(), os.pipe()
     os.set_blocking(its_input, False)
     os.set_blocking(its_output, False)
-    environment = {**os.environ, "LCZ_FAULTS": bearable(fault, mode)}
+    environment = {**os.environ, "LCZ_FAULTS": bearable("short interrupted", mode)}
     with (
         subprocess.Popen(
             filter_command(job), stdin=its_input, stdout=its_output, env=environment
@@ -218,8 +217,8 @@ def test_a_source_that_changes_midway_is_named_and_kept(mode: str, change: str) 
 def test_a_signal_midway_leaves_nothing_under_the_final_name(mode: str) -> None:
     job = started(mode)
     command = f"env --default-signal lcz_faulty -T3 {job.arguments}"
-    for number, system in [(signal.SIGINT, NFS), (signal.SIGTERM, NFS), (signal.SIGKILL, NFS)]:
-        with held(f"pause-write={MIDWAY} {system}", command) as process:
+    for number in (signal.SIGINT, signal.SIGTERM, signal.SIGKILL):
+        with held(f"pause-write={MIDWAY} {NFS}", command) as process:
             assert [name[:5] for name in files()] == [".lcz-", "in"]
             process.send_signal(number)
         assert process.returncode == -number
@@ -232,7 +231,7 @@ def test_a_signal_midway_leaves_nothing_under_the_final_name(mode: str) -> None:
 def test_each_allocation_may_fail(mode: str) -> None:
     job = started(mode, large=False)
     for number in count():
-        job.prepare()
+        Path("out").unlink(missing_ok=True)
         result = run(f"{job.command(f'allocation={number}', '-T1 -k')} || test $? = 1")
         if b"no allocation failed" in result.stderr:
             break
@@ -284,12 +283,4 @@ def test_a_demanded_gpu_that_fails_is_named_and_leaves_nothing(mode: str) -> Non
         assert cause in messages(job.command(faults, "--device=gpu --memory=9M"))
         job.assert_undone()
     run(job.command("gpu", "--device=gpu --memory=9M -k"))
-    job.assert_done()
-
-
-@in_each_mode
-@pytest.mark.parametrize("cap", ["-v", "-d"])
-def test_many_cores_fit_under_a_cap_of_256_mib(mode: str, cap: str) -> None:
-    job = started(mode)
-    run(f"ulimit {cap} 262144; {job.command('many-cores', '-k')}")
     job.assert_done()

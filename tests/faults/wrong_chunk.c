@@ -13,8 +13,9 @@ WRAP(size_t, lcz_cpu_encode_span,
     encoder_fault fault = encoder_behaviour;
     uint8_t *changed = NULL;
     if (fault == ENCODER_CHANGES_A_BYTE) {
-        src = changed = memcpy(test_alloc(size), src, size);
-        changed[size - 1] ^= 1;
+        changed = memcpy(test_alloc(size), src, size);
+        changed[size - 1] = (uint8_t)~src[size - 1];
+        src = changed;
     }
     size -= fault == ENCODER_DROPS_A_BYTE;
     size_t used = real_lcz_cpu_encode_span(cpu, options, src, size, records, chunks);
