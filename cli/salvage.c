@@ -31,7 +31,7 @@ lcz_status salvage(const settings *chosen, loss_list *losses, int in, int out) {
 void summarise_losses(const lcz_context *context, const loss_list *losses) {
     uint64_t size = lcz_get_stat(context, LCZ_STAT_ORIGINAL_BYTES);
     if (losses->has_unknown && losses->uncertain_from < size)
-        say(SAY_ERROR, losses->name, "so offsets from %" PRIu64 " on are uncertain",
+        say(SAY_ERROR, losses->name, "offsets from %" PRIu64 " on are uncertain",
             losses->uncertain_from);
     say(SAY_ERROR, losses->name, "the first damage: %s", lcz_message(context));
     if (losses->zeroed_bytes > 0)

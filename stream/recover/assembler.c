@@ -7,11 +7,20 @@ static bool report(lcz_assembler *assembler, lcz_loss kind, uint64_t offset, uin
            lcz_fail(&assembler->context->error, LCZ_ERROR_CANCELLED, "cancelled");
 }
 
-bool lcz_assembler_lose_unknown(lcz_assembler *assembler) {
-    if (assembler->at_unknown_loss)
+static bool report_unknown(lcz_assembler *assembler, uint64_t offset) {
+    if (offset < assembler->unknown_until)
         return true;
-    assembler->at_unknown_loss = true;
-    return report(assembler, LCZ_LOSS_UNKNOWN, assembler->context->totals.original_bytes, 0);
+    assembler->unknown_until = offset + 1;
+    return report(assembler, LCZ_LOSS_UNKNOWN, offset, 0);
+}
+
+bool lcz_assembler_lose_unknown(lcz_assembler *assembler) {
+    return report_unknown(assembler, assembler->context->totals.original_bytes);
+}
+
+bool lcz_assembler_lose_earlier_stream(lcz_assembler *assembler) {
+    return report_unknown(assembler,
+                          assembler->context->totals.original_bytes - assembler->position);
 }
 
 static bool add_within_limit(lcz_context *context, uint64_t *total, uint64_t size) {
@@ -28,7 +37,6 @@ static bool advance(lcz_assembler *assembler, uint64_t size) {
     if (!add_within_limit(context, &context->totals.original_bytes, size))
         return false;
     assembler->position += size;
-    assembler->at_unknown_loss = false;
     return true;
 }
 
@@ -61,8 +69,11 @@ static bool deliver_chunk(lcz_assembler *assembler, const lcz_item *item, const 
     lcz_verdict verdict = lcz_buffer_reserve(raw, chunk->raw_size)
                               ? lcz_worker_decode(assembler->worker, chunk, payload, raw->data)
                               : LCZ_VERDICT_NO_MEMORY;
-    if (verdict == LCZ_VERDICT_NO_MEMORY)
-        return lcz_fail_memory(&context->error);
+    /* Neither is damage, so zeros must not take the chunk's place. */
+    if (verdict == LCZ_VERDICT_NO_MEMORY || verdict == LCZ_VERDICT_UNSUPPORTED) {
+        lcz_error_set_verdict(&context->error, verdict, item->offset);
+        return false;
+    }
     if (verdict) {
         lcz_error_set_verdict(assembler->fault, verdict, item->offset);
         return add_within_limit(context, &assembler->spoiled, chunk->raw_size);

@@ -16,12 +16,12 @@ typedef struct {
     lcz_loss_fn on_loss;
     void *user;
     lcz_backlog backlog;
-    uint64_t spoiled; /* bytes decoded in vain, which the limit on the output bounds too */
+    uint64_t spoiled;       /* bytes decoded in vain, which the limit on the output bounds too */
+    uint64_t unknown_until; /* past the offset of the last unknown loss, or 0 */
 
     uint64_t position; /* the original bytes of this stream that are out */
     uint64_t digest;   /* of its chunks among them */
     bool has_gap;
-    bool at_unknown_loss; /* one was reported, and no byte has gone out since */
 } lcz_assembler;
 
 bool lcz_assembler_begin_stream(lcz_assembler *assembler, const lcz_frame_header *frame);
@@ -36,5 +36,8 @@ bool lcz_assembler_end_stream(lcz_assembler *assembler, bool closed, uint64_t si
 
 /* Reports that any amount may be missing after the bytes so far. */
 bool lcz_assembler_lose_unknown(lcz_assembler *assembler);
+
+/* The same before the current stream's first byte. */
+bool lcz_assembler_lose_earlier_stream(lcz_assembler *assembler);
 
 #endif

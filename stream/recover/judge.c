@@ -194,7 +194,7 @@ static void follow_positions(lcz_trail *trail, const lcz_run *run) {
 
 void lcz_trail_extend(lcz_trail *trail, const lcz_run *run, lcz_run_role role) {
     if (role == LCZ_RUN_STARTS_STREAM)
-        *trail = (lcz_trail){0};
+        *trail = (lcz_trail){.previous_end = trail->end, .start = run->start};
     bool in_place = trail->begun && is_adjacent(trail, run);
     if (run->tagged)
         follow_positions(trail, run);
@@ -218,4 +218,9 @@ bool lcz_trail_has_room_for_stream(const lcz_trail *trail, const lcz_run *run) {
             ? run->position + lcz_container_overhead(run->position, LCZ_CHUNK_LOG_MIN)
             : 0;
     return run->start > trail->end && run->start - trail->end >= own_start + LEAST_STREAM_BYTES;
+}
+
+bool lcz_trail_had_room_for_stream(const lcz_trail *trail, const lcz_run *run) {
+    return run->stream_start >= trail->previous_end + LEAST_STREAM_BYTES &&
+           run->stream_start <= trail->start;
 }

@@ -20,7 +20,8 @@ typedef struct {
     uint64_t size, digest; /* if it is `closed` */
     uint64_t position, end_position, claim_position; /* of the last run that had any */
     uint64_t end, claim;                             /* of the last run */
-    uint64_t hidden_until; /* runs before this offset lie in the last one's claim */
+    uint64_t hidden_until;        /* runs before this offset lie in the last one's claim */
+    uint64_t previous_end, start; /* of the stream before it, and of its own first run */
 } lcz_trail;
 
 /* `run` was just taken from `survey`. */
@@ -31,5 +32,8 @@ void lcz_trail_extend(lcz_trail *trail, const lcz_run *run, lcz_run_role role);
 /* Whether a whole stream could have been lost before a run that starts one, or before the end of
  * the input, which is then given as an empty run. */
 bool lcz_trail_has_room_for_stream(const lcz_trail *trail, const lcz_run *run);
+
+/* The same before the current stream, by the footer in a run that was just added to it. */
+bool lcz_trail_had_room_for_stream(const lcz_trail *trail, const lcz_run *run);
 
 #endif

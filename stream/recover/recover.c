@@ -83,6 +83,9 @@ static bool take_run(recovery *job) {
            lcz_assembler_begin_stream(&job->assembler, run.headed ? &run.frame : NULL))))
         return false;
     lcz_trail_extend(&job->trail, &run, role);
+    if (lcz_trail_had_room_for_stream(&job->trail, &run) &&
+        !lcz_assembler_lose_earlier_stream(&job->assembler))
+        return false;
     return assemble(job, &run) && (run.claim == run.end || note_break(job, &run));
 }
 

@@ -73,6 +73,8 @@ static bool may_join(const lcz_run *run, const lcz_structure *found) {
 static void add_footer(lcz_run *run, const lcz_structure *found) {
     if (!run->footed)
         run->frame_start = found->end - found->footer.frame_size;
+    if (!found->footer.continues && found->footer.frame_size <= found->end)
+        run->stream_start = run->frame_start;
     run->footed = true;
     run->closes = !found->footer.continued;
     run->digest = found->footer.digest;

@@ -10,8 +10,9 @@ typedef struct {
     uint64_t start, end;
     uint64_t claim; /* where the damaged chunk or record at `end` should end; else `end` */
     uint64_t position, end_position, claim_position; /* at those three, if it is `tagged` */
-    uint64_t frame_start; /* where its first footer puts the start of that frame */
-    uint64_t digest;      /* of the stream, if it `closes` */
+    uint64_t frame_start;  /* where its first footer puts the start of that frame */
+    uint64_t stream_start; /* the same if that frame is its stream's first, or 0 */
+    uint64_t digest;       /* of the stream, if it `closes` */
     uint32_t tag;
     lcz_frame_header frame; /* if it is `headed` */
     bool tagged;            /* it has a chunk, or a footer that follows one */

@@ -8,7 +8,7 @@ import subprocess
 from pathlib import Path
 
 import pytest
-from shell import TIMEOUT, files, messages, numbers, output, restores, run
+from shell import ROOT, TIMEOUT, files, messages, numbers, output, restores, run
 
 CHUNK = 4096
 
@@ -97,6 +97,16 @@ def test_other_files_are_refused_with_no_output(flags: str) -> None:
     result = run(f"lcz {flags} data", status=1)
     assert b"not in lcz format" in result.stderr
     assert result.stdout == b"" and files() == ["data"]
+
+
+@pytest.mark.parametrize("flag", ["--recover", "--repair"])
+@pytest.mark.parametrize("feature", ["pipeline-4", "map-7"])
+def test_a_chunk_of_a_later_version_is_not_taken_for_lost(flag: str, feature: str) -> None:
+    newer = (ROOT / f"spec/vectors/unsupported-{feature}.lcz").read_bytes()
+    for before in [b"", b"damage"]:
+        said = run(f"lcz {flag} -o out", status=1, stdin=before + newer).stderr
+        assert b"needs a newer version" in said and b"lost" not in said
+        assert files() == ["data"]
 
 
 def test_repair_never_replaces_its_source() -> None:

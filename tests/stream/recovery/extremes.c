@@ -227,6 +227,22 @@ static void a_stream_that_is_wiped_out_is_not_passed_over_in_silence(void) {
     free_specimen(&victim);
 }
 
+/* The next stream's lost chunk could have been as long as all that is unreadable. */
+static void a_footer_shows_that_a_stream_before_its_own_is_wiped_out(void) {
+    for (size_t wiped = 0; wiped < 2; wiped++) {
+        specimen victim = {0};
+        for (uint64_t i = 0; i <= wiped; i++)
+            add_stream(&victim, noise(18 + i, 100), (framing){0});
+        add_stream(&victim, sample(20, 3 * CHUNK), (framing){0});
+        size_t start = victim.streams[wiped].start;
+        memset(victim.file.data + start, 0, victim.chunks[wiped + 1].end - start);
+        CHECK_EQ(recover(victim.file), LCZ_ERROR_CORRUPT);
+        CHECK(loss_count == 2 && losses[0].kind == LCZ_LOSS_UNKNOWN);
+        CHECK(losses[0].offset == 100 * wiped && losses[1].offset == 100 * wiped);
+        free_specimen(&victim);
+    }
+}
+
 static int cancel(void *user, lcz_loss kind, uint64_t offset, uint64_t size) {
     *(loss *)user = (loss){kind, offset, size};
     return 1;
@@ -267,6 +283,7 @@ void run_extreme_tests(void) {
     RUN_TEST(a_foreign_chunk_with_the_right_tag_is_doubted);
     RUN_TEST(a_chunk_that_fails_only_its_checksum_is_lost);
     RUN_TEST(a_stream_that_is_wiped_out_is_not_passed_over_in_silence);
+    RUN_TEST(a_footer_shows_that_a_stream_before_its_own_is_wiped_out);
     RUN_TEST(failures_are_not_taken_for_damage);
     free(out.data);
 }
