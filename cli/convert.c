@@ -85,9 +85,8 @@ static outcome transcode(const settings *chosen, const source *in, const target 
         progress_summarise(&watch, in->name);
         return OUTPUT_WHOLE;
     }
-    if ((status == LCZ_ERROR_CORRUPT || status == LCZ_ERROR_TRUNCATED) && !chosen->recover &&
-        lcz_get_stat(context, LCZ_STAT_FRAMES) > 0)
-        say(SAY_WARNING, in->name, "--recover saves what is intact");
+    if (!chosen->recover)
+        suggest_salvage(chosen, in, status, "--recover");
     return OUTPUT_FAILED;
 }
 

@@ -25,7 +25,7 @@ void print_help(void) {
           " --chunk-size, --memory=N   the unit of seeking, 4K to 2M; a limit on buffers\n"
           " --flush-every=SECONDS      pass a slow stream on without delay\n"
           " --verify                   decode each chunk before writing it\n"
-          " --recover, --repair -o F   save what a damaged file holds; the same, as lcz\n"
+          " --recover, --repair -o F   save what a damaged file holds: plain, or as lcz\n"
           "Exit status: 0 success, 1 error, 2 wrong usage. More in 'man lcz'.\n",
           stdout);
 }

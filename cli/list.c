@@ -4,6 +4,7 @@
 #include "cli/escape.h"
 #include "cli/failures.h"
 #include "cli/messages.h"
+#include "cli/salvage.h"
 #include "cli/units.h"
 
 #include <inttypes.h>
@@ -98,8 +99,10 @@ bool list_file(const settings *chosen, const source *in) {
     lcz_seekable *file = NULL;
     lcz_status status = source_is_seekable(in) ? lcz_seekable_open_fd(context, in->fd, &file)
                                                : lcz_decompress_fd(context, in->fd, -1);
-    if (!check_status(context, status, in->name, in->name))
+    if (!check_status(context, status, in->name, in->name)) {
+        suggest_salvage(chosen, in, status, "--repair");
         return false;
+    }
 
     summary sizes = file ? summary_from_index(file) : summary_from_decoding(context);
     begin_entry(chosen, &sizes, in->name);

@@ -4,6 +4,7 @@
 #include "cli/failures.h"
 #include "cli/messages.h"
 #include "cli/parameters.h"
+#include "cli/salvage.h"
 #include "cli/transfer.h"
 
 #include <inttypes.h>
@@ -41,13 +42,16 @@ static bool copy_by_seeking(range_copy *copy) {
         !set_number(context, name, LCZ_PARAM_THREADS, 1))
         return false;
     lcz_seekable *file = NULL;
-    if (!check_status(context, lcz_seekable_open_fd(context, copy->in->fd, &file), name, name))
+    lcz_status status = lcz_seekable_open_fd(context, copy->in->fd, &file);
+    if (!check_status(context, status, name, name)) {
+        suggest_salvage(copy->chosen, copy->in, status, "--repair");
         return false;
+    }
 
     bool ok = true;
     for (size_t got = 1; ok && got > 0 && next_size(copy) > 0;) {
-        lcz_status status = lcz_seekable_pread(file, copy->buffer, next_size(copy),
-                                               copy->chosen->range_offset + copy->written, &got);
+        status = lcz_seekable_pread(file, copy->buffer, next_size(copy),
+                                    copy->chosen->range_offset + copy->written, &got);
         ok = deliver(copy, got) && check_seekable(file, status, name);
     }
     if (ok)

@@ -2,6 +2,7 @@
 #include "cli/salvage.h"
 
 #include "cli/messages.h"
+#include "cli/paths.h"
 
 #include <inttypes.h>
 
@@ -40,4 +41,15 @@ void summarise_losses(const lcz_context *context, const loss_list *losses) {
     else
         say(SAY_ERROR, losses->name, "recovered %" PRIu64 " bytes%s", size,
             losses->has_unknown || losses->has_doubt ? "" : "; no data was lost");
+}
+
+void suggest_salvage(const settings *chosen, const source *in, lcz_status status,
+                     const char *flag) {
+    bool is_empty = S_ISREG(in->status.st_mode)
+                        ? in->status.st_size == 0
+                        : lcz_get_stat(chosen->context, LCZ_STAT_FRAMES) == 0;
+    if (status == LCZ_ERROR_CORRUPT || (status == LCZ_ERROR_TRUNCATED && !is_empty))
+        say(SAY_WARNING, in->name, "%s saves what is intact", flag);
+    else if (status == LCZ_ERROR_NOT_LCZ && has_suffix(in->name, chosen->suffix))
+        say(SAY_WARNING, in->name, "if only its start is damaged, %s saves the rest", flag);
 }

@@ -3,6 +3,7 @@
 #define LCZ_CLI_SALVAGE_H
 
 #include "cli/settings.h"
+#include "cli/source.h"
 
 typedef struct {
     const char *name; /* of the input */
@@ -16,5 +17,8 @@ lcz_status salvage(const settings *chosen, loss_list *losses, int in, int out);
 
 /* Follows LCZ_ERROR_CORRUPT. */
 void summarise_losses(const lcz_context *context, const loss_list *losses);
+
+/* Follows a failure to read `in`. If that may be damage, it points to `flag`. */
+void suggest_salvage(const settings *chosen, const source *in, lcz_status status, const char *flag);
 
 #endif

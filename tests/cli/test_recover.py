@@ -82,6 +82,17 @@ def test_damage_that_lost_nothing_is_said_and_the_source_stays() -> None:
     assert files() == ["data", "data.lcz", "fixed.lcz"]
 
 
+@pytest.mark.parametrize(
+    ("mode", "flag"), [("-t", "--recover"), ("-l", "--repair"), ("--range=0:1", "--repair")]
+)
+def test_an_error_points_to_the_flag_that_helps(mode: str, flag: str) -> None:
+    pack()
+    run("head -c 5000 data.lcz >cut.lcz; tail -c +9 data.lcz | tee other >start.lcz; : >empty.lcz")
+    assert f"{flag} saves what is intact" in messages(f"lcz {mode} cut.lcz")
+    assert f"its start is damaged, {flag}" in messages(f"lcz {mode} start.lcz")
+    assert flag not in messages(f"lcz {mode} other empty.lcz")
+
+
 def test_a_lost_end_makes_the_offsets_of_later_streams_uncertain() -> None:
     starts = pack()
     run(f"head -c {starts[9] + 100} data.lcz >cut.lcz; cat cut.lcz data.lcz >both.lcz")

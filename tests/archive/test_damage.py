@@ -1,0 +1,68 @@
+"""Damage to an archive costs only the members that it touches."""
+
+import os
+from pathlib import Path
+from random import Random
+
+import pytest
+from shell import messages, run
+from trees import file, write_archive
+
+# Members this large have chunks of their own.
+CONTENTS = {name: Random(name).randbytes(300_000) for name in "abcde"}
+
+
+def damage(start: bytes, end: bytes) -> None:
+    """Zeros all from where one piece of data stands in x.tar.lcz to where another does."""
+    packed = bytearray(Path("x.tar.lcz").read_bytes())
+    first, last = packed.index(start), packed.index(end) + len(end)
+    packed[first:last] = bytes(last - first)
+    Path("x.tar.lcz").write_bytes(packed)
+
+
+def assert_extracted(names: str) -> None:
+    assert sorted(os.listdir("out")) == list(names)
+    assert all(Path("out", name).read_bytes() == CONTENTS[name] for name in names)
+
+
+@pytest.fixture(autouse=True)
+def archive() -> None:
+    write_archive(*(file(name, data) for name, data in CONTENTS.items()))
+
+
+def test_the_members_behind_a_damaged_one_are_extracted() -> None:
+    for name in "bd":
+        damage(CONTENTS[name][1000:1016], CONTENTS[name][2000:2016])
+    said = messages("unlcz --extract -C out x.tar.lcz")
+    assert said.count("b: corrupt data") == said.count("d: corrupt data") == 1
+    assert_extracted("ace")
+
+
+def test_joined_output_ends_at_the_damage() -> None:
+    damage(CONTENTS["b"][-16:], CONTENTS["c"][:16])
+    joined = run("unlcz --extract -c x.tar.lcz", status=1).stdout
+    assert len(joined) > 300_000 and b"".join(CONTENTS.values()).startswith(joined)
+
+
+def test_damage_behind_the_last_member_is_named_once() -> None:
+    damage(b"\x8cIDX", b"\x8cIDX")
+    assert messages("unlcz --extract -C out x.tar.lcz").count("corrupt data") == 1
+    assert_extracted("abcde")
+
+
+def test_without_a_table_they_are_found_by_their_headers() -> None:
+    run("lcz -f -1 --chunk-size=4K x.tar")
+    damage(CONTENTS["b"][9000:9016], CONTENTS["b"][9000:9016])
+    assert "b: corrupt data" in messages("unlcz --extract -C out x.tar.lcz")
+    assert_extracted("acde")
+
+
+@pytest.mark.parametrize("given", ["fixed.lcz", "<(cat fixed.lcz)"])
+def test_a_repaired_archive_is_read_past_a_lost_header(given: str) -> None:
+    damage(CONTENTS["b"][-16:], CONTENTS["c"][:16])
+    assert "lost" in messages("lcz --repair -o fixed.lcz x.tar.lcz")
+    listing = run(f"unlcz --members {given}", status=1)
+    assert listing.stdout == b"a\nb\nd\ne\n"
+    assert listing.stderr.count(b"skipping to the next") == 1
+    assert "no such member" not in messages(f"unlcz --extract -C out {given} a c d e")
+    assert_extracted("ade")
