@@ -8,10 +8,14 @@
 #include <xxhash.h>
 
 static void check_file(const uint8_t *file, size_t size) {
+    /* Never freed, as CUDA may have ended before static objects do. */
+    static const Workspace &workspace =
+        *new Workspace(lcz_cuda_decompress_workspace_size, nullptr, 1, LCZ_CHUNK_MAX_BYTES);
     const decoded_file host = decode_file(file, size);
     const size_t turn = XXH3_64bits(file, size) % 64;
     const Offsets offsets = turn < 32 ? Offsets{} : Offsets{turn % 16, turn * 7 % 16};
-    const Outcome device = device_decompress({file, file + size}, host.capacity, offsets);
+    const Outcome device =
+        device_decompress_in(workspace, {file, file + size}, host.capacity, offsets);
     /* The device reads from the end, so of two flaws it may name the other. */
     if (device.result.status != LCZ_ERROR_HOST_ONLY)
         CHECK_EQ(device.result.status == LCZ_OK, host.status == LCZ_OK);
@@ -22,19 +26,17 @@ static void check_file(const uint8_t *file, size_t size) {
 
 static lcz_verdict decode_on_device(const loose_chunk &loose, Bytes *raw) {
     static lcz_gpu *gpu;
-    if (gpu == nullptr)
-        CHECK_EQ(lcz_gpu_open(0, &gpu).code, LCZ_GPU_OK);
-    /* A new slot's buffers are as small as this chunk allows. */
-    lcz_gpu_slot *slot = nullptr;
+    static lcz_gpu_slot *slot;
+    if (slot == nullptr)
+        CHECK(lcz_gpu_open(0, &gpu).code == LCZ_GPU_OK &&
+              lcz_gpu_slot_create(gpu, &slot).code == LCZ_GPU_OK);
     lcz_gpu_chunk chunk = {loose.chunk, 0, 0, LCZ_VERDICT_NO_MEMORY};
     lcz_gpu_report report;
-    CHECK_EQ(lcz_gpu_slot_create(gpu, &slot).code, LCZ_GPU_OK);
     CHECK_EQ(lcz_gpu_decode(slot, loose.payload, lcz_padded_size(loose.chunk.stored_size), &chunk,
                             1, raw->data(), raw->size())
                  .code,
              LCZ_GPU_OK);
     CHECK_EQ(lcz_gpu_wait(slot, &report).code, LCZ_GPU_OK);
-    lcz_gpu_slot_destroy(slot);
     return chunk.verdict;
 }
 

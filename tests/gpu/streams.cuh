@@ -158,15 +158,20 @@ static inline Outcome device_compress(const lcz_context *context, const Bytes &r
     return outcome_of(result.read()[0], dst.read());
 }
 
-static inline Outcome device_decompress(const Bytes &stream, size_t capacity, Offsets offsets = {},
-                                        const lcz_context *expected = nullptr) {
+static inline Outcome device_decompress_in(lcz_cuda_workspace workspace, const Bytes &stream,
+                                           size_t capacity, Offsets offsets) {
     DeviceArray<uint8_t> src(stream, offsets.src), dst(capacity, offsets.dst, GUARD_BYTES);
     DeviceArray<lcz_cuda_result> result(1);
-    Workspace workspace(lcz_cuda_decompress_workspace_size, expected, 1, capacity, offsets.dst);
     CHECK_EQ(lcz_cuda_decompress(src.data(), stream.size(), dst.data(), capacity, result.data(),
                                  workspace, nullptr),
              LCZ_OK);
     return outcome_of(result.read()[0], dst.read());
+}
+
+static inline Outcome device_decompress(const Bytes &stream, size_t capacity, Offsets offsets = {},
+                                        const lcz_context *expected = nullptr) {
+    Workspace workspace(lcz_cuda_decompress_workspace_size, expected, 1, capacity, offsets.dst);
+    return device_decompress_in(workspace, stream, capacity, offsets);
 }
 
 /* Gives `call`, one of the batch functions, the inputs and `capacity` bytes for each output. The
