@@ -23,6 +23,9 @@ LCZ_INLINE uint64_t lcz_failure_offset(lcz_failure failure) {
     return failure.inverted != 0 ? ~failure.inverted >> 8 : 0;
 }
 
+/* A cause is a lcz_verdict or, from this value up, a refusal by whoever filled the queue. */
+enum : uint32_t { LCZ_CAUSE_REFUSAL = 0x80 };
+
 struct lcz_decode_item {
     lcz_chunk chunk; /* an item whose raw_size is 0 is passed over */
     const uint8_t *payload;
@@ -38,6 +41,9 @@ struct lcz_decode_queue {
     uint32_t drawn;
     uint32_t finished; /* items that the lean kernel decoded, and then emptied */
     uint32_t starved;  /* set when the memory holds no block, so that nothing was decoded */
+    /* Set if some failure holds a refusal. Its items are passed over: they may overlap, and so
+     * amount to any multiple of the work that their output allows. */
+    uint32_t has_refusal;
 };
 
 LCZ_INLINE lcz_decode_item *lcz_decode_items(lcz_decode_queue *queue) {

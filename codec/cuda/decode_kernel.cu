@@ -18,7 +18,7 @@ struct decoder {
     lcz_decode_queue *queue;
     uint8_t *aligned_payload;
     uint32_t check, plain_width;
-    uint32_t ticket, count;
+    uint32_t ticket, count, has_refusal;
 };
 
 LCZ_DEVICE decoder *shared_decoder() {
@@ -47,6 +47,9 @@ LCZ_STEP bool draw() {
         self->ticket = atomicAdd(&self->queue->drawn, 1U);
         if (self->ticket < self->count)
             self->item = lcz_decode_items(self->queue)[self->ticket];
+        if (self->has_refusal && self->ticket < self->count && self->item.chunk.raw_size > 0 &&
+            lcz_failure_cause(*self->item.failure) >= LCZ_CAUSE_REFUSAL)
+            self->item.chunk.raw_size = 0;
         self->check = 0;
     }
     __syncthreads();
@@ -149,6 +152,7 @@ LCZ_DEVICE bool start(decoder *self, lcz_decode_queue *queue, size_t memory_byte
         self->queue = queue;
         self->aligned_payload = memory;
         self->count = (uint32_t)count;
+        self->has_refusal = queue->has_refusal;
     }
     lcz_team_init(memory + lcz_chunk_buffer_bytes(chunk_size), chunk_size, nullptr);
     return true;

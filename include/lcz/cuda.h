@@ -55,7 +55,8 @@ LCZ_API lcz_status lcz_cuda_decompress(const void *src, size_t src_size, void *d
                                        lcz_cuda_workspace workspace, void *stream);
 
 /* One input with its output. The calls below take `count` of them and fill `count` results, both
- * in device memory, so that earlier kernels may set the sizes. Each succeeds or fails alone. */
+ * in device memory, so that earlier kernels may set the sizes. Each succeeds or fails alone, except
+ * that all get LCZ_ERROR_MEMORY if together they have more chunks than the workspace can list. */
 typedef struct {
     const void *src;
     size_t src_size;

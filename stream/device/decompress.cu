@@ -11,8 +11,8 @@ constexpr uint32_t REPORT_THREADS = 128;
 using locator = cudaError_t(const lcz_locate_job &, cudaStream_t);
 
 LCZ_DEVICE lcz_status status_of_cause(uint32_t cause) {
-    if (cause >= LCZ_CAUSE_STATUS)
-        return (lcz_status)(cause - LCZ_CAUSE_STATUS);
+    if (cause >= LCZ_CAUSE_REFUSAL)
+        return (lcz_status)(cause - LCZ_CAUSE_REFUSAL);
     if (cause == LCZ_VERDICT_HOST_ONLY)
         return LCZ_ERROR_HOST_ONLY;
     return cause == LCZ_VERDICT_UNSUPPORTED ? LCZ_ERROR_UNSUPPORTED : LCZ_ERROR_CORRUPT;

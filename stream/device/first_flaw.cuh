@@ -1,6 +1,6 @@
 /* Says why the walk from the end refused a buffer. That walk cannot tell a cut from trailing
  * garbage, or from a later version's frame, so one thread walks from the front as the host does. It
- * steps from header to header, which takes about a microsecond for each chunk. */
+ * steps from header to header, and looks at no payload. */
 #ifndef LCZ_STREAM_DEVICE_FIRST_FLAW_CUH
 #define LCZ_STREAM_DEVICE_FIRST_FLAW_CUH
 

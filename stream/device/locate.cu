@@ -21,7 +21,7 @@ struct inspector {
 };
 
 LCZ_DEVICE void refuse(lcz_buffer_account *account, lcz_finding finding) {
-    lcz_failure_note(&account->failure, finding.offset, LCZ_CAUSE_STATUS + finding.status);
+    lcz_failure_note(&account->failure, finding.offset, LCZ_CAUSE_REFUSAL + finding.status);
 }
 
 LCZ_DEVICE uint64_t weight_of(uint64_t frame_start) {
@@ -130,7 +130,8 @@ LCZ_DEVICE void check_outline(inspector &self, const lcz_device_frame &frame) {
 }
 
 /* The second walk. `items_end` and `dst_end` are where the last frame's items and bytes end. */
-LCZ_DEVICE void queue_chunks(inspector &self, lcz_decode_item *items_end, uint8_t *dst_end) {
+LCZ_DEVICE void queue_chunks(inspector &self, lcz_decode_queue *queue, lcz_decode_item *items_end,
+                             uint8_t *dst_end) {
     auto on_frame = [&](const lcz_device_frame &frame) {
         items_end -= frame.footer.chunks;
         dst_end -= frame.footer.raw_size;
@@ -142,8 +143,10 @@ LCZ_DEVICE void queue_chunks(inspector &self, lcz_decode_item *items_end, uint8_
         for (uint32_t i = self.crew.rank; i < frame.footer.chunks; i += self.crew.count) {
             lcz_decode_item item = {};
             lcz_finding finding = check_chunk(self, frame, i, dst_end, &item);
-            if (finding.status != LCZ_OK)
+            if (finding.status != LCZ_OK) {
                 refuse(self.account, finding);
+                queue->has_refusal = 1;
+            }
             items_end[i] = item;
         }
     };
@@ -222,7 +225,7 @@ static __global__ void __launch_bounds__(LOCATE_THREADS)
     __syncthreads();
     if (finding.status != LCZ_OK || first_item + chunks > job.capacity)
         return;
-    queue_chunks(self, lcz_decode_items(job.queue) + first_item + chunks,
+    queue_chunks(self, job.queue, lcz_decode_items(job.queue) + first_item + chunks,
                  self.buffer.dst + raw_size);
     settle(self, job.queue);
 }

@@ -6,15 +6,13 @@
 #include "codec/cuda/decode.cuh"
 #include "lcz/lcz.h"
 
-/* A failure's cause is a lcz_verdict, or this plus a lcz_status. */
-enum : uint32_t { LCZ_CAUSE_STATUS = 0x80 };
-
 /* What is known of one buffer. It starts as zeros. */
 struct lcz_buffer_account {
-    lcz_failure failure;
+    lcz_failure failure; /* a refusal is LCZ_CAUSE_REFUSAL plus a lcz_status */
     uint64_t raw_size;
     /* What the records add up to, less what the footers say: all zero for a sound buffer. Each
-     * frame counts with an odd weight of its own, so that errors in two are unlikely to cancel. */
+     * frame counts with an odd weight of its own, so that an error in one always shows, and errors
+     * in several cancel only by design or by rare chance. */
     unsigned long long digest_balance;
     uint32_t index_balance, skippable_balance;
 };

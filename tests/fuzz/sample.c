@@ -7,11 +7,14 @@ enum { KINDS = 256, MOST_EDITS = 24 };
 static const test_data *kind_of(uint32_t number) {
     static test_data kinds[KINDS];
     static size_t count;
-    while (count < KINDS && (count == 0 || kinds[count - 1].kind)) {
-        kinds[count] = test_data_at(count);
-        count++;
+    if (count == 0) {
+        count = test_data_count();
+        CHECK_LE(count, KINDS);
+        for (size_t i = 0; i < count; i++)
+            kinds[i] = test_data_at(i);
     }
-    return &kinds[number % (count - 1)];
+    CHECK(count > 0);
+    return &kinds[number % count];
 }
 
 static void generate(fuzz_input *input, uint8_t *bytes, size_t size) {
@@ -40,8 +43,8 @@ static void edit(fuzz_input *input, uint8_t *bytes, uint32_t size) {
 static lcz_codec_options take_options(fuzz_input *input) {
     lcz_codec_options options = {.level = (uint8_t)(1 + take_number(input, 1) % 9)};
     const uint32_t chunk = take_number(input, 1) % 16;
-    options.chunk_size = chunk < 6 || chunk > 15 - 3 ? lcz_default_chunk_size(options.level)
-                                                     : (uint32_t)LCZ_CHUNK_MIN_BYTES << (chunk - 6);
+    options.chunk_size = chunk < 6 || chunk > 12 ? lcz_default_chunk_size(options.level)
+                                                 : (uint32_t)LCZ_CHUNK_MIN_BYTES << (chunk - 6);
     const uint32_t hints = take_number(input, 1);
     const uint32_t row = take_number(input, 2);
     options.width = (uint8_t)(hints & 4 ? 1 << hints % 4 : 0);

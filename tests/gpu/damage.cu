@@ -172,6 +172,23 @@ static void statuses_name_the_cause_and_the_place() {
     CHECK_EQ(status_of(host_compress(context, raw)), LCZ_ERROR_HOST_ONLY);
 }
 
+/* An index may name one chunk thousands of times, and each would take its time to decode. */
+static void nothing_is_decoded_behind_a_false_index() {
+    const Bytes raw = sample("smooth/2", 1, 16 * KIB), untouched(raw.size(), 0x5A);
+    Bytes stream = host_compress(Context(1, 4 * KIB), raw);
+    uint8_t *index = &stream[stream.size() - lcz_frame_tail_size(4)];
+    lcz_index_entry_write(index, 2, lcz_index_entry_read(index, 0));
+    lcz_index_entry_write(index, 3, lcz_index_entry_read(index, 1));
+    DeviceArray<uint8_t> src(stream), dst(untouched);
+    DeviceArray<lcz_cuda_result> result(1);
+    Workspace workspace(lcz_cuda_decompress_workspace_size, nullptr, 1, raw.size());
+    CHECK_EQ(lcz_cuda_decompress(src.data(), src.size(), dst.data(), dst.size(), result.data(),
+                                 workspace, nullptr),
+             LCZ_OK);
+    CHECK_EQ(result.read()[0].status, LCZ_ERROR_CORRUPT);
+    check_same(dst.read(), untouched);
+}
+
 int main(int argc, char **argv) {
     skip_without_gpu();
     choose_cases(argc, argv);
@@ -180,5 +197,6 @@ int main(int argc, char **argv) {
     RUN_TEST(resealed_structures_are_judged_as_on_the_cpu);
     RUN_TEST(frames_out_of_place_are_reported);
     RUN_TEST(statuses_name_the_cause_and_the_place);
+    RUN_TEST(nothing_is_decoded_behind_a_false_index);
     return 0;
 }

@@ -102,7 +102,7 @@ static __global__ void __launch_bounds__(LCZ_TEAM_THREADS, LEAN_BLOCKS_PER_SM)
                            const __grid_constant__ lcz_xxh3_secret secret) {
     lean_decoder *self = (lean_decoder *)lcz_dynamic_shared();
     lean_memory *memory = &self->memory;
-    if (queue->max_raw_size > LEAN_CHUNK_BYTES || queue->count > INT32_MAX ||
+    if (queue->max_raw_size > LEAN_CHUNK_BYTES || queue->count > INT32_MAX || queue->has_refusal ||
         lcz_decode_queue_bytes(queue->count) > memory_bytes || blockIdx.x >= queue->count)
         return;
     const uint32_t count = (uint32_t)queue->count;
