@@ -33,9 +33,11 @@ static inline bool lcz_call_is_valid(const lcz_buffer_list &list, const lcz_cuda
 }
 
 static inline lcz_status lcz_status_of(cudaError_t error) {
-    switch (error) {
-    case cudaSuccess:
+    if (error == cudaSuccess)
         return LCZ_OK;
+    /* It is reported here, and must not reappear in a program that shares the runtime. */
+    (void)cudaGetLastError();
+    switch (error) {
     case cudaErrorStubLibrary:
     case cudaErrorInsufficientDriver:
     case cudaErrorNoDevice:

@@ -156,6 +156,25 @@ static void host_streams_through_the_gpu_match_the_cpu() {
     }
 }
 
+static void host_streams_and_a_graph_capture_leave_each_other_alone() {
+    const Bytes raw = patchwork(20 * KIB, 5000), expected = host_compress(Context(1), raw);
+    DeviceArray<uint8_t> memory(16);
+    cudaStream_t stream = nullptr;
+    cudaGraph_t graph = nullptr;
+    CHECK_CUDA(cudaStreamCreateWithFlags(&stream, cudaStreamNonBlocking));
+    CHECK_CUDA(cudaStreamBeginCapture(stream, cudaStreamCaptureModeGlobal));
+    CHECK_CUDA(cudaMemsetAsync(memory.data(), 0, memory.size(), stream));
+    {
+        Context context(1);
+        context.set(LCZ_PARAM_DEVICE, LCZ_DEVICE_GPU);
+        check_same(host_compress(context, raw), expected);
+        check_same(succeeded(host_decompress(context, expected, raw.size())), raw);
+    }
+    CHECK_CUDA(cudaStreamEndCapture(stream, &graph));
+    CHECK_CUDA(cudaGraphDestroy(graph));
+    CHECK_CUDA(cudaStreamDestroy(stream));
+}
+
 static void a_missing_device_is_named() {
     lcz_gpu *missing = nullptr;
     lcz_gpu_status status = lcz_gpu_open(9999, &missing);
@@ -210,6 +229,7 @@ int main(int argc, char **argv) {
     RUN_TEST(damaged_payloads_get_the_cpus_verdict);
     RUN_TEST(phases_are_timed_in_order_on_one_clock);
     RUN_TEST(host_streams_through_the_gpu_match_the_cpu);
+    RUN_TEST(host_streams_and_a_graph_capture_leave_each_other_alone);
     RUN_TEST(a_missing_device_is_named);
 #ifdef LCZ_SIMT
     RUN_TEST(each_cuda_call_may_fail_and_pinning_may_be_refused);

@@ -27,6 +27,7 @@ namespace {
 constexpr size_t DEFAULT_SHARED_BYTES = 48 << 10;
 
 std::atomic<int> captures{0};
+thread_local cudaStreamCaptureMode capture_mode = cudaStreamCaptureModeGlobal;
 std::mutex state_mutex;
 std::map<const void *, size_t> shared_allowed;
 
@@ -47,7 +48,7 @@ cudaError_t queue(cudaStream_t stream, const std::function<void()> &step) {
 }
 
 cudaError_t allocate(void **memory, size_t size, size_t alignment) {
-    if (captures > 0)
+    if (captures > 0 && capture_mode == cudaStreamCaptureModeGlobal)
         return cudaErrorStreamCaptureUnsupported;
     if (fault_due() || posix_memalign(memory, alignment, size) != 0)
         return cudaErrorMemoryAllocation;
@@ -201,6 +202,11 @@ cudaError_t cudaEventSynchronize(cudaEvent_t /*event*/) {
 
 cudaError_t cudaEventElapsedTime(float *milliseconds, cudaEvent_t start, cudaEvent_t end) {
     *milliseconds = std::chrono::duration<float, std::milli>(end->time - start->time).count();
+    return cudaSuccess;
+}
+
+cudaError_t cudaThreadExchangeStreamCaptureMode(cudaStreamCaptureMode *mode) {
+    std::swap(*mode, capture_mode);
     return cudaSuccess;
 }
 
