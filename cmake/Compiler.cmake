@@ -20,6 +20,7 @@ endif()
 if(LCZ_SANITIZE)
     list(APPEND host_flags -fsanitize=${LCZ_SANITIZE} -fno-sanitize-recover=all
          -fno-omit-frame-pointer)
+    add_compile_definitions(LCZ_SANITIZED)
     add_link_options(-fsanitize=${LCZ_SANITIZE})
 endif()
 add_compile_options("$<$<COMPILE_LANGUAGE:C,CXX>:${host_flags}>"

@@ -8,6 +8,9 @@
 
 #ifdef __CUDACC__
 #define LCZ_INLINE static __host__ __device__ __forceinline__
+#elif defined(LCZ_SANITIZED)
+/* Forced inlining copies every check of a sanitizer, which doubles the time to build. */
+#define LCZ_INLINE static inline __attribute__((unused))
 #else
 #define LCZ_INLINE static inline __attribute__((always_inline, unused))
 #endif

@@ -20,7 +20,7 @@
 #include <immintrin.h>
 #endif
 
-#define TEAM_FN static inline __attribute__((always_inline, unused))
+#define TEAM_FN LCZ_INLINE
 #define TEAM_STAGE static __attribute__((noinline, unused))
 #define TEAM_STEP TEAM_STAGE
 #define CALL_STEP(step, ...) step(__VA_ARGS__)

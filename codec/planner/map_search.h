@@ -13,7 +13,7 @@ TEAM_FN void W(propose)(lcz_field_state *state, uint32_t map, uint32_t shift, WO
 
 /* `x` is not zero. */
 TEAM_FN uint32_t W(low_zeros)(WORD x) {
-    return W(bit_length)(x & (WORD)(0 - x)) - 1;
+    return W(bit_length)((WORD)(x & (WORD)(0 - x))) - 1;
 }
 
 /* One remainder settles the usual case, that b divides a. The rest is done by halving and
@@ -23,9 +23,9 @@ TEAM_FN WORD W(common_divisor)(WORD a, WORD b) {
     if (a == 0 || b == 0)
         return a | b;
     const uint32_t twos = W(low_zeros)(a | b);
-    a >>= W(low_zeros)(a);
+    a = (WORD)(a >> W(low_zeros)(a));
     while (b) {
-        b >>= W(low_zeros)(b);
+        b = (WORD)(b >> W(low_zeros)(b));
         const WORD least = a < b ? a : b;
         b = (WORD)((a < b ? b : a) - least);
         a = least;

@@ -61,7 +61,7 @@ static void sizes_around_every_boundary_round_trip(void) {
         const uint32_t sizes[] = {0, data.width - 1, data.width, data.width + 1, 2 * data.width};
         const uint32_t size = (elements[i / 60] - 1) * data.width + sizes[i % 5];
         lcz_codec_options options = level_options(1 + (uint32_t)(test_random_at(i, 2) % 9));
-        options.chunk_size = LCZ_CHUNK_MIN_BYTES << test_random_at(i, 3) % 5;
+        options.chunk_size = (uint32_t)LCZ_CHUNK_MIN_BYTES << test_random_at(i, 3) % 5;
         check_round_trip(&data, &options, size ? size : 1, i);
     }
 }
