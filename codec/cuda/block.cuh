@@ -21,27 +21,6 @@ struct lcz_scan_state {
     uint64_t warp_sums[LCZ_MAX_BLOCK_THREADS / LCZ_LANES];
 };
 
-/* The wrapping sum of the lower threads' values. It has one barrier, so the caller must pass
- * another before it uses `state` again. */
-template <typename T>
-LCZ_DEVICE T lcz_block_exclusive_sum_once(lcz_scan_state *state, T value, T *total) {
-    T inclusive = lcz_lanes_inclusive_sum(value);
-    if (lcz_lane() == LCZ_LANES - 1)
-        state->warp_sums[lcz_warp_index()] = inclusive;
-    __syncthreads();
-    T warp_sum = lcz_lane() < lcz_warp_count() ? (T)state->warp_sums[lcz_lane()] : (T)0;
-    *total = lcz_lanes_add(warp_sum);
-    return (T)(lcz_lanes_add(lcz_lane() < lcz_warp_index() ? warp_sum : (T)0) + inclusive - value);
-}
-
-/* The same with a closing barrier, after which `state` is free. */
-template <typename T>
-LCZ_DEVICE T lcz_block_exclusive_sum(lcz_scan_state *state, T value, T *total) {
-    T below = lcz_block_exclusive_sum_once(state, value, total);
-    __syncthreads();
-    return below;
-}
-
 /* Gives every thread the combination of all values; `lanes` is a reduction such as lcz_lanes_max
  * and `identity` its neutral value. `state` is free afterwards. */
 template <typename T, typename Lanes>

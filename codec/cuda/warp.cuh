@@ -78,10 +78,6 @@ LCZ_DEVICE bool lcz_lanes_any(bool vote) {
     return __any_sync(lcz_lanes_mask(), vote) != 0;
 }
 
-LCZ_DEVICE bool lcz_lanes_all(bool vote) {
-    return __all_sync(lcz_lanes_mask(), vote) != 0;
-}
-
 /* The lanes that hold the same value as this one. */
 template <typename T> LCZ_DEVICE uint32_t lcz_lanes_match_any(T value) {
     return (uint32_t)(__match_any_sync(lcz_lanes_mask(), value) >> lcz_lanes_base());
@@ -95,11 +91,6 @@ template <typename T> LCZ_DEVICE T lcz_lanes_shuffle(T value, uint32_t source) {
 /* The value of the lane `distance` below; lanes that have none keep their own. */
 template <typename T> LCZ_DEVICE T lcz_lanes_shuffle_up(T value, uint32_t distance) {
     return (T)__shfl_up_sync(lcz_lanes_mask(), value, distance, LCZ_LANES);
-}
-
-/* The value of the lane `distance` above; lanes that have none keep their own. */
-template <typename T> LCZ_DEVICE T lcz_lanes_shuffle_down(T value, uint32_t distance) {
-    return (T)__shfl_down_sync(lcz_lanes_mask(), value, distance, LCZ_LANES);
 }
 
 template <typename T> LCZ_DEVICE T lcz_lanes_shuffle_xor(T value, uint32_t bits) {

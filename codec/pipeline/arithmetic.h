@@ -75,12 +75,6 @@ LCZ_INLINE uint32_t trailing_zeros64(uint64_t x) {
     return bit_length64((x & (0 - x)) >> 1);
 }
 
-/* 16 * log2(x) for x above zero, straight between the powers of two. */
-LCZ_INLINE uint32_t log2_sixteenths(uint64_t x) {
-    uint32_t length = bit_length64(x);
-    return 16 * (length - 1) + (uint32_t)(x << (64 - length) >> 59 & 15);
-}
-
 /* An odd x is its own inverse modulo 8, and each Newton step doubles the bits that are right. */
 LCZ_INLINE uint64_t odd_inverse(uint64_t x) {
     uint64_t inverse = x;

@@ -15,10 +15,6 @@ TEAM_FN uint32_t bitmap_bytes(uint32_t bits) {
     return (bits + 63) / 64 * 8;
 }
 
-TEAM_FN uint8_t byte_after(uint32_t byte) {
-    return (uint8_t)(0 - (byte >> 7));
-}
-
 /* Clears the bits past `count`, to the end of the bitmap, and counts the others. */
 TEAM_STAGE uint32_t trim_bitmap(uint32_t *bits, uint32_t count) {
     uint32_t groups = group_count(count);

@@ -57,7 +57,7 @@ TEAM_FN bool encode_any_field(lcz_team *team, payload_out *out, const lcz_field_
     return fits;
 }
 
-/* Keeps each change that makes the field smaller. A trial stops as soon as it cannot. */
+/* Keeps each change that makes the field smaller. */
 TEAM_STEP bool encode_best_field(lcz_team *team, payload_out *out, const lcz_field_plan *first,
                                  const lcz_field_job *job, uint32_t width) {
     const payload_out start = *out;

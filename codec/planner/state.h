@@ -31,7 +31,6 @@ enum {
     LINE_SUMS = 5,
     SEEN_LOG = 16,
     /* Finding rows. */
-    PROBE_BYTES = 32,
     ROW_ZONE = 2048,
     ROW_MIN_LOG = 3,
     ROW_MAX_LOG = 14,

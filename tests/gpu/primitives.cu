@@ -7,28 +7,25 @@
 #include <algorithm>
 
 struct Collected {
-    uint64_t lanes_or, inclusive, below, total, block_sum;
-    uint32_t ballot, matches, picked, up, down, add, min, max, below32;
+    uint64_t lanes_or, inclusive, block_sum;
+    uint32_t ballot, matches, picked, up, add, min, max;
 };
 
 static __global__ void collect(const uint64_t *values, Collected *results) {
     __shared__ lcz_scan_state scan;
     uint64_t value = values[threadIdx.x];
-    uint32_t low = (uint32_t)value, total32 = 0;
+    uint32_t low = (uint32_t)value;
     Collected result;
     result.ballot = lcz_lanes_ballot(low % 2 != 0);
     result.matches = lcz_lanes_match_any(low % 5);
     result.picked = lcz_lanes_shuffle(low, low >> 8);
     result.up = lcz_lanes_shuffle_up(low, 3);
-    result.down = lcz_lanes_shuffle_down(low, 3);
     result.add = lcz_lanes_add(low);
     result.min = lcz_lanes_min(low);
     result.max = lcz_lanes_max(low);
     result.lanes_or = lcz_lanes_or((uint64_t)1 << value % 64);
     /* Lanes must not depend on the other half of a warp of 64. */
     result.inclusive = lcz_warp_index() % 2 != 0 ? lcz_lanes_inclusive_sum(value) : 0;
-    result.below = lcz_block_exclusive_sum(&scan, value, &result.total);
-    result.below32 = lcz_block_exclusive_sum(&scan, low, &total32);
     result.block_sum = lcz_block_sum(&scan, value);
     results[threadIdx.x] = result;
 }
@@ -50,7 +47,6 @@ static void check_lane(const uint64_t *lanes, uint32_t lane, bool scanned, const
     CHECK_EQ(got.matches, want.matches);
     CHECK_EQ(got.picked, low((low(lane) >> 8) % LCZ_LANES));
     CHECK_EQ(got.up, low(lane >= 3 ? lane - 3 : lane));
-    CHECK_EQ(got.down, low(lane + 3 < LCZ_LANES ? lane + 3 : lane));
     CHECK_EQ(got.add, want.add);
     CHECK_EQ(got.min, want.min);
     CHECK_EQ(got.max, want.max);
@@ -62,19 +58,16 @@ static void collectives_match_plain_loops() {
     for (uint32_t threads : {64U, 192U, 1024U}) {
         TEST_CASE(threads, "%u threads", threads);
         std::vector<uint64_t> values(threads);
-        uint64_t total = 0, below = 0;
+        uint64_t total = 0;
         for (uint32_t i = 0; i < threads; i++)
             total += values[i] = test_random_at(threads, i);
         DeviceArray<uint64_t> input(values);
         DeviceArray<Collected> output(threads);
         CHECK_CUDA(lcz_launch(collect, {1, threads, 0}, nullptr, input.data(), output.data()));
         std::vector<Collected> results = output.read();
-        for (uint32_t i = 0; i < threads; below += values[i++]) {
+        for (uint32_t i = 0; i < threads; i++) {
             check_lane(&values[i - i % LCZ_LANES], i % LCZ_LANES, i / LCZ_LANES % 2 != 0,
                        results[i]);
-            CHECK_EQ(results[i].below, below);
-            CHECK_EQ(results[i].below32, (uint32_t)below);
-            CHECK_EQ(results[i].total, total);
             CHECK_EQ(results[i].block_sum, total);
         }
     }
