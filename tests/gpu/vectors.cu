@@ -5,8 +5,13 @@
 
 #include <xxhash.h>
 
-static size_t capacity_for(const test_vector *vector) {
-    return vector->status != LCZ_OK ? 4 * MIB : vector->original_size;
+/* Most invalid vectors need little room, and the emulator is slow to provide much. */
+template <typename Decode> static Outcome with_room(const test_vector *vector, Decode decode) {
+    const Bytes file(vector->bytes, vector->bytes + vector->size);
+    if (vector->status == LCZ_OK)
+        return decode(file, vector->original_size);
+    Outcome outcome = decode(file, 32 * KIB);
+    return outcome.result.status == LCZ_ERROR_OUTPUT_FULL ? decode(file, 4 * MIB) : outcome;
 }
 
 static void check_outcome(const Outcome &outcome, const test_vector *vector) {
@@ -19,24 +24,29 @@ static void vectors_in_host_memory_get_their_verdicts() {
     test_each_vector([](const test_vector *vector) {
         static const Context context(5);
         context.set(LCZ_PARAM_DEVICE, LCZ_DEVICE_GPU);
-        const Bytes file(vector->bytes, vector->bytes + vector->size);
-        check_outcome(host_decompress(context, file, capacity_for(vector)), vector);
+        auto decode = [](const Bytes &file, size_t room) {
+            return host_decompress(context, file, room);
+        };
+        check_outcome(with_room(vector, decode), vector);
     });
 }
 
 static void vectors_in_device_memory_get_their_verdicts_unless_host_only() {
+    const Workspace memory(lcz_cuda_decompress_workspace_size, nullptr, 1, 4 * MIB);
+    static const lcz_cuda_workspace workspace = memory;
     static size_t judged;
     test_each_vector([](const test_vector *vector) {
-        const Bytes file(vector->bytes, vector->bytes + vector->size);
-        const Outcome outcome = device_decompress(file, capacity_for(vector));
+        const Outcome outcome = with_room(vector, [](const Bytes &file, size_t room) {
+            return device_decompress_in(workspace, file, room, {});
+        });
         if (outcome.result.status == LCZ_ERROR_HOST_ONLY) {
-            CHECK_EQ(file.at(outcome.result.error_offset + 10) & 1, 0);
+            CHECK_EQ(vector->bytes[outcome.result.error_offset + 10] & 1, 0);
             return;
         }
         check_outcome(outcome, vector);
         judged++;
     });
-    CHECK_LE(100, judged);
+    CHECK_LE(350, judged);
 }
 
 int main() {

@@ -28,7 +28,7 @@ function(lcz_add_emulated_test name source)
     target_link_libraries(${name} PRIVATE lcz_emulated)
     target_compile_options(${name} PRIVATE -Og)
     add_test(NAME ${name}_warp64 COMMAND ${name})
-    set_tests_properties(${name}_warp64 PROPERTIES TIMEOUT 600
+    set_tests_properties(${name}_warp64 PROPERTIES SKIP_RETURN_CODE 77 TIMEOUT 600
         ENVIRONMENT "SIMT_WARP_SIZE=64;SIMT_ORDER=7;SIMT_SHARED_BYTES=65536")
 endfunction()
 
