@@ -5,7 +5,9 @@ set_target_properties(lcz_shared PROPERTIES EXPORT_NAME lcz)
 install(TARGETS lcz_shared lcz_static EXPORT lcz)
 install(DIRECTORY include/lcz TYPE INCLUDE)
 install(FILES LICENSE README.md TYPE DOC)
-install(DIRECTORY docs spec TYPE DOC OPTIONAL FILES_MATCHING PATTERN *.md PATTERN *.svg)
+install(DIRECTORY docs spec TYPE DOC OPTIONAL
+    FILES_MATCHING PATTERN *.md PATTERN *.svg PATTERN decoder EXCLUDE PATTERN vectors EXCLUDE)
+install(FILES spec/lcz.magic DESTINATION ${CMAKE_INSTALL_DATADIR}/lcz)
 
 set(package_folder ${CMAKE_INSTALL_LIBDIR}/cmake/lcz)
 install(EXPORT lcz NAMESPACE lcz:: FILE lczConfig.cmake DESTINATION ${package_folder})

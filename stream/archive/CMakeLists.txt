@@ -21,4 +21,5 @@ set_target_properties(lcz_tar_shared lcz_tar_static PROPERTIES
     ARCHIVE_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR} LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
 set_target_properties(lcz_tar_static PROPERTIES EXPORT_NAME archive_static)
 set_target_properties(lcz_tar_shared PROPERTIES EXPORT_NAME archive INSTALL_RPATH $ORIGIN
-    VERSION ${PROJECT_VERSION} SOVERSION ${PROJECT_VERSION_MAJOR})
+    VERSION ${PROJECT_VERSION} SOVERSION ${PROJECT_VERSION_MAJOR} LINK_DEPENDS ${exports})
+target_link_options(lcz_tar_shared PRIVATE LINKER:--version-script=${exports})
