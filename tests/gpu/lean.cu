@@ -46,7 +46,7 @@ static void check_decoded_unaided(lcz_context *context, const Bytes &raw) {
         lcz_decode_item item;
     };
     const one_item given = {
-        {1, (uint32_t)raw.size(), 0, 0, 0},
+        {1, (uint32_t)raw.size(), 0, 0, 0, 0},
         {first_header(stream).chunk, src.data() + FIRST_PAYLOAD, dst.data(), nullptr, 0}};
     DeviceArray<one_item> memory(std::vector<one_item>{given});
     CHECK_CUDA(lcz_launch_lean_decode(&memory.data()->queue, sizeof given, 0, limits, nullptr));
