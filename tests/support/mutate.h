@@ -2,12 +2,14 @@
 #ifndef LCZ_TESTS_SUPPORT_MUTATE_H
 #define LCZ_TESTS_SUPPORT_MUTATE_H
 
+#include "tests/support/check.h"
 #include "tests/support/random.h"
 
 /* Changes one of `size` bytes, at least 1. Headers are near the start, and full of zeros. */
 static inline void test_mutate(test_random *random, uint8_t *bytes, size_t size) {
     enum { NEAR = 224 };
     static const uint8_t edges[] = {0, 1, 2, 4, 8, 31, 32, 64, 127, 128, 255};
+    CHECK(size > 0);
     uint64_t at = test_random_below(
         random, test_random_below(random, 2) && size > NEAR ? (size_t)NEAR : size);
     for (uint32_t tries = at > NEAR && at % 2 ? 20 : 0; tries > 0 && bytes[at]; tries--)
