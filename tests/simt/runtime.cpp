@@ -47,8 +47,12 @@ cudaError_t queue(cudaStream_t stream, const std::function<void()> &step) {
     return cudaSuccess;
 }
 
+bool capture_forbids() {
+    return captures > 0 && capture_mode == cudaStreamCaptureModeGlobal;
+}
+
 cudaError_t allocate(void **memory, size_t size, size_t alignment) {
-    if (captures > 0 && capture_mode == cudaStreamCaptureModeGlobal)
+    if (capture_forbids())
         return cudaErrorStreamCaptureUnsupported;
     if (fault_due() || posix_memalign(memory, alignment, size) != 0)
         return cudaErrorMemoryAllocation;
@@ -117,7 +121,7 @@ cudaError_t cudaDeviceGetAttribute(int *value, cudaDeviceAttr attribute, int dev
 }
 
 cudaError_t cudaDeviceSynchronize() {
-    if (captures > 0)
+    if (capture_forbids())
         return cudaErrorStreamCaptureUnsupported;
     return fault_due() ? cudaErrorLaunchFailure : cudaSuccess;
 }
