@@ -6,3 +6,7 @@ if(LCZ_ARCHIVES)
     add_test(NAME exported_archive_symbols COMMAND ${here}/check-symbols
         $<TARGET_FILE:lcz_tar_shared> ${here}/exported_archive_symbols.txt ${headers}/archive.h)
 endif()
+
+# It has only to compile.
+add_library(released_api OBJECT released_api.c)
+target_link_libraries(released_api PRIVATE lcz_shared)
