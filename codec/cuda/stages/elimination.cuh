@@ -68,7 +68,7 @@ TEAM_STAGE void W(compact)(lcz_team * /*team*/, WORD *elements, uint32_t count,
 /* The reverse, from the entries of `list` before `end`. Masked elements become zero. */
 TEAM_FN void W(expand_lines)(const WORD *list, uint32_t end, WORD *elements, uint32_t count,
                              const uint32_t *mask) {
-    TEAM_ROUNDS_BACK(line, W(line_count)(count)) {
+    TEAM_ROUNDS_BACK (line, W(line_count)(count)) {
         CELL cells[LINE_CELLS] = {};
         uint32_t bits[LINE_GROUPS];
         const uint32_t kept = W(kept_in_line)(mask, line, count, bits);
