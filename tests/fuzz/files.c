@@ -25,10 +25,9 @@ lcz_context *shared_context(void) {
 }
 
 static uint32_t payload_check(const uint8_t *payload, uint32_t stored_size) {
-    uint32_t sum = 0;
-    for (uint32_t at = 0; at < lcz_padded_size(stored_size); at += 4)
-        sum += lcz_payload_term(at / 4, lcz_get_le32(payload + at));
-    return sum;
+    lcz_chunk checked = {.stored_size = stored_size};
+    lcz_cpu_check_chunk(shared_cpu(), payload, payload, &checked);
+    return checked.payload_check;
 }
 
 /* Tags and digests move by what the new checksums changed, so a wrong one stays wrong. */
