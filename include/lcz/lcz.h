@@ -219,6 +219,10 @@ LCZ_API lcz_status lcz_writer_flush(lcz_writer *writer);
 /* Kinds below LCZ_RECORD_KIND_USER are the format's own. */
 enum { LCZ_RECORD_MAX_SIZE = 1 << 20, LCZ_RECORD_KIND_MEMBERS = 1, LCZ_RECORD_KIND_USER = 1 << 16 };
 
+/* lcz_repair_fd marks each loss in a tar with such a record. Its 8 bytes count, little-endian, the
+ * zeros after it that stand in for lost bytes. A count of 0 says that any amount may be missing. */
+enum { LCZ_RECORD_KIND_LOSS = 2 };
+
 /* Cuts, and adds a skippable record: metadata that is no part of the original bytes. */
 LCZ_API lcz_status lcz_writer_record(lcz_writer *writer, uint32_t kind, const void *data,
                                      size_t size);
