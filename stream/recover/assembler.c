@@ -15,7 +15,10 @@ static bool report_unknown(lcz_assembler *assembler, uint64_t offset) {
 }
 
 bool lcz_assembler_lose_unknown(lcz_assembler *assembler) {
-    return report_unknown(assembler, assembler->context->totals.original_bytes);
+    uint64_t offset = assembler->context->totals.original_bytes;
+    return offset < assembler->unknown_until ||
+           (report_unknown(assembler, offset) &&
+            (!assembler->kind->unknown || assembler->kind->unknown(&assembler->product)));
 }
 
 bool lcz_assembler_lose_earlier_stream(lcz_assembler *assembler) {

@@ -17,6 +17,8 @@ typedef struct {
     lcz_frame_header frame;
     lcz_chunk zero_chunk;    /* the last one made */
     bool lost_since_members; /* since the last piece of a member table */
+    bool in_stream;
+    bool holds_tar; /* a tar header has gone out */
 } lcz_product;
 
 /* Each fails with the product's error. One that is NULL has nothing to do. */
@@ -26,6 +28,8 @@ typedef struct {
     bool (*chunk)(lcz_product *product, const lcz_chunk *chunk, const uint8_t *payload,
                   const uint8_t *raw);
     bool (*zeros)(lcz_product *product, uint64_t size);
+    /* Any amount may be missing after what it has got. */
+    bool (*unknown)(lcz_product *product);
     bool (*record)(lcz_product *product, lcz_skippable skippable, const uint8_t *record,
                    bool is_pinned);
     bool (*end)(lcz_product *product);

@@ -1,6 +1,10 @@
 /* The product of lcz_repair_fd: the old payloads and records in new frames. */
+#include <string.h>
+
 #include "stream/amounts.h"
 #include "stream/recover/product.h"
+
+enum { TAR_BLOCK_BYTES = 512, TAR_MAGIC_OFFSET = 257 };
 
 static const lcz_frame_header frame_for_any_chunk = {.chunk_log = LCZ_CHUNK_LOG_MAX};
 
@@ -25,10 +29,12 @@ static bool next_frame(lcz_product *product, lcz_frame_header frame) {
 
 static bool begin_stream(lcz_product *product, const lcz_frame_header *frame) {
     product->lost_since_members = false;
+    product->in_stream = true;
     return open_frame(product, frame ? *frame : frame_for_any_chunk, false);
 }
 
 static bool end_stream(lcz_product *product) {
+    product->in_stream = false;
     return close_frame(product, false);
 }
 
@@ -40,19 +46,53 @@ static bool make_room(lcz_product *product, const lcz_chunk *chunk) {
            next_frame(product, product->frame);
 }
 
+static bool has_tar_header(const uint8_t *raw, size_t size, uint64_t position) {
+    static const char magic[] = "ustar";
+    for (size_t at = (TAR_MAGIC_OFFSET - position) % TAR_BLOCK_BYTES; at + sizeof magic <= size;
+         at += TAR_BLOCK_BYTES)
+        if (memcmp(raw + at, magic, sizeof magic - 1) == 0)
+            return true;
+    return false;
+}
+
 /* The header is made anew, since the tag changes if the first chunk was lost. */
 static bool write_chunk(lcz_product *product, const lcz_chunk *chunk, const uint8_t *payload,
                         const uint8_t *raw) {
-    (void)raw;
     if (!make_room(product, chunk))
         return false;
     uint8_t bytes[LCZ_CHUNK_HEADER_BYTES];
     lcz_chunk_header header = lcz_ledger_next_header(&product->ledger, chunk);
+    if (raw && !product->holds_tar)
+        product->holds_tar = has_tar_header(raw, chunk->raw_size, header.position);
     if (!lcz_ledger_add_chunk(&product->ledger, &header))
         return lcz_fail_memory(product->error);
     lcz_chunk_header_write(bytes, &header);
     return lcz_product_write(product, bytes, sizeof bytes) &&
            lcz_product_write(product, payload, lcz_padded_size(chunk->stored_size));
+}
+
+static bool copy_record(lcz_product *product, const uint8_t *record, uint32_t size) {
+    if (product->in_stream) {
+        if (product->ledger.frame.skippables == LCZ_FRAME_MAX_SKIPPABLES &&
+            !next_frame(product, product->frame))
+            return false;
+        if (!lcz_ledger_add_skippable(&product->ledger, size))
+            return lcz_fail_memory(product->error);
+    }
+    return lcz_product_write(product, record, lcz_skippable_record_size(size));
+}
+
+/* Without the mark, a member that lost bytes would pass for whole, and one that breaks off would be
+ * filled with those behind it. */
+static bool mark_loss(lcz_product *product, uint64_t zeros) {
+    uint8_t record[3 * LCZ_SKIPPABLE_EDGE_BYTES];
+    lcz_put_le64(record + LCZ_SKIPPABLE_EDGE_BYTES, zeros);
+    lcz_skippable_enclose(record, (lcz_skippable){LCZ_RECORD_KIND_LOSS, sizeof zeros});
+    return !product->holds_tar || copy_record(product, record, sizeof zeros);
+}
+
+static bool mark_unknown_loss(lcz_product *product) {
+    return mark_loss(product, 0);
 }
 
 static bool prepare_zero_chunk(lcz_product *product, uint32_t size) {
@@ -68,6 +108,8 @@ static bool prepare_zero_chunk(lcz_product *product, uint32_t size) {
 
 static bool write_zeros(lcz_product *product, uint64_t size) {
     product->lost_since_members = true;
+    if (!mark_loss(product, size))
+        return false;
     for (uint32_t step = 0; size > 0; size -= step) {
         step = (uint32_t)lcz_at_most(size, (size_t)1 << product->frame.chunk_log);
         if (!prepare_zero_chunk(product, step) ||
@@ -89,13 +131,8 @@ static bool write_record(lcz_product *product, lcz_skippable skippable, const ui
         if (!is_true)
             return true;
     }
-    if (product->ledger.frame.skippables == LCZ_FRAME_MAX_SKIPPABLES &&
-        !next_frame(product, product->frame))
-        return false;
-    if (!lcz_ledger_add_skippable(&product->ledger, skippable.size))
-        return lcz_fail_memory(product->error);
-    return lcz_product_write(product, record, lcz_skippable_record_size(skippable.size));
+    return copy_record(product, record, skippable.size);
 }
 
-const lcz_product_kind lcz_repaired_file = {begin_stream, write_chunk, write_zeros, write_record,
-                                            end_stream};
+const lcz_product_kind lcz_repaired_file = {begin_stream,      write_chunk,  write_zeros,
+                                            mark_unknown_loss, write_record, end_stream};

@@ -61,6 +61,48 @@ static void only_the_true_pieces_of_a_member_table_stay(void) {
     free_specimen(&whole);
 }
 
+static bytes tar_like(uint64_t seed, size_t chunks) {
+    bytes data = noise(seed, chunks * CHUNK);
+    memcpy(data.data + CHUNK + 512 + 257, "ustar", 6);
+    return data;
+}
+
+/* The streams lose a chunk before the first header and one after it, their end, and everything. */
+static void each_loss_in_a_tar_is_marked_where_it_starts(void) {
+    static const struct {
+        uint64_t offset, zeros;
+    } marks[] = {{2 * CHUNK, CHUNK}, {6 * CHUNK, 0}, {8 * CHUNK, 0}};
+    specimen victim = {0};
+    for (uint64_t i = 0; i < 4; i++)
+        add_stream(&victim, tar_like(5 + i, i ? 2 : 8), (framing){0});
+    const known_stream *streams = victim.streams;
+    size_t cut = victim.chunks[6].start + 100;
+    edit(&victim, ZERO, streams[2].start, streams[2].end - streams[2].start, &(test_random){0});
+    edit(&victim, CUT, cut, streams[0].end - cut, &(test_random){0});
+    drop_chunk(&victim, 2);
+    drop_chunk(&victim, 0);
+    for (lcz_status expected = LCZ_ERROR_CORRUPT;; expected = LCZ_OK) {
+        CHECK_EQ(through_files(repair_call, shared_context, victim.file, &repaired), expected);
+        lcz_seekable *seekable = NULL;
+        CHECK_OK(lcz_seekable_open_memory(NULL, repaired.data, repaired.size, &seekable));
+        CHECK_EQ(lcz_seekable_record_count(seekable), COUNT(marks));
+        for (size_t i = 0; i < COUNT(marks); i++) {
+            uint8_t data[8];
+            lcz_record_info info = {.struct_size = sizeof info};
+            CHECK_OK(lcz_seekable_read_record(seekable, i, &info, data, sizeof data));
+            CHECK(info.kind == LCZ_RECORD_KIND_LOSS && info.size == sizeof data);
+            CHECK_EQ(info.offset, marks[i].offset);
+            CHECK_EQ(lcz_get_le64(data), marks[i].zeros);
+        }
+        lcz_seekable_close(seekable);
+        if (expected == LCZ_OK)
+            break;
+        victim.file.size = 0; /* a second repair keeps the marks */
+        append(&victim.file, repaired.data, repaired.size);
+    }
+    free_specimen(&victim);
+}
+
 /* The first stream fills a frame with records, and the second is empty. */
 static void an_undamaged_file_comes_out_as_it_was(void) {
     bytes original = sample(3, 5 * MIB), packed = {0};
@@ -91,6 +133,7 @@ static void a_chunk_that_the_frame_forbids_gets_a_new_one(void) {
 void run_repair_tests(void) {
     RUN_TEST(records_keep_their_places);
     RUN_TEST(only_the_true_pieces_of_a_member_table_stay);
+    RUN_TEST(each_loss_in_a_tar_is_marked_where_it_starts);
     RUN_TEST(an_undamaged_file_comes_out_as_it_was);
     RUN_TEST(a_chunk_that_the_frame_forbids_gets_a_new_one);
     free(repaired.data);
