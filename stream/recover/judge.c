@@ -16,26 +16,86 @@ static bool has_tag(const lcz_run *run, uint32_t tag) {
     return run->tagged && run->tag == tag;
 }
 
-/* In a stream that has kept its order so far, going back is enough. */
-static bool starts_over(const lcz_trail *trail, const lcz_run *run) {
-    if (!trail->disordered)
-        return run->position < trail->end_position;
-    return run->position < trail->whole_until ||
-           (run->position < trail->end_position && run->end_position > trail->position);
+static size_t witness_count(const lcz_survey *survey) {
+    return lcz_at_most(survey->resumptions.count, LCZ_SURVEY_BREADTH);
 }
 
-static bool leaves_stream(const lcz_trail *trail, const lcz_run *run) {
-    if (run->opens || !trail->begun)
+/* Whether the stream has had any of the run's chunks, the damaged one at its end aside. */
+static bool repeats(const lcz_trail *trail, const lcz_run *run) {
+    return lcz_coverage_within(&trail->seen, (lcz_positions){run->position, run->end_position}) > 0;
+}
+
+/* Whether a run with the stream's tag has only what the stream lacks. */
+static bool is_missed(const lcz_trail *trail, const lcz_run *run) {
+    if ((run->opens && trail->opened) || repeats(trail, run))
+        return false;
+    if (trail->closed)
+        return !run->closes && run->claim_position <= trail->size;
+    return !run->closes || run->end_position >= trail->top;
+}
+
+/* The same for it and all that go on from it in the look-ahead, as when parts of a file have
+ * changed places. Another stream with the same tag would soon repeat something. */
+static bool is_displaced(const lcz_trail *trail, const lcz_run *run, const lcz_survey *survey) {
+    if (!is_missed(trail, run))
+        return false;
+    for (size_t i = 0; i < witness_count(survey); i++) {
+        const lcz_run *later = lcz_run_queue_at(&survey->resumptions, i);
+        if (later->opened_at > run->start)
+            break;
+        if (later->tag == trail->tag && !is_missed(trail, later))
+            return false;
+    }
+    return true;
+}
+
+/* Either a part of the stream stands twice, or the stream's end was lost with the start of another.
+ * What takes less damage is the likelier. Unreadable bytes before the run speak for the second. */
+static bool starts_over(const lcz_trail *trail, const lcz_run *run) {
+    uint64_t repeated =
+        lcz_coverage_within(&trail->seen, (lcz_positions){run->position, UINT64_MAX});
+    uint64_t lost =
+        run->position + (run->end_position > trail->top ? run->end_position - trail->top : 0);
+    return repeated + (run->start - trail->end) >= lost;
+}
+
+static bool starts_in_gap(const lcz_trail *trail, const lcz_run *run) {
+    return run->claim_position <= trail->size &&
+           lcz_coverage_within(&trail->seen, (lcz_positions){run->position, UINT64_MAX}) &&
+           !lcz_coverage_within(&trail->seen, (lcz_positions){run->position, run->position + 1});
+}
+
+static bool leaves_stream(const lcz_trail *trail, const lcz_run *run, const lcz_survey *survey) {
+    if (!trail->begun)
         return true;
     if (!run->tagged)
-        return run->closes && (trail->tagged || trail->closed);
-    if (trail->closed) /* but for a frame that was swapped with the last */
-        return !(run->tag == trail->tag && run->headed && is_adjacent(trail, run));
+        return run->opens || (run->closes && (trail->tagged || trail->closed));
     if (!trail->tagged)
-        return false;
+        return run->opens || trail->closed;
+    if (run->tag != trail->tag)
+        return true;
     /* Equal tags may still be two streams, as in `cat a.lcz a.lcz`. */
-    return run->tag != trail->tag || (run->closes && run->end_position < trail->top) ||
-           (!is_adjacent(trail, run) && starts_over(trail, run));
+    if (run->closes && run->end_position < trail->top)
+        return true;
+    if (is_displaced(trail, run, survey))
+        return false;
+    if (run->opens || (trail->closed && !starts_in_gap(trail, run)))
+        return true;
+    bool goes_back = !is_adjacent(trail, run) && run->position < trail->end_position;
+    return (trail->closed || goes_back) && starts_over(trail, run);
+}
+
+/* Whether it only repeats an earlier part, and the stream then goes on beyond where it had got. */
+static bool is_copy(const lcz_trail *trail, const lcz_run *run, const lcz_survey *survey) {
+    if (trail->closed || run->closes || !has_tag(run, trail->tag) ||
+        run->end_position > trail->end_position)
+        return false;
+    for (size_t i = 0; i < witness_count(survey); i++) {
+        const lcz_run *later = lcz_run_queue_at(&survey->resumptions, i);
+        if (later->tag == trail->tag)
+            return later->opened_at <= run->start && later->position > trail->claim_position;
+    }
+    return false;
 }
 
 /* After a chunk that was cut short comes either the rest of its payload or, if something was
@@ -60,24 +120,25 @@ static bool lies_in_claim(lcz_trail *trail, const lcz_run *run, const lcz_survey
     return true;
 }
 
-static size_t witness_count(const lcz_survey *survey) {
-    return lcz_at_most(survey->resumptions.count, LCZ_SURVEY_BREADTH);
-}
-
 typedef struct {
     uint64_t until, weight;
     bool closes;
 } presence;
 
-/* How a stream shows in the look-ahead, from one of its runs on. */
+/* How a stream shows in the look-ahead, from one of its runs on. That one may stand too early, so
+ * those that belong before it count too, until another stream ends and a third may begin. */
 static presence presence_from(const lcz_run *first, const lcz_survey *survey) {
     presence sum = {first->claim, first->claim - first->start, first->closes};
     uint64_t position = first->end_position;
-    for (size_t i = 0; first->tagged && !sum.closes && i < witness_count(survey); i++) {
+    bool other_closed = false;
+    for (size_t i = 0; first->tagged && i < witness_count(survey); i++) {
         const lcz_run *run = lcz_run_queue_at(&survey->resumptions, i);
+        other_closed |= run->start > first->start && run->tag != first->tag && run->closes;
         if (run->start <= first->start || run->tag != first->tag)
             continue;
-        if (run->position < position || run->opened_at > first->start)
+        bool is_earlier = run->end_position < first->position && !other_closed;
+        if (run->opened_at > first->start ||
+            (!is_earlier && (sum.closes || run->position < position)))
             break; /* another stream with the same tag */
         position = run->end_position;
         sum = (presence){run->claim, sum.weight + (run->claim - run->start), run->closes};
@@ -154,7 +215,7 @@ static bool lies_in_one_lost_chunk(const lcz_trail *trail, const lcz_run *run,
                                    const lcz_survey *survey) {
     if (!trail->tagged || trail->closed || is_adjacent(trail, run))
         return false;
-    if (run->start < trail->claim && has_successor_in_place(trail, survey))
+    if (run->end <= trail->claim && has_successor_in_place(trail, survey))
         return true;
     for (size_t i = 0; i < witness_count(survey); i++) {
         const lcz_run *witness = lcz_run_queue_at(&survey->resumptions, i);
@@ -172,24 +233,20 @@ lcz_run_role lcz_judge(lcz_trail *trail, const lcz_run *run, const lcz_survey *s
         return LCZ_RUN_GOES_ON;
     if (!run->tagged && !run->opens && !run->closes)
         return attached ? LCZ_RUN_GOES_ON : LCZ_RUN_STRAY;
-    bool leaves = leaves_stream(trail, run);
+    bool leaves = leaves_stream(trail, run, survey);
     if (lies_in_one_lost_chunk(trail, run, survey) ||
-        (leaves && lies_in_claim(trail, run, survey)) ||
+        (leaves && (is_copy(trail, run, survey) || lies_in_claim(trail, run, survey))) ||
         ((leaves || !trail->tagged) && has_witness(trail, run, survey)))
         return LCZ_RUN_STRAY;
     return leaves ? LCZ_RUN_STARTS_STREAM : LCZ_RUN_GOES_ON;
 }
 
 static void follow_positions(lcz_trail *trail, const lcz_run *run) {
-    if (trail->begun && run->start == trail->end && run->position != trail->end_position)
-        trail->disordered = true;
     trail->tagged = true;
     trail->tag = run->tag;
-    trail->position = run->position;
     trail->end_position = run->end_position;
     trail->claim_position = run->claim_position;
-    if (run->position <= trail->whole_until && run->end_position > trail->whole_until)
-        trail->whole_until = run->end_position;
+    lcz_coverage_add(&trail->seen, (lcz_positions){run->position, run->end_position});
 }
 
 void lcz_trail_extend(lcz_trail *trail, const lcz_run *run, lcz_run_role role) {
@@ -203,6 +260,7 @@ void lcz_trail_extend(lcz_trail *trail, const lcz_run *run, lcz_run_role role) {
     if ((in_place || run->end > run->start) && trail->end_position > trail->top)
         trail->top = trail->end_position;
     trail->begun = true;
+    trail->opened |= run->opens;
     trail->end = run->end;
     trail->claim = run->claim;
     if (run->closes) {
@@ -217,7 +275,7 @@ bool lcz_trail_has_room_for_stream(const lcz_trail *trail, const lcz_run *run) {
         run->tagged && !run->opens
             ? run->position + lcz_container_overhead(run->position, LCZ_CHUNK_LOG_MIN)
             : 0;
-    return run->start > trail->end && run->start - trail->end >= own_start + LEAST_STREAM_BYTES;
+    return run->start > trail->claim && run->start - trail->claim >= own_start + LEAST_STREAM_BYTES;
 }
 
 bool lcz_trail_had_room_for_stream(const lcz_trail *trail, const lcz_run *run) {

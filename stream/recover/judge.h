@@ -2,6 +2,7 @@
 #ifndef LCZ_STREAM_RECOVER_JUDGE_H
 #define LCZ_STREAM_RECOVER_JUDGE_H
 
+#include "stream/recover/coverage.h"
 #include "stream/recover/survey.h"
 
 typedef enum {
@@ -12,16 +13,15 @@ typedef enum {
 
 /* What the runs that were accepted show of the current stream. */
 typedef struct {
-    bool begun, tagged, closed;
-    bool disordered; /* a whole chunk has stood in the wrong place */
+    bool begun, tagged, opened, closed;
     uint32_t tag;
-    uint64_t whole_until;  /* the runs leave no gap before this position */
+    lcz_coverage seen;
     uint64_t top;          /* the furthest position, but for that of a lone header */
     uint64_t size, digest; /* if it is `closed` */
-    uint64_t position, end_position, claim_position; /* of the last run that had any */
-    uint64_t end, claim;                             /* of the last run */
-    uint64_t hidden_until;        /* runs before this offset lie in the last one's claim */
-    uint64_t previous_end, start; /* of the stream before it, and of its own first run */
+    uint64_t end_position, claim_position; /* of the last run that had any */
+    uint64_t end, claim;                   /* of the last run */
+    uint64_t hidden_until;                 /* runs before this offset lie in the last one's claim */
+    uint64_t previous_end, start;          /* of the stream before it, and of its own first run */
 } lcz_trail;
 
 /* `run` was just taken from `survey`. */

@@ -174,6 +174,56 @@ static void swapped_frames_are_put_back(void) {
     free_specimen(&whole);
 }
 
+/* Each part is longer than the look-ahead, and the one with the footer comes first. */
+static void long_parts_in_reverse_are_put_back(void) {
+    bytes original = noise(21, 15 * MIB), file = {0};
+    lcz_context *context = new_context(1);
+    CHECK_OK(lcz_set(context, LCZ_PARAM_CHUNK_SIZE, MIB));
+    CHECK_OK(lcz_set(context, LCZ_PARAM_GPU_DECODABLE, 1));
+    bytes packed = compressed(context, original);
+    for (size_t end = packed.size, start = 0; end > 0; end = start) {
+        start = (end - 1) / (11 * MIB / 2) * (11 * MIB / 2);
+        append(&file, packed.data + start, end - start);
+    }
+    memset(original.data + 5 * MIB, 0, MIB);
+    memset(original.data + 10 * MIB, 0, MIB);
+    CHECK_EQ(recover(file), LCZ_ERROR_CORRUPT);
+    CHECK_SAME(out, original);
+    CHECK(loss_count == 2 && losses[0].offset == 5 * MIB && losses[1].offset == 10 * MIB);
+    lcz_context_destroy(context);
+    free(file.data);
+    free(packed.data);
+    free(original.data);
+}
+
+static void blocks_may_change_places_around_an_inner_file(void) {
+    specimen whole = {0};
+    add_stream(&whole, inner_file(noise(22, 50 * CHUNK)), (framing){0});
+    const size_t size = 20000, late = whole.file.size / 2;
+    for (size_t early = 0; early + size < late; early += size) {
+        TEST_CASE(22, "from %zu", early);
+        specimen victim = copy_of(&whole);
+        const block order[] = {{0, early},
+                               {late, late + size},
+                               {early + size, late},
+                               {early, early + size},
+                               {late + size, whole.file.size}};
+        rearrange(&victim, order, COUNT(order));
+        check_recovery(&victim, FROM_FILE);
+    }
+    free_specimen(&whole);
+}
+
+/* The next chunk then stands where the damaged one should end, behind the record. */
+static void a_cut_as_long_as_the_next_record_hides_nothing(void) {
+    specimen victim = {0};
+    add_stream(&victim, noise(23, 4 * CHUNK), (framing){0, 2, LCZ_RECORD_KIND_USER});
+    const known_chunk *cut = &victim.chunks[1];
+    edit(&victim, CUT, cut->start + 100, cut[1].start - cut->end, &(test_random){0});
+    check_recovery(&victim, FROM_FILE);
+    free(victim.original.data);
+}
+
 /* Both start with the same chunk, so their tags are equal. */
 static void an_inner_file_with_the_outer_tag_hides_in_a_damaged_chunk(void) {
     specimen whole = {0};
@@ -279,6 +329,9 @@ void run_extreme_tests(void) {
     RUN_TEST(an_inner_file_hides_in_the_largest_chunks);
     RUN_TEST(only_a_pipe_loses_a_chunk_that_is_very_late);
     RUN_TEST(swapped_frames_are_put_back);
+    RUN_TEST(long_parts_in_reverse_are_put_back);
+    RUN_TEST(blocks_may_change_places_around_an_inner_file);
+    RUN_TEST(a_cut_as_long_as_the_next_record_hides_nothing);
     RUN_TEST(an_inner_file_with_the_outer_tag_hides_in_a_damaged_chunk);
     RUN_TEST(a_foreign_chunk_with_the_right_tag_is_doubted);
     RUN_TEST(a_chunk_that_fails_only_its_checksum_is_lost);

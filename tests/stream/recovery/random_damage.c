@@ -3,7 +3,12 @@
 #include "stream/amounts.h"
 #include "tests/stream/recovery/oracle.h"
 
-enum { FRAME_HEADER = 16, BOTH_HEADERS = 64, LONGEST_EDIT = 2 * CHUNK };
+enum {
+    FRAME_HEADER = 16,
+    BOTH_HEADERS = 64,
+    LONGEST_EDIT = 2 * CHUNK,
+    LONGEST_CHUNK = CHUNK + BOTH_HEADERS
+};
 
 typedef enum {
     ONE_STREAM,
@@ -71,9 +76,9 @@ static void undamaged_files_give_their_bytes(void) {
 
 typedef void (*damage_fn)(specimen *victim, test_random *random);
 
-static void check_rounds(damage_fn damage, size_t rounds) {
+static void check_layouts(layout end, damage_fn damage, size_t rounds) {
     for (uint64_t seed = 0; seed < rounds; seed++)
-        for (layout i = 0; i < LAYOUTS; i++) {
+        for (layout i = 0; i < end; i++) {
             route way = seed % 8 < ROUTES ? (route)(seed % 8) : FROM_FILE;
             TEST_CASE(seed, "layout %u, route %u", i, way);
             specimen victim = copy_of(&specimens[i]);
@@ -82,8 +87,16 @@ static void check_rounds(damage_fn damage, size_t rounds) {
         }
 }
 
+static void check_rounds(damage_fn damage, size_t rounds) {
+    check_layouts(LAYOUTS, damage, rounds);
+}
+
 static size_t below(test_random *random, size_t bound) {
     return (size_t)test_random_below(random, bound);
+}
+
+static const known_stream *any_stream(const specimen *victim, test_random *random) {
+    return &victim->streams[below(random, victim->stream_count)];
 }
 
 /* Short edits are as likely as long ones, and none takes a whole stream. */
@@ -109,18 +122,18 @@ static void damage_a_chunk_header(specimen *victim, test_random *random) {
 static void damage_the_start(specimen *victim, test_random *random) {
     static const size_t sizes[] = {FRAME_HEADER, BOTH_HEADERS - FRAME_HEADER, BOTH_HEADERS};
     size_t at = below(random, 2) * FRAME_HEADER, choice = below(random, 2 * COUNT(sizes));
-    at += victim->streams[below(random, victim->stream_count)].start;
+    at += any_stream(victim, random)->start;
     any_edit(victim, at, choice < COUNT(sizes) ? sizes[choice] : any_size(victim, random), random);
 }
 
 static void damage_the_end_of_a_stream(specimen *victim, test_random *random) {
     size_t size = any_size(victim, random);
-    size_t end = victim->streams[below(random, victim->stream_count)].end;
+    size_t end = any_stream(victim, random)->end;
     any_edit(victim, end - 1 - below(random, size), size, random);
 }
 
 static void cut_a_stream_short(specimen *victim, test_random *random) {
-    const known_stream *stream = &victim->streams[below(random, victim->stream_count)];
+    const known_stream *stream = any_stream(victim, random);
     size_t least = stream->start + BOTH_HEADERS;
     size_t at = least + below(random, stream->end - least);
     edit(victim, CUT, at, stream->end - at, random);
@@ -168,6 +181,62 @@ static void swap_between_streams(specimen *victim, test_random *random) {
     swap_chunks(victim, (size_t)(a - victim->chunks), (size_t)(b - victim->chunks));
 }
 
+/* As after `split` and a `cat` in the wrong order. */
+static void shuffle_parts(specimen *victim, test_random *random) {
+    enum { MOST_PARTS = 10 };
+    const known_stream *stream = any_stream(victim, random);
+    size_t length = stream->end - stream->start;
+    size_t count = 2 + below(random, lcz_at_most(length / LONGEST_CHUNK, MOST_PARTS) - 1);
+    block order[MOST_PARTS + 2] = {{0, stream->start}};
+    for (size_t i = 1; i <= count; i++) {
+        size_t other = 1 + below(random, i);
+        order[i] = order[other];
+        order[other] =
+            (block){stream->start + length * (i - 1) / count, stream->start + length * i / count};
+    }
+    order[count + 1] = (block){stream->end, victim->file.size};
+    rearrange(victim, order, count + 2);
+}
+
+/* Two of one size in one stream, at least `margin` from its ends and often just so far. */
+static void pick_blocks(const specimen *victim, size_t margin, test_random *random, block pair[2]) {
+    const known_stream *stream = any_stream(victim, random);
+    size_t first = stream->start + margin, end = stream->end - margin;
+    size_t size = LONGEST_CHUNK + below(random, (end - first) / 2 - LONGEST_CHUNK);
+    first += below(random, 4) ? below(random, end - first - 2 * size) : 0;
+    end -= below(random, 4) ? below(random, end - first - 2 * size) : 0;
+    pair[0] = (block){first, first + size};
+    pair[1] = (block){end - size, end};
+}
+
+static void swap_blocks(specimen *victim, test_random *random) {
+    block pair[2];
+    pick_blocks(victim, 0, random, pair);
+    const block order[] = {{0, pair[0].from},
+                           pair[1],
+                           {pair[0].to, pair[1].from},
+                           pair[0],
+                           {pair[1].to, victim->file.size}};
+    rearrange(victim, order, COUNT(order));
+}
+
+/* As by a write that went to the wrong place. */
+static void copy_a_block_over_another(specimen *victim, test_random *random) {
+    block pair[2];
+    pick_blocks(victim, LONGEST_CHUNK, random, pair);
+    size_t lost = below(random, 2);
+    const block order[] = {{0, pair[lost].from}, pair[!lost], {pair[lost].to, victim->file.size}};
+    rearrange(victim, order, COUNT(order));
+}
+
+/* As by a download that resumed too early. */
+static void repeat_a_block(specimen *victim, test_random *random) {
+    block pair[2];
+    pick_blocks(victim, LONGEST_CHUNK, random, pair);
+    const block order[] = {{0, pair[0].to}, {pair[0].from, victim->file.size}};
+    rearrange(victim, order, COUNT(order));
+}
+
 static void an_edit_anywhere_loses_only_what_it_touches(void) {
     check_rounds(damage_anywhere, 40);
 }
@@ -200,6 +269,17 @@ static void a_chunk_in_another_stream_disturbs_no_other(void) {
     check_rounds(swap_between_streams, 10);
 }
 
+/* The layouts with inner files are so short that these would break most of their outer chunks. */
+static void blocks_may_change_places(void) {
+    check_layouts(INNER_FIRST, swap_blocks, 40);
+    check_layouts(INNER_FIRST, shuffle_parts, 40);
+}
+
+static void a_block_may_stand_twice(void) {
+    check_layouts(INNER_FIRST, copy_a_block_over_another, 40);
+    check_layouts(INNER_FIRST, repeat_a_block, 40);
+}
+
 void run_random_damage_tests(void) {
     make_specimens();
     RUN_TEST(undamaged_files_give_their_bytes);
@@ -210,6 +290,8 @@ void run_random_damage_tests(void) {
     RUN_TEST(any_stream_may_be_cut_short);
     RUN_TEST(many_places_may_be_damaged);
     RUN_TEST(chunks_may_be_swapped_repeated_and_dropped);
+    RUN_TEST(blocks_may_change_places);
+    RUN_TEST(a_block_may_stand_twice);
     RUN_TEST(a_chunk_in_another_stream_disturbs_no_other);
     for (layout i = 0; i < LAYOUTS; i++)
         free_specimen(&specimens[i]);

@@ -155,3 +155,25 @@ void drop_chunk(specimen *victim, size_t chunk) {
     const known_chunk *gone = &victim->chunks[chunk];
     edit(victim, CUT, gone->start, gone->end - gone->start, &(test_random){0});
 }
+
+static bool holds(const block *blocks, size_t count, size_t from, size_t to) {
+    for (size_t i = 0; i < count; i++)
+        if (blocks[i].from <= from && to <= blocks[i].to)
+            return true;
+    return false;
+}
+
+void rearrange(specimen *victim, const block *blocks, size_t count) {
+    bytes result = {0};
+    for (size_t i = 0; i < count; i++)
+        append(&result, victim->file.data + blocks[i].from, blocks[i].to - blocks[i].from);
+    free(victim->file.data);
+    victim->file = result;
+    for (known_chunk *chunk = victim->chunks; chunk < victim->chunks + victim->chunk_count; chunk++)
+        chunk->touched |= !holds(blocks, count, chunk->start, chunk->end);
+    for (size_t i = 0; i < victim->stream_count; i++) {
+        known_stream *stream = &victim->streams[i];
+        stream->footer_touched |=
+            !holds(blocks, count, stream->end - LCZ_FOOTER_BYTES, stream->end);
+    }
+}

@@ -58,4 +58,11 @@ void swap_chunks(specimen *victim, size_t early, size_t late);
 void repeat_chunk(specimen *victim, size_t chunk, size_t after);
 void drop_chunk(specimen *victim, size_t chunk);
 
+typedef struct {
+    size_t from, to;
+} block;
+
+/* Makes the file anew of these ranges of it. A chunk that none holds whole counts as touched. */
+void rearrange(specimen *victim, const block *blocks, size_t count);
+
 #endif
