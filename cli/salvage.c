@@ -4,6 +4,7 @@
 #include "cli/messages.h"
 #include "cli/paths.h"
 
+#include <errno.h>
 #include <inttypes.h>
 
 static int list_loss(void *user, lcz_loss kind, uint64_t offset, uint64_t size) {
@@ -34,7 +35,8 @@ void summarise_losses(const lcz_context *context, const loss_list *losses) {
     if (losses->has_unknown && losses->uncertain_from < size)
         say(SAY_ERROR, losses->name, "offsets from %" PRIu64 " on are uncertain",
             losses->uncertain_from);
-    say(SAY_ERROR, losses->name, "the first damage: %s", lcz_message(context));
+    say(SAY_ERROR, losses->name, "%s%s",
+        lcz_get_stat(context, LCZ_STAT_ERRNO) ? "" : "the first damage: ", lcz_message(context));
     if (losses->zeroed_bytes > 0)
         say(SAY_ERROR, losses->name, "recovered %" PRIu64 " bytes, and put zeros for %" PRIu64,
             size - losses->zeroed_bytes, losses->zeroed_bytes);
@@ -48,7 +50,10 @@ void suggest_salvage(const settings *chosen, const source *in, lcz_status status
     bool is_empty = S_ISREG(in->status.st_mode)
                         ? in->status.st_size == 0
                         : lcz_get_stat(chosen->context, LCZ_STAT_FRAMES) == 0;
-    if (status == LCZ_ERROR_CORRUPT || (status == LCZ_ERROR_TRUNCATED && !is_empty))
+    bool is_unreadable = status == LCZ_ERROR_READ && S_ISREG(in->status.st_mode) &&
+                         lcz_get_stat(chosen->context, LCZ_STAT_ERRNO) == EIO;
+    if (status == LCZ_ERROR_CORRUPT || is_unreadable ||
+        (status == LCZ_ERROR_TRUNCATED && !is_empty))
         say(SAY_WARNING, in->name, "%s saves what is intact", flag);
     else if (status == LCZ_ERROR_NOT_LCZ && has_suffix(in->name, chosen->suffix))
         say(SAY_WARNING, in->name, "if only its start is damaged, %s saves the rest", flag);

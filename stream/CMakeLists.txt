@@ -5,7 +5,7 @@ target_sources(lcz_objects PRIVATE
     worker.c writer.c
     recover/assembler.c recover/audit.c recover/backlog.c recover/judge.c recover/original_bytes.c
     recover/recover.c recover/repaired_file.c recover/run.c recover/structure.c recover/survey.c
-    recover/window.c
+    recover/window.c recover/medium.c
     seek/cache.c seek/directory.c seek/file_view.c seek/locator.c seek/range.c seek/records.c
     seek/seekable.c seek/source.c)
 add_subdirectory(device)

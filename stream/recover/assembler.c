@@ -110,7 +110,7 @@ static bool deliver(lcz_assembler *assembler, const lcz_item *item, const uint8_
 static bool deliver_first(lcz_assembler *assembler) {
     lcz_item item;
     const uint8_t *bytes = lcz_backlog_take(&assembler->backlog, &item);
-    return bytes && deliver(assembler, &item, bytes);
+    return bytes ? deliver(assembler, &item, bytes) : !assembler->context->error.status;
 }
 
 static bool is_due(const lcz_assembler *assembler, const lcz_item *item) {

@@ -52,7 +52,7 @@ static void remove_first(lcz_backlog *backlog) {
 }
 
 const uint8_t *lcz_backlog_take(lcz_backlog *backlog, lcz_item *item) {
-    const lcz_window *window = backlog->window;
+    lcz_window *window = backlog->window;
     *item = items_of(backlog)[0];
     remove_first(backlog);
     if (item->copy) {
@@ -61,11 +61,14 @@ const uint8_t *lcz_backlog_take(lcz_backlog *backlog, lcz_item *item) {
         backlog->copied_bytes -= item->size;
         return item->copy;
     }
-    bool read =
-        (lcz_buffer_reserve(&backlog->taken, item->size) || lcz_fail_memory(window->error)) &&
-        lcz_descriptor_pread(window->input.fd, backlog->taken.data, item->size,
-                             window->file.position + item->offset, window->error);
-    return read ? backlog->taken.data : NULL;
+    lcz_error failure = {0};
+    if ((lcz_buffer_reserve(&backlog->taken, item->size) || lcz_fail_memory(&failure)) &&
+        lcz_descriptor_pread(window->medium.fd, backlog->taken.data, item->size,
+                             window->file.position + item->offset, &failure))
+        return backlog->taken.data;
+    if (!lcz_medium_excuse(&window->medium, &failure, item->size))
+        lcz_fail_with(window->error, &failure);
+    return NULL;
 }
 
 void lcz_backlog_free(lcz_backlog *backlog) {

@@ -36,7 +36,7 @@ static inline const lcz_item *lcz_backlog_first(const lcz_backlog *backlog) {
 }
 
 /* Takes the first item out, and returns its bytes, which last until the next call. NULL is a
- * failure. */
+ * failure if the window's error is set, and else an item that the medium has lost since. */
 const uint8_t *lcz_backlog_take(lcz_backlog *backlog, lcz_item *item);
 
 void lcz_backlog_free(lcz_backlog *backlog);

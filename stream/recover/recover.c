@@ -115,14 +115,19 @@ static bool take_all_runs(recovery *job) {
 static bool salvage(recovery *job) {
     if (!take_all_runs(job))
         return false;
+    const lcz_error *unread = &job->window.medium.first_failure;
     if (!job->trail.begun)
-        return lcz_fail_with(&job->context->error, &job->fault);
+        return lcz_fail_with(&job->context->error, unread->status ? unread : &job->fault);
     return end_stream(job, &(lcz_run){.start = lcz_window_end(&job->window)});
 }
 
 /* It comes last, so that it hides no failure that left the output incomplete. */
-static void report_fault(const lcz_error *fault, lcz_error *error) {
-    if (fault->status == LCZ_ERROR_NOT_LCZ)
+static void report_fault(const lcz_error *fault, const lcz_medium *medium, lcz_error *error) {
+    if (medium->first_failure.status && !error->status) {
+        lcz_error_set(error, LCZ_ERROR_CORRUPT, "%s; %" PRIu64 " bytes in all could not be read",
+                      medium->first_failure.text, medium->unreadable_bytes);
+        error->errnum = medium->first_failure.errnum;
+    } else if (fault->status == LCZ_ERROR_NOT_LCZ)
         lcz_fail_corrupt(error, "no frame header stands", 0);
     else if (fault->status)
         lcz_error_set(error, LCZ_ERROR_CORRUPT, "%s", fault->text);
@@ -143,7 +148,6 @@ static lcz_status recover_as(const lcz_product_kind *kind, lcz_context *context,
     bool sparse = context->params.sparse && kind == &lcz_original_bytes;
     recovery job = {
         .context = context,
-        .window = lcz_window_open(in, &context->progress, error),
         .audit.parser = {.ledger = &context->ledger, .error = &job.fault},
         .survey.scanner = {.window = &job.window, .worker = &job.worker},
         .assembler = {.context = context,
@@ -157,11 +161,12 @@ static lcz_status recover_as(const lcz_product_kind *kind, lcz_context *context,
                       .user = user,
                       .backlog.window = &job.window},
     };
+    lcz_window_open(&job.window, in, &context->progress, error);
     context->ring.accelerator.report = "cpu (recovery uses no GPU)";
     lcz_output_open(&job.assembler.product.output);
     salvage(&job);
     lcz_output_close(&job.assembler.product.output, error);
-    report_fault(&job.fault, error);
+    report_fault(&job.fault, &job.window.medium, error);
     free_recovery(&job);
     return lcz_context_leave(context);
 }

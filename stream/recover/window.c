@@ -5,11 +5,14 @@
 
 enum { LEAST_STEP_BYTES = 64 << 10, MOST_STEP_BYTES = 4 << 20 };
 
-lcz_window lcz_window_open(int fd, const lcz_progress *progress, lcz_error *error) {
-    lcz_window window = {lcz_input_from_descriptor(fd, progress), lcz_descriptor_prepare(fd),
-                         error};
-    lcz_input_become_stream(&window.input);
-    return window;
+void lcz_window_open(lcz_window *window, int fd, const lcz_progress *progress, lcz_error *error) {
+    *window = (lcz_window){
+        .input = lcz_medium_can_seek(fd) ? lcz_input_from_callback(lcz_medium_read, &window->medium)
+                                         : lcz_input_from_descriptor(fd, progress),
+        .medium = {.fd = fd, .progress = progress, .error = error},
+        .file = lcz_descriptor_prepare(fd),
+        .error = error,
+    };
 }
 
 bool lcz_window_reach(lcz_window *window, uint64_t end) {

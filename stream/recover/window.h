@@ -3,15 +3,17 @@
 #define LCZ_STREAM_RECOVER_WINDOW_H
 
 #include "stream/input.h"
+#include "stream/recover/medium.h"
 
 typedef struct {
     lcz_input input;
+    lcz_medium medium;
     lcz_descriptor_info file; /* what has left the window can be read again if it is `regular` */
     lcz_error *error;
 } lcz_window;
 
 /* lcz_input_close ends it. */
-lcz_window lcz_window_open(int fd, const lcz_progress *progress, lcz_error *error);
+void lcz_window_open(lcz_window *window, int fd, const lcz_progress *progress, lcz_error *error);
 
 /* Reads on until all before `end` is in view, which may move the bytes. Returns false if the input
  * ends first or, with the error set, cannot be read. */

@@ -21,7 +21,8 @@ lcz_add_stream_test(faults faults.c WRAP pthread_create)
 target_link_libraries(stream_faults PRIVATE fault_allocations fault_wrong_chunk)
 
 lcz_add_stream_test(recovery recovery/main.c recovery/oracle.c recovery/random_damage.c
-    recovery/specimen.c recovery/extremes.c recovery/repair.c)
+    recovery/specimen.c recovery/extremes.c recovery/repair.c recovery/bad_blocks.c
+    WRAP read pread64)
 target_link_libraries(stream_recovery PRIVATE fault_allocations)
 
 lcz_add_stream_test(file_writer file_writer.c WRAP process_vm_writev)

@@ -63,6 +63,7 @@ int main(void) {
     run_random_damage_tests();
     run_extreme_tests();
     run_repair_tests();
+    run_bad_block_tests();
     printf("%zu recoveries held against the oracle\n", recoveries_checked());
     RUN_TEST(each_allocation_may_fail);
     lcz_context_destroy(shared_context);

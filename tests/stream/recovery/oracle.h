@@ -31,5 +31,6 @@ size_t recoveries_checked(void);
 void run_random_damage_tests(void);
 void run_extreme_tests(void);
 void run_repair_tests(void);
+void run_bad_block_tests(void);
 
 #endif
