@@ -97,6 +97,24 @@ def test_the_host_calls_take_cpu_tensors() -> None:
     assert lcz.compress(torch.empty(0)) == lcz.compress(b"")
 
 
+def test_autograd_learns_that_an_output_changed() -> None:
+    torch = import_or_skip("torch")
+    weights = torch.ones(1000, requires_grad=True)
+    compressed = lcz.compress(np.arange(500, dtype="f4"))
+    for out in (weights, weights[500:]):
+        loss = (weights * weights).sum()
+        lcz.compress(weights)
+        loss.backward(retain_graph=True)
+        with torch.inference_mode():
+            lcz.decompress_into(compressed, out)
+        with pytest.raises(RuntimeError, match="modified by an inplace operation"):
+            loss.backward()
+    assert weights.tolist() == list(range(500)) * 2
+    with torch.inference_mode():
+        without_a_version = torch.empty(500)
+    assert lcz.decompress_into(compressed, without_a_version) == 2000
+
+
 def test_decompress_into_writes_only_the_original() -> None:
     out = bytearray(b"\xa5" * (len(RAW) + 9))
     assert lcz.decompress_into(lcz.compress(RAW), out) == len(RAW)

@@ -165,3 +165,15 @@ def test_weights_and_lazy_views_of_pytorch() -> None:
     assert torch.equal(restored, weights)
     values = field(dtype="c8") * np.complex64(1 + 2j)
     assert get(gpu, lcz.cuda.compress(gpu.upload(values).conj())) == on_cpu(values.conj())
+
+
+def test_autograd_learns_that_an_output_changed() -> None:
+    gpu = Torch()
+    weights = gpu.upload(field()).requires_grad_()
+    loss = (weights * weights).sum()
+    lcz.cuda.compress(weights)
+    loss.backward(retain_graph=True)
+    lcz.cuda.decompress_into(put(gpu, on_cpu(field() + 1)), weights)
+    assert np.array_equal(gpu.download(weights.detach()), field() + 1)
+    with pytest.raises(RuntimeError, match="modified by an inplace operation"):
+        loss.backward()

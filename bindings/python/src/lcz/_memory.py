@@ -90,9 +90,16 @@ def _check_output(contiguous: bool) -> None:
 
 
 def dense_tensor(tensor: Any, writable: bool) -> Any:
-    """A PyTorch tensor whose memory holds the values of `tensor` in C order."""
+    """A PyTorch tensor whose memory holds the values of `tensor` in C order.
+
+    If it is `writable`, PyTorch is told that it changes, or autograd would use the new values for
+    the old.
+    """
     dense = tensor.detach().resolve_conj().resolve_neg().contiguous()
     _check_output(not writable or dense.data_ptr() == tensor.data_ptr())
+    if writable and not dense.is_inference():
+        # Views share the version counter, and a change to an empty one costs nothing.
+        dense.as_strided((0,), (1,)).zero_()
     return dense
 
 
