@@ -6,10 +6,12 @@ import gzip
 import io
 import os
 import random
+import sys
 import tarfile
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from typing import Any
+from unittest.mock import Mock
 
 import pytest
 from needs import need_modules
@@ -117,6 +119,76 @@ def test_written_pieces_give_the_bytes_of_compress(path: Path) -> None:
             piece = RAW[offset : offset + 777_777]
             assert (file.tell(), file.write(piece)) == (offset, len(piece))
     assert path.read_bytes() == lcz.compress(RAW, 2, type="f32")
+
+
+def test_small_writes_are_gathered(monkeypatch: pytest.MonkeyPatch) -> None:
+    library = sys.modules["lcz._library"].library
+    spy = Mock(wraps=library.lcz_writer_write)
+    monkeypatch.setattr(library, "lcz_writer_write", spy)
+    values = np.frombuffer(RAW, "f4", 20_000)
+    with lcz.open(sink := io.BytesIO(), "wb") as file:
+        for row in values.reshape(-1, 4, 2):
+            pieces = (row[0].tobytes(), bytearray(row[1]), row[2].data, row[3])
+            assert [file.write(piece) for piece in pieces] == [8] * 4
+        for refused in (np.ma.MaskedArray([1], [True]), np.array([None])):
+            with pytest.raises(TypeError):
+                file.write(refused)
+    assert spy.call_count < 10
+    assert sink.getvalue() == lcz.compress(values)
+
+
+@pytest.mark.parametrize("size", [0, 10, len(RAW)])
+def test_an_aborted_file_reads_as_truncated(path: Path, size: int) -> None:
+    sink = io.BytesIO()
+    for target, contents in ((path, path.read_bytes), (sink, sink.getvalue)):
+        with lcz.open(target, "wb") as file:
+            file.write(RAW[:size])
+            file.abort()
+            assert file.closed
+        with pytest.raises(lcz.TruncatedError):
+            lcz.decompress(contents())
+
+
+def test_an_aborted_append_is_taken_back_unless_another_followed(path: Path) -> None:
+    for other in (b"", b"another's"):
+        file = lcz.open(path, "ab")
+        file.write(RAW)
+        file.flush()
+        with path.open("ab") as another:
+            another.write(other)
+        before = path.read_bytes()
+        file.abort()
+        assert path.read_bytes() == (before if other else COMPRESSED)
+
+
+def test_an_append_that_found_no_room_can_be_taken_back(path: Path) -> None:
+    code = """
+import lcz, os, resource, sys
+resource.setrlimit(resource.RLIMIT_FSIZE, (os.path.getsize(sys.argv[1]) + 5000,) * 2)
+file = lcz.open(sys.argv[1], "ab")
+try:
+    file.write(os.urandom(100_000))
+    file.flush()
+except OSError as error:
+    file.abort()
+    print(error.errno)
+"""
+    assert run_python(code, path) == str(errno.EFBIG)
+    assert path.read_bytes() == COMPRESSED
+
+
+def test_abort_after_close_changes_nothing(path: Path) -> None:
+    with lcz.open(path, "ab") as file:
+        file.write(b"more")
+    file.abort()
+    assert lcz.decompress(path.read_bytes()) == RAW + b"more"
+
+
+def test_a_file_that_is_read_from_the_front_seeks_by_reading(path: Path) -> None:
+    for source in (path, io.BytesIO(COMPRESSED)):
+        with lcz.open(source, seekable=False) as file:
+            assert file.seek(-10, os.SEEK_END) == len(RAW) - 10
+            assert (file.seek(100_000), file.read(10)) == (100_000, RAW[100_000:100_010])
 
 
 def test_appending_keeps_the_file_seekable(path: Path) -> None:
@@ -278,6 +350,41 @@ if (child := os.fork()) == 0:
 print(os.waitpid(child, 0)[1], start + file.read() == first + stream.read() == data)
 """
     assert run_python(FORK + code, path) == "0 True"
+
+
+@pytest.mark.parametrize("seekable", [True, False])
+@pytest.mark.parametrize("source", ["path", "open(path, 'rb')", "open(path, 'rb', 0)", "temporary"])
+def test_forked_readers_do_not_disturb_each_other(path: Path, source: str, seekable: bool) -> None:
+    code = f"""
+import tempfile
+path, temporary = sys.argv[1], tempfile.NamedTemporaryFile()
+temporary.write(open(path, "rb").read())
+temporary.seek(0)
+file = lcz.open({source}, seekable={seekable}, threads=1)
+start = file.read(10)
+position = temporary.raw.tell()
+if (child := os.fork()) == 0:
+    os._exit(start + file.read() != data)
+print(os.waitpid(child, 0)[1], start + file.read() == data, temporary.raw.tell() == position)
+"""
+    assert run_python(FORK + code, path) == "0 True True"
+
+
+def test_a_position_that_a_fork_shares_is_not_taken_for_damage(path: Path) -> None:
+    code = """
+import io
+class Wrapped(io.FileIO):
+    pass
+file = lcz.open(Wrapped(sys.argv[1]), seekable=False, threads=1)
+if (child := os.fork()) == 0:
+    os._exit(file.read(10) != data[:10])
+status = os.waitpid(child, 0)[1]
+try:
+    file.read()
+except OSError as error:
+    print(status, isinstance(error, lcz.Error), "forked process" in str(error))
+"""
+    assert run_python(FORK + code, path) == "0 False True"
 
 
 def test_a_size_that_damage_makes_false_is_not_allocated(path: Path) -> None:

@@ -1,4 +1,4 @@
-"""Serves the library's I/O callbacks from a Python file."""
+"""The compressed file, as the library's readers and its writer need it."""
 
 from __future__ import annotations
 
@@ -9,8 +9,11 @@ import io
 import os
 import stat
 import threading
-from collections.abc import Callable
 from typing import Any, Protocol, TypeAlias
+
+from . import _forks
+from ._errors import CorruptError, NotLczError, TruncatedError
+from ._memory import is_instance
 
 
 class _Readable(Protocol):
@@ -24,84 +27,125 @@ class _Writable(Protocol):
 File: TypeAlias = "str | bytes | os.PathLike[str] | os.PathLike[bytes] | _Readable | _Writable"
 
 
+def _is_plain(file: Any) -> bool:
+    """Whether its bytes are those of a regular file at its descriptor, as gzip's are not."""
+    if is_instance(file, "tempfile", "_TemporaryFileWrapper"):
+        file = file.file
+    if type(file) in (io.BufferedReader, io.BufferedRandom):
+        file = file.raw
+    return type(file) is io.FileIO and stat.S_ISREG(os.fstat(file.fileno()).st_mode)
+
+
 class Bridge:
-    """The compressed file: opened here if given by its path, or else borrowed."""
+    """Opened here if given by its path, or else borrowed."""
 
     def __init__(self, file: File, mode: str) -> None:
         self._owned = False
         self._file: Any = file
         if isinstance(file, str | bytes | os.PathLike):
             # A forked child would write what a buffer held a second time.
-            buffering = -1 if mode == "r" else 0
-            self._file = builtins.open(file, mode + "b", buffering)  # noqa: SIM115
+            self._file = builtins.open(file, mode + "b", buffering=0)  # noqa: SIM115
             self._owned = True
         elif isinstance(file, io.TextIOBase) or not hasattr(
             file, "read" if mode == "r" else "write"
         ):
             raise TypeError(f"expected a path or a binary file, not {type(file).__name__}")
-        self.name: object = getattr(self._file, "name", "")
-        self.bytes_written = 0
-        self._start = 0
-        self._position_lock = threading.Lock()
-        self._failures: dict[int, BaseException] = {}
-
-    def guarded(self, action: Callable[..., None]) -> Callable[..., int]:
-        """Makes a callback of `action`. An exception cannot cross C, so it waits here."""
-
-        def callback(_user: object, *arguments: object) -> int:
-            try:
-                action(*arguments)
-            except BaseException as error:
-                self._failures[threading.get_ident()] = error
-                return errno.EIO
-            return 0
-
-        return callback
-
-    def raise_failure(self) -> None:
-        """Raises what the file raised during this thread's last call of the library."""
-        if (failure := self._failures.pop(threading.get_ident(), None)) is not None:
-            raise failure
+        name = getattr(self._file, "name", "")
+        self.name = name if isinstance(name, str | bytes) else ""
+        self._is_plain = _is_plain(self._file)
 
     def descriptor(self) -> int | None:
-        """A descriptor that the library may read by itself.
+        """A regular file's, which stays open as long as the library needs it."""
+        return int(self._file.fileno()) if self._owned and self._is_plain else None
 
-        A borrowed file's may lead to other bytes than its `read` gives, as gzip's does.
-        """
-        if self._owned and stat.S_ISREG(os.fstat(self._file.fileno()).st_mode):
-            return int(self._file.fileno())
-        return None
+    def close(self) -> None:
+        if self._owned:
+            self._file.close()
 
-    def can_seek(self) -> bool:
-        return bool(hasattr(self._file, "seekable") and self._file.seekable())
+
+class Input(Bridge):
+    """Starts at the file's position.
+
+    Forked processes share that position, so a plain file is read without it.
+    """
+
+    def __init__(self, file: File) -> None:
+        super().__init__(file, "r")
+        self._forks = _forks.total
+        self._position_lock = threading.Lock()
+        self.can_seek = bool(hasattr(self._file, "seekable") and self._file.seekable())
+        self._start = self._next = self._file.tell() if self.can_seek else 0
+        if self._is_plain:
+            self._file.flush()
 
     def measure(self) -> int:
-        """Makes the file's position offset 0 of `pread`, and returns the size from there."""
-        self._start = self._file.tell()
-        self._file.seek(0, os.SEEK_END)
-        return max(0, int(self._file.tell()) - self._start)
+        if self._is_plain:
+            end = os.fstat(self._file.fileno()).st_size
+        else:
+            self._file.seek(0, os.SEEK_END)
+            end = self._file.tell()
+        return max(0, int(end - self._start))
+
+    def rewind(self) -> None:
+        if not self.can_seek:
+            raise io.UnsupportedOperation("the file cannot seek back")
+        self._next = self._start
+        if not self._is_plain:
+            self._file.seek(self._start)
+
+    def _read_at(self, size: int, position: int) -> bytes | None:
+        if self._is_plain:
+            return os.pread(self._file.fileno(), size, position)
+        with self._position_lock:
+            self._file.seek(position)
+            data: bytes | None = self._file.read(size)
+            return data
 
     def pread(self, address: int, size: int, offset: int) -> None:
-        with self._position_lock:
-            self._file.seek(self._start + offset)
-            done = 0
-            while done < size:
-                got = _store(self._file.read(size - done), address + done, size - done)
-                if got == 0:
-                    raise OSError(errno.EIO, "the file became shorter while it was read")
-                done += got
+        done = 0
+        while done < size:
+            data = self._read_at(size - done, self._start + offset + done)
+            if (got := _store(data, address + done, size - done)) == 0:
+                raise OSError(errno.EIO, "the file became shorter while it was read")
+            done += got
 
-    def read(self, address: int, capacity: int, got: ctypes._Pointer[ctypes.c_size_t]) -> None:
+    def _read_next(self, size: int) -> Any:
+        if self._is_plain:
+            return self._read_at(size, self._next)
         # Unlike `read`, `read1` does not hold back the bytes of a slow pipe.
         try:
-            data = self._file.read1(capacity)
+            return self._file.read1(size)
         except (AttributeError, io.UnsupportedOperation):
-            data = self._file.read(capacity)
-        got[0] = _store(data, address, capacity)
+            pass
+        return self._file.read(size)
 
-    def write(self, address: int, size: int) -> None:
-        # A copy, as the file may keep what it is given.
-        data = ctypes.string_at(address, size)
+    def read(self, address: int, capacity: int, got_address: int) -> None:
+        got = _store(self._read_next(capacity), address, capacity)
+        ctypes.c_size_t.from_address(got_address).value = got
+        self._next += got
+
+    def explain(self, failure: Exception) -> Exception:
+        """What looks like damage may be the work of a process that moved the file."""
+        has_own_position = self._is_plain or isinstance(self._file, io.BytesIO)
+        is_damage = isinstance(failure, CorruptError | NotLczError | TruncatedError)
+        if has_own_position or self._forks == _forks.total or not is_damage:
+            return failure
+        doubt = OSError(
+            errno.EIO,
+            "a read gave the wrong bytes: either the file is damaged, or a forked process "
+            "shares its position; open it in each process",
+        )
+        doubt.__cause__ = failure
+        return doubt
+
+
+class Output(Bridge):
+    def __init__(self, file: File, mode: str) -> None:
+        super().__init__(file, mode)
+        appends = mode == "a" and self.descriptor() is not None
+        self._earlier_size: int | None = self._file.tell() if appends else None
+
+    def write(self, data: bytes) -> None:
         while data:
             taken = self._file.write(data)
             if not isinstance(self._file, io.RawIOBase):
@@ -109,15 +153,17 @@ class Bridge:
             if not taken:
                 raise _would_block()
             data = data[taken:]
-        self.bytes_written += size
 
     def flush(self) -> None:
         if hasattr(self._file, "flush"):
             self._file.flush()
 
-    def close(self) -> None:
-        if self._owned:
-            self._file.close()
+    def undo_append(self, size: int | None) -> None:
+        """Takes back what was appended to a path, unless its `size` shows that another did too."""
+        if self._earlier_size is not None and (
+            size is None or os.fstat(self._file.fileno()).st_size == self._earlier_size + size
+        ):
+            self._file.truncate(self._earlier_size)
 
 
 def _would_block() -> OSError:

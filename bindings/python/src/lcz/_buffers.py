@@ -38,7 +38,8 @@ def compress(
     """Compresses a buffer, a NumPy array or a CPU tensor as one stream.
 
     The stream holds the bytes of `data.tobytes()`, without the element type or the shape.
-    Levels run from 1 (fastest) to 9 (smallest).
+    Levels run from 1 (fastest) to 9 (smallest). As in every call, the input is read in place and
+    without the GIL, so nothing may change it until the call returns.
     """
     check_names(options, CompressOptions)
     with BorrowedContext({"level": level, **options}) as context, HeldBuffer(data) as source:

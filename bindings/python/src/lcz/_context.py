@@ -12,6 +12,7 @@ from ._library import STAT_ERRNO, library
 from ._options import PARAMETERS
 
 _DEFAULTS = {name: default for name, (_, default) in PARAMETERS.items()}
+_UNKNOWN = object()  # an option's value if Ctrl-C strikes while it is set
 
 
 class Context:
@@ -30,6 +31,7 @@ class Context:
         """Sets `options`, and returns all others to their defaults."""
         for name, value in {**_DEFAULTS, **options}.items():
             if value is not self._options[name]:
+                self._options[name] = _UNKNOWN
                 self._set(name, value)
                 self._options[name] = value
 
@@ -42,13 +44,15 @@ class Context:
         else:
             raise TypeError(f"{name} must be a str, not {type(value).__name__}")
 
-    def check(self, status: int) -> None:
-        if status == 0:
-            return
+    def failure(self, status: int) -> Exception:
         message = library.lcz_message(self.handle).decode(errors="replace")
         if status in (Status.READ, Status.WRITE):
-            raise OSError(library.lcz_get_stat(self.handle, STAT_ERRNO), message)
-        raise exception_for(status, message)
+            return OSError(library.lcz_get_stat(self.handle, STAT_ERRNO), message)
+        return exception_for(status, message)
+
+    def check(self, status: int) -> None:
+        if status:
+            raise self.failure(status)
 
     def destroy(self) -> None:
         handle, self.handle = self.handle, c_void_p()
@@ -73,7 +77,7 @@ os.register_at_fork(after_in_child=_idle.clear)
 
 
 class BorrowedContext:
-    """Lends a context with `options` to a `with` block."""
+    """Lends a context with `options` to a `with` block. Ctrl-C cancels its calls."""
 
     def __init__(self, options: Mapping[str, object]) -> None:
         self._options = options
@@ -83,6 +87,7 @@ class BorrowedContext:
             self._context = _idle.pop()
         except IndexError:
             self._context = Context()
+            library.lcz_on_progress(self._context.handle, library.lcz_python_check_signals, None)
         try:
             self._context.configure(self._options)
         except BaseException:

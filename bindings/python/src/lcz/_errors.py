@@ -1,4 +1,4 @@
-"""The exception for each status of the library."""
+"""The exception for each status of the library. Those for bad input are also what gzip raises."""
 
 from enum import IntEnum
 
@@ -9,19 +9,19 @@ class Error(Exception):
     """The base of all failures that lcz does not report as one of Python's own."""
 
 
-class NotLczError(Error):
+class NotLczError(Error, OSError):
     """The input is in another format."""
 
 
-class CorruptError(Error):
+class CorruptError(Error, OSError):
     """The input is damaged."""
 
 
-class TruncatedError(Error):
+class TruncatedError(Error, EOFError):
     """The input ends too early."""
 
 
-class UnsupportedError(Error):
+class UnsupportedError(Error, OSError):
     """The input is valid, but needs a newer version of lcz."""
 
 

@@ -42,7 +42,7 @@ _bytes_address = PYFUNCTYPE(c_void_p, c_void_p)(("PyBytes_AsString", pythonapi))
 _resize_bytes = PYFUNCTYPE(c_int, POINTER(c_void_p), c_ssize_t)(("_PyBytes_Resize", pythonapi))
 _drop_reference = PYFUNCTYPE(None, c_void_p)(("Py_DecRef", pythonapi))
 
-_FIRST_STEP = 64 << 20
+_FIRST_CAPACITY = 64 << 20
 _OBJECTS_REFUSED = "an array of Python objects holds pointers, not their values"
 
 
@@ -60,21 +60,22 @@ def filled_bytes(capacity: int, fill: Callable[[int], int]) -> bytes:
         _drop_reference(reference)
 
 
-def grown_bytes(size: int, fill: Callable[[int, int, int], object]) -> bytes:
+def grown_bytes(size: int, fill: Callable[[int, int, int], int]) -> bytes:
     """The same for a size that a file claims: the bytes double only as they prove to be there.
 
-    `fill` gets an address, a number of bytes to write there, and how many came before them.
+    `fill` gets an address, the room there, and how many bytes came before. It returns how many it
+    wrote, and is called until all are there.
     """
-    done, step = 0, min(size, _FIRST_STEP)
-    reference = c_void_p(_new_bytes(None, step))
+    done, capacity = 0, min(size, _FIRST_CAPACITY)
+    reference = c_void_p(_new_bytes(None, capacity))
     try:
-        while True:
-            fill(_bytes_address(reference) + done, step, done)
-            done += step
-            if (step := min(size - done, done)) == 0:
-                result: bytes = ctypes.cast(reference, py_object).value
-                return result
-            _resize_bytes(reference, done + step)
+        while done < size:
+            if done == capacity:
+                capacity = min(size, 2 * done)
+                _resize_bytes(reference, capacity)
+            done += fill(_bytes_address(reference) + done, capacity - done, done)
+        result: bytes = ctypes.cast(reference, py_object).value
+        return result
     finally:
         _drop_reference(reference)
 
@@ -139,6 +140,17 @@ def _exporter(data: Any, writable: bool) -> object:
             return data
         _check_output(not writable)
         return view.tobytes()
+
+
+def copy_if_small(data: Any, limit: int) -> bytes | None:
+    """The values of a buffer of up to `limit` bytes. HeldBuffer takes or refuses all else."""
+    try:
+        view = memoryview(data)
+    except (TypeError, ValueError):
+        return None
+    if view.nbytes > limit or "O" in view.format or hasattr(data, "mask"):
+        return None
+    return view.tobytes()
 
 
 class HeldBuffer:

@@ -6,7 +6,7 @@ import io
 import os
 from typing import TYPE_CHECKING
 
-from ._bridge import Bridge, File
+from ._bridge import File, Input
 from ._options import EngineOptions, check_names
 from ._sources import SeekableSource, StreamSource
 
@@ -26,10 +26,10 @@ class Reader(io.BufferedIOBase):
         self, file: File, *, seekable: bool = True, **options: Unpack[EngineOptions]
     ) -> None:
         check_names(options, EngineOptions)
-        bridge = Bridge(file, "r")
+        bridge = Input(file)
         self.name = bridge.name
         try:
-            kind = SeekableSource if seekable and bridge.can_seek() else StreamSource
+            kind = SeekableSource if seekable and bridge.can_seek else StreamSource
             self._source = kind(bridge, options)
         except BaseException:
             bridge.close()
@@ -40,12 +40,18 @@ class Reader(io.BufferedIOBase):
         return True
 
     def seekable(self) -> bool:
-        return self._buffered.seekable()
+        """If not, `seek` still works as in gzip: it reads on, or starts again if the file can."""
+        return isinstance(self._source, SeekableSource)
 
     def seek(self, offset: int, whence: int = os.SEEK_SET, /) -> int:
         return self._buffered.seek(offset, whence)
 
+    def rewind(self) -> None:
+        self._buffered.seek(0)
+
     def tell(self) -> int:
+        if self.closed:
+            raise ValueError("I/O operation on closed file")
         return self._buffered.tell()
 
     def read(self, size: int | None = -1, /) -> bytes:

@@ -7,69 +7,32 @@ import errno
 import io
 import operator
 import os
+import sys
 from collections.abc import Mapping
+from contextlib import suppress
 from ctypes import c_size_t, c_void_p
 from typing import TYPE_CHECKING
 
-from ._bridge import Bridge
+from ._bridge import Input
 from ._context import BorrowedContext, Context
-from ._errors import exception_for
-from ._library import PreadCallback, ReadCallback, library
+from ._errors import Status, exception_for
+from ._library import STEP_BYTES, library
 from ._memory import HeldBuffer, grown_bytes
 
 if TYPE_CHECKING:
     from typing_extensions import Buffer
 
 
-class _Seekable:
-    """A lcz_seekable. It lasts until its last user is done, so any thread may close the file."""
+class _Source(io.RawIOBase):
+    """Seeks as gzip does: never past either end."""
 
-    def __init__(self, bridge: Bridge, options: Mapping[str, object]) -> None:
-        self._bridge = bridge
-        self._handle = c_void_p()
-        self._callback = PreadCallback(bridge.guarded(bridge.pread))
-        descriptor = bridge.descriptor()
-        # Threads that read ahead would move a borrowed file while its owner uses it.
-        threads = {"threads": 1} if descriptor is None else {}
-        with BorrowedContext({**options, **threads}) as context:
-            if descriptor is None:
-                status = library.lcz_seekable_open_callback(
-                    context.handle, self._callback, None, bridge.measure(), self._handle
-                )
-            else:
-                status = library.lcz_seekable_open_fd(context.handle, descriptor, self._handle)
-            bridge.raise_failure()
-            context.check(status)
-        self.size: int = library.lcz_seekable_size(self._handle)
+    _position = 0
 
-    def pread(self, address: int, size: int, offset: int, *, partial: bool = False) -> int:
-        """With `partial`, the good bytes before damage are a short read, not a failure."""
-        got = c_size_t()
-        status = library.lcz_seekable_pread(
-            self._handle, address, size, min(offset, self.size), got
-        )
-        self._bridge.raise_failure()
-        if status and not (partial and got.value):
-            text = ctypes.create_string_buffer(512)
-            library.lcz_seekable_message(self._handle, text, len(text))
-            raise exception_for(status, text.value.decode(errors="replace"))
-        return got.value
+    def _measure(self) -> int:
+        raise NotImplementedError
 
-    def __del__(self) -> None:
-        handle, self._handle = self._handle, c_void_p()
-        library.lcz_seekable_close(handle)
-        self._bridge.close()
-
-
-class SeekableSource(io.RawIOBase):
-    def __init__(self, bridge: Bridge, options: Mapping[str, object]) -> None:
-        self._seekable: _Seekable | None = _Seekable(bridge, options)
-        self._position = 0
-
-    def _open(self) -> _Seekable:
-        if (seekable := self._seekable) is None:
-            raise ValueError("I/O operation on closed file")
-        return seekable
+    def _move_to(self, position: int) -> None:
+        raise NotImplementedError
 
     def readable(self) -> bool:
         return True
@@ -77,74 +40,153 @@ class SeekableSource(io.RawIOBase):
     def seekable(self) -> bool:
         return True
 
+    def tell(self) -> int:
+        return self._position
+
     def seek(self, offset: int, whence: int = os.SEEK_SET, /) -> int:
-        origins = {os.SEEK_SET: 0, os.SEEK_CUR: self._position, os.SEEK_END: self._open().size}
-        if whence not in origins:
+        if whence == os.SEEK_CUR:
+            offset += self._position
+        elif whence == os.SEEK_END:
+            offset += self._measure()
+            if offset < 0:
+                # As for a real file; zipfile relies on the type.
+                raise OSError(errno.EINVAL, "cannot seek before the start")
+        elif whence != os.SEEK_SET:
             raise ValueError(f"whence must be 0, 1 or 2, not {whence}")
-        position = origins[whence] + offset
-        if position < 0:
-            # As for a real file; zipfile relies on the type.
-            raise OSError(errno.EINVAL, "cannot seek before the start")
-        self._position = position
-        return position
+        self._move_to(max(0, offset))
+        return self._position
+
+
+class SeekableSource(_Source):
+    """A lcz_seekable. Its last user frees it, so any thread may close the file.
+
+    A finalizer could do that, but would swallow a Ctrl-C.
+    """
+
+    def __init__(self, file: Input, options: Mapping[str, object]) -> None:
+        self._file = file
+        self._handle = c_void_p()
+        # Lists, since their changes are atomic with no lock that a fork could leave held.
+        self._users: list[None] = []
+        self._unfreed = [self._handle]
+        self._callback = file.pread
+        descriptor = file.descriptor()
+        # Threads that read ahead would move a borrowed file while its owner uses it.
+        threads = {"threads": 1} if descriptor is None else {}
+        with BorrowedContext({**options, **threads}) as context:
+            if descriptor is None:
+                source = (library.lcz_python_pread, self._callback, file.measure())
+                status = library.lcz_seekable_open_callback(context.handle, *source, self._handle)
+            else:
+                status = library.lcz_seekable_open_fd(context.handle, descriptor, self._handle)
+            context.check(status)
+        self._size: int = library.lcz_seekable_size(self._handle)
+
+    def _measure(self) -> int:
+        return self._size
+
+    def _move_to(self, position: int) -> None:
+        self._position = min(position, self._size)
+
+    def _read_step(self, address: int, size: int, offset: int) -> int:
+        """The good bytes before damage are a short read. The next step then meets the damage."""
+        got = c_size_t()
+        self._users.append(None)
+        try:
+            if self.closed:
+                raise ValueError("I/O operation on closed file")
+            status = library.lcz_seekable_pread(
+                self._handle, address, min(size, STEP_BYTES), offset, got
+            )
+            if status and not got.value:
+                text = ctypes.create_string_buffer(512)
+                library.lcz_seekable_message(self._handle, text, len(text))
+                raise self._file.explain(exception_for(status, text.value.decode(errors="replace")))
+            return got.value
+        finally:
+            self._users.pop()
+            self._free_if_done()
 
     def readinto(self, buffer: Buffer, /) -> int:
         with HeldBuffer(buffer, writable=True) as target:
-            got = self._open().pread(*target, self._position, partial=True)
+            got = self._read_step(*target, self._position)
         self._position += got
         return got
 
     def readall(self) -> bytes:
-        data = self.pread(self._open().size, self._position)
+        data = self.pread(self._size, self._position)
         self._position += len(data)
         return data
 
     def pread(self, size: int, offset: int) -> bytes:
-        seekable = self._open()
+        if self.closed:
+            raise ValueError("I/O operation on closed file")
         size, offset = operator.index(size), operator.index(offset)
         if size < 0 or offset < 0:
             raise ValueError("the size and the offset must not be negative")
-        size = max(0, min(size, seekable.size - offset))
-        return grown_bytes(size, lambda at, step, done: seekable.pread(at, step, offset + done))
+        size = max(0, min(size, self._size - offset))
+        return grown_bytes(size, lambda at, room, done: self._read_step(at, room, offset + done))
+
+    def _free_if_done(self) -> None:
+        if self.closed and not self._users:
+            with suppress(IndexError):
+                library.lcz_seekable_close(self._unfreed.pop())
+                self._file.close()
 
     def close(self) -> None:
-        self._seekable = None
         super().close()
+        self._free_if_done()
 
 
-class StreamSource(io.RawIOBase):
+class StreamSource(_Source):
     """A lcz_reader. The buffered reader around it lets one thread in at a time."""
 
-    def __init__(self, bridge: Bridge, options: Mapping[str, object]) -> None:
-        self._bridge = bridge
+    def __init__(self, file: Input, options: Mapping[str, object]) -> None:
+        self._file = file
         self._handle = c_void_p()
-        self._position = 0
-        self._callback = ReadCallback(bridge.guarded(bridge.read))
+        self._callback = file.read
         self._context = Context()
         self._context.configure(options)
-        self._context.check(
-            library.lcz_reader_open(self._context.handle, self._callback, None, self._handle)
-        )
+        self._start()
 
-    def readable(self) -> bool:
-        return True
+    def _start(self) -> None:
+        self._position = 0
+        source = (library.lcz_python_read, self._callback)
+        self._context.check(library.lcz_reader_open(self._context.handle, *source, self._handle))
 
-    def tell(self) -> int:
+    def _stop(self) -> None:
+        handle, self._handle = self._handle, c_void_p()
+        library.lcz_reader_close(handle)
+
+    def _measure(self) -> int:
+        self._move_to(sys.maxsize)
         return self._position
+
+    def _move_to(self, position: int) -> None:
+        if position < self._position:
+            self._file.rewind()
+            self._stop()
+            self._start()
+        unwanted = memoryview(bytearray(min(position - self._position, STEP_BYTES)))
+        while self._position < position and self.readinto(unwanted[: position - self._position]):
+            pass
 
     def readinto(self, buffer: Buffer, /) -> int:
         got = c_size_t()
         with HeldBuffer(buffer, writable=True) as target:
-            status = library.lcz_reader_read(self._handle, *target, got)
+            try:
+                status = library.lcz_reader_read(self._handle, *target, got)
+            finally:
+                self._position += got.value
+        # The first time, the file's own exception has come instead.
+        if status == Status.READ:
+            raise OSError(errno.EIO, "the stream cannot go on after a failed or interrupted read")
         if status:
-            self._bridge.raise_failure()
-            self._context.check(status)
-        self._position += got.value
+            raise self._file.explain(self._context.failure(status))
         return got.value
 
     def close(self) -> None:
-        handle, self._handle = self._handle, c_void_p()
-        library.lcz_reader_close(handle)
+        self._stop()
         self._context.destroy()
-        self._bridge.close()
+        self._file.close()
         super().close()
