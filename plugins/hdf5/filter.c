@@ -2,20 +2,7 @@
 #include <stdatomic.h>
 #include <stdlib.h>
 
-#include "lcz/lcz.h"
 #include "plugins/hdf5/host.h"
-
-/* From 256 to 511, the range that HDF5 keeps for testing. It is not registered. */
-enum { FILTER_ID = 444 };
-
-/* The client values, in order. One that is 0 or absent takes its default. */
-static const struct {
-    lcz_param param;
-    unsigned fallback;
-} settings[] = {
-    {LCZ_PARAM_LEVEL, 5}, {LCZ_PARAM_TYPE_WIDTH, 0}, {LCZ_PARAM_BIG_ENDIAN, 0}, {LCZ_PARAM_ROW, 0}};
-
-enum { SETTING_COUNT = sizeof settings / sizeof *settings };
 
 /* Chunks are often small, and a new context for each would cost more than coding it. */
 static _Atomic(lcz_context *) spare;
@@ -34,23 +21,12 @@ __attribute__((destructor)) static void destroy_spare(void) {
     return_context(NULL);
 }
 
-/* These steps return NULL, or the cause of their failure. */
-
-static const char *configure(lcz_context *context, size_t count, const unsigned *values) {
-    if (count > SETTING_COUNT)
-        return "the filter takes at most 4 values: level, type width, big-endian flag, row length";
-    for (size_t i = 0; i < SETTING_COUNT; i++) {
-        unsigned value = i < count && values[i] ? values[i] : settings[i].fallback;
-        if (lcz_set(context, settings[i].param, value) != LCZ_OK)
-            return lcz_message(context);
-    }
-    return NULL;
-}
-
 typedef struct {
     void *data;
     size_t size, capacity;
 } chunk;
+
+/* These steps return NULL, or the cause of their failure. */
 
 static const char *code(lcz_context *context, __typeof__(lcz_compress) *call, const chunk *in,
                         size_t capacity, chunk *out) {
@@ -65,16 +41,19 @@ static const char *code(lcz_context *context, __typeof__(lcz_compress) *call, co
 
 static const char *encode(lcz_context *context, size_t count, const unsigned *values,
                           const chunk *in, chunk *out) {
-    const char *failure = configure(context, count, values);
+    if (!lcz_values_allow_size(count, values, in->size))
+        return "the chunk's size is not the one in the filter's values; give only the first four";
+    const char *failure = lcz_values_apply(context, count, values);
     return failure ? failure
                    : code(context, lcz_compress, in, lcz_compress_bound(context, in->size), out);
 }
 
-static const char *decode(lcz_context *context, const chunk *in, chunk *out) {
+static const char *decode(lcz_context *context, size_t count, const unsigned *values,
+                          const chunk *in, chunk *out) {
     uint64_t size = 0;
     if (lcz_decompressed_size(context, in->data, in->size, &size) != LCZ_OK)
         return lcz_message(context);
-    if (size == 0 || size != (size_t)size)
+    if (!lcz_values_allow_size(count, values, size) || size != (size_t)size)
         return "the stream's size is not that of a chunk";
     return code(context, lcz_decompress, in, (size_t)size, out);
 }
@@ -87,7 +66,7 @@ static size_t filter(unsigned flags, size_t count, const unsigned values[], size
     lcz_context *context = borrow_context();
     const char *failure = lcz_strerror(LCZ_ERROR_MEMORY);
     if (context && flags & H5Z_FLAG_REVERSE)
-        failure = decode(context, &in, &out);
+        failure = decode(context, count, values, &in, &out);
     else if (context)
         failure = encode(context, count, values, &in, &out);
     if (failure)
@@ -109,17 +88,30 @@ static htri_t can_apply(hid_t properties, hid_t type, hid_t space) {
     (void)type;
     (void)space;
     const void *caller = __builtin_return_address(0);
-    unsigned values[SETTING_COUNT];
-    size_t count = SETTING_COUNT;
-    if (!lcz_hdf5_client_values(caller, properties, FILTER_ID, values, &count))
+    lcz_hdf5_filter own;
+    if (!lcz_hdf5_get_filter(caller, properties, &own))
         return 1;
     lcz_context *context = borrow_context();
     const char *failure =
-        context ? configure(context, count, values) : lcz_strerror(LCZ_ERROR_MEMORY);
+        context ? lcz_values_apply(context, own.count, own.values) : lcz_strerror(LCZ_ERROR_MEMORY);
     if (failure)
         lcz_hdf5_report(caller, failure);
     return_context(context);
     return failure ? -1 : 1;
+}
+
+/* HDF5 does not tell a filter the size of a chunk, and reads past the end of one that is short. */
+static herr_t set_local(hid_t properties, hid_t type, hid_t space) {
+    (void)space;
+    const void *caller = __builtin_return_address(0);
+    lcz_hdf5_filter own;
+    lcz_chunk_layout layout;
+    if (!lcz_hdf5_get_filter(caller, properties, &own))
+        return 0;
+    bool known = lcz_hdf5_layout(caller, properties, type, &layout);
+    lcz_values_note_size(own.count, own.values, known ? &layout : NULL, own.values);
+    own.count = LCZ_VALUE_COUNT;
+    return lcz_hdf5_set_filter(caller, properties, &own) ? 0 : -1;
 }
 
 H5PL_type_t H5PLget_plugin_type(void) {
@@ -129,11 +121,12 @@ H5PL_type_t H5PLget_plugin_type(void) {
 const void *H5PLget_plugin_info(void) {
     static const H5Z_class2_t description = {
         .version = H5Z_CLASS_T_VERS,
-        .id = FILTER_ID,
+        .id = LCZ_FILTER_ID,
         .encoder_present = 1,
         .decoder_present = 1,
         .name = "lcz",
         .can_apply = can_apply,
+        .set_local = set_local,
         .filter = filter,
     };
     return &description;

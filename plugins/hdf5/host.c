@@ -1,22 +1,22 @@
-/* Finds the functions of the HDF5 library that called the filter. */
+/* Finds the functions of the HDF5 or netCDF library that called the filter. */
 #include "plugins/hdf5/host.h"
 
 #include <dlfcn.h>
 
-/* Returns a handle for dlsym and dlclose, or NULL. */
-static void *open_host(const void *caller) {
+/* Returns a handle for dlsym and dlclose, or NULL. `landmark` is any function of the library. */
+static void *open_host(const void *caller, const char *landmark) {
     Dl_info host, global;
     if (!dladdr(caller, &host))
         return NULL;
-    /* A program that links HDF5 may hold the live copies of its variables. */
-    void *entry = dlsym(RTLD_DEFAULT, "H5open");
+    /* A program that links the library may hold the live copies of its variables. */
+    void *entry = dlsym(RTLD_DEFAULT, landmark);
     if (entry && dladdr(entry, &global) && global.dli_fbase == host.dli_fbase)
         return dlopen(NULL, RTLD_LAZY);
     return dlopen(host.dli_fname, RTLD_LAZY | RTLD_NOLOAD);
 }
 
 void lcz_hdf5_report(const void *caller, const char *message) {
-    void *host = open_host(caller);
+    void *host = open_host(caller, "H5open");
     if (!host)
         return;
     __typeof__(H5Epush2) *push = dlsym(host, "H5Epush2");
@@ -28,14 +28,87 @@ void lcz_hdf5_report(const void *caller, const char *message) {
     dlclose(host);
 }
 
-bool lcz_hdf5_client_values(const void *caller, hid_t properties, H5Z_filter_t filter,
-                            unsigned *values, size_t *count) {
-    void *host = open_host(caller);
+bool lcz_hdf5_get_filter(const void *caller, hid_t properties, lcz_hdf5_filter *filter) {
+    void *host = open_host(caller, "H5open");
     if (!host)
         return false;
     __typeof__(H5Pget_filter_by_id2) *get = dlsym(host, "H5Pget_filter_by_id2");
-    unsigned flags = 0;
-    bool found = get && get(properties, filter, &flags, count, values, 0, NULL, NULL) >= 0;
+    filter->count = LCZ_VALUE_COUNT;
+    bool found = get && get(properties, LCZ_FILTER_ID, &filter->flags, &filter->count,
+                            filter->values, 0, NULL, NULL) >= 0;
     dlclose(host);
     return found;
+}
+
+bool lcz_hdf5_set_filter(const void *caller, hid_t properties, const lcz_hdf5_filter *filter) {
+    void *host = open_host(caller, "H5open");
+    if (!host)
+        return false;
+    __typeof__(H5Pmodify_filter) *set = dlsym(host, "H5Pmodify_filter");
+    bool done =
+        set && set(properties, LCZ_FILTER_ID, filter->flags, filter->count, filter->values) >= 0;
+    dlclose(host);
+    return done;
+}
+
+static bool ask_hdf5(void *host, hid_t properties, hid_t type, lcz_chunk_layout *layout) {
+    __typeof__(H5Tget_size) *get_size = dlsym(host, "H5Tget_size");
+    __typeof__(H5Pget_chunk) *get_chunk = dlsym(host, "H5Pget_chunk");
+    __typeof__(H5Pget_nfilters) *count_filters = dlsym(host, "H5Pget_nfilters");
+    __typeof__(H5Pget_filter2) *get_filter = dlsym(host, "H5Pget_filter2");
+    if (!get_size || !get_chunk || !count_filters || !get_filter)
+        return false;
+    hsize_t shape[H5S_MAX_RANK];
+    int rank = get_chunk(properties, H5S_MAX_RANK, shape), count = count_filters(properties);
+    if (rank < 0 || count < 0 || count > LCZ_MOST_FILTERS)
+        return false;
+    *layout = (lcz_chunk_layout){.bytes = get_size(type), .filter_count = (size_t)count};
+    for (int i = 0; i < rank; i++)
+        layout->bytes *= shape[i];
+    for (unsigned i = 0; i < layout->filter_count; i++)
+        layout->filters[i] = (unsigned)get_filter(properties, i, NULL, NULL, NULL, 0, NULL, NULL);
+    return layout->bytes > 0;
+}
+
+bool lcz_hdf5_layout(const void *caller, hid_t properties, hid_t type, lcz_chunk_layout *layout) {
+    void *host = open_host(caller, "H5open");
+    if (!host)
+        return false;
+    bool known = ask_hdf5(host, properties, type, layout);
+    dlclose(host);
+    return known;
+}
+
+/* Each function of netCDF returns 0 on success. */
+static bool ask_netcdf(void *host, int group, int variable, lcz_chunk_layout *layout) {
+    /* A string's size is that of a pointer, and not what it takes in a chunk. */
+    enum { NC_STRING = 12, NC_MAX_VAR_DIMS = 1024 };
+    int (*get_type)(int, int, int *) = dlsym(host, "nc_inq_vartype");
+    int (*get_size)(int, int, char *, size_t *) = dlsym(host, "nc_inq_type");
+    int (*get_rank)(int, int, int *) = dlsym(host, "nc_inq_varndims");
+    int (*get_chunk)(int, int, int *, size_t *) = dlsym(host, "nc_inq_var_chunking");
+    int (*get_filters)(int, int, size_t *, unsigned *) = dlsym(host, "nc_inq_var_filter_ids");
+    int type = 0, rank = 0, storage = 0;
+    size_t size = 0, shape[NC_MAX_VAR_DIMS] = {0};
+    if (!get_type || !get_size || !get_rank || !get_chunk || !get_filters ||
+        get_type(group, variable, &type) || type >= NC_STRING ||
+        get_size(group, type, NULL, &size) || get_rank(group, variable, &rank) ||
+        get_chunk(group, variable, &storage, shape) ||
+        get_filters(group, variable, &layout->filter_count, NULL) ||
+        layout->filter_count > LCZ_MOST_FILTERS ||
+        get_filters(group, variable, NULL, layout->filters))
+        return false;
+    layout->bytes = size;
+    for (int i = 0; i < rank; i++)
+        layout->bytes *= shape[i];
+    return layout->bytes > 0;
+}
+
+bool lcz_netcdf_layout(const void *caller, int group, int variable, lcz_chunk_layout *layout) {
+    void *host = open_host(caller, "nc_open");
+    if (!host)
+        return false;
+    bool known = ask_netcdf(host, group, variable, layout);
+    dlclose(host);
+    return known;
 }

@@ -4,6 +4,7 @@ import importlib.metadata
 import importlib.util
 import os
 import shutil
+from pathlib import Path
 
 import pytest
 
@@ -25,6 +26,11 @@ def need_program(name: str) -> str:
     path = shutil.which(name)
     need(path, f"the program {name}")
     return str(path)
+
+
+def need_hdf5_filter() -> None:
+    plugins = os.environ.get("HDF5_PLUGIN_PATH", "")
+    need(plugins and Path(plugins, "libH5Zlcz.so").exists(), "the filter in HDF5_PLUGIN_PATH")
 
 
 def need_installed_package() -> None:

@@ -1,16 +1,14 @@
 """The HDF5 filter, under h5py's own HDF5 and under the system's tools."""
 
-import os
 import subprocess
 from pathlib import Path
 from typing import Any
 
 import pytest
-from needs import need, need_modules, need_program
-from samples import field, flipped
+from needs import need_hdf5_filter, need_modules, need_program
+from samples import field, flipped, run_python
 
-PLUGINS = os.environ.get("HDF5_PLUGIN_PATH", "")
-need(PLUGINS and Path(PLUGINS, "libH5Zlcz.so").exists(), "the filter in HDF5_PLUGIN_PATH")
+need_hdf5_filter()
 need_modules("h5py")
 
 import h5py
@@ -119,6 +117,69 @@ def test_a_size_that_damage_makes_false_is_not_allocated(path: Path) -> None:
         "prlimit", f"--as={256 << 20}", need_program("h5dump"), "--enable-error-stack", path
     )
     assert "lcz: corrupt data" in result.stderr
+
+
+@pytest.mark.parametrize("size", [0, 100, 79_999, 80_001, 4 << 20])
+def test_a_stream_of_another_size_is_refused(path: Path, size: int) -> None:
+    write(path, field(), compression=FILTER, shuffle=True)
+    with h5py.File(path, "r+") as file:
+        file["data"].id.write_direct_chunk((0, 0), lcz.compress(bytes(size)))
+    with pytest.raises(OSError, match=r"size is not that of a chunk|filter returned failure"):
+        read(path)
+
+
+@pytest.mark.parametrize("earlier", [("set_fletcher32",), ("set_deflate", 0)])
+def test_the_size_allows_for_an_earlier_filter(path: Path, earlier: Any) -> None:
+    properties = h5py.h5p.create(h5py.h5p.DATASET_CREATE)
+    getattr(properties, earlier[0])(*earlier[1:])
+    write(path, field(), compression=FILTER, dcpl=properties)
+    assert lcz.decompressed_size(first_chunk(path)) > 80_000
+    assert np.array_equal(read(path), field())
+    with h5py.File(path, "r+") as file:
+        file["data"].id.write_direct_chunk((0, 0), lcz.compress(bytes(1 << 20)))
+    dump = tool("h5dump", "--enable-error-stack", path)
+    assert "lcz: the stream's size is not that of a chunk" in dump.stderr
+
+
+@pytest.mark.parametrize(
+    "dtype", [h5py.string_dtype(), [("n", "i2"), ("text", h5py.string_dtype())], [("v", "f4", 3)]]
+)
+def test_elements_are_measured_as_the_file_holds_them(path: Path, dtype: Any) -> None:
+    values = np.zeros((2, 3), dtype)
+    if values.dtype.hasobject:
+        (values["text"] if values.dtype.names else values)[...] = b"some text"
+    write(path, values, compression=FILTER, chunks=(2, 2))
+    assert lcz.decompressed_size(first_chunk(path)) > 0
+    assert np.array_equal(read(path), values)
+
+
+def test_copied_properties_get_the_size_of_their_new_chunks(path: Path) -> None:
+    write(path, field(), compression=FILTER, compression_opts=(3,))
+    with h5py.File(path) as file:
+        properties = file["data"].id.get_create_plist()
+    write(path, field(dtype="i2"), chunks=(7, 9), dcpl=properties)
+    assert first_chunk(path) == lcz.compress(field(dtype="i2")[:7, :9], 3)
+    assert np.array_equal(read(path), field(dtype="i2"))
+
+
+def test_a_dataset_without_the_size_is_read_and_written(path: Path) -> None:
+    """Release 1.0 stored only the user's values, as HDF5 does where the filter is absent."""
+    code = f"""
+import os, sys
+del os.environ["HDF5_PLUGIN_PATH"]
+import h5py
+with h5py.File(sys.argv[1], "w") as file:
+    options = dict(compression={FILTER}, compression_opts=(5,), allow_unknown_filter=True)
+    file.create_dataset("data", (200, 200), "f4", chunks={CHUNK}, **options)
+"""
+    run_python(code, path)
+    values = field(200, 200)
+    with h5py.File(path, "r+") as file:
+        assert file["data"].id.get_create_plist().get_filter(0)[2] == (5,)
+        file["data"].id.write_direct_chunk((100, 0), lcz.compress(values[100:]))
+        file["data"][:100] = values[:100]
+    assert first_chunk(path) == lcz.compress(values[:100])
+    assert np.array_equal(read(path), values)
 
 
 def test_damage_is_named_to_h5dump(path: Path) -> None:

@@ -1,0 +1,84 @@
+"""The HDF5 filter under netCDF, in Zarr stores. Debian's netCDF is built without filters there."""
+
+import ctypes
+import json
+from pathlib import Path
+from typing import Any
+
+import pytest
+from needs import need_hdf5_filter, need_modules
+from samples import field
+
+need_hdf5_filter()
+need_modules("netCDF4", "numcodecs", "zarr")
+
+import lcz
+import netCDF4
+import numpy as np
+import zarr
+from lcz.numcodecs import Lcz
+
+# The module has no call for a filter that it does not know, but the library behind it does.
+LIBRARY = ctypes.CDLL(netCDF4._netCDF4.__file__)
+
+
+def in_zarr(path: Path) -> str:
+    return f"file://{path}#mode=nczarr,file"
+
+
+def write(place: object, values: list[int], chunks: tuple[int, int] = (100, 200)) -> None:
+    with netCDF4.Dataset(place, "w") as file:
+        file.createDimension("y", 300)
+        file.createDimension("x", 500)
+        data = file.createVariable("data", "f4", ("y", "x"), chunksizes=chunks)
+        array = (ctypes.c_uint * len(values))(*values)
+        count = ctypes.c_size_t(len(values))
+        assert LIBRARY.nc_def_var_filter(data._grpid, data._varid, 444, count, array) == 0
+        data[...] = field()
+
+
+def read(place: object) -> tuple[Any, list[int]]:
+    """The data, and the filter's values."""
+    with netCDF4.Dataset(place) as file:
+        data, count, values = file["data"], ctypes.c_size_t(), (ctypes.c_uint * 16)()
+        place = (data._grpid, data._varid, 444)
+        assert LIBRARY.nc_inq_var_filter_info(*place, ctypes.byref(count), values) == 0
+        return data[...], values[: count.value]
+
+
+@pytest.mark.parametrize(
+    ("values", "options"),
+    [([0], {}), ([9, 2, 1, 7], {"level": 9, "type": "u16be", "row": 7})],
+)
+def test_a_copy_with_other_chunks_is_an_array_that_zarr_reads(
+    tmp_path: Path, values: list[int], options: dict[str, Any]
+) -> None:
+    """As nccopy does, it hands on all values, with the size of the first file's chunks."""
+    write(tmp_path / "first.nc", values, (30, 50))
+    _, stored = read(tmp_path / "first.nc")
+    write(in_zarr(store := tmp_path / "copy.zarr"), stored)
+    assert (store / "data/0.0").read_bytes() == lcz.compress(field()[:100, :200], **options)
+    array = zarr.open_array(store / "data")
+    assert array.compressors == (Lcz(**options),)
+    assert np.array_equal(array[...], field())
+    assert np.array_equal(read(in_zarr(store))[0], field())
+
+
+def test_netcdf_takes_the_settings_of_numcodecs(tmp_path: Path) -> None:
+    write(in_zarr(store := tmp_path / "data.zarr"), [5])
+    metadata = json.loads((store / "data/.zarray").read_text())
+    for codec, values in (
+        (Lcz(), [5, 0, 0, 0]),
+        (Lcz(level=2, type="f32be", row=200, gpu_decodable=True), [2, 4, 1, 200]),
+    ):
+        metadata["compressor"] = codec.get_config()
+        (store / "data/.zarray").write_text(json.dumps(metadata, indent=2))
+        assert read(in_zarr(store))[1] == values
+
+
+@pytest.mark.parametrize("size", [100, 80_001])
+def test_a_stream_of_another_size_is_refused(tmp_path: Path, size: int) -> None:
+    write(in_zarr(store := tmp_path / "data.zarr"), [5])
+    (store / "data/0.0").write_bytes(lcz.compress(bytes(size)))
+    with pytest.raises(RuntimeError, match="Filter error"):
+        read(in_zarr(store))
