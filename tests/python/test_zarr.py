@@ -17,6 +17,8 @@ import numpy as np
 import zarr
 from lcz.numcodecs import Lcz
 from lcz.zarr import LczCodec
+from zarr.codecs import Crc32cCodec, GzipCodec, ShardingCodec
+from zarr.metadata.migrate_v3 import migrate_v2_to_v3
 
 Format = Literal[2, 3]
 CODECS: dict[int, Any] = {2: Lcz, 3: LczCodec}
@@ -79,6 +81,63 @@ def test_a_chunk_is_a_checked_lcz_stream(tmp_path: Path, version: Format, key: s
     chunk.write_bytes(flipped(chunk.read_bytes(), 100))
     with pytest.raises(lcz.CorruptError):
         zarr.open_array(str(tmp_path))[0, 0]
+
+
+@pytest.mark.parametrize(("version", "key"), [(2, "0.0"), (3, "c/0/0")])
+@pytest.mark.parametrize("size", [0, 100, 79_996, 80_004])
+def test_a_stream_of_another_size_is_refused(
+    tmp_path: Path, version: Format, key: str, size: int
+) -> None:
+    store(tmp_path, field(), version)
+    (tmp_path / key).write_bytes(lcz.compress(bytes(size)))
+    with pytest.raises(ValueError, match="cannot reshape"):
+        zarr.open_array(str(tmp_path))[0, 0]
+
+
+def test_a_stream_far_larger_than_its_chunk_is_not_decoded(tmp_path: Path) -> None:
+    store(tmp_path, field(), 3)
+    (tmp_path / "c/0/0").write_bytes(lcz.compress(bytes(1 << 20)))
+    with pytest.raises(lcz.OutputFullError, match="1048576 bytes"):
+        zarr.open_array(str(tmp_path))[0, 0]
+
+
+@pytest.mark.filterwarnings("ignore:Combining a `sharding_indexed` codec")
+@pytest.mark.parametrize(
+    ("values", "layout"),
+    [
+        (field(20, 20), {"compressors": [Crc32cCodec(), GzipCodec(level=0), LczCodec()]}),
+        (field(20, 20, "u1"), {"serializer": ShardingCodec(chunk_shape=(1, 1))}),
+        (np.array(["long" * 100_000, "short"], "T"), {}),
+    ],
+)
+def test_codecs_before_this_one_may_enlarge_a_chunk(values: Any, layout: dict[str, Any]) -> None:
+    layout = {"compressors": LczCodec(), "chunks": values.shape, **layout}
+    assert np.array_equal(zarr.create_array({}, data=values, **layout)[...], values)
+
+
+@pytest.mark.parametrize(("dtype", "order"), [("f4", "C"), (">i2", "F")])
+def test_format_2_migrates_to_format_3(
+    tmp_path: Path, dtype: str, order: Literal["C", "F"]
+) -> None:
+    values, settings = field(dtype=dtype), Lcz(level=2, type="u16", row=200)
+    zarr.create_array(
+        tmp_path, data=values, chunks=(100, 200), order=order, compressors=settings, zarr_format=2
+    )
+    migrate_v2_to_v3(input_store=zarr.storage.LocalStore(tmp_path))
+    codec = json.loads((tmp_path / "zarr.json").read_text())["codecs"][-1]
+    assert codec == {"name": "lcz", "configuration": {"level": 2, "type": "u16", "row": 200}}
+    assert np.array_equal(zarr.open_array(tmp_path, zarr_format=3)[...], values)
+
+
+def test_migration_finds_the_codec_without_importing_it(tmp_path: Path) -> None:
+    need_installed_package()
+    store(tmp_path, field(), 2)
+    code = """
+import sys, zarr.metadata.migrate_v3 as migration, zarr.storage
+migration.migrate_v2_to_v3(input_store=zarr.storage.LocalStore(sys.argv[1]))
+"""
+    run_python(code, tmp_path)
+    assert np.array_equal(zarr.open_array(tmp_path, zarr_format=3)[...], field())
 
 
 @pytest.mark.parametrize("version", [2, 3])

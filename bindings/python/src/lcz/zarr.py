@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import asyncio
+import math
 from typing import TYPE_CHECKING, Any
 
 from zarr.abc.codec import BytesBytesCodec
@@ -18,6 +19,20 @@ if TYPE_CHECKING:
 __all__ = ["LczCodec"]
 
 _NAME = "lcz"
+# What Zarr looks for when it migrates an array from format 2.
+_MIGRATED_NAME = "numcodecs.lcz"
+
+
+def _most_bytes(spec: ArraySpec) -> int | None:
+    """Bounds what the codecs before this one make of a chunk, unless its elements vary in size.
+
+    Zarr does not say which those are, and checks the exact size after them. A checksum or a
+    compressor adds little, and a shard adds an index of up to 16 bytes for each element.
+    """
+    dtype = spec.dtype.to_native_dtype()
+    if dtype.hasobject:
+        return None
+    return int(math.prod(spec.shape) * (2 * dtype.itemsize + 16) + (64 << 10))
 
 
 class LczCodec(ChunkCodec, BytesBytesCodec):
@@ -27,9 +42,11 @@ class LczCodec(ChunkCodec, BytesBytesCodec):
 
     @classmethod
     def from_dict(cls, data: dict[str, Any]) -> LczCodec:
-        if data.get("name") != _NAME:
+        if data.get("name") not in (_NAME, _MIGRATED_NAME):
             raise ValueError(f"expected the codec {_NAME!r}, not {data.get('name')!r}")
-        return cls(**data.get("configuration", {}))
+        settings = dict(data.get("configuration", {}))
+        settings.pop("id", None)
+        return cls(**settings)
 
     def to_dict(self) -> dict[str, Any]:
         return {"name": _NAME, "configuration": self._configuration()}
@@ -41,7 +58,8 @@ class LczCodec(ChunkCodec, BytesBytesCodec):
         return spec.prototype.buffer.from_bytes(self._compress(chunk.as_numpy_array()))
 
     def _decode_sync(self, chunk: Buffer, spec: ArraySpec) -> Buffer:
-        return spec.prototype.buffer.from_bytes(decompress(chunk.as_numpy_array(), threads=THREADS))
+        data = decompress(chunk.as_numpy_array(), max_size=_most_bytes(spec), threads=THREADS)
+        return spec.prototype.buffer.from_bytes(data)
 
     async def _encode_single(self, chunk_data: Buffer, chunk_spec: ArraySpec) -> Buffer:
         return await asyncio.to_thread(self._encode_sync, chunk_data, chunk_spec)
@@ -51,3 +69,4 @@ class LczCodec(ChunkCodec, BytesBytesCodec):
 
 
 register_codec(_NAME, LczCodec)
+register_codec(_MIGRATED_NAME, LczCodec)
