@@ -59,6 +59,7 @@ static bool starts_over(const lcz_trail *trail, const lcz_run *run) {
     return repeated + (run->start - trail->end) >= lost;
 }
 
+/* Whether it starts where a closed stream lacks chunks, before some that it has. */
 static bool starts_in_gap(const lcz_trail *trail, const lcz_run *run) {
     return run->claim_position <= trail->size &&
            lcz_coverage_within(&trail->seen, (lcz_positions){run->position, UINT64_MAX}) &&

@@ -127,10 +127,11 @@ static void report_fault(const lcz_error *fault, const lcz_medium *medium, lcz_e
         lcz_error_set(error, LCZ_ERROR_CORRUPT, "%s; %" PRIu64 " bytes in all could not be read",
                       medium->first_failure.text, medium->unreadable_bytes);
         error->errnum = medium->first_failure.errnum;
-    } else if (fault->status == LCZ_ERROR_NOT_LCZ)
+    } else if (fault->status == LCZ_ERROR_NOT_LCZ) {
         lcz_fail_corrupt(error, "no frame header stands", 0);
-    else if (fault->status)
+    } else if (fault->status) {
         lcz_error_set(error, LCZ_ERROR_CORRUPT, "%s", fault->text);
+    }
 }
 
 static void free_recovery(recovery *job) {

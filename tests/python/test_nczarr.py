@@ -2,6 +2,7 @@
 
 import ctypes
 import json
+import sys
 from pathlib import Path
 from typing import Any
 
@@ -19,14 +20,14 @@ import zarr
 from lcz.numcodecs import Lcz
 
 # The module has no call for a filter that it does not know, but the library behind it does.
-LIBRARY = ctypes.CDLL(netCDF4._netCDF4.__file__)
+LIBRARY = ctypes.CDLL(sys.modules["netCDF4._netCDF4"].__file__)
 
 
 def in_zarr(path: Path) -> str:
     return f"file://{path}#mode=nczarr,file"
 
 
-def write(place: object, values: list[int], chunks: tuple[int, int] = (100, 200)) -> None:
+def write(place: str | Path, values: list[int], chunks: tuple[int, int] = (100, 200)) -> None:
     with netCDF4.Dataset(place, "w") as file:
         file.createDimension("y", 300)
         file.createDimension("x", 500)
@@ -37,12 +38,12 @@ def write(place: object, values: list[int], chunks: tuple[int, int] = (100, 200)
         data[...] = field()
 
 
-def read(place: object) -> tuple[Any, list[int]]:
+def read(place: str | Path) -> tuple[Any, list[int]]:
     """The data, and the filter's values."""
     with netCDF4.Dataset(place) as file:
         data, count, values = file["data"], ctypes.c_size_t(), (ctypes.c_uint * 16)()
-        place = (data._grpid, data._varid, 444)
-        assert LIBRARY.nc_inq_var_filter_info(*place, ctypes.byref(count), values) == 0
+        where = (data._grpid, data._varid, 444)
+        assert LIBRARY.nc_inq_var_filter_info(*where, ctypes.byref(count), values) == 0
         return data[...], values[: count.value]
 
 
