@@ -15,7 +15,13 @@ static void clean_up_and_die(int number) {
         unlinkat(atomic_load(&pending_folder), name, 0);
     /* Dying of the same signal tells a calling shell to stop its loop too. */
     signal(number, SIG_DFL);
+    sigset_t only;
+    sigemptyset(&only);
+    sigaddset(&only, number);
+    pthread_sigmask(SIG_UNBLOCK, &only, NULL);
     raise(number);
+    /* Process 1, as in a container, does not get a signal that it has no handler for. */
+    _exit(128 + number);
 }
 
 void signals_install(void) {

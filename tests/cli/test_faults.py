@@ -69,6 +69,20 @@ def test_a_signal_ends_a_wait_for_input() -> None:
     assert_untouched()
 
 
+@pytest.mark.parametrize("mode", ["", "--from-archive"])
+def test_a_signal_ends_it_as_process_1(mode: str) -> None:
+    alone = "unshare --map-root-user --pid --fork --kill-child"
+    if output(f"{alone} true 2> /dev/null || echo no"):
+        pytest.skip("this system gives no namespace for processes")
+    command = f"{alone} lcz {mode} -o out".split()
+    with subprocess.Popen(command, stdin=subprocess.PIPE, bufsize=0) as process:
+        assert process.stdin
+        process.stdin.write(bytes(1 << 19))
+        run(f"kill -TERM $(< /proc/{process.pid}/task/{process.pid}/children)")
+        assert process.wait(TIMEOUT) == 128 + signal.SIGTERM
+    assert_untouched()
+
+
 def test_an_ignored_hangup_stays_ignored() -> None:
     with paused("", "env --ignore-signal=HUP") as process:
         process.send_signal(signal.SIGHUP)
