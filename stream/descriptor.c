@@ -2,13 +2,9 @@
 #include "stream/descriptor.h"
 
 #include <errno.h>
-#include <fcntl.h>
 #include <poll.h>
 #include <sys/stat.h>
 #include <unistd.h>
-
-/* The most that Linux grants by default without privilege. */
-enum { PIPE_BYTES = 1 << 20 };
 
 lcz_descriptor_info lcz_descriptor_prepare(int fd) {
     lcz_descriptor_info info = {0};
@@ -16,8 +12,6 @@ lcz_descriptor_info lcz_descriptor_prepare(int fd) {
     if (fstat(fd, &status) != 0)
         return info;
     info.pipe = S_ISFIFO(status.st_mode);
-    if (info.pipe && fcntl(fd, F_GETPIPE_SZ) < PIPE_BYTES)
-        fcntl(fd, F_SETPIPE_SZ, PIPE_BYTES);
     off_t position = S_ISREG(status.st_mode) ? lseek(fd, 0, SEEK_CUR) : -1;
     if (position >= 0)
         info = (lcz_descriptor_info){false, true, (uint64_t)position, (uint64_t)status.st_size};

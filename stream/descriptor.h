@@ -16,7 +16,6 @@ typedef struct {
     uint64_t position, size;
 } lcz_descriptor_info;
 
-/* Also enlarges a pipe's buffer where it may, which saves context switches. */
 lcz_descriptor_info lcz_descriptor_prepare(int fd);
 
 /* Waits for POLLIN or POLLOUT. Returns 0, also on a condition that the next transfer will report,

@@ -9,6 +9,7 @@
 
 #include "stream/amounts.h"
 #include "stream/cpu_count.h"
+#include "stream/wide_pipe.h"
 
 enum {
     /* Smaller files gain nothing from workers, and those of /proc and /sys misstate their size. */
@@ -31,7 +32,7 @@ lcz_input lcz_input_from_memory(const void *data, size_t size) {
 lcz_input lcz_input_from_descriptor(int fd, const lcz_progress *progress) {
     lcz_input input = {.kind = LCZ_INPUT_DESCRIPTOR, .fd = fd, .progress = progress};
     lcz_descriptor_info info = lcz_descriptor_prepare(fd);
-    input.pipe = info.pipe;
+    input.pipe = input.may_widen = info.pipe;
     if (info.regular && info.size >= info.position + LARGE_FILE_BYTES) {
         input.kind = LCZ_INPUT_FILE;
         input.base = info.position;
@@ -48,6 +49,13 @@ lcz_input lcz_input_from_callback(lcz_read_fn read, void *user) {
 void lcz_input_allow_read_ahead(lcz_input *input, int64_t threads) {
     input->may_read_ahead = input->pipe;
     input->threads = threads;
+}
+
+static void consider_widening(lcz_input *input) {
+    if (!input->may_widen || input->offset < LCZ_WIDEN_AFTER_BYTES)
+        return;
+    input->may_widen = false;
+    lcz_pipe_widen(input->fd);
 }
 
 static void consider_reading_ahead(lcz_input *input) {
@@ -101,6 +109,7 @@ lcz_arrival lcz_input_read(lcz_input *input, uint8_t *data, size_t capacity, int
     bool timed_out = timeout_ms != LCZ_WAIT_FOREVER;
     int failure = 0;
     if (input->kind == LCZ_INPUT_DESCRIPTOR) {
+        consider_widening(input);
         consider_reading_ahead(input);
         while ((failure = read_descriptor(input, data, capacity, timeout_ms, got, &timed_out)) ==
                EINTR)

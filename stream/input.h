@@ -27,7 +27,7 @@ typedef struct {
     size_t available;
     bool ended;
     lcz_buffer window;
-    bool pipe, may_read_ahead;
+    bool pipe, may_widen, may_read_ahead;
     int64_t threads; /* as the parameter */
     lcz_read_ahead *ahead;
 } lcz_input;

@@ -10,6 +10,7 @@
 #include "stream/amounts.h"
 #include "stream/cold_copy.h"
 #include "stream/descriptor.h"
+#include "stream/wide_pipe.h"
 
 enum {
     /* Shorter runs of zeros are written: skipping them would cost more calls than it saves. */
@@ -40,7 +41,7 @@ lcz_output lcz_output_to_descriptor(int fd, bool sparse, const lcz_progress *pro
     /* Under O_APPEND, Linux appends whatever offset pwrite is given. */
     bool positioned = info.regular && !(fcntl(fd, F_GETFL) & O_APPEND);
     output.kind = positioned ? LCZ_OUTPUT_FILE : LCZ_OUTPUT_DESCRIPTOR;
-    output.relay.wanted = info.pipe;
+    output.may_widen = info.pipe;
     output.base = info.position;
     output.extending = info.position >= info.size;
     output.sparse = sparse && output.extending;
@@ -54,6 +55,10 @@ void lcz_output_open(lcz_output *output) {
 
 static bool write_descriptor(lcz_output *output, const uint8_t *data, size_t size, uint64_t offset,
                              lcz_error *error) {
+    if (output->may_widen && offset + size >= LCZ_WIDEN_AFTER_BYTES) {
+        output->may_widen = false;
+        output->relay.wanted = lcz_pipe_widen(output->fd);
+    }
     for (size_t done = 0; done < size;) {
         ssize_t put = lcz_relay_write(&output->relay, output->fd, data + done, size - done);
         int failure = put < 0 ? errno : put == 0 ? ENOSPC : 0;

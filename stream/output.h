@@ -29,6 +29,7 @@ typedef struct {
     bool lost;
     bool extending; /* the file had no bytes from `base` on */
     bool sparse;
+    bool may_widen; /* a pipe that has not yet proved long */
     lcz_file_writer file;
     lcz_relay relay;
 } lcz_output;

@@ -10,7 +10,7 @@
 #include <stdbool.h>
 #include <sys/types.h>
 
-/* It starts as zeros, with `wanted` set for a pipe, and opens at the first large write. */
+/* It starts as zeros, and opens at the first large write after `wanted` is set. */
 typedef struct {
     bool wanted, open;
     int ends[2];

@@ -11,9 +11,15 @@ from functools import cache
 from itertools import accumulate
 from pathlib import Path
 
+import pytest
+
 ROOT = Path(__file__).resolve().parents[2]
 BUILD = Path(os.environ.get("LCZ_BUILD", ROOT / "build")).resolve()
 TIMEOUT = 120
+
+# Runs a command as a user with no rights, no files and no other processes.
+STRANGER = "setpriv --reuid=54321 --regid=54321 --clear-groups"
+needs_root = pytest.mark.skipif(os.geteuid() != 0, reason="only root may act as another user")
 
 
 @cache

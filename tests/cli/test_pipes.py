@@ -1,14 +1,16 @@
 """Standard input and output, terminals, and the programs that run a compressor."""
 
+import fcntl
 import os
 import pty
 import select
 import subprocess
 import sys
-from contextlib import suppress
+from contextlib import ExitStack, suppress
+from pathlib import Path
 
 import pytest
-from shell import TIMEOUT, files, messages, numbers, output, restores, run
+from shell import BUILD, STRANGER, TIMEOUT, files, messages, needs_root, numbers, output, restores, run
 
 
 @pytest.mark.parametrize(
@@ -93,6 +95,42 @@ def test_non_blocking_pipes_lose_nothing(command: str) -> None:
     code += "os.execvp(sys.argv[1], sys.argv[1:])"
     non_blocking = f"{sys.executable} -c '{code}'"
     assert output("lcz data; " + command.format(non_blocking)) == numbers()
+
+
+@needs_root
+def test_wide_pipes_leave_room_in_the_users_quota() -> None:
+    quota = int(Path("/proc/sys/fs/pipe-user-pages-soft").read_text()) * os.sysconf("SC_PAGESIZE")
+    if quota < 32 << 20:
+        pytest.skip("pipes have no usual quota here")
+
+    def strangers_pipe(size: int = 0) -> tuple[int, int]:
+        """A pipe is charged to the real user who makes it."""
+        os.setresuid(54321, 54321, 0)
+        try:
+            ends = os.pipe()
+            for end in ends:
+                stack.callback(os.close, end)
+            if size:
+                fcntl.fcntl(ends[0], fcntl.F_SETPIPE_SZ, size)
+            return ends
+        finally:
+            os.setresuid(0, 0, 0)
+
+    def size_after(data: bytes) -> int:
+        its_input, feed = strangers_pipe()
+        command = [*STRANGER.split(), "./lcz", "-1", "-T1"]
+        with subprocess.Popen(command, cwd=BUILD, stdin=its_input, stdout=subprocess.DEVNULL) as job:
+            assert os.write(feed, data) == len(data)
+            job.kill()
+        return fcntl.fcntl(feed, fcntl.F_GETPIPE_SZ)
+
+    with ExitStack() as stack:
+        usual = fcntl.fcntl(strangers_pipe()[0], fcntl.F_GETPIPE_SZ)
+        assert size_after(bytes(500_000)) == usual
+        assert size_after(bytes(5_000_000)) == 1 << 20
+        for _ in range((quota >> 20) - 20):
+            strangers_pipe(1 << 20)
+        assert size_after(bytes(5_000_000)) == usual
 
 
 def on_terminal(command: str, status: int) -> bytes:
