@@ -3,6 +3,7 @@
 
 #include "cli/failures.h"
 #include "cli/messages.h"
+#include "cli/padding.h"
 #include "cli/parameters.h"
 #include "cli/paths.h"
 #include "cli/progress.h"
@@ -54,6 +55,7 @@ static char *output_path(const settings *chosen, const source *in) {
 typedef enum {
     OUTPUT_FAILED,
     OUTPUT_SALVAGED, /* all that a damaged input still holds */
+    OUTPUT_UNPADDED, /* all that comes before the zeros at the end of the input */
     OUTPUT_WHOLE,
 } outcome;
 
@@ -81,9 +83,9 @@ static outcome transcode(const settings *chosen, const source *in, const target 
         summarise_losses(context, &losses);
         return OUTPUT_SALVAGED;
     }
-    if (check_status(context, status, in->name, out->name)) {
+    if (check_status(context, forgive_padding(chosen, in, status), in->name, out->name)) {
         progress_summarise(&watch, in->name);
-        return OUTPUT_WHOLE;
+        return status == LCZ_OK ? OUTPUT_WHOLE : OUTPUT_UNPADDED;
     }
     if (!chosen->recover)
         suggest_salvage(chosen, in, status, "--recover");
@@ -99,7 +101,8 @@ static bool prepare(const settings *chosen, const target *out, bool to_stdout) {
 
 static bool may_remove(const settings *chosen, const source *in, const target *out,
                        outcome result) {
-    const char *obstacle = result == OUTPUT_SALVAGED ? "it is damaged"
+    const char *obstacle = result == OUTPUT_SALVAGED   ? "it is damaged"
+                           : result == OUTPUT_UNPADDED ? "it may have held more"
                            : !out->is_new_file || chosen->has_range
                                ? "--rm needs all of it written to a regular file"
                                : NULL;
@@ -120,7 +123,7 @@ static bool convert_to(const settings *chosen, const source *in, const char *pat
     }
     bool removing = may_remove(chosen, in, &out, result);
     return target_commit(&out, removing) && (!removing || source_remove(in)) &&
-           result == OUTPUT_WHOLE;
+           result != OUTPUT_SALVAGED;
 }
 
 bool convert_file(const settings *chosen, const source *in) {

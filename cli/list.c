@@ -4,6 +4,7 @@
 #include "cli/escape.h"
 #include "cli/failures.h"
 #include "cli/messages.h"
+#include "cli/padding.h"
 #include "cli/salvage.h"
 #include "cli/units.h"
 
@@ -97,8 +98,9 @@ static summary summary_from_decoding(const lcz_context *context) {
 bool list_file(const settings *chosen, const source *in) {
     lcz_context *context = chosen->context;
     lcz_seekable *file = NULL;
-    lcz_status status = source_is_seekable(in) ? lcz_seekable_open_fd(context, in->fd, &file)
-                                               : lcz_decompress_fd(context, in->fd, -1);
+    lcz_status status = source_is_seekable(in)
+                            ? open_seekable(chosen, in, &file)
+                            : forgive_padding(chosen, in, lcz_decompress_fd(context, in->fd, -1));
     if (!check_status(context, status, in->name, in->name)) {
         suggest_salvage(chosen, in, status, "--repair");
         return false;

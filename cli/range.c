@@ -3,6 +3,7 @@
 
 #include "cli/failures.h"
 #include "cli/messages.h"
+#include "cli/padding.h"
 #include "cli/parameters.h"
 #include "cli/salvage.h"
 #include "cli/transfer.h"
@@ -42,7 +43,7 @@ static bool copy_by_seeking(range_copy *copy) {
         !set_number(context, name, LCZ_PARAM_THREADS, 1))
         return false;
     lcz_seekable *file = NULL;
-    lcz_status status = lcz_seekable_open_fd(context, copy->in->fd, &file);
+    lcz_status status = open_seekable(copy->chosen, copy->in, &file);
     if (!check_status(context, status, name, name)) {
         suggest_salvage(copy->chosen, copy->in, status, "--repair");
         return false;
@@ -75,6 +76,7 @@ static bool copy_by_reading(range_copy *copy) {
         status = lcz_reader_read(reader, copy->buffer, next_size(copy), &got);
         ok = status || deliver(copy, got);
     }
+    status = forgive_padding(copy->chosen, copy->in, status);
     ok = ok && check_status(context, status, copy->in->name, copy->out->name);
     lcz_reader_close(reader);
     return ok;

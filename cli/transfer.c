@@ -35,3 +35,16 @@ int read_all(int fd, void *data, size_t size, size_t *got) {
     }
     return 0;
 }
+
+int read_all_at(int fd, void *data, size_t size, uint64_t offset, size_t *got) {
+    for (*got = 0; *got < size;) {
+        ssize_t count = pread(fd, (char *)data + *got, size - *got, (off_t)(offset + *got));
+        if (count == 0)
+            break;
+        if (count > 0)
+            *got += (size_t)count;
+        else if (errno != EINTR)
+            return errno;
+    }
+    return 0;
+}

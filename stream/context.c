@@ -105,6 +105,8 @@ uint64_t lcz_get_stat(const lcz_context *context, lcz_stat stat) {
         return context->totals.frames;
     case LCZ_STAT_ERRNO:
         return (uint64_t)context->error.errnum;
+    case LCZ_STAT_TRAILING_ZEROS:
+        return context->totals.trailing_zeros;
     default:
         return 0;
     }

@@ -6,7 +6,7 @@
 #include "stream/ring.h"
 
 typedef struct {
-    uint64_t original_bytes, compressed_bytes, chunks, frames;
+    uint64_t original_bytes, compressed_bytes, chunks, frames, trailing_zeros;
 } lcz_totals;
 
 struct lcz_context {

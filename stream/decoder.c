@@ -30,10 +30,17 @@ static void release(lcz_decoder *decoder, lcz_slot **slot) {
 }
 
 void lcz_decoder_end(lcz_decoder *decoder) {
+    lcz_context *context = decoder->context;
     release(decoder, &decoder->filling);
     release(decoder, &decoder->draining);
-    lcz_ring_end(&decoder->context->ring);
-    lcz_output_close(&decoder->output, &decoder->context->error);
+    lcz_ring_end(&context->ring);
+    lcz_error closing = {0};
+    lcz_output_close(&decoder->output, &closing);
+    /* Trailing zeros must not hide it, since the caller may forgive those. */
+    if (closing.status && (!context->error.status || context->totals.trailing_zeros)) {
+        context->error = closing;
+        context->totals.trailing_zeros = 0;
+    }
     lcz_input_close(&decoder->input);
 }
 
@@ -154,6 +161,26 @@ static void deliver_record(lcz_decoder *decoder) {
     decoder->finding = LCZ_FOUND_NOTHING;
 }
 
+/* Reads on while there are only zeros, and returns their number if nothing else comes. */
+static uint64_t count_trailing_zeros(lcz_input *input, lcz_error *error) {
+    uint64_t start = input->offset;
+    lcz_input_become_stream(input);
+    lcz_arrival arrival;
+    while ((arrival = lcz_input_peek(input, 1, LCZ_WAIT_FOREVER, error)) == LCZ_INPUT_READY &&
+           input->next[0] == 0 && memcmp(input->next, input->next + 1, input->available - 1) == 0)
+        lcz_input_skip(input, input->available);
+    return arrival == LCZ_INPUT_END ? input->offset - start : 0;
+}
+
+static void report_failure(lcz_decoder *decoder) {
+    lcz_context *context = decoder->context;
+    if (decoder->parser.at_garbage)
+        context->totals.trailing_zeros = count_trailing_zeros(&decoder->input, &context->error);
+    if (context->totals.trailing_zeros)
+        context->totals.compressed_bytes = decoder->input.offset - context->totals.trailing_zeros;
+    lcz_fail_with(&context->error, &decoder->failure);
+}
+
 static lcz_slot *next_slot(lcz_decoder *decoder) {
     lcz_context *context = decoder->context;
     lcz_slot *slot = NULL;
@@ -169,7 +196,7 @@ static lcz_slot *next_slot(lcz_decoder *decoder) {
         } else if (decoder->finding == LCZ_FOUND_SKIPPABLE) {
             deliver_record(decoder);
         } else if (decoder->finding == LCZ_FOUND_ERROR) {
-            lcz_fail_with(&context->error, &decoder->failure);
+            report_failure(decoder);
         } else if (decoder->finding == LCZ_FOUND_END) {
             context->totals.compressed_bytes = decoder->input.offset;
             break;

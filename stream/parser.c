@@ -199,7 +199,8 @@ static lcz_finding parse_between_frames(lcz_parser *parser, int timeout_ms) {
         return parse_frame_header(parser, timeout_ms);
     if (starts_like(input, LCZ_SKIPPABLE_MARKER, MARKER_BYTES))
         return parse_skippable(parser, timeout_ms);
-    return corrupt(parser, parser->must_continue ? "no frame starts" : "trailing garbage");
+    parser->at_garbage = !parser->must_continue;
+    return corrupt(parser, parser->at_garbage ? "trailing garbage" : "no frame starts");
 }
 
 lcz_finding lcz_parser_next(lcz_parser *parser, int timeout_ms) {

@@ -21,6 +21,7 @@ typedef struct {
     lcz_error *error;
     bool in_frame;
     bool must_continue; /* the last frame was marked continued */
+    bool at_garbage;    /* the error is that of bytes after a whole stream */
     lcz_frame_header frame;
     uint64_t frames;
 

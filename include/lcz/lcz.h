@@ -125,7 +125,10 @@ typedef enum {
     LCZ_STAT_GPU_BYTES = 3, /* the original bytes that a GPU coded */
     LCZ_STAT_CHUNKS = 4,
     LCZ_STAT_FRAMES = 5,
-    LCZ_STAT_ERRNO = 6 /* behind LCZ_ERROR_READ or LCZ_ERROR_WRITE, or 0 */
+    LCZ_STAT_ERRNO = 6, /* behind LCZ_ERROR_READ or LCZ_ERROR_WRITE, or 0 */
+    /* After decoding gave LCZ_ERROR_CORRUPT: how many zeros follow the last stream, if they are the
+     * only fault, or else 0. They may be padding, or what a crash left of an append. */
+    LCZ_STAT_TRAILING_ZEROS = 7
 } lcz_stat;
 
 /* Returns 0 for a figure that this version does not know. */

@@ -93,6 +93,33 @@ def test_truncation_is_named(packed: bytearray, command: str) -> None:
     assert files() == ["data.lcz"]
 
 
+@pytest.mark.parametrize("count", [1, 17, 10240, 5 << 20])
+def test_zeros_at_the_end_cost_a_warning_and_keep_the_source(packed: bytearray, count: int) -> None:
+    listing = output("lcz -l < data.lcz")
+    Path("data.lcz").write_bytes(packed + bytes(count))
+    for given in ["< data.lcz", "< <(cat data.lcz)"]:
+        for flags, expected in [("", numbers()), ("--range=9:", numbers()[9:]), ("-l", listing)]:
+            result = run(f"unlcz {flags} {given}")
+            assert result.stdout == expected
+            assert result.stderr.count(b"ignored %d zero bytes" % count) == 1
+    assert "not removed" in messages("unlcz --rm data.lcz; cmp data <(lczcat -q data.lcz)", 0)
+    assert "corrupt data" in messages("lcz -t data.lcz")
+
+
+def test_zeros_excuse_no_other_fault(packed: bytearray) -> None:
+    zeros = bytes(600_000)
+    for bad in [packed + zeros + b"x", packed + zeros + packed, packed[:-48] + zeros]:
+        Path("data.lcz").write_bytes(bad)
+        assert "corrupt data" in messages("unlcz data.lcz")
+        assert files() == ["data.lcz"]
+
+
+def test_zeros_hide_no_failure_to_end_the_output() -> None:
+    run("truncate -s 8M data; lcz --rm data; truncate -s +512 data.lcz")
+    assert "File too large" in messages("ulimit -f 2000; unlcz data.lcz")
+    assert files() == ["data.lcz"]
+
+
 @pytest.mark.parametrize(
     ("kind", "content"),
     [

@@ -142,6 +142,8 @@ static void trailing_garbage_is_reported_after_the_data(void) {
         CHECK_SAYS(context, "trailing garbage");
         CHECK_EQ(decode_buffer(context, packed, original.size, &out), LCZ_ERROR_CORRUPT);
         CHECK_SAME(out, original);
+        bool all_zeros = memcmp(garbage[kind], garbage[0], length) == 0;
+        CHECK_EQ(lcz_get_stat(context, LCZ_STAT_TRAILING_ZEROS), all_zeros ? length : 0);
     }
     free(out.data);
     free(packed.data);
