@@ -76,6 +76,11 @@ bool draft_create_in(draft *file, int folder, const char *name, mode_t mode) {
     return false;
 }
 
+bool draft_would_replace(const draft *file) {
+    struct stat existing;
+    return fstatat(file->folder, file->final_name, &existing, AT_SYMLINK_NOFOLLOW) == 0;
+}
+
 bool draft_close(draft *file) {
     if (!file->hidden_name[0] && !take_hidden_name(file, 0))
         return false;
@@ -99,8 +104,7 @@ static bool rename_if_free(const draft *file) {
         (void)unlinkat(folder, file->hidden_name, 0);
         return true;
     }
-    struct stat existing;
-    if (fstatat(folder, file->final_name, &existing, AT_SYMLINK_NOFOLLOW) == 0)
+    if (draft_would_replace(file))
         errno = EEXIST;
     return errno == ENOENT && rename_over(file);
 }

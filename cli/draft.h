@@ -18,6 +18,9 @@ bool draft_create(draft *file, const char *path, mode_t mode);
 /* Takes over the descriptor `folder`, which is -1 if it could not be opened. */
 bool draft_create_in(draft *file, int folder, const char *name, mode_t mode);
 
+/* Whether something has its name. The draft must then be synced, or a power cut can lose both. */
+bool draft_would_replace(const draft *file);
+
 /* Closes the file, still under a hidden name. */
 bool draft_close(draft *file);
 

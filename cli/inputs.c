@@ -15,7 +15,8 @@ bool run_on_input(const settings *chosen, const operation *action, const char *p
         return false;
     bool ok = action->reads_compressed && !chosen->force && isatty(in.fd)
                   ? fail(in.name, "will not read compressed data from a terminal; -h helps")
-                  : action->run(chosen, &in);
+                  : (!is_compressing(chosen->mode) || source_watch(&in, chosen->remove_source)) &&
+                        action->run(chosen, &in);
     source_close(&in);
     return ok;
 }

@@ -38,6 +38,8 @@ void signals_install(void) {
     }
     /* The write then fails with EFBIG, which is reported like a full disk. */
     signal(SIGXFSZ, SIG_IGN);
+    /* It comes if a writer opens a source just while has_no_writer asks. */
+    signal(SIGIO, SIG_IGN);
 }
 
 void remove_on_signal(int folder, const char *name) {

@@ -1,6 +1,7 @@
 /* Opens, watches and removes input files. */
 #include "cli/source.h"
 
+#include "cli/changes.h"
 #include "cli/messages.h"
 #include "cli/paths.h"
 
@@ -55,33 +56,67 @@ bool source_is_seekable(const source *in) {
     return S_ISREG(in->status.st_mode) && lseek(in->fd, 0, SEEK_CUR) == 0;
 }
 
+static bool take_digest(const source *in, uint64_t *digest) {
+    int error = digest_file(in->fd, source_size(in), digest);
+    return !error || fail(in->name, "cannot read: %s", strerror(error));
+}
+
+/* A writer that opens the file later moves its times, but for rare cases. Those count only where
+ * the source is to go. */
+bool source_watch(source *in, bool will_remove) {
+    in->is_watched = true;
+    in->has_digest = S_ISREG(in->status.st_mode) && times_can_miss_a_write(in->fd, &in->status) &&
+                     (will_remove || !has_no_writer(in->fd));
+    return !in->has_digest || take_digest(in, &in->digest);
+}
+
+static bool check_digest(const source *in, const char *complaint) {
+    uint64_t digest = 0;
+    return take_digest(in, &digest) && (digest == in->digest || fail(in->name, "%s", complaint));
+}
+
+/* A writer can set the modification time back, as `cp -p` does, but not the time of the last
+ * change. A new link, mode or owner moves that too, and harms no byte. */
+static bool was_touched(const struct stat *before, const struct stat *now) {
+    return !is_same_time(before->st_ctim, now->st_ctim) && before->st_nlink == now->st_nlink &&
+           before->st_mode == now->st_mode && before->st_uid == now->st_uid &&
+           before->st_gid == now->st_gid;
+}
+
 bool source_check_unchanged(const source *in) {
+    static const char changed[] = "changed while it was read";
     if (!S_ISREG(in->status.st_mode))
         return true;
     struct stat now;
     if (fstat(in->fd, &now) != 0)
         return fail_errno(in->name, "cannot read");
-    return has_same_content(&in->status, &now) || fail(in->name, "changed while it was read");
-}
-
-/* A writer can set the modification time back, as `cp -p` does, but not the time of the last
- * change. Another name that comes or goes moves that too, and harms no byte. */
-static bool was_touched(const struct stat *before, const struct stat *now) {
-    return before->st_nlink == now->st_nlink && !is_same_time(before->st_ctim, now->st_ctim);
+    if (!has_same_content(&in->status, &now))
+        return fail(in->name, "%s", changed);
+    if (in->has_digest)
+        return check_digest(in, changed);
+    return !in->is_watched || !was_touched(&in->status, &now) ||
+           fail(in->name, "%s, or was renamed or got new attributes", changed);
 }
 
 bool source_remove(const source *in) {
+    static const char changed[] = "not removed: it changed or was replaced after it was read";
     if (!in->path)
         return true;
     if (!S_ISREG(in->status.st_mode)) {
         say(SAY_WARNING, in->name, "not removed: it is not a regular file");
         return true;
     }
+    /* Syncing the output gave a writer time. */
     struct stat now;
+    bool compares = in->has_digest && (!has_no_writer(in->fd) || fstat(in->fd, &now) != 0 ||
+                                       !is_same_time(in->status.st_ctim, now.st_ctim));
+    if (compares && !check_digest(in, changed))
+        return false;
     if (stat(in->path, &now) != 0)
         return fail_errno(in->name, "cannot remove");
-    if (!has_same_content(&in->status, &now) || was_touched(&in->status, &now))
-        return fail(in->name, "not removed: it changed or was replaced after it was read");
+    if (!has_same_content(&in->status, &now) ||
+        !(compares || is_same_time(in->status.st_ctim, now.st_ctim)))
+        return fail(in->name, "%s", changed);
     return unlink(in->path) == 0 || fail_errno(in->name, "cannot remove");
 }
 

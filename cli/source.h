@@ -11,6 +11,9 @@ typedef struct {
     const char *path; /* NULL for standard input and other inherited descriptors */
     int fd;
     struct stat status; /* when it was opened */
+    bool is_watched;
+    bool has_digest; /* of its bytes before they were read, where its times cannot be trusted */
+    uint64_t digest;
 } source;
 
 /* Opens a file, a FIFO or, for "-", standard input. A device needs `force`. */
@@ -21,6 +24,10 @@ uint64_t source_size(const source *in);
 
 /* Whether the input is all of a regular file, and so can be read in any order. */
 bool source_is_seekable(const source *in);
+
+/* Comes before reading a file whose bytes carry no checks of their own. The check below then also
+ * sees a writer that uses a mapping or puts the time back. That can take reading the file again. */
+bool source_watch(source *in, bool will_remove);
 
 /* Checks that nobody has written to a regular file since it was opened. */
 bool source_check_unchanged(const source *in);

@@ -97,7 +97,7 @@ bool target_takes_compressed(const target *out) {
 static bool publish(target *out, bool durable) {
     if (takes_attributes(out))
         set_attributes(&out->origin->status, out->origin->fd, out->fd, out->name);
-    if (durable && fsync(out->fd) != 0)
+    if ((durable || (out->force && draft_would_replace(&out->file))) && fsync(out->fd) != 0)
         return fail_errno(out->name, "cannot sync");
     if (!draft_close(&out->file))
         return fail_errno(out->name, "cannot close");

@@ -16,7 +16,7 @@ typedef struct {
 
 /* Opens `path`, or standard output for "-". `origin` is the input, or NULL if there are many;
  * both must outlive the target. An existing file is replaced only with `force`, and only at the
- * commit. */
+ * commit, once the new one is on the disk. */
 bool target_open(target *out, const char *path, const source *origin, bool force);
 
 /* Refuses a terminal, unless forced. */

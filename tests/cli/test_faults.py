@@ -1,5 +1,6 @@
 """Whatever fails, the source stays whole, no partial file remains, and the cause is named."""
 
+import mmap
 import os
 import signal
 import subprocess
@@ -99,14 +100,36 @@ def test_a_source_that_changes_is_kept_and_its_output_is_not(change: str) -> Non
     assert files() == ["data"]
 
 
-def test_a_source_that_was_rewritten_with_its_old_time_is_not_removed() -> None:
+@pytest.mark.parametrize("flags", ["--rm", "-k"])
+def test_a_source_whose_time_is_put_back_is_noticed(flags: str) -> None:
     os.utime("data", (0, 0))
     before = os.stat("data").st_ctime_ns
-    with paused("") as process:
+    with held("pause-commit", f"lcz_faulty {flags} data") as process:
         while os.stat("data").st_ctime_ns == before:
             run("echo edit 1<> data; touch -d @0 data")
-    assert b"data: not removed: it changed" in process.communicate()[1]
-    assert output("head -n 1 data") == b"edit\n"
+    assert b"data: changed while it was read" in process.communicate()[1]
+    assert (process.returncode, files()) == (1, ["data"])
+
+
+@pytest.mark.parametrize(
+    ("flags", "pause"), [("-k", "pause-commit"), ("--rm", "pause-commit"), ("--rm", "pause-sync")]
+)
+@pytest.mark.parametrize("stored", [b"a", b"b"], ids=["idle", "writing"])
+def test_a_writer_through_a_mapping_is_noticed(flags: str, pause: str, stored: bytes) -> None:
+    changed = stored != b"a"
+    with open("data", "r+b") as data, mmap.mmap(data.fileno(), 0) as mapping:
+        mapping[:1] = b"a"
+        with held(pause, f"lcz_faulty {flags} data") as process:
+            if changed:
+                mapping[:1] = stored
+    assert (process.returncode, b"changed" in process.communicate()[1]) == (changed, changed)
+    assert Path("data").exists() == (changed or flags == "-k")
+
+
+def test_a_source_that_gets_a_new_mode_is_taken() -> None:
+    with held("pause-commit", "lcz_faulty data"):
+        run("chmod 400 data")
+    assert restores("data.lcz")
 
 
 def test_a_source_that_gains_a_name_is_still_removed() -> None:
@@ -133,6 +156,12 @@ def test_a_source_that_was_replaced_is_not_removed() -> None:
 def test_a_failure_at_the_commit_keeps_the_source(fault: str, cause: str) -> None:
     assert cause in messages(f"LCZ_FAULTS='{fault}' lcz_faulty --rm data")
     assert_untouched()
+
+
+def test_force_replaces_a_file_only_with_one_that_is_on_the_disk() -> None:
+    command = "LCZ_FAULTS=sync-file lcz_faulty -f data"
+    assert "cannot sync" in messages(f"{command}; echo old > data.lcz; {command}")
+    assert output("cat data.lcz") == b"old\n"
 
 
 def test_the_source_stays_until_the_new_name_is_synced() -> None:

@@ -49,6 +49,8 @@ WRAP(int, close, (int fd)) {
 }
 
 WRAP(int, fsync, (int fd)) {
+    if (fault("pause-sync") && is_kind(fd, S_IFREG))
+        raise(SIGSTOP);
     return fault(is_kind(fd, S_IFDIR) ? "sync-folder" : "sync-file") ? failure(EIO)
                                                                      : real_fsync(fd);
 }

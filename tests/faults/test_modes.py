@@ -69,6 +69,7 @@ class Job:
         return f"LCZ_FAULTS='{faults}' lcz_faulty {self.arguments} {flags}"
 
     def prepare(self) -> None:
+        assert not any(path.is_dir() for path in Path().iterdir()), "not in a test's own folder"
         for name in files():
             Path(name).unlink()
         Path("in").write_bytes(self.source)
