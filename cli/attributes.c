@@ -19,8 +19,7 @@ static bool means_no_list(int error) {
  * files only if the source's list is copied and one inherited from the folder is dropped. */
 static bool copy_access_list(int from, int to, bool same_group) {
     char list[XATTR_SIZE_MAX];
-    errno = ENODATA;
-    ssize_t size = from < 0 ? -1 : fgetxattr(from, access_list, list, sizeof list);
+    ssize_t size = fgetxattr(from, access_list, list, sizeof list);
     if (size >= 0)
         return same_group && fsetxattr(to, access_list, list, (size_t)size, 0) == 0;
     return means_no_list(errno) && (fremovexattr(to, access_list) == 0 || means_no_list(errno));

@@ -5,7 +5,7 @@
 #include <sys/stat.h>
 
 /* What cannot be set earns a warning at most, and never leaves `fd` more open than the source.
- * `from_fd` has the access control list, or is -1 for none. */
+ * `from_fd` has the access control list. */
 void set_attributes(const struct stat *from, int from_fd, int fd, const char *name);
 
 mode_t current_umask(void);

@@ -3,6 +3,7 @@
 
 #include "cli/failures.h"
 #include "cli/messages.h"
+#include "cli/output_folder.h"
 #include "cli/padding.h"
 #include "cli/parameters.h"
 #include "cli/paths.h"
@@ -30,23 +31,30 @@ static void refuse_suffix(const settings *chosen, const source *in) {
         say(SAY_ERROR, in->name, "the name does not end in %s; use -o, -c or -S", chosen->suffix);
 }
 
+static char *derived_path(const settings *chosen, const source *in) {
+    const char *folder = chosen->output_folder, *name = folder ? in->relative_path : in->path;
+    bool adds = chosen->mode == MODE_COMPRESS;
+    /* The file "-.lcz" restores to a file too. */
+    if (!folder && !adds && name[0] == '-')
+        folder = ".";
+    char *path = NULL;
+    return asprintf(&path, "%s%s%.*s%s", folder ? folder : "",
+                    folder && *base_name(folder) ? "/" : "",
+                    (int)(strlen(name) - (adds ? 0 : strlen(chosen->suffix))), name,
+                    adds ? chosen->suffix : "") < 0
+               ? NULL
+               : path;
+}
+
 /* Returns a path to free, or NULL after saying why. */
 static char *output_path(const settings *chosen, const source *in) {
-    char *path = NULL;
-    if (chosen->output || !in->path) {
-        path = strdup(chosen->output ? chosen->output : "-");
-    } else if (chosen->mode == MODE_COMPRESS) {
-        if (asprintf(&path, "%s%s", in->path, chosen->suffix) < 0)
-            path = NULL;
-    } else if (has_suffix(in->path, chosen->suffix)) {
-        /* The file "-.lcz" restores to a file too. */
-        int length = (int)(strlen(in->path) - strlen(chosen->suffix));
-        if (asprintf(&path, "%s%.*s", in->path[0] == '-' ? "./" : "", length, in->path) < 0)
-            path = NULL;
-    } else {
+    bool is_derived = !chosen->output && in->path;
+    if (is_derived && chosen->mode != MODE_COMPRESS && !has_suffix(in->path, chosen->suffix)) {
         refuse_suffix(chosen, in);
         return NULL;
     }
+    char *path =
+        is_derived ? derived_path(chosen, in) : strdup(chosen->output ? chosen->output : "-");
     if (!path)
         say_errno(in->name, "cannot name the output");
     return path;
@@ -122,13 +130,14 @@ static bool convert_to(const settings *chosen, const source *in, const char *pat
         return false;
     }
     bool removing = may_remove(chosen, in, &out, result);
-    return target_commit(&out, removing) && (!removing || source_remove(in)) &&
-           result != OUTPUT_SALVAGED;
+    return target_commit(&out, removing) && (!chosen->output_folder || note_result(path)) &&
+           (!removing || source_remove(in)) && result != OUTPUT_SALVAGED;
 }
 
 bool convert_file(const settings *chosen, const source *in) {
     char *path = output_path(chosen, in);
-    bool ok = path && convert_to(chosen, in, path);
+    bool ok = path && (!chosen->output_folder || make_way_for(path, in, chosen->remove_source)) &&
+              convert_to(chosen, in, path);
     free(path);
     return ok;
 }

@@ -31,26 +31,32 @@ static void forget_hidden_name(draft *file) {
     file->hidden_name[0] = '\0';
 }
 
-static bool link_unnamed(const draft *file) {
+static bool link_unnamed(const void *user, int folder, const char *name) {
     char self[32];
-    snprintf(self, sizeof self, "/proc/self/fd/%d", file->fd);
-    return linkat(AT_FDCWD, self, file->folder, file->hidden_name, AT_SYMLINK_FOLLOW) == 0;
+    snprintf(self, sizeof self, "/proc/self/fd/%d", ((const draft *)user)->fd);
+    return linkat(AT_FDCWD, self, folder, name, AT_SYMLINK_FOLLOW) == 0;
 }
 
-static bool create_named(draft *file, mode_t mode) {
-    file->fd = openat(file->folder, file->hidden_name, O_RDWR | O_CREAT | O_EXCL | O_CLOEXEC, mode);
-    return file->fd >= 0;
+typedef struct {
+    mode_t mode;
+    int *fd;
+} named_file;
+
+static bool create_named(const void *user, int folder, const char *name) {
+    const named_file *file = user;
+    *file->fd = openat(folder, name, O_RDWR | O_CREAT | O_EXCL | O_CLOEXEC, file->mode);
+    return *file->fd >= 0;
 }
 
-/* Puts the open file, or else a new one with `mode`, under a hidden name that was free. */
-static bool take_hidden_name(draft *file, mode_t mode) {
+/* Has `make` create a hidden name that was free. */
+static bool take_hidden_name(draft *file, node_maker make, const void *user) {
     for (int attempt = 0; attempt < NAME_ATTEMPTS; attempt++) {
         struct timespec now;
         clock_gettime(CLOCK_REALTIME, &now);
         snprintf(file->hidden_name, sizeof file->hidden_name, ".lcz-%x-%lx", (unsigned)getpid(),
                  (unsigned long)(now.tv_nsec + attempt));
         remove_on_signal(file->folder, file->hidden_name);
-        if (file->fd >= 0 ? link_unnamed(file) : create_named(file, mode))
+        if (make(user, file->folder, file->hidden_name))
             return true;
         forget_hidden_name(file);
         if (errno != EEXIST)
@@ -70,7 +76,7 @@ bool draft_create_in(draft *file, int folder, const char *name, mode_t mode) {
     /* An unnamed file can be linked later only through /proc. */
     if (access("/proc/self/fd", X_OK) == 0)
         file->fd = openat(file->folder, ".", O_RDWR | O_TMPFILE | O_CLOEXEC, mode);
-    if (file->fd >= 0 || take_hidden_name(file, mode))
+    if (file->fd >= 0 || take_hidden_name(file, create_named, &(named_file){mode, &file->fd}))
         return true;
     draft_release(file);
     return false;
@@ -82,7 +88,7 @@ bool draft_would_replace(const draft *file) {
 }
 
 bool draft_close(draft *file) {
-    if (!file->hidden_name[0] && !take_hidden_name(file, 0))
+    if (!file->hidden_name[0] && !take_hidden_name(file, link_unnamed, file))
         return false;
     int fd = file->fd;
     file->fd = -1;
@@ -116,6 +122,13 @@ bool draft_publish(draft *file, bool replace) {
     return true;
 }
 
+bool replace_with_node(int folder, const char *name, node_maker make, const void *user) {
+    draft node = {.folder = fcntl(folder, F_DUPFD_CLOEXEC, 0), .fd = -1, .final_name = name};
+    bool ok = node.folder >= 0 && take_hidden_name(&node, make, user) && draft_publish(&node, true);
+    draft_release(&node);
+    return ok;
+}
+
 bool draft_sync_folder(const draft *file) {
     int fd = openat(file->folder, ".", O_RDONLY | O_DIRECTORY | O_CLOEXEC);
     if (fd < 0)
@@ -125,6 +138,13 @@ bool draft_sync_folder(const draft *file) {
     (void)close(fd);
     errno = error;
     return error == 0;
+}
+
+bool sync_folder_of(const char *path) {
+    draft name = {.folder = open_folder_of(path), .fd = -1};
+    bool ok = name.folder >= 0 && draft_sync_folder(&name);
+    draft_release(&name);
+    return ok;
 }
 
 void draft_release(draft *file) {

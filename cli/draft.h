@@ -18,6 +18,12 @@ bool draft_create(draft *file, const char *path, mode_t mode);
 /* Takes over the descriptor `folder`, which is -1 if it could not be opened. */
 bool draft_create_in(draft *file, int folder, const char *name, mode_t mode);
 
+/* Creates something other than a regular file, which `make` does as mknodat would. */
+typedef bool (*node_maker)(const void *user, int folder, const char *name);
+
+/* Puts that in the place of `name`, which stays as it is if anything fails. */
+bool replace_with_node(int folder, const char *name, node_maker make, const void *user);
+
 /* Whether something has its name. The draft must then be synced, or a power cut can lose both. */
 bool draft_would_replace(const draft *file);
 
@@ -29,6 +35,9 @@ bool draft_publish(draft *file, bool replace);
 
 /* Makes the published name last through a power cut. */
 bool draft_sync_folder(const draft *file);
+
+/* The same for any other new name. */
+bool sync_folder_of(const char *path);
 
 /* Ends a draft in any state. Unless it was published, nothing of it remains. */
 void draft_release(draft *file);

@@ -1,7 +1,6 @@
 /* Escapes for terminals and for JSON. Text is taken as UTF-8 whatever the locale. */
 #include "cli/escape.h"
 
-#include <stdbool.h>
 #include <stdint.h>
 
 typedef struct {
@@ -29,6 +28,13 @@ static character next_character(const char *text) {
     if (code < smallest_of_length[length] || code > 0x10FFFF || (code >= 0xD800 && code < 0xE000))
         return invalid;
     return (character){code, length, true};
+}
+
+bool is_utf8(const char *text) {
+    for (character c; *text; text += c.length)
+        if (!(c = next_character(text)).valid)
+            return false;
+    return true;
 }
 
 /* C0 and C1 controls, line separators, and the marks that reorder the text around them. */

@@ -9,16 +9,22 @@
 #include <string.h>
 #include <unistd.h>
 
-bool run_on_input(const settings *chosen, const operation *action, const char *path) {
+static bool run_on(const settings *chosen, const operation *action, const char *path,
+                   const char *relative_path) {
     source in;
     if (!source_open(&in, path, chosen->force))
         return false;
+    in.relative_path = relative_path;
     bool ok = action->reads_compressed && !chosen->force && isatty(in.fd)
                   ? fail(in.name, "will not read compressed data from a terminal; -h helps")
                   : (!is_compressing(chosen->mode) || source_watch(&in, chosen->remove_source)) &&
                         action->run(chosen, &in);
     source_close(&in);
     return ok;
+}
+
+bool run_on_input(const settings *chosen, const operation *action, const char *path) {
+    return run_on(chosen, action, path, base_name(path));
 }
 
 static bool leads_to(const char *path, mode_t kind) {
@@ -36,7 +42,20 @@ static bool skips_link(const settings *chosen, const char *path) {
     return true;
 }
 
-static bool visit(const settings *chosen, const operation *action, const FTSENT *entry) {
+/* As cp -r names it: from the operand's last component on, unless that is "." or "..". */
+static const char *path_from_root(const char *root, const char *path) {
+    size_t end = strlen(root);
+    while (end > 0 && root[end - 1] == '/')
+        end--;
+    size_t start = end;
+    while (start > 0 && root[start - 1] != '/')
+        start--;
+    bool is_dots = end - start <= 2 && strspn(root + start, ".") == end - start;
+    return is_dots ? path + end + strspn(path + end, "/") : path + start;
+}
+
+static bool visit(const settings *chosen, const operation *action, const char *root,
+                  const FTSENT *entry) {
     const char *path = entry->fts_path;
     if (entry->fts_info == FTS_D || entry->fts_info == FTS_DP)
         return true;
@@ -46,7 +65,7 @@ static bool visit(const settings *chosen, const operation *action, const FTSENT 
     if (has_suffix(path, chosen->suffix) != action->reads_compressed || skips_link(chosen, path))
         return true;
     if (leads_to(path, S_IFREG))
-        return run_on_input(chosen, action, path);
+        return run_on(chosen, action, path, path_from_root(root, path));
     say(SAY_WARNING, path, "skipped: it is not a regular file");
     return true;
 }
@@ -63,7 +82,7 @@ static bool walk(const settings *chosen, const operation *action, char *root) {
         return fail_errno(root, "cannot read");
     bool ok = true;
     for (const FTSENT *entry; (errno = 0, entry = fts_read(tree));)
-        ok &= visit(chosen, action, entry);
+        ok &= visit(chosen, action, root, entry);
     if (errno)
         ok = fail_errno(root, "cannot read");
     fts_close(tree);

@@ -66,7 +66,7 @@ int main(int argc, char **argv) {
     messages_set_program(program);
 
     settings chosen = {0};
-    char **scratch = calloc((size_t)argc + 1, sizeof *argv);
+    char **scratch = calloc(OPTION_LISTS * ((size_t)argc + 1), sizeof *argv);
     lcz_status status = scratch ? lcz_context_create(&chosen.context) : LCZ_ERROR_MEMORY;
     if (status != LCZ_OK)
         say(SAY_ERROR, NULL, "%s", lcz_strerror(status));

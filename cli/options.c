@@ -2,6 +2,8 @@
  * help.c, the man page and the completions; a test keeps those in step. */
 #include "cli/options.h"
 
+#include "cli/combinations.h"
+#include "cli/environment.h"
 #include "cli/messages.h"
 #include "cli/parameters.h"
 #include "cli/units.h"
@@ -9,14 +11,17 @@
 #include <ctype.h>
 #include <getopt.h>
 #include <limits.h>
-#include <stdlib.h>
 #include <string.h>
 
 enum {
     FLAG_OPERAND = 1, /* how getopt reports a file when its option string starts with '-' */
-    FLAG_CHUNK_SIZE = UCHAR_MAX + 1,
+    FLAG_APPEND = UCHAR_MAX + 1,
+    FLAG_CHUNK_SIZE,
+    FLAG_DEREFERENCE,
     FLAG_DEVICE,
+    FLAG_EXCLUDE,
     FLAG_EXTRACT,
+    FLAG_FILES_FROM,
     FLAG_FLUSH_EVERY,
     FLAG_FROM_ARCHIVE,
     FLAG_JSON,
@@ -24,29 +29,41 @@ enum {
     FLAG_MEMORY,
     FLAG_NO_PROGRESS,
     FLAG_NO_SPARSE,
+    FLAG_NULL,
+    FLAG_OUTPUT_DIR,
     FLAG_PROGRESS,
     FLAG_RANGE,
     FLAG_RECOVER,
     FLAG_REMOVE,
     FLAG_REPAIR,
     FLAG_ROW,
+    FLAG_STRIP_COMPONENTS,
     FLAG_TAR,
     FLAG_TYPE,
     FLAG_VERIFY,
+    FLAG_WILDCARDS,
 };
 
 static const char short_flags[] = "-:0123456789bcC:dfhklno:qrS:tT:vVz";
 
+/* An abbreviation that a newer flag would make ambiguous keeps its meaning. */
+#define KEPT(letters, has_value, flag)                                                             \
+    { letters, has_value, NULL, flag }
+
 static const struct option flags[] = {
+    {"append", no_argument, NULL, FLAG_APPEND},
     {"benchmark", no_argument, NULL, 'b'},
     {"best", no_argument, NULL, '9'},
     {"chunk-size", required_argument, NULL, FLAG_CHUNK_SIZE},
     {"compress", no_argument, NULL, 'z'},
     {"decompress", no_argument, NULL, 'd'},
+    {"dereference", no_argument, NULL, FLAG_DEREFERENCE},
     {"device", required_argument, NULL, FLAG_DEVICE},
     {"directory", required_argument, NULL, 'C'},
+    {"exclude", required_argument, NULL, FLAG_EXCLUDE},
     {"extract", no_argument, NULL, FLAG_EXTRACT},
     {"fast", no_argument, NULL, '1'},
+    {"files-from", required_argument, NULL, FLAG_FILES_FROM},
     {"flush-every", required_argument, NULL, FLAG_FLUSH_EVERY},
     {"force", no_argument, NULL, 'f'},
     {"from-archive", no_argument, NULL, FLAG_FROM_ARCHIVE},
@@ -59,7 +76,9 @@ static const struct option flags[] = {
     {"no-name", no_argument, NULL, 'n'},
     {"no-progress", no_argument, NULL, FLAG_NO_PROGRESS},
     {"no-sparse", no_argument, NULL, FLAG_NO_SPARSE},
+    {"null", no_argument, NULL, FLAG_NULL},
     {"output", required_argument, NULL, 'o'},
+    {"output-dir", required_argument, NULL, FLAG_OUTPUT_DIR},
     {"progress", no_argument, NULL, FLAG_PROGRESS},
     {"quiet", no_argument, NULL, 'q'},
     {"range", required_argument, NULL, FLAG_RANGE},
@@ -69,6 +88,7 @@ static const struct option flags[] = {
     {"rm", no_argument, NULL, FLAG_REMOVE},
     {"row", required_argument, NULL, FLAG_ROW},
     {"stdout", no_argument, NULL, 'c'},
+    {"strip-components", required_argument, NULL, FLAG_STRIP_COMPONENTS},
     {"suffix", required_argument, NULL, 'S'},
     {"tar", no_argument, NULL, FLAG_TAR},
     {"test", no_argument, NULL, 't'},
@@ -79,12 +99,17 @@ static const struct option flags[] = {
     {"verbose", no_argument, NULL, 'v'},
     {"verify", no_argument, NULL, FLAG_VERIFY},
     {"version", no_argument, NULL, 'V'},
+    {"wildcards", no_argument, NULL, FLAG_WILDCARDS},
+    KEPT("e", no_argument, FLAG_EXTRACT),
+    KEPT("ex", no_argument, FLAG_EXTRACT),
+    KEPT("o", required_argument, 'o'),
+    KEPT("ou", required_argument, 'o'),
+    KEPT("out", required_argument, 'o'),
+    KEPT("outp", required_argument, 'o'),
+    KEPT("outpu", required_argument, 'o'),
+    KEPT("st", no_argument, 'c'),
     {NULL, 0, NULL, 0},
 };
-
-static bool is_plain(run_mode mode) {
-    return mode == MODE_COMPRESS || mode == MODE_DECOMPRESS;
-}
 
 /* -d and -z replace each other, and give way to any other mode: `unlcz -t` and `lcz -td` test. */
 static bool choose_mode(settings *chosen, run_mode mode) {
@@ -108,6 +133,16 @@ static bool choose_suffix(settings *chosen, const char *text) {
     return (*text && !strchr(text, '/')) || fail("--suffix", "must not be empty or hold a '/'");
 }
 
+static bool choose_output_folder(settings *chosen, const char *text) {
+    chosen->output_folder = text;
+    return *text || fail("--output-dir", "needs a directory's name");
+}
+
+static bool choose_strip(settings *chosen, const char *text) {
+    return parse_count(text, &chosen->strip_components) ||
+           fail("--strip-components", "'%s' is not a whole number", text);
+}
+
 static bool apply_flag(settings *chosen, int flag, char *value) {
     lcz_context *context = chosen->context;
     /* clang-format off */
@@ -129,9 +164,13 @@ static bool apply_flag(settings *chosen, int flag, char *value) {
     case 'T': return set_count(context, "--threads", LCZ_PARAM_THREADS, value);
     case 'v': messages_add_verbosity(+1); break;
     case 'z': return choose_mode(chosen, MODE_COMPRESS);
+    case FLAG_APPEND: chosen->append = true; break;
     case FLAG_CHUNK_SIZE: return set_size(context, "--chunk-size", LCZ_PARAM_CHUNK_SIZE, value);
+    case FLAG_DEREFERENCE: chosen->dereference = true; break;
     case FLAG_DEVICE: chosen->device = value; break;
+    case FLAG_EXCLUDE: chosen->excludes.words[chosen->excludes.count++] = value; break;
     case FLAG_EXTRACT: return choose_mode(chosen, MODE_EXTRACT);
+    case FLAG_FILES_FROM: chosen->name_lists.words[chosen->name_lists.count++] = value; break;
     case FLAG_FLUSH_EVERY: return set_seconds(context, "--flush-every", LCZ_PARAM_FLUSH_MS, value);
     case FLAG_FROM_ARCHIVE: return choose_mode(chosen, MODE_FROM_ARCHIVE);
     case FLAG_JSON: chosen->json = true; break;
@@ -139,15 +178,19 @@ static bool apply_flag(settings *chosen, int flag, char *value) {
     case FLAG_MEMORY: return set_size(context, "--memory", LCZ_PARAM_MEMORY, value);
     case FLAG_NO_PROGRESS: chosen->progress = PROGRESS_NEVER; break;
     case FLAG_NO_SPARSE: return set_number(context, "--no-sparse", LCZ_PARAM_SPARSE, 0);
+    case FLAG_NULL: chosen->null_lists = true; break;
+    case FLAG_OUTPUT_DIR: return choose_output_folder(chosen, value);
     case FLAG_PROGRESS: chosen->progress = PROGRESS_ALWAYS; break;
     case FLAG_RANGE: return choose_range(chosen, value);
     case FLAG_RECOVER: chosen->recover = true; break;
     case FLAG_REMOVE: chosen->remove_source = true; break;
     case FLAG_REPAIR: chosen->repair = true; break;
     case FLAG_ROW: return set_count(context, "--row", LCZ_PARAM_ROW, value);
+    case FLAG_STRIP_COMPONENTS: return choose_strip(chosen, value);
     case FLAG_TAR: return choose_mode(chosen, MODE_TAR);
     case FLAG_TYPE: return check_set(context, "--type", lcz_set_type(context, value));
     case FLAG_VERIFY: return set_number(context, "--verify", LCZ_PARAM_VERIFY, 1);
+    case FLAG_WILDCARDS: chosen->wildcards = true; break;
     default: return false;
     }
     /* clang-format on */
@@ -191,75 +234,6 @@ static parse_result read_flags(settings *chosen, int argc, char **argv) {
     }
 }
 
-static bool choose_device(settings *chosen) {
-    const char *origin = chosen->device ? "--device" : "LCZ_DEVICE";
-    const char *inherited = getenv("LCZ_DEVICE");
-    if (!chosen->device && inherited && *inherited)
-        chosen->device = inherited;
-    return check_set(chosen->context, origin,
-                     lcz_set_device(chosen->context, chosen->device ? chosen->device : "auto"));
-}
-
-static bool reconcile_archive_mode(const settings *chosen) {
-    run_mode mode = chosen->mode;
-    if (chosen->remove_source)
-        return fail("--rm", "does not go with the archive modes");
-    if (mode == MODE_TAR && chosen->file_count == 1 && strcmp(chosen->files[0], "-") == 0)
-        return fail("--tar", "needs the files or directories to archive");
-    if (mode == MODE_FROM_ARCHIVE && chosen->file_count > 1)
-        return fail("--from-archive", "takes one input");
-    if (mode == MODE_MEMBERS && chosen->output && strcmp(chosen->output, "-") != 0)
-        return fail("--output", "does not go with --members");
-    if (mode == MODE_EXTRACT && chosen->output && chosen->directory)
-        return fail("--directory", "does not go with -c or -o when extracting");
-    return true;
-}
-
-static bool reconcile_recovery(settings *chosen) {
-    const char *flag = chosen->repair ? "--repair" : "--recover";
-    if (chosen->repair && chosen->recover)
-        return fail(NULL, "choose one of --recover and --repair");
-    if (chosen->has_range)
-        return fail(flag, "does not go with --range");
-    if (is_plain(chosen->mode))
-        chosen->mode = MODE_DECOMPRESS;
-    else if (chosen->repair || chosen->mode != MODE_TEST)
-        return fail(flag, "does not go with %s-l, -b or the archive modes",
-                    chosen->repair ? "-t, " : "");
-    if (chosen->repair && !chosen->output &&
-        (chosen->file_count > 1 || strcmp(chosen->files[0], "-") != 0))
-        return fail(flag, "needs -o or -c, since it leaves the damaged file as it is");
-    chosen->recover = true;
-    return true;
-}
-
-static bool reconcile(settings *chosen) {
-    if ((chosen->recover || chosen->repair) && !reconcile_recovery(chosen))
-        return false;
-    if (chosen->has_range && is_plain(chosen->mode)) {
-        chosen->mode = MODE_DECOMPRESS;
-        /* A part must not pass for the whole under the original's name. */
-        chosen->output = chosen->output ? chosen->output : "-";
-    } else if (chosen->has_range && chosen->mode != MODE_TEST) {
-        return fail("--range", "goes only with -d or -t");
-    }
-    if (chosen->json && chosen->mode != MODE_LIST)
-        return fail("--json", "goes only with -l");
-    if (chosen->directory && chosen->mode != MODE_TAR && chosen->mode != MODE_EXTRACT)
-        return fail("--directory", "goes only with --tar or --extract");
-    if (is_archive_mode(chosen->mode))
-        return reconcile_archive_mode(chosen);
-    if (chosen->output && strcmp(chosen->output, "-") != 0) {
-        if (!is_plain(chosen->mode))
-            return fail("--output", "does not go with -t, -l or -b");
-        if (chosen->file_count > 1 || chosen->recursive)
-            return fail("--output", "takes one input; -c joins several");
-    }
-    if (chosen->remove_source && chosen->mode == MODE_COMPRESS)
-        return set_number(chosen->context, "--rm", LCZ_PARAM_VERIFY, 1);
-    return true;
-}
-
 static void start_from_name(settings *chosen, const char *program) {
     bool is_cat = strstr(program, "lczcat") != NULL;
     chosen->mode = is_cat || strstr(program, "unlcz") ? MODE_DECOMPRESS : MODE_COMPRESS;
@@ -270,6 +244,8 @@ static void start_from_name(settings *chosen, const char *program) {
 parse_result parse_options(settings *chosen, const char *program, int argc, char **argv) {
     /* The files are gathered in the part of argv that getopt has passed. */
     chosen->files = argv;
+    chosen->excludes.words = argv + argc + 1;
+    chosen->name_lists.words = chosen->excludes.words + argc;
     chosen->suffix = ".lcz";
     start_from_name(chosen, program);
     if (!set_number(chosen->context, NULL, LCZ_PARAM_SPARSE, 1))
@@ -282,5 +258,5 @@ parse_result parse_options(settings *chosen, const char *program, int argc, char
         chosen->files[chosen->file_count++] = argv[optind++];
     if (chosen->file_count == 0)
         chosen->files[chosen->file_count++] = "-";
-    return choose_device(chosen) && reconcile(chosen) ? PARSED_RUN : PARSED_WRONG;
+    return reconcile(chosen) && apply_environment(chosen) ? PARSED_RUN : PARSED_WRONG;
 }

@@ -18,6 +18,10 @@ typedef enum {
     MODE_EXTRACT,
 } run_mode;
 
+static inline bool is_plain(run_mode mode) {
+    return mode == MODE_COMPRESS || mode == MODE_DECOMPRESS;
+}
+
 static inline bool is_archive_mode(run_mode mode) {
     return mode >= MODE_TAR && mode <= MODE_EXTRACT;
 }
@@ -28,12 +32,19 @@ static inline bool is_compressing(run_mode mode) {
 
 typedef enum { PROGRESS_ON_TERMINAL, PROGRESS_ALWAYS, PROGRESS_NEVER } progress_choice;
 
+/* The values of a flag that may be repeated. */
+typedef struct {
+    char **words;
+    size_t count;
+} word_list;
+
 typedef struct {
     lcz_context *context; /* holds the library's parameters */
     run_mode mode;
-    char **files; /* at least one; "-" is standard input */
+    char **files; /* at least one, except for --tar; "-" is standard input */
     int file_count;
-    const char *output; /* "-" is standard output; NULL derives a name from each input */
+    const char *output;        /* "-" is standard output; NULL derives a name from each input */
+    const char *output_folder; /* for the derived names, or NULL */
     const char *suffix;
     const char *directory; /* -C, or NULL */
     const char *device;    /* NULL unless the user chose one */
@@ -49,6 +60,15 @@ typedef struct {
     bool has_range;
     uint64_t range_offset;
     uint64_t range_length; /* UINT64_MAX runs to the end */
+    word_list excludes;
+    word_list name_lists; /* --files-from */
+    bool null_lists;      /* their names end with a zero byte */
+    bool append;
+    bool dereference;
+    bool wildcards;
+    uint64_t strip_components;
+    bool has_latest_time;
+    int64_t latest_time; /* of a member */
 } settings;
 
 #endif

@@ -7,8 +7,9 @@
 #include <sys/stat.h>
 
 typedef struct {
-    const char *name; /* for messages */
-    const char *path; /* NULL for standard input and other inherited descriptors */
+    const char *name;          /* for messages */
+    const char *path;          /* NULL for standard input and other inherited descriptors */
+    const char *relative_path; /* the end of `path` that is kept under --output-dir */
     int fd;
     struct stat status; /* when it was opened */
     bool is_watched;
@@ -38,8 +39,5 @@ bool source_remove(const source *in);
 void source_close(source *in);
 
 bool is_same_file(const struct stat *a, const struct stat *b);
-
-/* The same file, with the same size and time. */
-bool has_same_content(const struct stat *a, const struct stat *b);
 
 #endif

@@ -6,6 +6,6 @@ target_sources(lcz_objects PRIVATE
     recover/assembler.c recover/audit.c recover/backlog.c recover/judge.c recover/original_bytes.c
     recover/recover.c recover/repaired_file.c recover/run.c recover/structure.c recover/survey.c
     recover/window.c
-    seek/cache.c seek/directory.c seek/file_view.c seek/locator.c seek/range.c seek/records.c
-    seek/seekable.c seek/source.c)
+    seek/cache.c seek/copy.c seek/directory.c seek/file_view.c seek/locator.c seek/range.c
+    seek/records.c seek/seekable.c seek/source.c)
 add_subdirectory(device)

@@ -199,6 +199,19 @@ bool lcz_encoder_commit(lcz_encoder *encoder, size_t size) {
     return encoder->filling->in_size < batch_size(encoder->filling) || submit(encoder, false);
 }
 
+bool lcz_encoder_add_bytes(lcz_encoder *encoder, const uint8_t *data, size_t size) {
+    for (size_t done = 0, step = 0; done < size; done += step) {
+        uint8_t *room = lcz_encoder_room(encoder, &step);
+        if (!room)
+            return false;
+        step = lcz_at_most(size - done, step);
+        memcpy(room, data + done, step);
+        if (!lcz_encoder_commit(encoder, step))
+            return false;
+    }
+    return true;
+}
+
 bool lcz_encoder_cut(lcz_encoder *encoder) {
     return submit(encoder, false);
 }
@@ -208,6 +221,28 @@ bool lcz_encoder_flush(lcz_encoder *encoder) {
     while (good && lcz_ring_is_busy(&encoder->context->ring))
         good = deliver(encoder, true);
     return good;
+}
+
+bool lcz_encoder_allows(const lcz_encoder *encoder, const lcz_chunk *chunk) {
+    return chunk->raw_size <= encoder->plan.max_chunk_size &&
+           (encoder->plan.fallback || chunk->pipeline != LCZ_PIPELINE_ZSTD);
+}
+
+bool lcz_encoder_add_chunk(lcz_encoder *encoder, const lcz_chunk *chunk, const uint8_t *payload) {
+    lcz_context *context = encoder->context;
+    if (!lcz_encoder_flush(encoder) ||
+        (!lcz_ledger_has_room(&context->ledger, 1, chunk->raw_size) && !close_frame(encoder, true)))
+        return false;
+    lcz_chunk_header header = lcz_ledger_next_header(&context->ledger, chunk);
+    if (!lcz_ledger_add_chunk(&context->ledger, &header))
+        return lcz_fail_memory(&context->error);
+    uint8_t bytes[LCZ_CHUNK_HEADER_BYTES];
+    lcz_chunk_header_write(bytes, &header);
+    context->totals.original_bytes += chunk->raw_size;
+    context->totals.chunks++;
+    return emit(encoder, bytes, sizeof bytes) &&
+           emit(encoder, payload, lcz_padded_size(chunk->stored_size)) &&
+           lcz_progress_report(&context->progress, &context->error);
 }
 
 bool lcz_encoder_add_record(lcz_encoder *encoder, uint32_t kind, const void *data, uint32_t size) {

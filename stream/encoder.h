@@ -28,6 +28,12 @@ bool lcz_encoder_add_range(lcz_encoder *encoder, lcz_input *input, uint64_t size
 uint8_t *lcz_encoder_room(lcz_encoder *encoder, size_t *capacity);
 bool lcz_encoder_commit(lcz_encoder *encoder, size_t size);
 
+bool lcz_encoder_add_bytes(lcz_encoder *encoder, const uint8_t *data, size_t size);
+
+/* Whether a chunk that was coded elsewhere may stand in this stream. */
+bool lcz_encoder_allows(const lcz_encoder *encoder, const lcz_chunk *chunk);
+bool lcz_encoder_add_chunk(lcz_encoder *encoder, const lcz_chunk *chunk, const uint8_t *payload);
+
 /* Bytes that were committed but wait for more. */
 static inline size_t lcz_encoder_held(const lcz_encoder *encoder) {
     return encoder->filling ? encoder->filling->in_size : 0;

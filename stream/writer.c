@@ -1,9 +1,7 @@
 /* The push writer. */
-#include <string.h>
-
 #include "format/skippable.h"
-#include "stream/amounts.h"
 #include "stream/encoder.h"
+#include "stream/seek/copy.h"
 
 _Static_assert((int)LCZ_RECORD_MAX_SIZE == (int)LCZ_SKIPPABLE_MAX_BYTES, "one limit, two names");
 
@@ -67,16 +65,20 @@ lcz_status lcz_writer_write(lcz_writer *writer, const void *data, size_t size) {
     lcz_encoder *encoder = &writer->encoder;
     if (!data && size)
         return lcz_context_refuse(encoder->context, "the data is null");
-    for (size_t done = 0, step = 0; done < size; done += step) {
-        uint8_t *room = lcz_encoder_room(encoder, &step);
-        if (!room)
-            break;
-        step = lcz_at_most(size - done, step);
-        memcpy(room, (const uint8_t *)data + done, step);
-        if (!lcz_encoder_commit(encoder, step))
-            break;
-    }
+    lcz_encoder_add_bytes(encoder, data, size);
     return lcz_context_status(encoder->context);
+}
+
+lcz_status lcz_writer_copy(lcz_writer *writer, lcz_seekable *seekable, uint64_t offset,
+                           uint64_t size) {
+    lcz_status status = check_open(writer);
+    if (status)
+        return status;
+    uint64_t total = lcz_seekable_size(seekable);
+    if (!seekable || offset > total || size > total - offset)
+        return lcz_context_refuse_arguments(writer->encoder.context);
+    lcz_copy_range(&writer->encoder, seekable, offset, offset + size);
+    return lcz_context_status(writer->encoder.context);
 }
 
 lcz_status lcz_writer_cut(lcz_writer *writer) {

@@ -19,10 +19,10 @@ static bool join_member(void *user, const tar_member *member) {
         job->visitor.stop = !write_member(&job->file, member);
         return !job->visitor.stop;
     }
-    if (!member->is_named || archive_entry_filetype(entry) == AE_IFDIR)
-        return true;
-    return archive_entry_hardlink(entry) ? visit_link_target(member, &job->visitor)
-                                         : fail(member->name, "is not a regular file");
+    if (archive_entry_hardlink(entry))
+        return member->match < SELECTED_BY_PATTERN || visit_link_target(member, &job->visitor);
+    return member->match != SELECTED_BY_NAME || archive_entry_filetype(entry) == AE_IFDIR ||
+           fail(member->name, "is not a regular file");
 }
 
 static bool join_members(const settings *chosen, const source *in, bool sparse) {

@@ -3,6 +3,7 @@
 #include "cli/archive/import.h"
 
 #include "cli/archive/foreign.h"
+#include "cli/archive/names.h"
 #include "cli/archive/packer.h"
 #include "cli/archive/spool.h"
 #include "cli/archive/waiting_links.h"
@@ -95,7 +96,7 @@ bool import_archive(const settings *chosen, const source *in) {
     /* Formats that name in Unicode need a locale that can spell it. In such a locale libarchive
      * would also normalise a tar's names; in "C" it leaves their bytes alone. */
     if (job.foreign.format != ARCHIVE_FORMAT_TAR)
-        uselocale(job.pack.utf8);
+        uselocale(utf8_locale());
     ok = ok && add_all(&job);
     ok = links_add_rest(&job.waiting, ok ? &job.pack : NULL);
     foreign_close(&job.foreign);

@@ -27,7 +27,7 @@ const char *archive_cause(struct archive *archive) {
     return text;
 }
 
-static bool pass_hole(const data_sink *sink, uint64_t size) {
+bool pass_hole(const data_sink *sink, uint64_t size) {
     static char zeros[1 << 20]; /* not const, which would put them in the program's file */
     if (sink->skip)
         return sink->skip(sink->user, size);

@@ -14,6 +14,8 @@ typedef struct {
     void *user;
 } data_sink;
 
+bool pass_hole(const data_sink *sink, uint64_t size);
+
 /* Whether the member is a regular file with bytes of its own, unlike a hard link. */
 bool member_has_data(struct archive_entry *entry);
 

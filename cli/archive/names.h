@@ -2,7 +2,9 @@
 #ifndef LCZ_CLI_ARCHIVE_NAMES_H
 #define LCZ_CLI_ARCHIVE_NAMES_H
 
+#include <locale.h>
 #include <stdbool.h>
+#include <stdint.h>
 
 /* Drops what would lead out of a folder: all up to the last ".." component, and leading slashes. */
 const char *inner_part(const char *name);
@@ -12,5 +14,11 @@ bool has_parent_step(const char *name);
 /* A copy to free, with no empty or "." component: "/a/./b/" gives "a/b", and "." gives "".
  * NULL if memory runs out. */
 char *plain_name(const char *name);
+
+/* What follows the first `count` components, of which "." is one too. It may be "". */
+const char *stripped_name(const char *name, uint64_t count);
+
+/* Names are taken as UTF-8 whatever the user's locale. LC_GLOBAL_LOCALE if the system has none. */
+locale_t utf8_locale(void);
 
 #endif

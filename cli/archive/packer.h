@@ -3,17 +3,18 @@
 #define LCZ_CLI_ARCHIVE_PACKER_H
 
 #include "cli/archive/member.h"
+#include "cli/archive/old_archive.h"
 #include "cli/progress.h"
 #include "cli/target.h"
 
-#include <locale.h>
-
 typedef struct {
-    lcz_context *context;
+    const settings *chosen;
+    old_archive old;
     target out;
     lcz_writer *writer;
-    struct archive *tar;
-    locale_t utf8; /* LC_GLOBAL_LOCALE where the system has none */
+    struct archive *tar;           /* takes the bytes of the next two, and adds the table */
+    struct archive *text, *binary; /* for members whose names are UTF-8, and for the others */
+    struct archive *current;       /* one of those, or NULL once their output is not wanted */
     progress watch;
     uint64_t members;
     bool abandoned;

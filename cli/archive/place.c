@@ -1,29 +1,14 @@
-/* Walking by descriptors also lifts the limit on a path's length. */
+/* Checks a name, and follows it to its folder. */
 #include "cli/archive/place.h"
 
 #include "cli/archive/names.h"
 #include "cli/messages.h"
+#include "cli/paths.h"
 
 #include <errno.h>
-#include <fcntl.h>
 #include <stdlib.h>
-#include <string.h>
-#include <sys/stat.h>
-#include <unistd.h>
 
-static int open_child(int folder, const char *name, bool create) {
-    const int flags = O_PATH | O_DIRECTORY | O_NOFOLLOW | O_CLOEXEC;
-    int fd = openat(folder, name, flags);
-    if (fd < 0 && errno == ENOENT && create &&
-        (mkdirat(folder, name, ACCESSPERMS) == 0 || errno == EEXIST))
-        fd = openat(folder, name, flags);
-    struct stat status;
-    if (fd < 0 && errno == ENOTDIR && fstatat(folder, name, &status, AT_SYMLINK_NOFOLLOW) == 0)
-        errno = S_ISLNK(status.st_mode) ? ELOOP : ENOTDIR;
-    return fd;
-}
-
-bool place_open(place *where, int root, const char *name, bool create) {
+bool place_open(place *where, trail *way, const char *name) {
     *where = (place){.folder = -1};
     if (has_parent_step(name)) {
         errno = EXDEV;
@@ -31,24 +16,14 @@ bool place_open(place *where, int root, const char *name, bool create) {
     }
     if (!(where->path = plain_name(name)))
         return false;
-    where->folder = fcntl(root, F_DUPFD_CLOEXEC, 0);
-    char *rest = where->path;
-    for (char *slash = NULL; where->folder >= 0 && (slash = strchr(rest, '/')); rest = slash + 1) {
-        *slash = '\0';
-        int parent = where->folder;
-        where->folder = open_child(parent, rest, create);
-        *slash = '/';
-        int error = errno;
-        (void)close(parent);
-        errno = error;
-    }
-    where->leaf = rest;
+    const char *leaf = base_name(where->path);
+    where->leaf = *leaf ? leaf : ".";
+    where->folder =
+        trail_go(way, where->path, leaf > where->path ? (size_t)(leaf - where->path) - 1 : 0);
     return where->folder >= 0;
 }
 
 void place_close(place *where) {
-    if (where->folder >= 0)
-        (void)close(where->folder);
     free(where->path);
 }
 

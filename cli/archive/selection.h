@@ -1,21 +1,29 @@
-/* The members that the operands ask for: each names one, and all that is below it. */
+/* The members that are asked for: each operand names one, and all that is below it. */
 #ifndef LCZ_CLI_ARCHIVE_SELECTION_H
 #define LCZ_CLI_ARCHIVE_SELECTION_H
 
-#include <stdbool.h>
-#include <stddef.h>
+#include "cli/archive/operands.h"
+#include "cli/archive/patterns.h"
 
 typedef struct wanted_name wanted_name;
 
 typedef struct {
-    wanted_name *names; /* sorted */
-    size_t count;       /* 0 selects all */
+    bool takes_all; /* but for the exclusions */
+    operands given;
+    wanted_name *names; /* the literal ones, sorted, and then the patterns */
+    size_t literals, count;
+    exclusions excluded;
 } selection;
 
-typedef enum { NOT_SELECTED, SELECTED_WITH_OTHERS, SELECTED_BY_NAME } selection_match;
+typedef enum {
+    NOT_SELECTED,
+    SELECTED_WITH_OTHERS,
+    SELECTED_BY_PATTERN,
+    SELECTED_BY_NAME,
+} selection_match;
 
 /* selection_free must follow, also after false, which has said why. */
-bool selection_init(selection *wanted, char *const *operands, size_t count);
+bool selection_init(selection *wanted, const settings *chosen);
 void selection_free(selection *wanted);
 
 /* Notes the operands that match. Returns false, having said so, if memory runs out. */

@@ -4,22 +4,26 @@
 #include "cli/archive/unpacker.h"
 
 #include "cli/archive/file_data.h"
-#include "cli/archive/file_set.h"
+#include "cli/archive/names.h"
 #include "cli/archive/ownership.h"
 #include "cli/draft.h"
+#include "cli/key_set.h"
 #include "cli/messages.h"
 
 #include <errno.h>
 #include <fcntl.h>
+#include <string.h>
 #include <unistd.h>
 
 typedef struct {
     const source *in;
-    int root;
+    trail way, way_to_targets; /* of members, and of what hard links lead to */
+    uint64_t strip;
     bool force;
     bool sparse;
     bool told_of_slash;
-    file_set made;
+    key_set made;
+    key_set spoilt; /* names and files that do not hold what the last member of that name did */
     ownership owners;
     tar_visitor visitor;
 } unpacker;
@@ -37,8 +41,22 @@ static bool look_at(const place *where, struct stat *status) {
     return fstatat(where->folder, where->leaf, status, AT_SYMLINK_NOFOLLOW) == 0;
 }
 
+static bool was_made(const unpacker *job, const struct stat *status) {
+    return key_set_has(&job->made, key_of_file(status));
+}
+
 static bool is_ours(const arrival *item) {
-    return item->job->force || file_set_has(&item->job->made, &item->existing);
+    return item->job->force || was_made(item->job, &item->existing);
+}
+
+static bool replaces_older_file(const arrival *item) {
+    return item->exists && !was_made(item->job, &item->existing);
+}
+
+static set_key key_of_named_file(const place *where, const struct stat *status) {
+    set_key key = key_of_bytes(where->path, strlen(where->path));
+    key.low ^= status->st_ino;
+    return key;
 }
 
 static bool fail_as_existing(const arrival *item) {
@@ -60,23 +78,31 @@ static bool check_replaceable(const arrival *item) {
     return is_ours(item) || fail_as_existing(item);
 }
 
-static bool make_room(const arrival *item) {
-    return check_replaceable(item) &&
-           (!item->exists || unlinkat(item->where.folder, item->where.leaf, 0) == 0 ||
-            fail_errno(item->member->name, "cannot replace"));
-}
-
 static bool note_made(const arrival *item) {
     struct stat status;
-    return (look_at(&item->where, &status) && file_set_add(&item->job->made, &status)) ||
+    return (look_at(&item->where, &status) &&
+            key_set_add(&item->job->made, key_of_file(&status))) ||
            fail_to_create(item);
 }
 
+/* A hard link to it would have the wrong bytes too. */
+static void note_spoilt(const arrival *item) {
+    struct stat status;
+    if (look_at(&item->where, &status) &&
+        !key_set_add(&item->job->spoilt, key_of_named_file(&item->where, &status)))
+        item->job->visitor.stop = !fail(NULL, "out of memory");
+}
+
+/* Zeros in place of lost bytes are better than nothing, but not than what is there. */
 static bool fill_draft(const arrival *item, draft *file) {
     const tar_member *member = item->member;
     if (!write_member(&(file_data){file->fd, member->name, item->job->sparse, 0}, member))
         return false;
+    if (item->exists && !member_is_whole(member))
+        return fail(member->name, "not replaced: the member is damaged");
     own_open_file(&item->job->owners, member->entry, file->fd, member->name);
+    if (replaces_older_file(item) && fsync(file->fd) != 0)
+        return fail_errno(member->name, "cannot sync");
     if (!draft_close(file))
         return fail_errno(member->name, "cannot close");
     return draft_publish(file, item->exists) || fail_to_create(item);
@@ -87,58 +113,89 @@ static bool make_file(const arrival *item) {
         return false;
     draft file;
     if (!draft_create_in(&file, fcntl(item->where.folder, F_DUPFD_CLOEXEC, 0), item->where.leaf,
-                         S_IRUSR | S_IWUSR))
+                         first_mode(&item->job->owners, item->member->entry)))
         return fail_to_create(item);
     bool ok = fill_draft(item, &file);
     draft_release(&file);
+    if (!ok || !member_is_whole(item->member))
+        note_spoilt(item);
     return ok && note_made(item);
 }
 
 static bool make_folder(const arrival *item) {
-    if (item->exists && S_ISDIR(item->existing.st_mode)) {
-        if (!is_ours(item))
-            return true;
-    } else if (!make_room(item) ||
-               (mkdirat(item->where.folder, item->where.leaf, S_IRWXU) != 0 &&
-                !fail_to_create(item)) ||
-               !note_made(item)) {
+    ownership *owners = &item->job->owners;
+    struct archive_entry *entry = item->member->entry;
+    const place *where = &item->where;
+    if (item->exists && S_ISDIR(item->existing.st_mode))
+        return !is_ours(item) || own_folder_later(owners, entry, where, false);
+    if (!check_replaceable(item))
         return false;
-    }
-    return own_folder_later(&item->job->owners, item->member->entry, &item->where);
+    if (item->exists && unlinkat(where->folder, where->leaf, 0) != 0)
+        return fail_errno(item->member->name, "cannot replace");
+    if (mkdirat(where->folder, where->leaf, first_mode(owners, entry)) != 0)
+        return fail_to_create(item);
+    return note_made(item) && own_folder_later(owners, entry, where, true);
+}
+
+static bool put_node(const arrival *item, node_maker make, const void *user) {
+    const place *where = &item->where;
+    return (item->exists ? replace_with_node(where->folder, where->leaf, make, user)
+                         : make(user, where->folder, where->leaf)) ||
+           fail_to_create(item);
+}
+
+static bool create_node(const void *user, int folder, const char *name) {
+    const arrival *item = user;
+    struct archive_entry *entry = item->member->entry;
+    const char *text = archive_entry_symlink(entry);
+    mode_t type = archive_entry_filetype(entry);
+    return (type == AE_IFLNK ? symlinkat(text ? text : "", folder, name)
+                             : mknodat(folder, name, type | first_mode(&item->job->owners, entry),
+                                       archive_entry_rdev(entry))) == 0;
 }
 
 static bool make_node(const arrival *item) {
-    struct archive_entry *entry = item->member->entry;
-    const place *where = &item->where;
-    const char *text = archive_entry_symlink(entry);
-    mode_t type = archive_entry_filetype(entry);
-    if (!make_room(item))
+    if (!check_replaceable(item) || !put_node(item, create_node, item))
         return false;
-    if ((type == AE_IFLNK ? symlinkat(text ? text : "", where->folder, where->leaf)
-                          : mknodat(where->folder, where->leaf, type | S_IRUSR | S_IWUSR,
-                                    archive_entry_rdev(entry))) != 0)
-        return fail_to_create(item);
-    own_node(&item->job->owners, entry, where);
+    own_node(&item->job->owners, item->member->entry, &item->where);
     return note_made(item);
+}
+
+static bool create_link(const void *user, int folder, const char *name) {
+    const place *target = user;
+    return linkat(target->folder, target->leaf, folder, name, 0) == 0;
+}
+
+/* One whose mode shuts us out goes without. */
+static bool sync_target(const arrival *item, const place *target) {
+    int fd = openat(target->folder, target->leaf, O_RDONLY | O_NOFOLLOW | O_NONBLOCK | O_CLOEXEC);
+    bool ok = (fd < 0 ? errno == EACCES : fsync(fd) == 0) ||
+              fail_errno(item->member->name, "cannot sync");
+    if (fd >= 0)
+        (void)close(fd);
+    return ok;
 }
 
 static bool link_to(const arrival *item, const place *target, const struct stat *status) {
     /* tar stores a file that is named twice as a link to itself. */
     if (item->exists && is_same_file(&item->existing, status))
         return true;
-    return make_room(item) &&
-           (linkat(target->folder, target->leaf, item->where.folder, item->where.leaf, 0) == 0 ||
-            fail_to_create(item));
+    if (key_set_has(&item->job->spoilt, key_of_named_file(target, status)))
+        return fail(item->member->name, "not extracted: it is a hard link to %s, which is damaged",
+                    target->path);
+    return check_replaceable(item) &&
+           (!replaces_older_file(item) || !S_ISREG(status->st_mode) || sync_target(item, target)) &&
+           put_node(item, create_link, target);
 }
 
 /* A file that was there before may hold other bytes than the archive means, so it is no target. */
 static bool make_hard_link(const arrival *item) {
     unpacker *job = item->job;
+    const char *name = stripped_name(archive_entry_hardlink(item->member->entry), job->strip);
     place target;
     struct stat status;
-    bool is_made =
-        place_open(&target, job->root, archive_entry_hardlink(item->member->entry), false) &&
-        look_at(&target, &status) && file_set_has(&job->made, &status);
+    bool is_made = place_open(&target, &job->way_to_targets, name) && look_at(&target, &status) &&
+                   !S_ISDIR(status.st_mode) && was_made(job, &status);
     bool ok = is_made ? link_to(item, &target, &status)
                       : check_replaceable(item) && visit_link_target(item->member, &job->visitor);
     place_close(&target);
@@ -148,8 +205,8 @@ static bool make_hard_link(const arrival *item) {
 static bool make(arrival *item) {
     struct archive_entry *entry = item->member->entry;
     bool is_folder = archive_entry_filetype(entry) == AE_IFDIR;
-    if (!*item->where.leaf)
-        return is_folder || fail(item->member->name, "not extracted: it names no file");
+    if (!*item->where.path && !is_folder)
+        return fail(item->member->name, "not extracted: it names no file");
     item->exists = look_at(&item->where, &item->existing);
     if (!item->exists && errno != ENOENT)
         return fail_to_create(item);
@@ -166,31 +223,41 @@ static bool unpack_member(void *user, const tar_member *member) {
         say(SAY_WARNING, job->in->name, "leaving '/' out of members' names");
         job->told_of_slash = true;
     }
+    const char *name = stripped_name(member->name, job->strip);
+    if (job->strip > 0 && !*name)
+        return true;
     arrival item = {.job = job, .member = member};
-    bool ok = place_open(&item.where, job->root, member->name, true) ? make(&item)
-                                                                     : place_refuse(member->name);
+    bool ok = place_open(&item.where, &job->way, name) ? make(&item) : place_refuse(member->name);
     place_close(&item.where);
     return ok;
 }
 
-static int open_root(const char *path) {
+static bool open_root(unpacker *job, const char *path) {
     const int flags = O_PATH | O_DIRECTORY | O_CLOEXEC;
     int fd = open(path, flags);
-    return fd < 0 && errno == ENOENT && mkdir(path, ACCESSPERMS) == 0 ? open(path, flags) : fd;
+    bool is_new = fd < 0 && errno == ENOENT && mkdir(path, ACCESSPERMS) == 0;
+    job->way.root = job->way_to_targets.root = is_new ? open(path, flags) : fd;
+    struct stat status;
+    return (job->way.root >= 0 && (!is_new || (fstat(job->way.root, &status) == 0 &&
+                                               key_set_add(&job->made, key_of_file(&status))))) ||
+           fail_errno(path, "cannot enter");
 }
 
 bool unpack_archive(const settings *chosen, const source *in, bool sparse) {
-    const char *folder = chosen->directory ? chosen->directory : ".";
     unpacker job = {.in = in,
-                    .root = open_root(folder),
+                    .way = {.made = &job.made},
+                    .strip = chosen->strip_components,
                     .force = chosen->force,
                     .sparse = sparse,
                     .visitor = {unpack_member, &job, NEEDS_DATA, false}};
-    if (job.root < 0)
-        return fail_errno(folder, "cannot enter");
-    bool ok = ownership_init(&job.owners) && walk_archive(chosen, in, &job.visitor);
-    ownership_finish(&job.owners, job.root);
-    file_set_free(&job.made);
-    (void)close(job.root);
+    bool ok = open_root(&job, chosen->directory ? chosen->directory : ".") &&
+              ownership_init(&job.owners) && walk_archive(chosen, in, &job.visitor);
+    trail_end(&job.way);
+    trail_end(&job.way_to_targets);
+    ownership_finish(&job.owners, job.way.root);
+    key_set_free(&job.made);
+    key_set_free(&job.spoilt);
+    if (job.way.root >= 0)
+        (void)close(job.way.root);
     return ok;
 }

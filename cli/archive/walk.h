@@ -16,7 +16,8 @@ typedef struct {
     struct archive_entry *entry; /* NULL if the visitor needs only names and the table has it */
     const char *name;
     uint64_t offset;
-    bool is_named; /* by an operand, as opposed to being in a named folder */
+    uint64_t origin; /* the offset at which `archive` was opened */
+    selection_match match;
 } tar_member;
 
 typedef enum { NEEDS_NAMES, NEEDS_HEADERS, NEEDS_DATA } visitor_needs;
@@ -33,8 +34,12 @@ bool walk_archive(const settings *chosen, const source *in, tar_visitor *visitor
 
 bool read_member(const tar_member *member, const data_sink *sink);
 
-/* Visits the member that holds a hard link's data, under the link's name. That takes a search of
- * its own, so it is done only for a link that is named, and only in a file that can seek. */
+/* After read_member: false if zeros stood in for bytes that were lost before a repair. The walk
+ * reports that. */
+bool member_is_whole(const tar_member *member);
+
+/* Visits the member that holds a hard link's data, under the link's name. That is done only for a
+ * link that an operand itself matches, and only in a file that can seek. */
 bool visit_link_target(const tar_member *link, const tar_visitor *visitor);
 
 #endif

@@ -33,11 +33,18 @@ LCZ_API int lcz_archive_read_open_stream(struct archive *archive, const lcz_cont
                                          lcz_reader *reader);
 
 /* Writes a tar with a member table, in which large members have chunks of their own. The format is
- * pax, unless `archive` was set to restricted pax or ustar; other formats and filters are refused.
+ * pax, unless `archive` was set to restricted pax or ustar, or to raw for a tar that other handles
+ * write in those formats. Other formats and filters are refused.
  * `context` is the one that `writer` was opened with. After archive_write_close, call
  * lcz_writer_finish: only its status tells that all was written. */
 LCZ_API int lcz_archive_write_open(struct archive *archive, const lcz_context *context,
                                    lcz_writer *writer);
+
+/* The same, but the tar starts with all members of `old`, which must be another file than the
+ * output. They come as by lcz_writer_copy, with `old`'s other records, and without its end markers.
+ */
+LCZ_API int lcz_archive_write_open_append(struct archive *archive, const lcz_context *context,
+                                          lcz_writer *writer, lcz_seekable *old);
 
 /* ---- The member table ---- */
 

@@ -271,6 +271,12 @@ LCZ_API void lcz_seekable_close(lcz_seekable *seekable);
 LCZ_API lcz_status lcz_seekable_pread(lcz_seekable *seekable, void *data, size_t size,
                                       uint64_t offset, size_t *got);
 
+/* Writes a range of the original bytes, as lcz_writer_write would. Each chunk that lies wholly in
+ * it is checked and then copied, not coded again, if the writer's parameters allow such a chunk. A
+ * failure to read fails the writer. */
+LCZ_API lcz_status lcz_writer_copy(lcz_writer *writer, lcz_seekable *seekable, uint64_t offset,
+                                   uint64_t size);
+
 /* Copies the cause and place of the latest failure on any thread into `text`, and returns it. */
 LCZ_API const char *lcz_seekable_message(lcz_seekable *seekable, char *text, size_t capacity);
 

@@ -1,6 +1,6 @@
 # liblcz-archive, shared and static. It uses liblcz through the public header, and keeps libarchive
 # and the dozen libraries behind it out of programs that read no archives.
-add_library(lcz_tar_objects OBJECT members.c piece.c read.c tar_header.c write.c)
+add_library(lcz_tar_objects OBJECT carry.c members.c piece.c read.c tar_header.c write.c)
 set_target_properties(lcz_tar_objects PROPERTIES
     POSITION_INDEPENDENT_CODE ON C_VISIBILITY_PRESET hidden)
 target_include_directories(lcz_tar_objects PRIVATE

@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "stream/amounts.h"
+#include "stream/archive/carry.h"
 #include "stream/archive/failure.h"
 #include "stream/archive/tar_header.h"
 
@@ -22,15 +23,6 @@ typedef struct {
     lcz_piece_writer piece;
 } tar_output;
 
-static lcz_status write_piece(tar_output *tar) {
-    lcz_status status = tar->piece.size == 0
-                            ? LCZ_OK
-                            : lcz_writer_record(tar->writer, LCZ_RECORD_KIND_MEMBERS,
-                                                tar->piece.bytes, tar->piece.size);
-    lcz_piece_clear(&tar->piece);
-    return status;
-}
-
 /* A piece lists the bytes just before it. So it also ends before a member whose name no entry can
  * hold, and that member stays unlisted. */
 static lcz_status list_member(tar_output *tar, const lcz_tar_member *member) {
@@ -38,7 +30,7 @@ static lcz_status list_member(tar_output *tar, const lcz_tar_member *member) {
     bool has_entry = member->is_end || member->name_size > 0;
     if (has_entry && lcz_piece_add(&tar->piece, member->name, member->name_size, extent))
         return LCZ_OK;
-    lcz_status status = write_piece(tar);
+    lcz_status status = lcz_piece_write(&tar->piece, tar->writer);
     if (has_entry)
         (void)lcz_piece_add(&tar->piece, member->name, member->name_size, extent);
     return status;
@@ -98,7 +90,7 @@ static la_ssize_t on_write(struct archive *archive, void *user, const void *data
 /* libarchive may ignore this result, but the writer keeps it for lcz_writer_finish. */
 static int on_close(struct archive *archive, void *user) {
     tar_output *tar = user;
-    lcz_status status = tar->body_left == 0 ? write_piece(tar) : LCZ_OK;
+    lcz_status status = tar->body_left == 0 ? lcz_piece_write(&tar->piece, tar->writer) : LCZ_OK;
     return status ? lcz_archive_fail(archive, status, lcz_message(tar->context)) : ARCHIVE_OK;
 }
 
@@ -114,11 +106,12 @@ static bool writes_plain_tar(struct archive *archive) {
     int format = archive_format(archive);
     return archive_filter_count(archive) == 0 &&
            (format == ARCHIVE_FORMAT_TAR_PAX_INTERCHANGE ||
-            format == ARCHIVE_FORMAT_TAR_PAX_RESTRICTED || format == ARCHIVE_FORMAT_TAR_USTAR);
+            format == ARCHIVE_FORMAT_TAR_PAX_RESTRICTED || format == ARCHIVE_FORMAT_TAR_USTAR ||
+            format == ARCHIVE_FORMAT_RAW);
 }
 
-int lcz_archive_write_open(struct archive *archive, const lcz_context *context,
-                           lcz_writer *writer) {
+static int open_output(struct archive *archive, const lcz_context *context, lcz_writer *writer,
+                       lcz_seekable *old) {
     if (!archive || !writer)
         return lcz_archive_fail(archive, LCZ_ERROR_ARGUMENT, "");
     if (archive_write_set_bytes_per_block(archive, 0) != ARCHIVE_OK ||
@@ -132,5 +125,20 @@ int lcz_archive_write_open(struct archive *archive, const lcz_context *context,
         return lcz_archive_fail(archive, LCZ_ERROR_MEMORY, "");
     tar->context = context;
     tar->writer = writer;
+    if (old && !lcz_carry_members(archive, context, writer, &tar->piece, old)) {
+        free(tar);
+        return ARCHIVE_FATAL;
+    }
     return archive_write_open2(archive, tar, NULL, on_write, on_close, on_free);
+}
+
+int lcz_archive_write_open(struct archive *archive, const lcz_context *context,
+                           lcz_writer *writer) {
+    return open_output(archive, context, writer, NULL);
+}
+
+int lcz_archive_write_open_append(struct archive *archive, const lcz_context *context,
+                                  lcz_writer *writer, lcz_seekable *old) {
+    return old ? open_output(archive, context, writer, old)
+               : lcz_archive_fail(archive, LCZ_ERROR_ARGUMENT, "");
 }

@@ -15,5 +15,6 @@ def folder_with_data(tmp_path: Path, monkeypatch: pytest.MonkeyPatch) -> None:
     monkeypatch.chdir(tmp_path)
     monkeypatch.setenv("PATH", f"{BUILD}:{BUILD / 'tests/faults'}", prepend=os.pathsep)
     monkeypatch.setenv("LC_ALL", "C")
-    monkeypatch.delenv("LCZ_DEVICE", raising=False)
+    for name in ["LCZ_DEVICE", "LCZ_LEVEL", "SOURCE_DATE_EPOCH"]:
+        monkeypatch.delenv(name, raising=False)
     Path("data").write_bytes(numbers())

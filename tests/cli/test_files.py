@@ -37,6 +37,20 @@ def test_dev_null_takes_output_but_does_not_count_as_a_copy() -> None:
     assert files() == ["data"]
 
 
+def test_results_go_to_the_output_dir_under_their_usual_names() -> None:
+    output("mkdir -p a/t/sub; cp data a/t/sub/x; cp data a/y; lcz --rm --output-dir=p/q data a/y")
+    output("lcz -r --rm --output-dir=p/q/ a/t/; cd p/q; unlcz -r --rm --output-dir=../../back .")
+    assert files() == ["back/data", "back/t/sub/x", "back/y"]
+    assert output("cat back/data back/t/sub/x back/y") == numbers() * 3
+
+
+def test_no_result_replaces_another_in_the_output_dir() -> None:
+    said = messages("mkdir a; echo other > a/data; lcz -f --rm --output-dir=p data a/data")
+    assert "a/data: skipped: p/data.lcz is the result of an earlier input" in said
+    assert files() == ["a/data", "p/data.lcz"]
+    assert restores("p/data.lcz")
+
+
 def test_only_force_overwrites() -> None:
     assert "data.lcz: already exists" in messages("echo old > data.lcz; lcz --rm data")
     assert output("cat data.lcz") == b"old\n"

@@ -37,6 +37,10 @@ LONG_FLAGS = set(re.findall(r'\{"([a-z-]+)", \w+_argument', (ROOT / "cli/options
         ("-t -l", "choose one"),
         ("-t -o out", "does not go with"),
         ("data -o out", "one input"),
+        ("--output-dir=", "needs a directory"),
+        ("--output-dir=d -c", "does not go with"),
+        ("--output-dir=d -t", "goes only with"),
+        ("--output-dir=d -", "needs files with names"),
     ],
 )
 def test_wrong_usage_gives_status_2_and_the_cause(arguments: str, cause: str) -> None:
@@ -47,6 +51,32 @@ def test_wrong_usage_gives_status_2_and_the_cause(arguments: str, cause: str) ->
 def test_flags_bundle_follow_files_and_end_at_two_dashes() -> None:
     run("mv -- data -d; lcz -kf1T2 -- -d; lcz ./-d.lcz -dfoback")
     assert output("cat back") == numbers()
+
+
+def test_the_abbreviations_of_release_1_0_keep_their_meaning() -> None:
+    released = """benchmark best chunk-size compress decompress device directory extract fast
+        flush-every force from-archive help json keep list members memory no-name no-progress
+        no-sparse output progress quiet range recover recursive repair rm row stdout suffix tar
+        test threads to-stdout type uncompress verbose verify version""".split()
+    starts = [name[:size] for name in released for size in range(1, len(name))]
+    contested = [
+        start
+        for start in starts
+        if sum(name.startswith(start) for name in released) == 1
+        and sum(name.startswith(start) for name in LONG_FLAGS) > 1
+    ]
+    for start in contested:
+        assert "ambiguous" not in messages(f"lcz --{start}= --rm=", status=2)
+    assert output("lcz --st data | unlcz --out=back; cat back") == numbers()
+    assert "--directory: does not go with -c" in messages("lcz --ex -c -C d data", status=2)
+
+
+def test_the_environment_gives_the_level_unless_a_flag_does() -> None:
+    assert output("LCZ_LEVEL=1 lcz < data") == output("lcz -1 < data") != output("lcz < data")
+    assert output("LCZ_LEVEL=1 lcz -5 < data") == output("LCZ_LEVEL= lcz < data")
+    assert output("lcz < data | LCZ_LEVEL=x unlcz") == numbers()
+    for wrong in ["0", "10", "fast"]:
+        assert "LCZ_LEVEL: " in messages(f"LCZ_LEVEL={wrong} lcz data", status=2)
 
 
 def test_the_last_level_wins() -> None:
@@ -103,6 +133,7 @@ def test_documents_name_exactly_the_flags_that_exist(document: str) -> None:
     [
         ("lcz --ver", "--verbose --verify --version"),
         ("lcz --device = g", "gpu"),
+        ("lcz --output-dir = da", ""),
         ("lcz da", "data data.lcz"),
         ("unlcz da", "data.lcz"),
         ("lcz -dc da", "data.lcz"),
