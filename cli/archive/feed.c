@@ -81,6 +81,15 @@ void feed_move(feed *in, uint64_t position) {
     in->cause[0] = '\0';
 }
 
+void feed_skip_zeros(feed *in) {
+    const char *data = NULL;
+    for (size_t size = 0, zeros = 0; zeros == size && (size = feed_peek(in, 1, &data)) > 0;) {
+        for (zeros = 0; zeros < size && data[zeros] == 0;)
+            zeros++;
+        in->position += zeros;
+    }
+}
+
 uint64_t feed_consumed(const feed *in, struct archive *archive) {
     la_int64_t consumed = archive_filter_count(archive) > 0 ? archive_filter_bytes(archive, -1) : 0;
     return lesser(in->origin + (uint64_t)consumed, in->lent);

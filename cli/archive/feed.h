@@ -46,6 +46,8 @@ const char *feed_recall(const feed *in, uint64_t offset);
 /* To a place that is held; or to any, if it can seek, which also gets past a failure. */
 void feed_move(feed *in, uint64_t position);
 
+void feed_skip_zeros(feed *in);
+
 /* Opens `archive` at the position. Until it is taken back, only feed_recall may be used. */
 int feed_lend(feed *in, struct archive *archive);
 uint64_t feed_consumed(const feed *in, struct archive *archive);

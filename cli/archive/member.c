@@ -44,33 +44,52 @@ static bool refuse(const char **cause, const char *text) {
     return false;
 }
 
+/* zisofs stores a block of zeros as nothing. libarchive gives one at the end of a file in full,
+ * however short it is, or not at all. Blocks are multiples of this. */
+enum { ZISOFS_BYTES = 32 << 10 };
+
+static bool is_zisofs_block(struct archive *from, la_int64_t offset) {
+    return (archive_format(from) & ARCHIVE_FORMAT_BASE_MASK) == ARCHIVE_FORMAT_ISO9660 &&
+           offset > 0 && offset % ZISOFS_BYTES == 0;
+}
+
+static size_t without_zisofs_excess(struct archive *from, const char *data, size_t size,
+                                    la_int64_t offset, la_int64_t end) {
+    bool is_excess = offset < end && size > (uint64_t)(end - offset) &&
+                     is_zisofs_block(from, offset + (la_int64_t)size) && data[0] == 0 &&
+                     memcmp(data, data + 1, size - 1) == 0;
+    return is_excess ? (size_t)(end - offset) : size;
+}
+
 bool copy_member_data(struct archive *from, struct archive_entry *entry, const data_sink *sink,
                       const char **cause) {
+    enum { MOST_IDLE_READS = 1 << 20 }; /* damage can make libarchive give nothing for ever */
     static const char wrong_size[] = "its data does not match its size";
     bool has_size = archive_entry_size_is_set(entry);
     la_int64_t end = has_size ? archive_entry_size(entry) : INT64_MAX, done = 0;
     *cause = NULL;
-    for (;;) {
+    for (unsigned idle = 0; idle < MOST_IDLE_READS; idle++) {
         const void *data = NULL;
         size_t size = 0;
         la_int64_t offset = 0;
         int result = archive_read_data_block(from, &data, &size, &offset);
-        if (result == ARCHIVE_EOF)
-            break;
+        if (result == ARCHIVE_EOF && (!has_size || done == end))
+            return true;
+        if (result == ARCHIVE_EOF && done < end &&
+            (archive_entry_sparse_count(entry) > 0 || is_zisofs_block(from, done)))
+            return pass_hole(sink, (uint64_t)(end - done));
         /* A wrong CRC is only a warning to libarchive. */
         if (result != ARCHIVE_OK)
-            return refuse(cause, archive_cause(from));
+            return refuse(cause, result == ARCHIVE_EOF ? wrong_size : archive_cause(from));
         if (size == 0)
             continue;
+        size = without_zisofs_excess(from, data, size, offset, end);
         if (offset < done || offset > end || size > (uint64_t)(end - offset))
-            return refuse(cause, wrong_size);
+            break;
         if (!pass_hole(sink, (uint64_t)(offset - done)) || !sink->put(sink->user, data, size))
             return false;
         done = offset + (la_int64_t)size;
+        idle = 0;
     }
-    if (!has_size || done == end)
-        return true;
-    if (done > end || archive_entry_sparse_count(entry) == 0)
-        return refuse(cause, wrong_size);
-    return pass_hole(sink, (uint64_t)(end - done));
+    return refuse(cause, wrong_size);
 }
