@@ -201,8 +201,7 @@ static bool enter_layer(foreign_archive *foreign) {
     return true;
 }
 
-/* Takes one step, and sets *is_over after the last. One block of zeros before a tar header is not
- * an end marker, but what is left of a header. */
+/* Takes one step, and sets *is_over after the last. */
 static bool go_on(foreign_archive *foreign, bool *is_over) {
     feed *bytes = innermost(foreign);
     uint64_t start = bytes->position;
@@ -230,9 +229,7 @@ static bool go_on(foreign_archive *foreign, bool *is_over) {
 
 static bool close_archive(foreign_archive *foreign) {
     feed *bytes = foreign->bytes;
-    bool ok = check_end(foreign);
-    feed_take_back(bytes, foreign->archive);
-    foreign->archive = NULL;
+    bool ok = close_and_check(foreign);
     if (!ok || foreign->format == ARCHIVE_FORMAT_TAR || foreign->format == ARCHIVE_FORMAT_CPIO)
         return ok;
     /* Of an empty 7z, libarchive consumes not even the signature. */

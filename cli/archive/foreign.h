@@ -11,6 +11,8 @@
 
 enum { MOST_LAYERS = 8 };
 
+typedef uint32_t (*sum_function)(uint32_t sum, const void *data, size_t size);
+
 typedef struct {
     const source *in;
     feed input;
@@ -26,7 +28,7 @@ typedef struct {
     bool has_end;            /* the last one had a mark of its end, so it cannot have been cut */
     zip_directory zip;
 
-    bool has_sum; /* the member has a cpio's checksum */
+    sum_function add_up; /* gives `sum` for the member's data, or is NULL */
     uint32_t sum;
     key_set accented; /* the names that libarchive may have changed */
     bool in_doubt;    /* something could not be kept or checked, and that was said */

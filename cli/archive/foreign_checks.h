@@ -7,7 +7,7 @@
 /* `result` is that of archive_read_next_header, and not ARCHIVE_EOF. */
 bool check_header(foreign_archive *foreign, struct archive_entry *entry, int result);
 
-/* Follows ARCHIVE_EOF, and sets `has_end`. */
-bool check_end(foreign_archive *foreign);
+/* Follows ARCHIVE_EOF. Frees the reader, and sets `has_end`. */
+bool close_and_check(foreign_archive *foreign);
 
 #endif

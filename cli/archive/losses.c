@@ -1,6 +1,7 @@
 /* Reads records of the kind LCZ_RECORD_KIND_LOSS, and searches them. */
 #include "cli/archive/losses.h"
 
+#include "cli/archive/little_endian.h"
 #include "cli/archive/room.h"
 
 enum { MARK_BYTES = 8 };
@@ -8,9 +9,7 @@ enum { MARK_BYTES = 8 };
 bool losses_note(losses *lost, uint32_t kind, uint64_t offset, const void *data, size_t size) {
     if (kind != LCZ_RECORD_KIND_LOSS || size != MARK_BYTES)
         return true;
-    uint64_t count = 0;
-    for (size_t i = MARK_BYTES; i-- > 0;)
-        count = count << 8 | ((const unsigned char *)data)[i];
+    uint64_t count = number(data, MARK_BYTES);
     lost_ranges *list = count > 0 ? &lost->zeros : &lost->breaks;
     if (!make_room(&list->ranges, &list->capacity, list->count + 1, sizeof *list->ranges))
         return false;
@@ -20,12 +19,12 @@ bool losses_note(losses *lost, uint32_t kind, uint64_t offset, const void *data,
 
 bool losses_load(losses *lost, lcz_seekable *file) {
     lost->zeros.count = lost->breaks.count = 0;
-    for (uint64_t number = 0; number < lcz_seekable_record_count(file); number++) {
+    for (uint64_t i = 0; i < lcz_seekable_record_count(file); i++) {
         char mark[MARK_BYTES];
         lcz_record_info info = {.struct_size = sizeof info};
-        if (lcz_seekable_read_record(file, number, &info, NULL, 0) == LCZ_OK &&
+        if (lcz_seekable_read_record(file, i, &info, NULL, 0) == LCZ_OK &&
             info.kind == LCZ_RECORD_KIND_LOSS &&
-            lcz_seekable_read_record(file, number, &info, mark, sizeof mark) == LCZ_OK &&
+            lcz_seekable_read_record(file, i, &info, mark, sizeof mark) == LCZ_OK &&
             !losses_note(lost, info.kind, info.offset, mark, info.size))
             return false;
     }

@@ -1,6 +1,7 @@
 /* The records are those of PKWARE's APPNOTE.TXT, sections 4.3 and 4.5. */
 #include "cli/archive/zip_directory.h"
 
+#include "cli/archive/little_endian.h"
 #include "cli/archive/room.h"
 #include "cli/escape.h"
 #include "cli/messages.h"
@@ -36,13 +37,6 @@ typedef struct {
     field name, extra;
     char bytes[CENTRAL_BYTES + 2 * LONGEST_FIELD];
 } central_record;
-
-static uint64_t number(const char *bytes, size_t size) {
-    uint64_t value = 0;
-    while (size-- > 0)
-        value = value << 8 | (unsigned char)bytes[size];
-    return value;
-}
 
 static uint32_t crc_of(field text) {
     return (uint32_t)crc32(0, (const Bytef *)text.bytes, (uInt)text.size);

@@ -3,10 +3,11 @@
 import os
 from pathlib import Path
 from random import Random
+from tarfile import LNKTYPE
 
 import pytest
-from shell import messages, run
-from trees import file, write_archive
+from shell import messages, output, run
+from trees import file, special, write_archive
 
 # Members this large have chunks of their own.
 CONTENTS = {name: Random(name).randbytes(300_000) for name in "abcde"}
@@ -52,9 +53,11 @@ def test_damage_behind_the_last_member_is_named_once() -> None:
 
 def test_without_a_table_they_are_found_by_their_headers() -> None:
     run("lcz -f -1 --chunk-size=4K x.tar")
-    damage(CONTENTS["b"][9000:9016], CONTENTS["b"][9000:9016])
-    assert "b: corrupt data" in messages("unlcz --extract -C out x.tar.lcz")
-    assert_extracted("acde")
+    for name in "bd":
+        damage(CONTENTS[name][9000:9016], CONTENTS[name][9000:9016])
+    said = messages("unlcz --extract -C out x.tar.lcz")
+    assert said.count("b: corrupt data") == said.count("d: corrupt data") == 1
+    assert_extracted("ace")
 
 
 @pytest.mark.parametrize("given", ["fixed.lcz", "<(cat fixed.lcz)"])
@@ -66,3 +69,41 @@ def test_a_repaired_archive_is_read_past_a_lost_header(given: str) -> None:
     assert listing.stderr.count(b"skipping to the next") == 1
     assert "no such member" not in messages(f"unlcz --extract -C out {given} a c d e")
     assert_extracted("ade")
+
+
+EACH_WAY = pytest.mark.parametrize("given", ["fixed.lcz", "fixed.lcz .", "<(cat fixed.lcz)"])
+
+
+@EACH_WAY
+def test_a_member_with_lost_bytes_is_named_and_replaces_nothing(given: str) -> None:
+    output("unlcz --extract -C out x.tar.lcz")
+    damage(CONTENTS["b"][1000:1016], CONTENTS["b"][2000:2016])
+    run("lcz --repair -o fixed.lcz x.tar.lcz", status=1)
+    assert "b: damaged" in messages(f"unlcz --extract -fC out {given}")
+    assert_extracted("abcde")
+    assert messages(f"unlcz --extract -C new {given}").count("damaged") == 1
+    assert Path("new/b").stat().st_size == len(CONTENTS["b"])
+    assert "b: damaged" in messages(f"unlcz --extract -c {given}")
+
+
+@EACH_WAY
+@pytest.mark.parametrize("last", ["lcz --tar c d", "tar c c d | lcz"])
+def test_a_cut_append_costs_only_its_own_member(given: str, last: str) -> None:
+    output(f"""unlcz --extract x.tar.lcz; lcz --tar a b > x.lcz; lcz -1 --chunk-size=4K --tar b > cut
+        head -c 99999 cut >> x.lcz; {last} >> x.lcz""")
+    run("lcz --repair -o fixed.lcz x.lcz", status=1)
+    assert "b: damaged: the rest" in messages(f"unlcz --extract -C out {given}")
+    assert_extracted("abcd")
+
+
+def test_a_repair_that_lost_no_member_extracts_with_a_warning() -> None:
+    run("truncate -s -9 x.tar.lcz; lcz --repair -o fixed.lcz x.tar.lcz", status=1)
+    assert "may be missing" in messages("unlcz --extract -C out fixed.lcz", 0)
+    assert_extracted("abcde")
+
+
+def test_a_link_to_a_damaged_member_gets_no_older_data() -> None:
+    write_archive(file("a", CONTENTS["a"]), file("a", CONTENTS["b"]), special(LNKTYPE, "link", "a"))
+    damage(CONTENTS["b"][1000:1016], CONTENTS["b"][2000:2016])
+    assert "link: not extracted" in messages("unlcz --extract -C out x.tar.lcz")
+    assert_extracted("a")

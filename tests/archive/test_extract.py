@@ -142,6 +142,32 @@ def test_a_named_hard_link_gets_its_data() -> None:
     assert "hard link to a" in messages("unlcz --extract -C out x.tar.lcz d")
 
 
+def test_an_archive_may_end_with_stray_bytes_or_zeros() -> None:
+    for make in [
+        "{ tar c data; echo; } | lcz",
+        "bsdtar c --use-compress-program lcz -f - data | cat",
+    ]:
+        for given in ["x.lcz", "x.lcz data", "< <(cat x.lcz)"]:
+            result = run(f"{make} > x.lcz; unlcz --extract -c {given}")
+            assert (result.stdout, result.stderr.count(b"ignored")) == (numbers(), 1)
+    assert "no tar header" in messages("{ tar c data; echo; tar c data; } | lcz | lcz --members")
+
+
+@pytest.mark.parametrize(
+    "member", [file("data"), special(LNKTYPE, "data", "first")], ids=["file", "link"]
+)
+def test_force_replaces_a_file_only_with_one_that_is_on_the_disk(member: Member) -> None:
+    write_archive(file("first"), member)
+    assert "data: cannot sync" in messages("LCZ_FAULTS=sync-file lcz_faulty --extract -f x.tar.lcz")
+    assert (Path("data").read_bytes(), Path("first").read_bytes()) == (numbers(), b"new")
+
+
+def test_a_link_that_cannot_be_made_replaces_nothing() -> None:
+    write_archive(special(SYMTYPE, "data", "n" * 5000))
+    assert "data: cannot create" in messages("unlcz --extract -f x.tar.lcz")
+    assert Path("data").read_bytes() == numbers()
+
+
 def test_only_files_have_bytes_to_print() -> None:
     write_archive(special(SYMTYPE, "link", "a"), file("a"))
     assert output("unlcz --extract -c x.tar.lcz") == b"new"

@@ -1,12 +1,13 @@
 """lcz --from-archive, on what other tools write."""
 
 import gzip
+import os
 import zipfile
 from pathlib import Path
 
 import pytest
-from shell import files, messages, numbers, output
-from trees import make_tree, snapshot
+from shell import messages, numbers, output
+from trees import CESU, contents_of, make_tree, snapshot
 
 FROM_FILE_AND_PIPE = pytest.mark.parametrize(
     "convert",
@@ -67,40 +68,81 @@ def test_a_tar_from_a_pipe_needs_no_temporary_file() -> None:
     output(f"tar cz data | {convert}")
 
 
-@pytest.mark.parametrize("kind", ["pax", "newc"])
-def test_gzip_is_read_across_streams_and_checked(kind: str) -> None:
-    output(f"""bsdtar cf plain --format={kind} data
-        {{ head -c 1000 plain | gzip; tail -c +1001 plain | gzip; head -c 99 /dev/zero; }} > in""")
-    assert output("lcz --from-archive in | unlcz --extract -c") == numbers()
-    damaged = bytearray(gzip.compress(Path("plain").read_bytes() + bytes(1 << 20), compresslevel=0))
-    damaged[1000] ^= 1
-    Path("in").write_bytes(damaged)
-    assert "incorrect data check" in messages("lcz --from-archive -o x.lcz in")
-    assert files() == ["data", "in", "plain"]
-
-
-def test_a_wrong_crc_in_a_zip_is_refused() -> None:
-    with zipfile.ZipFile("in", "w") as archive:
-        archive.write("data")
-    damaged = bytearray(Path("in").read_bytes())
-    damaged[1000] ^= 1
-    Path("in").write_bytes(damaged)
-    assert "in: data: ZIP bad CRC" in messages("lcz --from-archive -o x.lcz in")
-    assert files() == ["data", "in"]
+@pytest.mark.parametrize("compress", ["cat", "gzip", "bzip2", "zstd -q"])
+def test_streams_and_archives_that_are_joined_all_arrive(compress: str) -> None:
+    output(f"""echo 1 > a; echo 2 > b; tar cf plain data
+        {{ head -c 1000 plain | {compress}; tail -c +1001 plain | {compress}; head -c 96 /dev/zero
+          bsdtar cf - --format=newc a; tar cz b; }} > in""")
+    output("lcz --from-archive -o x.lcz in")
+    assert contents_of("x.lcz") == [("data", numbers()), ("a", b"1\n"), ("b", b"2\n")]
 
 
 @FROM_FILE_AND_PIPE
+@pytest.mark.parametrize("stray", ["echo", "seq 1000"])
 @pytest.mark.parametrize(
-    ("make", "cause"),
+    "make",
     [
-        ("tar czf in data; truncate -s -100 in", "truncated"),
-        ("tar cf in data; truncate -s 100000 in", "truncated"),
-        ("cp data in", "unrecognized"),
-        ("tar -I lcz -cf in data", "pipe it through lczcat"),
-        ("touch in", "unrecognized"),
-        ("printf '#mtree\\n./data type=file size=9\\n' > in", "unrecognized"),
+        "{ tar c data; $stray; }",
+        "{ tar cz data; $stray; }",
+        "{ tar c data; $stray; } | gzip",
+        "{ tar c --zstd data; $stray; }",
+        "{ bsdtar cf a --format=zip data; cat a; $stray; }",
     ],
 )
-def test_bad_input_gives_no_whole_archive(make: str, cause: str, convert: str) -> None:
-    assert cause in messages(f"{make}; {convert}").lower()
-    messages("lcz -t x.lcz")
+def test_stray_bytes_at_the_end_cost_a_warning(make: str, stray: str, convert: str) -> None:
+    assert " stray byte" in messages(f"stray='{stray}'; {make} > in; {convert}", 0)
+    assert contents_of("x.lcz") == [("data", numbers())]
+
+
+@pytest.mark.parametrize(
+    ("start", "zeros"), [(1 << 16, 5), (1 << 16, 80_000), (0, 80_000), (99_999, 0)]
+)
+def test_zisofs_is_undone(start: int, zeros: int) -> None:
+    data = (b"some text " * 10_000)[:start] + bytes(zeros)
+    Path("a").write_bytes(data)
+    output("bsdtar cf in --format=iso9660 --options zisofs a; lcz --from-archive -o x.lcz in")
+    assert bytes.fromhex("37e45396c9dbd607") in Path("in").read_bytes()
+    assert contents_of("x.lcz") == [(".", ""), ("a", data)]
+
+
+def zip_with_a_link(comment: bytes = b"") -> bytes:
+    with zipfile.ZipFile("in", "w") as archive:
+        for name, mode in [("tool", 0o100750), ("link", 0o120777)]:
+            info = zipfile.ZipInfo(name)
+            info.external_attr = mode << 16
+            archive.writestr(info, "tool")
+        archive.comment = comment
+    return Path("in").read_bytes()
+
+
+@FROM_FILE_AND_PIPE
+@pytest.mark.parametrize("kind", ["long comment", "prefix", "zip64 with prefix", "gzip"])
+def test_a_zips_directory_is_found(
+    kind: str, convert: str, monkeypatch: pytest.MonkeyPatch
+) -> None:
+    if "zip64" in kind:
+        monkeypatch.setattr(zipfile, "ZIP_FILECOUNT_LIMIT", 1)
+    packed = zip_with_a_link(b"PK\5\6 and more " * 4000 if "comment" in kind else b"")
+    prefix = b"#!/bin/sh\n" * 500 if "prefix" in kind else b""
+    Path("in").write_bytes(gzip.compress(packed) if kind == "gzip" else prefix + packed)
+    assert ("before the zip" in messages(convert, 0)) == bool(prefix)
+    assert output("unlcz --extract x.lcz; stat -c %a tool; readlink link") == b"750\ntool\n"
+
+
+def test_a_zips_names_keep_their_bytes() -> None:
+    names = ["caf\u00e9", "cafe\u0301", "\u00e9" * 3]
+    with zipfile.ZipFile("in", "w") as archive:
+        for name in names:
+            archive.writestr(name, b"")
+    Path("in").write_bytes(Path("in").read_bytes().replace(names[2].encode(), os.fsencode(CESU)))
+    output("lcz --from-archive -o x.lcz in")
+    assert [name for name, _ in contents_of("x.lcz")] == [*names[:2], CESU]
+
+
+@pytest.mark.parametrize("kind", ["zip", "7zip", "xar", "iso9660", "ar", "newc"])
+def test_archives_inside_an_archive_are_only_data(kind: str) -> None:
+    stored = {"zip": "compression=store", "7zip": "compression=copy", "xar": "compression=none"}
+    options = f"--options {stored[kind]}" if kind in stored else ""
+    output(f"""tar cf a data; bsdtar cf b --format=zip data
+        bsdtar cf in --format={kind} {options} a b; lcz --from-archive -o x.lcz in""")
+    assert {(name, Path(name).read_bytes()) for name in "ab"} <= set(contents_of("x.lcz"))

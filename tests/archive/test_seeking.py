@@ -3,10 +3,11 @@
 import random
 import re
 from pathlib import Path
+from tarfile import DIRTYPE, LNKTYPE
 
 import pytest
 from shell import BUILD, messages, output
-from trees import file, write_archive
+from trees import file, special, write_archive
 
 MIB = 1 << 20
 
@@ -45,6 +46,31 @@ def test_without_it_only_the_chunks_with_headers_are_added() -> None:
     output("lcz --chunk-size=128K -o plain.lcz x.tar")
     assert 4 * MIB < bytes_read("unlcz --extract plain.lcz m7") < 8 * MIB
     assert Path("m7").read_bytes() == noise(7)
+
+
+def test_named_hard_links_share_one_search() -> None:
+    def cost(count: int) -> int:
+        names = [noise(number, 20).hex() for number in range(count)]
+        links = [special(LNKTYPE, f"link{number}", name) for number, name in enumerate(names)]
+        write_archive(*(file(name, name.encode()) for name in names), *links)
+        read = bytes_read("unlcz --extract -c --wildcards x.tar.lcz 'link*' > out")
+        assert Path("out").read_text() == "".join(names)
+        return read
+
+    assert cost(1000) < 20 * cost(100)
+
+
+@pytest.mark.parametrize("mode", ["--extract x.tar.lcz", "--tar -o x.lcz d"])
+def test_each_level_of_a_deep_path_costs_a_few_calls(mode: str) -> None:
+    depth = 300
+    folders = ["d/" * level for level in range(1, depth + 1)]
+    write_archive(
+        *(special(DIRTYPE, name) for name in folders),
+        *(file(f"{name}f") for name in reversed(folders)),
+    )
+    output("ulimit -n 20; unlcz --extract x.tar.lcz" if "--tar" in mode else ":")
+    said = messages(f"ulimit -n 20; LCZ_FAULTS=count-opens lcz_faulty {mode}", 0)
+    assert depth < int(said) < 10 * depth
 
 
 def test_damage_to_the_table_is_reported_and_loses_no_member() -> None:

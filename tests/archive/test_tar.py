@@ -1,11 +1,12 @@
 """lcz --tar, judged by GNU tar, bsdtar and unlcz."""
 
+import mmap
 import socket
 import stat
 from pathlib import Path
 
 import pytest
-from shell import files, messages, numbers, output, run
+from shell import files, held, messages, numbers, output, run
 from trees import UNPRIVILEGED, make_tree, snapshot
 
 
@@ -82,6 +83,26 @@ def test_what_cannot_be_opened_is_left_out_and_the_rest_kept() -> None:
     said = messages(f"{UNPRIVILEGED} lcz --tar -o x.tar.lcz missing t data")
     assert all(word in said for word in ["missing", "shut", "secret", "Permission denied"])
     assert members() == ["data", "t/", "t/open", "t/shut/"]
+
+
+def test_a_folder_that_cannot_be_entered_is_named_by_its_whole_path() -> None:
+    output(
+        "mkdir -p t/a/{listed,shut} t/z; touch t/a/listed/f t/z/g; chmod 644 t/a/listed; chmod 0 t/a/shut"
+    )
+    assert messages(f"{UNPRIVILEGED} lcz --tar -o x.tar.lcz t").splitlines() == [
+        "lcz: t/a/listed/f: cannot open: Permission denied",
+        "lcz: t/a/shut: cannot open: Permission denied",
+    ]
+    assert members() == ["t/", "t/a/", "t/a/listed/", "t/a/shut/", "t/z/", "t/z/g"]
+
+
+def test_a_writer_through_a_mapping_is_noticed() -> None:
+    with open("data", "r+b") as data, mmap.mmap(data.fileno(), 0) as mapping:
+        mapping[:1] = b"a"
+        with held("pause-read=300000", "lcz_faulty --tar -o x.lcz data") as process:
+            mapping[:1] = b"b"
+    assert b"data: changed while it was read" in process.communicate()[1]
+    assert files() == ["data"]
 
 
 def test_an_archive_of_nothing_replaces_nothing() -> None:

@@ -11,7 +11,10 @@ from shell import numbers, output
 # Root reads any file, unless it gives up the capabilities to.
 UNPRIVILEGED = "setpriv --bounding-set=-dac_override,-dac_read_search" if os.geteuid() == 0 else ""
 
-ODD_NAMES = ["caf\u00e9", "cafe\u0301", os.fsdecode(b"latin-\xe9"), "line\nbreak\x1b[2J", "-rf *"]
+# One character as CESU-8, which is not UTF-8 but converts to the name after it.
+CESU = os.fsdecode(b"\xed\xa0\xbd\xed\xb8\x80")
+ODD_NAMES = ["caf\u00e9", "cafe\u0301", os.fsdecode(b"latin-\xe9"), CESU, "\U0001f600"]
+ODD_NAMES += ["line\nbreak\x1b[2J", "-rf *"]
 
 
 def make_tree() -> None:
@@ -22,6 +25,7 @@ def make_tree() -> None:
     Path("tree/long-link").symlink_to(deep.relative_to("tree"))
     for number, name in enumerate(ODD_NAMES):
         Path("tree", name).write_text(str(number))
+    Path("tree/odd-link").symlink_to(CESU)
     Path("tree/large").write_bytes(numbers())
     output("""cd tree; mkdir empty locked; echo text > locked/small; touch nothing; mkfifo fifo
         ln large hard; ln locked/small hard-small; ln nothing hard-nothing; ln -s /nowhere dangling
@@ -61,9 +65,27 @@ def special(kind: bytes, name: str, target: str = "", mode: int = 0o755) -> Memb
     return info, b""
 
 
-def write_archive(*members: Member) -> None:
-    """Writes x.tar, and x.tar.lcz with a member table."""
-    with tarfile.open("x.tar", "w", format=tarfile.PAX_FORMAT) as archive:
+def tar_of(*members: Member) -> bytes:
+    tar = io.BytesIO()
+    with tarfile.open(fileobj=tar, mode="w", format=tarfile.PAX_FORMAT) as archive:
         for info, data in members:
             archive.addfile(info, io.BytesIO(data))
+    return tar.getvalue()
+
+
+def contents_of(archive: str) -> list[tuple[str, bytes | str]]:
+    """Each member's name, with its data or its link's target, as another reader finds them."""
+    with tarfile.open(fileobj=io.BytesIO(output(f"lczcat {archive}"))) as tar:
+        return [
+            (
+                info.name,
+                data.read() if info.isfile() and (data := tar.extractfile(info)) else info.linkname,
+            )
+            for info in tar
+        ]
+
+
+def write_archive(*members: Member) -> None:
+    """Writes x.tar, and x.tar.lcz with a member table."""
+    Path("x.tar").write_bytes(tar_of(*members))
     output("lcz --from-archive -fo x.tar.lcz x.tar")

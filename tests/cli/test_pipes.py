@@ -10,7 +10,18 @@ from contextlib import ExitStack, suppress
 from pathlib import Path
 
 import pytest
-from shell import BUILD, STRANGER, TIMEOUT, files, messages, needs_root, numbers, output, restores, run
+from shell import (
+    BUILD,
+    STRANGER,
+    TIMEOUT,
+    files,
+    messages,
+    needs_root,
+    numbers,
+    output,
+    restores,
+    run,
+)
 
 
 @pytest.mark.parametrize(
@@ -119,7 +130,9 @@ def test_wide_pipes_leave_room_in_the_users_quota() -> None:
     def size_after(data: bytes) -> int:
         its_input, feed = strangers_pipe()
         command = [*STRANGER.split(), "./lcz", "-1", "-T1"]
-        with subprocess.Popen(command, cwd=BUILD, stdin=its_input, stdout=subprocess.DEVNULL) as job:
+        with subprocess.Popen(
+            command, cwd=BUILD, stdin=its_input, stdout=subprocess.DEVNULL
+        ) as job:
             assert os.write(feed, data) == len(data)
             job.kill()
         return fcntl.fcntl(feed, fcntl.F_GETPIPE_SZ)

@@ -55,8 +55,11 @@ WRAP(int, fsync, (int fd)) {
                                                                      : real_fsync(fd);
 }
 
+static long opens;
+
 /* openat is variadic, but Linux passes its mode like a fixed argument. */
 WRAP(int, openat64, (int folder, const char *path, int flags, mode_t mode)) {
+    opens++;
     return fault("no-unnamed-files") && (flags & O_TMPFILE) == O_TMPFILE
                ? failure(EOPNOTSUPP)
                : real_openat64(folder, path, flags, mode);
@@ -94,6 +97,8 @@ WRAP(int, main, (int count, char **arguments)) {
     int status = real_main(count, arguments);
     if (allocations_until_failure >= 0)
         fputs("no allocation failed\n", stderr);
+    if (fault("count-opens"))
+        fprintf(stderr, "%ld\n", opens);
     return status;
 }
 

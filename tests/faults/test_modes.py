@@ -128,24 +128,13 @@ def test_a_failed_sync_keeps_the_source(mode: str) -> None:
     assert Path("in").read_bytes() == job.source
 
 
-def bearable(faults: str, mode: str) -> str:
-    """libarchive reads the files of --tar, and gives up at an interruption."""
-    return faults.replace("interrupted", "") if mode == "tar" else faults
-
-
-def test_an_interrupted_read_of_a_file_to_archive_is_named() -> None:
-    job = started("tar")
-    assert "in: Read error: Interrupted system call" in messages(job.command("short interrupted"))
-    job.assert_undone()
-
-
 @in_each_mode
 @pytest.mark.parametrize("fault", ["short interrupted", "no-threads"])
 def test_short_transfers_interruptions_and_a_lack_of_threads_change_nothing(
     mode: str, fault: str
 ) -> None:
     job = started(mode)
-    assert output(job.command(bearable(fault, mode), "-T4 -k")) == b""
+    assert output(job.command(fault, "-T4 -k")) == b""
     job.assert_done()
 
 
@@ -163,7 +152,7 @@ def test_non_blocking_pipes_lose_nothing(mode: str) -> None:
     (its_input, feed), (drain, its_output) = os.pipe(), os.pipe()
     os.set_blocking(its_input, False)
     os.set_blocking(its_output, False)
-    environment = {**os.environ, "LCZ_FAULTS": bearable("short interrupted", mode)}
+    environment = {**os.environ, "LCZ_FAULTS": "short interrupted"}
     with (
         subprocess.Popen(
             filter_command(job), stdin=its_input, stdout=its_output, env=environment
