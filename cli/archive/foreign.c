@@ -177,7 +177,7 @@ static bool open_first(foreign_archive *foreign, feed *bytes) {
         (bytes->can_seek || starts_as_zip || memmem(start, size, "PK\3\4", 4)) &&
         !(make_seekable(foreign, &bytes) && open_zip(foreign, bytes, &is_zip)))
         return false;
-    if (is_zip || format != 0)
+    if (is_zip || (format != 0 && foreign->spool < 0))
         return is_zip || open_archive(foreign, bytes, format);
     return fail(foreign->in->name, "%s",
                 starts_as_zip ? "damaged or truncated: the zip has no directory at its end"

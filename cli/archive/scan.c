@@ -89,6 +89,7 @@ static void scan_tar(scan *run) {
         next = member.offset;
     if (bytes->can_seek && run->resume > next)
         next = run->resume < bytes->limit ? run->resume : bytes->limit;
+    run->resume = 0;
     feed_move(bytes, next > start ? next : start + TAR_BLOCK_BYTES);
 }
 

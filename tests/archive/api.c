@@ -232,6 +232,43 @@ static void other_formats_and_filters_are_refused(void) {
     }
 }
 
+/* The old table has several pieces, and a record of the caller's own. */
+static void appending_keeps_the_table_and_other_records(void) {
+    enum { MEMBERS = 400, NAME_BYTES = 1000 };
+    char name[NAME_BYTES + 1], note[4];
+    memory_file old, file;
+    struct archive *tar = begin_tar(&old, 1 << 20);
+    for (int i = 0; i < MEMBERS; i++) {
+        snprintf(name, sizeof name, "%-*d", NAME_BYTES, i);
+        add_member(tar, name, 3);
+    }
+    CHECK_EQ(lcz_writer_record(old.writer, LCZ_RECORD_KIND_USER, "note", sizeof note), LCZ_OK);
+    end_tar(&old, tar);
+
+    memory_create(&file, 1 << 20);
+    tar = archive_write_new();
+    CHECK_EQ(lcz_archive_write_open_append(tar, file.context, file.writer, old.seekable),
+             ARCHIVE_OK);
+    add_member(tar, "new", 5);
+    end_tar(&file, tar);
+
+    lcz_members *members = NULL;
+    CHECK_EQ(lcz_members_open(file.seekable, &members), LCZ_OK);
+    for (int i = 0; i < MEMBERS; i++) {
+        snprintf(name, sizeof name, "%-*d", NAME_BYTES, i);
+        check_listed(&file, next_member(members), name, 3);
+    }
+    check_listed(&file, next_member(members), "new", 5);
+    CHECK_EQ(next_member(members).size, 0);
+    lcz_members_close(members);
+    lcz_record_info info = {.struct_size = sizeof info};
+    CHECK_EQ(lcz_seekable_record_count(file.seekable), 3);
+    CHECK_EQ(lcz_seekable_read_record(file.seekable, 1, &info, note, sizeof note), LCZ_OK);
+    CHECK_BYTES(note, "note", sizeof note);
+    memory_free(&file);
+    memory_free(&old);
+}
+
 int main(void) {
     noise = test_alloc(NOISE_BYTES);
     test_fill("random/1", 1, noise, NOISE_BYTES);
@@ -242,6 +279,7 @@ int main(void) {
     RUN_TEST(a_format_that_must_seek_is_read);
     RUN_TEST(damage_is_named_in_the_archives_error);
     RUN_TEST(a_failure_while_closing_reaches_finish);
+    RUN_TEST(appending_keeps_the_table_and_other_records);
     RUN_TEST(other_formats_and_filters_are_refused);
     free(noise);
     return 0;

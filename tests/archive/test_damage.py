@@ -96,6 +96,13 @@ def test_a_cut_append_costs_only_its_own_member(given: str, last: str) -> None:
     assert_extracted("abcd")
 
 
+def test_small_tars_behind_a_cut_append_are_all_found() -> None:
+    output("""unlcz --extract x.tar.lcz; echo 1 > f; lcz -1 --chunk-size=4K --tar a > cut
+        { head -c 99999 cut; tar c f | lcz; tar c c | lcz; } > x.lcz""")
+    run("lcz --repair -o fixed.lcz x.lcz", status=1)
+    assert run("unlcz --members fixed.lcz", status=1).stdout == b"a\nf\nc\n"
+
+
 def test_a_repair_that_lost_no_member_extracts_with_a_warning() -> None:
     run("truncate -s -9 x.tar.lcz; lcz --repair -o fixed.lcz x.tar.lcz", status=1)
     assert "may be missing" in messages("unlcz --extract -C out fixed.lcz", 0)

@@ -182,6 +182,7 @@ def test_what_is_left_of_a_tar_is_not_stray() -> None:
     second = 3584
     for start, size in [(0, 1024), (second, 512), (second, 1024)]:
         assert_refused(tar[:start] + bytes(size) + tar[start + size :], "may hold more")
+    run("lcz --from-archive", 1, bytes(1024) + b"PK\3\4")
     assert_refused(tar + b"\n" + tar, "may hold more")
     assert_refused(tar + flipped(tar, 0), "may hold more")
     assert b"no end marker" in run("lcz --from-archive", stdin=tar[:second]).stderr

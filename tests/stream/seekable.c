@@ -191,6 +191,33 @@ static void a_child_reads_on_after_a_fork_during_read_ahead(void) {
 }
 #endif
 
+/* A writer of smaller chunks must code them all again. */
+static void a_range_is_copied_with_its_whole_chunks_as_they_are(void) {
+    enum { FROM = CHUNK + 5, TO = 9 * CHUNK + 7 };
+    lcz_seekable *seekable = open_with(2, 0);
+    for (int chunk_size = CHUNK; chunk_size >= CHUNK / 2; chunk_size /= 2) {
+        lcz_context *context = new_context(2);
+        CHECK_OK(lcz_set(context, LCZ_PARAM_CHUNK_SIZE, chunk_size));
+        bytes copy = {0};
+        lcz_writer *writer = NULL;
+        CHECK_OK(lcz_writer_open(context, append_sink, &copy, &writer));
+        CHECK_EQ(lcz_writer_copy(writer, seekable, SIZE - 1, 2), LCZ_ERROR_ARGUMENT);
+        CHECK_EQ(lcz_writer_copy(writer, NULL, 0, 0), LCZ_ERROR_ARGUMENT);
+        CHECK_OK(lcz_writer_write(writer, original.data, FROM));
+        CHECK_OK(lcz_writer_copy(writer, seekable, FROM, TO - FROM));
+        CHECK_OK(lcz_writer_write(writer, original.data + TO, CHUNK));
+        CHECK_OK(lcz_writer_finish(writer));
+        lcz_writer_close(writer);
+        check_restores(context, copy, slice(original, 0, TO + CHUNK));
+        CHECK_EQ(chunk_info(copy, 3).size, chunk_size);
+        if (chunk_size == CHUNK)
+            CHECK_EQ(chunk_info(copy, 3).checksum, chunk_info(packed, 3).checksum);
+        lcz_context_destroy(context);
+        free(copy.data);
+    }
+    lcz_seekable_close(seekable);
+}
+
 int main(void) {
     lcz_context *context = new_context(1);
     CHECK_OK(lcz_set(context, LCZ_PARAM_CHUNK_SIZE, CHUNK));
@@ -204,6 +231,7 @@ int main(void) {
     RUN_TEST(chunks_can_be_listed_and_read);
     RUN_TEST(the_file_view_reads_and_seeks);
     RUN_TEST(a_bad_chunk_spoils_no_other);
+    RUN_TEST(a_range_is_copied_with_its_whole_chunks_as_they_are);
     RUN_TEST(what_cannot_be_opened_says_why);
 #ifndef __SANITIZE_THREAD__
     RUN_TEST(a_child_reads_on_after_a_fork_during_read_ahead);
