@@ -89,8 +89,8 @@ def test_a_member_with_lost_bytes_is_named_and_replaces_nothing(given: str) -> N
 @EACH_WAY
 @pytest.mark.parametrize("last", ["lcz --tar c d", "tar c c d | lcz"])
 def test_a_cut_append_costs_only_its_own_member(given: str, last: str) -> None:
-    output(f"""unlcz --extract x.tar.lcz; lcz --tar a b > x.lcz; lcz -1 --chunk-size=4K --tar b > cut
-        head -c 99999 cut >> x.lcz; {last} >> x.lcz""")
+    output(f"""unlcz --extract x.tar.lcz; lcz --tar a b > x.lcz
+        lcz -1 --chunk-size=4K --tar b > cut; head -c 99999 cut >> x.lcz; {last} >> x.lcz""")
     run("lcz --repair -o fixed.lcz x.lcz", status=1)
     assert "b: damaged: the rest" in messages(f"unlcz --extract -C out {given}")
     assert_extracted("abcd")

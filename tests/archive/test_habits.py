@@ -11,8 +11,10 @@ from trees import file, snapshot, special, write_archive
 
 @pytest.fixture(autouse=True)
 def tree() -> None:
-    output("""mkdir -p t/sub/deep t/tmp; cd t; touch a.dat b.tmp \u00e9.x tmp/c 'sp ace' sub/deep/e.dat
-        echo text > sub/d.dat; ln sub/d.dat sub/hard; ln -s sub/deep to-folder; ln -s a.dat to-file""")
+    output("""mkdir -p t/sub/deep t/tmp; cd t
+        touch a.dat b.tmp \u00e9.x tmp/c 'sp ace' sub/deep/e.dat
+        echo text > sub/d.dat; ln sub/d.dat sub/hard
+        ln -s sub/deep to-folder; ln -s a.dat to-file""")
 
 
 def kinds_and_names(listing: str) -> list[bytes]:
@@ -117,7 +119,8 @@ def test_modes_are_those_that_gnu_tar_gives(user: str) -> None:
         info.uid = info.gid = 54321 + number % 2
     write_archive(*members)
     # The stranger can reach neither folder by its path.
-    output(f"""umask 023; mkdir -m 2777 gnu ours; chown 54321 gnu ours; chmod 755 .; cp {BUILD}/lcz-archive .
+    output(f"""umask 023; mkdir -m 2777 gnu ours; chown 54321 gnu ours; chmod 755 .
+        cp {BUILD}/lcz-archive .
         {user} tar xC gnu < x.tar; {user} ./lcz-archive --extract -fC ours < x.tar.lcz""")
     listing = "cd {}; find . -printf '%p %m %U %G\\n' | sort"
     assert output(listing.format("ours")).splitlines() == output(listing.format("gnu")).splitlines()

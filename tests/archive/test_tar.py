@@ -86,9 +86,8 @@ def test_what_cannot_be_opened_is_left_out_and_the_rest_kept() -> None:
 
 
 def test_a_folder_that_cannot_be_entered_is_named_by_its_whole_path() -> None:
-    output(
-        "mkdir -p t/a/{listed,shut} t/z; touch t/a/listed/f t/z/g; chmod 644 t/a/listed; chmod 0 t/a/shut"
-    )
+    output("mkdir -p t/a/{listed,shut} t/z; touch t/a/listed/f t/z/g")
+    output("chmod 644 t/a/listed; chmod 0 t/a/shut")
     assert messages(f"{UNPRIVILEGED} lcz --tar -o x.tar.lcz t").splitlines() == [
         "lcz: t/a/listed/f: cannot open: Permission denied",
         "lcz: t/a/shut: cannot open: Permission denied",

@@ -54,10 +54,11 @@ def test_flags_bundle_follow_files_and_end_at_two_dashes() -> None:
 
 
 def test_the_abbreviations_of_release_1_0_keep_their_meaning() -> None:
-    released = """benchmark best chunk-size compress decompress device directory extract fast
+    listed = """benchmark best chunk-size compress decompress device directory extract fast
         flush-every force from-archive help json keep list members memory no-name no-progress
         no-sparse output progress quiet range recover recursive repair rm row stdout suffix tar
-        test threads to-stdout type uncompress verbose verify version""".split()
+        test threads to-stdout type uncompress verbose verify version"""
+    released = listed.split()
     starts = [name[:size] for name in released for size in range(1, len(name))]
     contested = [
         start
