@@ -3,6 +3,8 @@
 
 #include "cli/failures.h"
 #include "cli/messages.h"
+#include "cli/output_folder.h"
+#include "cli/padding.h"
 #include "cli/parameters.h"
 #include "cli/paths.h"
 #include "cli/progress.h"
@@ -29,23 +31,30 @@ static void refuse_suffix(const settings *chosen, const source *in) {
         say(SAY_ERROR, in->name, "the name does not end in %s; use -o, -c or -S", chosen->suffix);
 }
 
+static char *derived_path(const settings *chosen, const source *in) {
+    const char *folder = chosen->output_folder, *name = folder ? in->relative_path : in->path;
+    bool adds = chosen->mode == MODE_COMPRESS;
+    /* The file "-.lcz" restores to a file too. */
+    if (!folder && !adds && name[0] == '-')
+        folder = ".";
+    char *path = NULL;
+    return asprintf(&path, "%s%s%.*s%s", folder ? folder : "",
+                    folder && *base_name(folder) ? "/" : "",
+                    (int)(strlen(name) - (adds ? 0 : strlen(chosen->suffix))), name,
+                    adds ? chosen->suffix : "") < 0
+               ? NULL
+               : path;
+}
+
 /* Returns a path to free, or NULL after saying why. */
 static char *output_path(const settings *chosen, const source *in) {
-    char *path = NULL;
-    if (chosen->output || !in->path) {
-        path = strdup(chosen->output ? chosen->output : "-");
-    } else if (chosen->mode == MODE_COMPRESS) {
-        if (asprintf(&path, "%s%s", in->path, chosen->suffix) < 0)
-            path = NULL;
-    } else if (has_suffix(in->path, chosen->suffix)) {
-        /* The file "-.lcz" restores to a file too. */
-        int length = (int)(strlen(in->path) - strlen(chosen->suffix));
-        if (asprintf(&path, "%s%.*s", in->path[0] == '-' ? "./" : "", length, in->path) < 0)
-            path = NULL;
-    } else {
+    bool is_derived = !chosen->output && in->path;
+    if (is_derived && chosen->mode != MODE_COMPRESS && !has_suffix(in->path, chosen->suffix)) {
         refuse_suffix(chosen, in);
         return NULL;
     }
+    char *path =
+        is_derived ? derived_path(chosen, in) : strdup(chosen->output ? chosen->output : "-");
     if (!path)
         say_errno(in->name, "cannot name the output");
     return path;
@@ -54,6 +63,7 @@ static char *output_path(const settings *chosen, const source *in) {
 typedef enum {
     OUTPUT_FAILED,
     OUTPUT_SALVAGED, /* all that a damaged input still holds */
+    OUTPUT_UNPADDED, /* all that comes before the zeros at the end of the input */
     OUTPUT_WHOLE,
 } outcome;
 
@@ -81,9 +91,9 @@ static outcome transcode(const settings *chosen, const source *in, const target 
         summarise_losses(context, &losses);
         return OUTPUT_SALVAGED;
     }
-    if (check_status(context, status, in->name, out->name)) {
+    if (check_status(context, forgive_padding(chosen, in, status), in->name, out->name)) {
         progress_summarise(&watch, in->name);
-        return OUTPUT_WHOLE;
+        return status == LCZ_OK ? OUTPUT_WHOLE : OUTPUT_UNPADDED;
     }
     if (!chosen->recover)
         suggest_salvage(chosen, in, status, "--recover");
@@ -99,7 +109,8 @@ static bool prepare(const settings *chosen, const target *out, bool to_stdout) {
 
 static bool may_remove(const settings *chosen, const source *in, const target *out,
                        outcome result) {
-    const char *obstacle = result == OUTPUT_SALVAGED ? "it is damaged"
+    const char *obstacle = result == OUTPUT_SALVAGED   ? "it is damaged"
+                           : result == OUTPUT_UNPADDED ? "it may have held more"
                            : !out->is_new_file || chosen->has_range
                                ? "--rm needs all of it written to a regular file"
                                : NULL;
@@ -119,13 +130,14 @@ static bool convert_to(const settings *chosen, const source *in, const char *pat
         return false;
     }
     bool removing = may_remove(chosen, in, &out, result);
-    return target_commit(&out, removing) && (!removing || source_remove(in)) &&
-           result == OUTPUT_WHOLE;
+    return target_commit(&out, removing) && (!chosen->output_folder || note_result(path)) &&
+           (!removing || source_remove(in)) && result != OUTPUT_SALVAGED;
 }
 
 bool convert_file(const settings *chosen, const source *in) {
     char *path = output_path(chosen, in);
-    bool ok = path && convert_to(chosen, in, path);
+    bool ok = path && (!chosen->output_folder || make_way_for(path, in, chosen->remove_source)) &&
+              convert_to(chosen, in, path);
     free(path);
     return ok;
 }

@@ -125,7 +125,10 @@ typedef enum {
     LCZ_STAT_GPU_BYTES = 3, /* the original bytes that a GPU coded */
     LCZ_STAT_CHUNKS = 4,
     LCZ_STAT_FRAMES = 5,
-    LCZ_STAT_ERRNO = 6 /* behind LCZ_ERROR_READ or LCZ_ERROR_WRITE, or 0 */
+    LCZ_STAT_ERRNO = 6, /* behind LCZ_ERROR_READ or LCZ_ERROR_WRITE, or 0 */
+    /* After decoding gave LCZ_ERROR_CORRUPT: how many zeros follow the last stream, if they are the
+     * only fault, or else 0. They may be padding, or what a crash left of an append. */
+    LCZ_STAT_TRAILING_ZEROS = 7
 } lcz_stat;
 
 /* Returns 0 for a figure that this version does not know. */
@@ -267,6 +270,12 @@ LCZ_API void lcz_seekable_close(lcz_seekable *seekable);
 /* *got is below `size` only at the end of the data or after a failure; that many bytes are good. */
 LCZ_API lcz_status lcz_seekable_pread(lcz_seekable *seekable, void *data, size_t size,
                                       uint64_t offset, size_t *got);
+
+/* Writes a range of the original bytes, as lcz_writer_write would. Each chunk that lies wholly in
+ * it is checked and then copied, not coded again, if the writer's parameters allow such a chunk. A
+ * failure to read fails the writer. */
+LCZ_API lcz_status lcz_writer_copy(lcz_writer *writer, lcz_seekable *seekable, uint64_t offset,
+                                   uint64_t size);
 
 /* Copies the cause and place of the latest failure on any thread into `text`, and returns it. */
 LCZ_API const char *lcz_seekable_message(lcz_seekable *seekable, char *text, size_t capacity);
