@@ -161,13 +161,16 @@ nvcompType_t ans_type(const bench_file *file) {
     return file->is_float && file->width == 2 ? NVCOMP_TYPE_FLOAT16 : NVCOMP_TYPE_CHAR;
 }
 
-ANS ans(nvcompType_t type) {
+ANS ans(nvcompType_t type, [[maybe_unused]] bool fastest) {
     ANS codec;
     codec.encoding.data_type = type;
 #if NVCOMP_VER_MAJOR >= 6
     /* Naming these lets it launch its specialised decoder. */
     codec.decoding.data_type = type;
     codec.encoding.states_per_lane = codec.decoding.states_per_lane = 2;
+    /* Its fastest options: a histogram of an eighth of the data, and no validation. */
+    codec.encoding.histogram_reduction_log2 = fastest ? 3 : 0;
+    codec.decoding.skip_validate = fastest;
 #endif
     return codec;
 }
@@ -201,8 +204,8 @@ void bench_nvcomp(bench_device *device, const bench_file *file, const char *peer
         measure(device, file, "Bitcomp", codec);
     }
     if (bench_listed(peers, "ans")) {
-        measure(device, file, "ANS", ans(NVCOMP_TYPE_CHAR));
-        measure(device, file, "ANS typed", ans(ans_type(file)));
+        measure(device, file, "ANS", ans(NVCOMP_TYPE_CHAR, false));
+        measure(device, file, "ANS typed", ans(ans_type(file), true));
     }
     if (bench_listed(peers, "cascaded")) {
         measure(device, file, "Cascaded", cascaded(file, false));

@@ -1,5 +1,4 @@
-target_sources(lcz_objects PRIVATE cpu.c describe.c)
-target_sources(lcz_objects PRIVATE fallback.c fallback_probe.c)
+target_sources(lcz_objects PRIVATE levels.c cpu/describe.c cpu/engine.c zstd/fallback.c zstd/probe.c)
 
 # The stages reuse their buffers for elements of every width, and compare floats in vector loops.
 set(portable -fno-strict-aliasing -fno-trapping-math -Wno-psabi)
@@ -13,8 +12,9 @@ endif()
 set(LCZ_ISAS ${isas} PARENT_SCOPE)
 foreach(isa IN LISTS isas)
     set(LCZ_FLAGS_${isa} ${${isa}} PARENT_SCOPE)
-    target_sources(lcz_objects PRIVATE host/backend_${isa}.c)
-    set_source_files_properties(host/backend_${isa}.c TARGET_DIRECTORY lcz_objects
+    file(GLOB_RECURSE backend cpu/backend_${isa}.c)
+    target_sources(lcz_objects PRIVATE ${backend})
+    set_source_files_properties(${backend} TARGET_DIRECTORY lcz_objects
         PROPERTIES COMPILE_OPTIONS "${${isa}}")
 endforeach()
 

@@ -29,6 +29,9 @@ size_t lcz_cpu_encode_span(lcz_cpu *cpu, const lcz_codec_options *options, const
 lcz_verdict lcz_cpu_decode_chunk(lcz_cpu *cpu, const lcz_chunk *chunk, const uint8_t *payload,
                                  uint8_t *dst);
 
+/* The check of a padded payload. */
+uint32_t lcz_cpu_payload_check(const lcz_cpu *cpu, const uint8_t *payload, uint32_t stored_size);
+
 /* Fills in both checks of a chunk whose sizes are set and whose payload is padded. */
 void lcz_cpu_check_chunk(const lcz_cpu *cpu, const uint8_t *raw, const uint8_t *payload,
                          lcz_chunk *chunk);

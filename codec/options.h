@@ -2,19 +2,21 @@
 #ifndef LCZ_CODEC_OPTIONS_H
 #define LCZ_CODEC_OPTIONS_H
 
+#include "codec/levels.h"
 #include "format/chunk.h"
 
 enum {
     /* Input is encoded in spans of this size, each with no knowledge of the others. A span is
      * shorter only at the end of the input or where the caller asked for a cut. */
     LCZ_SPAN_BYTES = 2 << 20,
+    LCZ_PAGE_BYTES = 32 << 10, /* what a GPU holds on chip */
     LCZ_CHUNK_MIN_BYTES = 4 << 10,
 };
 
 typedef struct {
+    lcz_level level;
     uint32_t chunk_size; /* a power of two from LCZ_CHUNK_MIN_BYTES to LCZ_CHUNK_MAX_BYTES */
     uint32_t row;        /* hint: elements in a row, or 0 */
-    uint8_t level;       /* 1 to 9 */
     uint8_t width;       /* hint: bytes in an element (1, 2, 4 or 8), or 0 */
     bool big_endian;     /* part of the width hint */
 } lcz_codec_options;
@@ -29,8 +31,11 @@ typedef enum {
     LCZ_VERDICT_NO_MEMORY,
 } lcz_verdict;
 
-LCZ_INLINE uint32_t lcz_default_chunk_size(unsigned level) {
-    return level == 1 ? 64U << 10 : level <= 6 ? 128U << 10 : 256U << 10 << (level - 7);
+/* With the level's own chunk size, and no hints. */
+static inline lcz_codec_options lcz_level_options(unsigned number) {
+    const lcz_level level = lcz_level_numbered(number);
+    const lcz_codec_options options = {level, 1U << level.chunk_log, 0, 0, false};
+    return options;
 }
 
 /* The most bytes that `size` input bytes take as chunk records, headers included. */

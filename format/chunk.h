@@ -10,13 +10,6 @@ enum {
     LCZ_CHUNK_MAX_BYTES = 2 << 20,
 };
 
-enum {
-    LCZ_PIPELINE_ZEROS = 0,   /* no payload */
-    LCZ_PIPELINE_STORED = 1,  /* the original bytes */
-    LCZ_PIPELINE_ZSTD = 2,    /* one Zstandard frame; only the host decodes it */
-    LCZ_PIPELINE_NUMERIC = 3, /* sections of numbers, each opening with its own steps */
-};
-
 typedef struct {
     uint64_t raw_hash;      /* XXH3-64 of the original bytes */
     uint32_t raw_size;      /* 1 to LCZ_CHUNK_MAX_BYTES */

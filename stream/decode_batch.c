@@ -62,7 +62,7 @@ uint64_t lcz_decoded_until(const lcz_part *part) {
 
 static bool any_for_gpu(const lcz_gpu_chunk *chunks, uint32_t count) {
     for (uint32_t i = 0; i < count; i++)
-        if (chunks[i].chunk.pipeline != LCZ_PIPELINE_ZSTD)
+        if (!lcz_pipeline_needs_host(chunks[i].chunk.pipeline))
             return true;
     return false;
 }
@@ -94,7 +94,7 @@ static lcz_verdict decode_chunk(lcz_part *part, const lcz_gpu_chunk *entry, lcz_
     uint64_t start = lcz_now();
     lcz_verdict verdict = lcz_worker_decode(worker, &entry->chunk, slot->in + entry->payload_offset,
                                             slot->out + entry->raw_offset);
-    if (entry->chunk.pipeline != LCZ_PIPELINE_ZSTD)
+    if (!lcz_pipeline_needs_host(entry->chunk.pipeline))
         part->engine_ns += lcz_now() - start;
     return verdict;
 }

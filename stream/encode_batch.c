@@ -106,7 +106,7 @@ static bool run_engine(const lcz_encode_plan *plan, lcz_cpu *cpu, lcz_part *part
 
 static bool run_fallback(const lcz_encode_plan *plan, lcz_worker *worker, lcz_encoded_span *span) {
     lcz_fallback *fallback = lcz_worker_fallback(worker);
-    return fallback && lcz_fallback_improve(fallback, worker->cpu, plan->options.level,
+    return fallback && lcz_fallback_improve(fallback, worker->cpu, &plan->options.level,
                                             plan->max_chunk_size, span);
 }
 

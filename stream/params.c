@@ -120,12 +120,10 @@ bool lcz_params_set_device(lcz_params *params, const char *name, lcz_error *erro
 }
 
 lcz_codec_options lcz_params_codec_options(const lcz_params *params) {
-    return (lcz_codec_options){
-        .chunk_size = params->chunk_size ? (uint32_t)params->chunk_size
-                                         : lcz_default_chunk_size((unsigned)params->level),
-        .row = (uint32_t)params->row,
-        .level = (uint8_t)params->level,
-        .width = (uint8_t)params->type_width,
-        .big_endian = params->big_endian && params->type_width > 1,
-    };
+    lcz_codec_options options = lcz_level_options((unsigned)params->level);
+    options.chunk_size = params->chunk_size ? (uint32_t)params->chunk_size : options.chunk_size;
+    options.row = (uint32_t)params->row;
+    options.width = (uint8_t)params->type_width;
+    options.big_endian = params->big_endian && params->type_width > 1;
+    return options;
 }

@@ -3,6 +3,8 @@
 
 #include <string.h>
 
+#include "codec/pipelines.h"
+
 enum { MARKER_BYTES = 4 };
 
 static lcz_finding corrupt(lcz_parser *parser, const char *cause) {
@@ -84,7 +86,7 @@ static lcz_finding parse_chunk(lcz_parser *parser, int timeout_ms) {
         return past_limit(parser, parser->ledger->frame.chunks == LCZ_FRAME_MAX_CHUNKS
                                       ? LCZ_LIMIT_FRAME_CHUNKS
                                       : LCZ_LIMIT_FRAME_BYTES);
-    if (parser->frame.gpu_decodable && header.chunk.pipeline == LCZ_PIPELINE_ZSTD)
+    if (parser->frame.gpu_decodable && lcz_pipeline_needs_host(header.chunk.pipeline))
         return corrupt(parser, "a frame marked GPU-decodable has a zstd chunk");
 
     uint32_t size = lcz_chunk_record_size(&header.chunk);

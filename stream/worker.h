@@ -2,8 +2,8 @@
 #ifndef LCZ_STREAM_WORKER_H
 #define LCZ_STREAM_WORKER_H
 
-#include "codec/fallback.h"
 #include "codec/gpu.h"
+#include "codec/zstd/fallback.h"
 #include "stream/buffer.h"
 
 typedef struct {

@@ -1,7 +1,6 @@
 if(LCZ_CUDA)
-    target_sources(lcz_objects PRIVATE
-        decode_kernel.cu device.cu encode_job.cu encode_kernel.cu plan_kernel.cu slot.cu
-        survey_kernel.cu lean/decoder.cu lean/encoder.cu)
+    file(GLOB_RECURSE kernels CONFIGURE_DEPENDS *.cu)
+    target_sources(lcz_objects PRIVATE ${kernels})
 else()
-    target_sources(lcz_objects PRIVATE ../gpu_absent.c)
+    target_sources(lcz_objects PRIVATE absent.c)
 endif()

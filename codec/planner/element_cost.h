@@ -1,7 +1,11 @@
-/* Template: what elements would cost under a view, from their differences alone. */
-
+/* What elements would cost under a view, from their differences alone. */
 #ifndef LCZ_CODEC_PLANNER_ELEMENT_COST_H
 #define LCZ_CODEC_PLANNER_ELEMENT_COST_H
+
+#include "codec/numeric/real.h"
+#include "codec/planner/gather.h"
+#include "codec/planner/state.h"
+
 enum { DECIMAL_BITS = 8, STRIDE_RUN = 6, FIELD_RUN = 4 };
 
 /* Whether the top of an element is the exponent of an everyday float. */
@@ -17,7 +21,10 @@ TEAM_FN bool is_short_decimal(uint64_t bits) {
     const double whole = integer_real_8(round_real_8(x));
     return exponent - 1000 < 56 && as_bits_8(x) - as_bits_8(whole) + 2 <= 4;
 }
-#endif
+
+#define LCZ_TEMPLATE "codec/planner/element_cost.h"
+#include "codec/numeric/each_width.h"
+#elif defined(WIDTH)
 
 /* The high 32 bits, or a narrower element moved up to them. */
 TEAM_FN uint32_t W(top_word)(WORD x) {
@@ -167,3 +174,5 @@ TEAM_FN uint32_t W(bend_cost)(lcz_view view, uint32_t stride, uint32_t first) {
         cost += W(signed_size)((WORD)(runs[0][i] - runs[1][i] - runs[1][i] + runs[2][i]));
     return cost;
 }
+
+#endif

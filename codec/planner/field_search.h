@@ -1,21 +1,32 @@
-/* Template: plans one field from samples: its mask, its map, and whether it gets a dictionary. */
-
+/* Plans one field from samples: its mask, its map, and whether it gets a dictionary. */
 #ifndef LCZ_CODEC_PLANNER_FIELD_SEARCH_H
 #define LCZ_CODEC_PLANNER_FIELD_SEARCH_H
-enum { FEWEST_RECURRENCES = 3 }; /* that can speak for a dictionary */
 
-/* The part of lcz_effort that fields need: small enough for a GPU to pass in a register. */
+#include "codec/numeric/maps/ranked.h"
+#include "codec/pages/layout.h"
+#include "codec/planner/step_search.h"
+
+enum { FEWEST_RECURRENCES = 3 }; /* that can speak for a dictionary */
+enum { STRANGER = 13 };          /* a sample this far on is from another spot */
+enum { RANK_SPREAD = 52 };       /* sixteenths of a bit that a symbol's spread is to have */
+
 typedef struct {
-    bool entropy, dictionary, near_matches, any_step;
+    uint8_t finds; /* as in lcz_level */
+    bool any_step;
+    bool paged;
 } field_effort;
-#endif
+
+#define LCZ_TEMPLATE "codec/planner/field_search.h"
+#include "codec/numeric/each_width.h"
+#elif defined(WIDTH)
 
 /* Returns the best candidate. Odd steps are costly to find, so only poor results send for them. */
 TEAM_FN uint32_t W(choose_map)(lcz_field_state *state, field_effort effort, lcz_view view,
                                const W(samples) * samples) {
-    W(propose_maps)(state, samples);
+    W(propose_maps)(state, samples, (effort.finds & LCZ_FIND_MASKS) != 0);
     for (uint32_t scored = 0;;) {
-        const uint32_t best = W(score_maps)(state, samples, scored, effort.entropy);
+        const uint32_t best =
+            W(score_maps)(state, samples, scored, (effort.finds & LCZ_FIND_FOR_ENTROPY) != 0);
 #if WIDTH >= 4
         const uint32_t kind = state->candidates[best].map;
         if (!scored && effort.any_step && samples->floats && kind != LCZ_MAP_GRID &&
@@ -35,8 +46,8 @@ TEAM_FN uint32_t W(choose_map)(lcz_field_state *state, field_effort effort, lcz_
 /* Of the samples that are neither the fill value nor their predecessor. */
 typedef struct {
     uint32_t fresh;
-    uint32_t near;       /* equal to an earlier one of their spot */
-    uint32_t far;        /* only to one of another spot */
+    uint32_t soon;       /* equal to an earlier one of their spot */
+    uint32_t later;      /* only to one of another spot */
     uint32_t neighbours; /* the next higher value occurs */
 } W(recurrences);
 
@@ -76,15 +87,15 @@ TEAM_FN W(recurrences)
             if (!W(is_fresh)(samples, sample_at(spot, j)))
                 continue;
             const uint32_t bit = W(seen_bit)(map, samples->own[sample_at(spot, j)], 0);
-            const bool near = recurring >> j & 1;
+            const bool soon = recurring >> j & 1;
             counts += three_counts(
-                true, near,
-                !near && team_set_bits(&state->seen[bit / 32], 1U << bit % 32) >> bit % 32 & 1);
+                true, soon,
+                !soon && team_set_bits(&state->seen[bit / 32], 1U << bit % 32) >> bit % 32 & 1);
         }
     }
     team_sums(&counts, 1);
     W(recurrences) found = {count_at(counts, 0), count_at(counts, 1), count_at(counts, 2), 0};
-    if (found.near + found.far < FEWEST_RECURRENCES)
+    if (found.soon + found.later < FEWEST_RECURRENCES)
         return found;
     TEAM_FOR (i, SAMPLES) {
         const uint32_t bit = W(seen_bit)(map, samples->own[i], 1);
@@ -98,14 +109,15 @@ TEAM_FN W(recurrences)
  * gaps. Small steps leave little to close, so they need more proof. */
 TEAM_FN bool W(wants_dictionary)(W(recurrences) found, uint32_t bits) {
     const bool wide = bits >= 4 * 14;
-    const uint32_t again = found.far + (wide ? found.near : 0);
+    const uint32_t again = found.later + (wide ? found.soon : 0);
     return again >= (wide ? (uint32_t)FEWEST_RECURRENCES : 8) &&
            22000 * again >= found.fresh * found.fresh && (wide ? 2 : 8) * found.neighbours < again;
 }
 
 /* Wide values that come back soon and then never again, as the corners of a mesh do. */
 TEAM_FN bool W(wants_matches)(W(recurrences) found, uint32_t bits) {
-    return WIDTH >= 4 && bits >= 4 * 20 && found.near > SAMPLES / 16 && 2 * found.far < found.near;
+    return WIDTH >= 4 && bits >= 4 * 20 && found.soon > SAMPLES / 16 &&
+           2 * found.later < found.soon;
 }
 
 /* `bits`: what a sample costs on average, in quarter bits. */
@@ -144,12 +156,97 @@ TEAM_FN uint8_t W(choose_mask)(const W(samples) * samples, const W(map) * map, u
     return repeating ? LCZ_MASK_REPEAT : LCZ_MASK_NONE;
 }
 
+#if WIDTH < 8
+/* Whether the neighbours say nothing about a value, as with weights: those of other spots then
+ * predict it as well. `*spread` gets the sixteenths of a bit that such a difference takes. */
+TEAM_FN bool W(is_unordered)(const W(samples) * samples, bool magnitudes, uint32_t *spread) {
+    uint32_t costs[2] = {0, 0};
+    TEAM_FOR (i, SAMPLES) {
+        const WORD x = samples->own[i];
+        costs[0] += W(signed_size)((WORD)((WORD)(x - samples->before[i]) << magnitudes));
+        costs[1] += W(signed_size)(
+            (WORD)((WORD)(x - samples->own[(i + STRANGER) % SAMPLES]) << magnitudes));
+    }
+    team_sums(costs, 2);
+    *spread = costs[1] / SAMPLES;
+    return costs[0] + 10 * SAMPLES >= costs[1];
+}
+
+#if WIDTH == 1
+/* Small floats have the same magnitudes under either sign, and packed or coded values have uneven
+ * low bits. What is left is integers around a centre, which need no map. */
+TEAM_FN void W(try_ranks)(lcz_field_plan *plan, const W(samples) * samples) {
+    uint32_t spread;
+    if (!W(is_unordered)(samples, false, &spread))
+        return;
+    uint32_t sums[4] = {0, 0, 0, 0}; /* negatives, their magnitudes, the others', equal nibbles */
+    TEAM_FOR (i, SAMPLES) {
+        const uint32_t x = samples->own[i];
+        sums[0] += x >> 7;
+        sums[1] += only_if(x >> 7, x & 127);
+        sums[2] += only_if(!(x >> 7), x);
+        EACH (j, 4)
+            sums[3] += (x ^ samples->own[(i + STRANGER + j) % SAMPLES]) % 16 == 0;
+    }
+    team_sums(sums, 4);
+    const uint32_t gap = sums[1] / max_u32(sums[0], 1) - sums[2] / max_u32(SAMPLES - sums[0], 1);
+    const bool magnitudes = plan->map == LCZ_MAP_ROTATED && gap + 8 <= 16;
+    const lcz_field_constants constants = {plan->constants.fill, 255U >> magnitudes, 0, 0};
+    plan->map = magnitudes                  ? LCZ_MAP_RANKED_MAGNITUDES
+                : 5 * sums[3] > 2 * SAMPLES ? LCZ_MAP_RANKED
+                                            : LCZ_MAP_IDENTITY;
+    plan->shift = 0;
+    plan->constants = constants;
+    plan->constants.a = only_if(plan->map != LCZ_MAP_IDENTITY, (uint32_t)constants.a);
+}
+#else
+/* The shift leaves a few dozen symbols with most of the weight. A page looks at those from the
+ * plan's `a` down. */
+TEAM_FN void W(try_ranks)(lcz_field_plan *plan, const W(samples) * samples) {
+    const uint32_t least = BITS - 1 - LCZ_RANKED_MAX_SYMBOL_BITS;
+    uint32_t spread;
+    uint32_t largest = 0;
+    if (plan->map != LCZ_MAP_ROTATED || plan->shift || !W(is_unordered)(samples, true, &spread))
+        return;
+    const uint32_t shift = minus_or_zero(spread, RANK_SPREAD) / 16;
+    if (shift + 1 < least || shift + 2 >= BITS)
+        return;
+    TEAM_FOR (i, SAMPLES)
+        largest = max_u32(largest, samples->own[i] & (WORD)~W(top_bit)());
+    team_maxima(&largest, 1);
+    plan->map = LCZ_MAP_RANKED_MAGNITUDES;
+    plan->shift = (uint8_t)max_u32(shift, least);
+    plan->constants.a = min_u32((largest >> plan->shift) + LCZ_RANKED_PLACES / 4,
+                                (W(top_bit)() - 1U) >> plan->shift);
+}
+#endif
+#endif
+
+/* Pages have matches in the place of a large dictionary, and ranks in the place of rANS. */
+TEAM_FN void W(suit_to_pages)(lcz_field_plan *plan, const W(samples) * samples, field_effort effort,
+                              W(recurrences) found) {
+    /* Of n values, two samples share one by a chance of 1 in n. */
+    if (plan->dictionary &&
+        found.fresh * found.fresh > 3 * found.later * (LCZ_PAGE_DICTIONARY_BYTES / WIDTH)) {
+        plan->dictionary = false;
+        plan->mask = plan->mask == LCZ_MASK_FILL ? plan->mask : (uint8_t)LCZ_MASK_MATCH;
+    }
+#if WIDTH < 8
+    if (effort.finds & LCZ_FIND_FOR_ENTROPY && !plan->dictionary &&
+        2 * samples->changes > samples->pairs)
+        W(try_ranks)(plan, samples);
+#else
+    (void)samples, (void)effort;
+#endif
+}
+
 /* Returns the quarter bits that an element is expected to take. */
 TEAM_STAGE uint32_t W(plan_field)(lcz_field_state *state, field_effort effort, lcz_view view,
                                   uint32_t stride, lcz_field_plan *out) {
-    team_is_near(state);
+    team_state_is_shared(state);
     W(samples) samples = W(take_samples)(state, view, stride);
-    const uint32_t fills = W(find_fill)(&samples);
+    const bool masks = (effort.finds & LCZ_FIND_MASKS) != 0;
+    const uint32_t fills = masks ? W(find_fill)(&samples) : 0;
     W(summarise)(&samples);
     const uint32_t best = W(choose_map)(state, effort, view, &samples);
     lcz_field_plan plan = state->candidates[best];
@@ -157,18 +254,22 @@ TEAM_STAGE uint32_t W(plan_field)(lcz_field_state *state, field_effort effort, l
     W(map) sampled = map;
 #if WIDTH >= 4
     if (plan.map == LCZ_MAP_GRID)
-        W(enter_grid_tile)(&sampled, map.a << (FRACTION_BITS + 1));
+        W(enter_grid)(&sampled, map.a << (FRACTION_BITS + 1));
 #endif
     const uint32_t cost = state->costs[best];
     uint32_t bits = cost / max_u32(samples.pairs, 1);
     W(recurrences) found = {0, 0, 0, 0};
-    if (WIDTH > 1 && effort.dictionary && plan.map != LCZ_MAP_GRID && bits > 8)
+    if (WIDTH > 1 && effort.finds & LCZ_FIND_RECURRENCES && plan.map != LCZ_MAP_GRID && bits > 8)
         found = W(count_recurrences)(state, &samples, &map);
-    const bool matches = effort.near_matches && W(wants_matches)(found, bits);
+    plan.bits = (uint8_t)min_u32(bits / 4, BITS);
+    const bool matches = W(wants_matches)(found, bits);
     plan.dictionary = !matches && W(wants_dictionary)(found, bits);
     bits = plan.dictionary ? min_u32(bits, 4 * 8) : bits;
-    plan.mask =
-        matches ? (uint8_t)LCZ_MASK_MATCH : W(choose_mask)(&samples, &sampled, fills, bits, stride);
+    if (masks)
+        plan.mask = matches ? (uint8_t)LCZ_MASK_MATCH
+                            : W(choose_mask)(&samples, &sampled, fills, bits, stride);
+    if (effort.paged)
+        W(suit_to_pages)(&plan, &samples, effort, found);
     plan.match_run = 1;
     plan.constants.fill = samples.has_fill ? samples.fill : 0;
     plan.is_float = samples.floats || plan.map >= LCZ_MAP_ORDERED;
@@ -177,3 +278,5 @@ TEAM_STAGE uint32_t W(plan_field)(lcz_field_state *state, field_effort effort, l
     team_sync();
     return cost / max_u32(samples.pairs, 1);
 }
+
+#endif

@@ -1,24 +1,20 @@
-/* Template: reads scattered elements of the input, several at once so that their waits overlap. */
-
+/* Reads scattered elements of the input, several at once so that their waits overlap. */
 #ifndef LCZ_CODEC_PLANNER_GATHER_H
 #define LCZ_CODEC_PLANNER_GATHER_H
+
+#include "codec/numeric/view.h"
+#include "codec/numeric/word.h"
+
 enum { GATHER_MOST = 9 };
 
-/* A GPU tests the address of each loose load, and that branch would make the loads wait in turn. */
-TEAM_FN bool loads_plainly(const uint8_t *at, uint32_t width) {
-#ifdef __cplusplus
-    return (uintptr_t)at % width == 0;
-#else
-    (void)at, (void)width;
-    return true;
-#endif
-}
-#endif
+#define LCZ_TEMPLATE "codec/planner/gather.h"
+#include "codec/numeric/each_width.h"
+#elif defined(WIDTH)
 
 /* `offsets` are in bytes, and multiples of the width. */
 TEAM_FN void W(gather)(const uint8_t *base, bool big_endian, const uint32_t *offsets,
                        uint32_t count, WORD *out) {
-    if (loads_plainly(base, WIDTH)) {
+    if (team_can_access(base, WIDTH)) {
         UNROLLED (i, count)
             out[i] = W(load_word)(base + offsets[i]);
     } else {
@@ -39,3 +35,5 @@ TEAM_FN void W(gather_run)(lcz_view view, uint32_t first, uint32_t spacing, uint
         offsets[i] = i * spacing * view.step;
     W(gather)(view.first + first * view.step, view.big_endian, offsets, count, out);
 }
+
+#endif

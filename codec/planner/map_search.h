@@ -1,8 +1,18 @@
-/* Template: proposes maps for a field from its samples, and scores them. */
+/* Proposes maps for a field from its samples, and scores them. */
+#ifndef LCZ_CODEC_PLANNER_MAP_SEARCH_H
+#define LCZ_CODEC_PLANNER_MAP_SEARCH_H
+
+#include "codec/numeric/maps/maps.h"
+#include "codec/planner/samples.h"
+
+#define LCZ_TEMPLATE "codec/planner/map_search.h"
+#include "codec/numeric/each_width.h"
+#elif defined(WIDTH)
 
 TEAM_FN void W(propose_offset)(lcz_field_state *state, uint32_t map, uint32_t shift, WORD a, WORD b,
                                WORD c) {
-    lcz_field_plan plan = {{0, a, b, c}, 0, (uint8_t)map, (uint8_t)shift, 0, 0, 0, 0, 0, 0};
+    lcz_field_plan plan = {{0, a, b, c}, 0,     (uint8_t)map, (uint8_t)shift, 0, 0, 0,
+                           false,        false, false,        false};
     if (W(map_valid)(map, shift, &plan.constants))
         state->candidates[state->candidate_count++] = plan;
 }
@@ -152,7 +162,7 @@ TEAM_FN uint32_t W(spot_step)(const W(samples) * samples, uint32_t spot) {
     return step;
 }
 
-TEAM_FN void W(search_float_maps)(lcz_field_state *state, const W(samples) * samples) {
+TEAM_FN void W(search_float_maps)(lcz_field_state *state, const W(samples) * samples, bool grids) {
     const uint32_t precise_bits = W(holds_singles)(samples) ? 23 : FRACTION_BITS;
     uint32_t peaks[3] = {0, 0, 0};
     uint32_t counts[2] = {0, 0};
@@ -181,9 +191,9 @@ TEAM_FN void W(search_float_maps)(lcz_field_state *state, const W(samples) * sam
     uint32_t digits[2] = {2 * counts[0] > DECIMAL_SAMPLES ? peaks[0] : 255, peaks[0]};
     for (; digits[1] > 0; digits[1]--) {
         uint32_t fitting = 0;
-        PART_FOR (i, DECIMAL_SAMPLES)
+        WARP_FOR (i, DECIMAL_SAMPLES)
             fitting += state->digits[i] < digits[1];
-        if (10 * part_sum(fitting) < 9 * counts[0])
+        if (10 * warp_sum(fitting) < 9 * counts[0])
             break;
     }
     /* Off a grid, half of the neighbours differ in their last bit, except on a ramp. A few can
@@ -192,12 +202,12 @@ TEAM_FN void W(search_float_maps)(lcz_field_state *state, const W(samples) * sam
                                  2 * count_at(counts[1], 2)) < count_at(counts[1], 0);
     if (TEAM_RANK == 0)
         W(propose_float_maps)
-    (state, samples, digits, (4096 - peaks[1]) % 4096, gridded ? 4096 - peaks[2] : 0);
+    (state, samples, digits, (4096 - peaks[1]) % 4096, grids && gridded ? 4096 - peaks[2] : 0);
 }
 #endif
 
 /* The caller places a barrier after it. */
-TEAM_FN void W(propose_maps)(lcz_field_state *state, const W(samples) * samples) {
+TEAM_FN void W(propose_maps)(lcz_field_state *state, const W(samples) * samples, bool grids) {
     if (TEAM_RANK == 0) {
         state->candidate_count = 0;
         W(propose)(state, LCZ_MAP_IDENTITY, 0, 0, 0);
@@ -205,15 +215,17 @@ TEAM_FN void W(propose_maps)(lcz_field_state *state, const W(samples) * samples)
     }
 #if WIDTH >= 4
     if (samples->floats)
-        W(search_float_maps)(state, samples);
+        W(search_float_maps)(state, samples, grids);
+#else
+    (void)grids;
 #endif
 }
 
 TEAM_FN uint32_t W(cheapest_map)(const lcz_field_state *state) {
     uint32_t best = UINT32_MAX;
-    PART_FOR (index, state->candidate_count)
+    WARP_FOR (index, state->candidate_count)
         best = min_u32(best, min_u32(state->costs[index], 1U << 24) << 4 | index);
-    return part_min(best) & 15;
+    return warp_min(best) & 15;
 }
 
 /* The same as residual_bits. For a CPU, compilers vectorise a conversion, but not a count of
@@ -251,7 +263,7 @@ TEAM_FN WORD W(spot_inverse)(const W(samples) * samples, W(map) map, uint32_t fo
     if (form == LCZ_MAP_GRID) {
         const uint32_t step = W(spot_step)(samples, spot);
         const WORD exponent = step > 2 * EXPONENT_BIAS ? map.a : step;
-        W(enter_grid_tile)(&map, exponent << (FRACTION_BITS + 1));
+        W(enter_grid)(&map, exponent << (FRACTION_BITS + 1));
     }
 #endif
     (void)samples, (void)form, (void)spot;
@@ -261,29 +273,29 @@ TEAM_FN WORD W(spot_inverse)(const W(samples) * samples, W(map) map, uint32_t fo
 /* In bits. Bit packing pays for the widest of a run. The spots are the inner loop, for a CPU's
  * vectors. */
 TEAM_FN uint32_t W(map_cost)(const W(samples) * samples, W(map) map, uint32_t form, bool entropy) {
-    WORD inverses[PART_SHARE(SPOTS)] = {0};
-    uint32_t widest[PART_SHARE(SPOTS)] = {0};
-    uint32_t pairs[PART_SHARE(SPOTS)] = {0};
+    WORD inverses[WARP_SHARE(SPOTS)] = {0};
+    uint32_t widest[WARP_SHARE(SPOTS)] = {0};
+    uint32_t pairs[WARP_SHARE(SPOTS)] = {0};
     uint32_t cost = 0;
-    PART_FOR (spot, SPOTS)
-        inverses[PART_SLOT(spot)] = W(spot_inverse)(samples, map, form, spot);
+    WARP_FOR (spot, SPOTS)
+        inverses[WARP_SLOT(spot)] = W(spot_inverse)(samples, map, form, spot);
     const W(samples) all = *samples;
     ROLLED for (size_t row = 0; row < SAMPLES; row += SPOTS) {
-        PART_FOR (spot, SPOTS) {
+        WARP_FOR (spot, SPOTS) {
             const WORD x = all.own[row + spot];
             const WORD before = all.before[row + spot];
             const bool pair = W(neither_is_fill)(&all, x, before);
             uint32_t patch = 0;
-            map.inverse = inverses[PART_SLOT(spot)];
+            map.inverse = inverses[WARP_SLOT(spot)];
             const uint32_t bits = only_if(pair, W(mapped_bits)(&map, form, x, before, &patch));
             cost += only_if(entropy, bits) + only_if(pair, patch);
-            widest[PART_SLOT(spot)] = max_u32(widest[PART_SLOT(spot)], bits);
-            pairs[PART_SLOT(spot)] += pair;
+            widest[WARP_SLOT(spot)] = max_u32(widest[WARP_SLOT(spot)], bits);
+            pairs[WARP_SLOT(spot)] += pair;
         }
     }
-    PART_FOR (spot, entropy ? 0 : SPOTS)
-        cost += widest[PART_SLOT(spot)] * pairs[PART_SLOT(spot)];
-    return part_sum(cost);
+    WARP_FOR (spot, entropy ? 0 : SPOTS)
+        cost += widest[WARP_SLOT(spot)] * pairs[WARP_SLOT(spot)];
+    return warp_sum(cost);
 }
 
 /* Scores the candidates from `first` on, and returns the best of all. state->costs has each one's,
@@ -292,7 +304,7 @@ TEAM_FN uint32_t W(score_maps)(lcz_field_state *state, const W(samples) * sample
                                bool entropy) {
     team_sync();
     const uint32_t count = state->candidate_count;
-    TEAM_PARTS (offset, count - first) {
+    TEAM_WARPS (offset, count - first) {
         const uint32_t index = first + offset;
         const lcz_field_plan *plan = &state->candidates[index];
         const W(map) map = W(make_map)(plan->map, plan->shift, &plan->constants);
@@ -306,9 +318,11 @@ TEAM_FN uint32_t W(score_maps)(lcz_field_state *state, const W(samples) * sample
         /* Where signs are random no difference is taken, and the rotated ones code best. */
         if (plan->map == LCZ_MAP_ROTATED && entropy && 5 * samples->flips > samples->pairs)
             cost = minus_or_zero(cost, 4 * samples->pairs);
-        if (PART_RANK == 0)
+        if (WARP_RANK == 0)
             state->costs[index] = cost;
     }
     team_sync();
     return W(cheapest_map)(state);
 }
+
+#endif

@@ -2,18 +2,8 @@
 #ifndef LCZ_CODEC_PLANNER_PLANNER_H
 #define LCZ_CODEC_PLANNER_PLANNER_H
 
+#include "codec/planner/field_search.h"
 #include "codec/planner/view_search.h"
-
-#define LCZ_TEMPLATE "codec/planner/samples.h"
-#include "codec/pipeline/each_width.h"
-#define LCZ_TEMPLATE "codec/planner/map_search.h"
-#include "codec/pipeline/each_width.h"
-#define LCZ_TEMPLATE "codec/planner/step_search.h"
-#include "codec/pipeline/each_width.h"
-#define LCZ_TEMPLATE "codec/planner/field_search.h"
-#include "codec/pipeline/each_width.h"
-#define LCZ_TEMPLATE "codec/planner/lean_search.h"
-#include "codec/pipeline/each_width.h"
 
 enum { SECTION_MIN_BYTES = 2048, FIELD_MIN_BYTES = 1024 };
 enum { UNLIKE_COST = 24 }; /* sixteenths of a bit between the elements of two fields */
@@ -35,9 +25,11 @@ TEAM_FN lcz_section_plan section_of(view_choice choice, uint32_t end, uint32_t f
 TEAM_FN lcz_view field_of(uint32_t view, const uint8_t *src, uint32_t size, uint32_t field,
                           uint32_t fields) {
     const view_shape shape = shape_of(view);
-    const lcz_section_header section = {size, (uint8_t)shape.width, shape.big_endian,
-                                        (uint8_t)fields, (uint8_t)shape.head};
-    return field_view(&section, src, field);
+    const uint32_t elements = (size - shape.head) >> lowest_bit(shape.width);
+    const lcz_view own = {(uint8_t *)src + shape.head + field * shape.width,
+                          (elements + fields - 1 - field) / fields, fields * shape.width,
+                          shape.big_endian};
+    return own;
 }
 
 /* Spares most records a plan for each field: integers that cost alike gain nothing apart. Floats
@@ -45,18 +37,18 @@ TEAM_FN lcz_view field_of(uint32_t view, const uint8_t *src, uint32_t size, uint
 TEAM_FN bool fields_may_differ(lcz_view view, uint32_t stride) {
     const uint32_t records = sampled_count(view.count) / stride;
     uint32_t peaks[3] = {0, 0, 0}; /* of the costs, of their complements, and of the floats */
-    TEAM_PARTS (field, stride) {
+    TEAM_WARPS (field, stride) {
         uint32_t cost = 0;
         uint32_t floats = 0;
-        PART_FOR (spot, SPOTS) {
+        WARP_FOR (spot, SPOTS) {
             const uint32_t record = spot_place(spot, SPOTS, records - FIELD_RUN - 1);
             cost +=
                 BY_WIDTH(view.step, field_run_cost, view, stride, record * stride + field, &floats);
         }
-        cost = part_sum(cost);
+        cost = warp_sum(cost);
         peaks[0] = max_u32(peaks[0], cost);
         peaks[1] = max_u32(peaks[1], ~cost);
-        peaks[2] = max_u32(peaks[2], part_sum(floats));
+        peaks[2] = max_u32(peaks[2], warp_sum(floats));
     }
     team_maxima(peaks, 3);
     return peaks[2] > SPOTS / 4 || peaks[0] - ~peaks[1] > UNLIKE_COST * SPOTS * FIELD_RUN;
@@ -116,14 +108,14 @@ TEAM_FN view_choice find_section(lcz_view_state *state, const lcz_codec_options 
 TEAM_FN uint32_t plan_sections(lcz_plan_state *state, const lcz_codec_options *options,
                                lcz_survey survey, bool confirmed, const uint8_t *src, uint32_t size,
                                lcz_plan *out) {
-    const lcz_effort effort = level_effort(options->level);
-    const field_effort own = {effort.entropy, effort.dictionary, effort.near_matches,
-                              effort.any_step || survey.stepped};
+    const bool thorough = lcz_level_finds(options, LCZ_FIND_EVERYWHERE);
+    const bool paged = options->level.pipeline == LCZ_PIPELINE_PAGES;
+    const field_effort own = {options->level.finds, thorough || survey.stepped, paged};
     const view_choice span = {survey.view, survey.stride, 0};
-    /* Sections and split records are tied to their place, so a region of several chunks has
-     * none. */
-    const bool placed =
-        options->level >= 5 && min_u32(size, lcz_plan_bytes(options)) <= options->chunk_size;
+    /* A page finds its place in any plan. A chunk of sections takes the plan as it is, so one that
+     * shares its region gets neither sections nor split records. */
+    const bool placed = lcz_level_finds(options, LCZ_FIND_SECTIONS) &&
+                        (paged || min_u32(size, lcz_region_bytes(options)) <= options->chunk_size);
     uint32_t sections = 0;
     uint32_t fields = 0;
     for (uint32_t at = 0; at < size; sections++) {
@@ -132,11 +124,12 @@ TEAM_FN uint32_t plan_sections(lcz_plan_state *state, const lcz_codec_options *o
             confirmed ? span
                       : find_section(&state->view, options, span, src + at, &length,
                                      placed && sections + 1 < PLAN_SECTIONS);
-        const uint32_t room = placed ? PLAN_FIELDS - fields - (PLAN_SECTIONS - 1 - sections) : 1;
+        const uint32_t room =
+            placed ? lcz_plan_fields(options) - fields - (PLAN_SECTIONS - 1 - sections) : 1;
         const bool splits =
             choice.stride > 1 && choice.stride < room &&
             length >= choice.stride * FIELD_MIN_BYTES &&
-            (effort.trials ||
+            (thorough ||
              fields_may_differ(whole_view(src + at, length, shape_of(choice.view)), choice.stride));
         const uint32_t split = only_if(splits, choice.stride);
         const bool apart =
@@ -152,48 +145,38 @@ TEAM_FN uint32_t plan_sections(lcz_plan_state *state, const lcz_codec_options *o
     return sections;
 }
 
-TEAM_FN void plan_lean_section(lcz_plan_state *state, const lcz_codec_options *options,
-                               const uint8_t *src, uint32_t size, lcz_plan *out) {
-    const view_choice choice = find_section(&state->view, options, no_choice(), src, &size, false);
-    const lcz_view view = whole_view(src, size, shape_of(choice.view));
-    if (TEAM_RANK == 0)
-        out->sections[0] = section_of(choice, size, 0);
-    BY_WIDTH(view.step, plan_lean_field, &state->field, view, choice.stride, out);
-}
-
 /* For one thread. A record may straddle the two regions, and the second then starts at a later
  * field. */
-TEAM_FN void copy_to_twin(lcz_plan *pair) {
-    const lcz_section_plan section = pair[0].sections[0];
-    pair[1].section_count = 1;
-    pair[1].sections[0] = section;
-    pair[1].fields[0] = pair[0].fields[0];
+TEAM_FN void copy_to_twin(const lcz_plan *plan, lcz_plan *twin) {
+    const lcz_section_plan section = plan->sections[0];
+    twin->section_count = 1;
+    twin->sections[0] = section;
+    twin->fields[0] = plan->fields[0];
     ROLLED for (uint32_t field = 0; field < section.split; field++) {
         const uint32_t same =
             (field + (uint32_t)PLAN_SHORTEST_REGION / section.width) % section.split;
-        pair[1].fields[1 + field] = pair[0].fields[1 + same];
+        twin->fields[1 + field] = plan->fields[1 + same];
     }
 }
 
-/* Plans the region with this `index` in its span. The first of a pair also fills in out[1], and so
+/* Plans the region with this `index` in its span. The first of a pair also fills in `twin`, and so
  * the second has nothing left to do. */
 TEAM_FN void plan_region(lcz_plan_state *state, const lcz_codec_options *options, lcz_survey survey,
-                         uint32_t index, const uint8_t *src, uint32_t size, lcz_plan *out) {
+                         uint32_t index, const uint8_t *src, uint32_t size, lcz_plan *out,
+                         lcz_plan *twin) {
     const bool paired = survey.paired >> index & 1;
     if (TEAM_RANK == 0)
         out->lags = survey;
     if (paired && index % 2)
         return;
     uint32_t sections = size >= PLAN_MIN_BYTES;
-    if (sections && level_effort(options->level).lean)
-        plan_lean_section(state, options, src, size, out);
-    else if (sections)
+    if (sections)
         sections = plan_sections(state, options, survey, survey.confirmed >> index & 1, src,
                                  size << paired, out);
     if (TEAM_RANK == 0) {
         out->section_count = sections;
         if (paired)
-            copy_to_twin(out);
+            copy_to_twin(out, twin);
     }
 }
 

@@ -3,10 +3,8 @@
 #ifndef LCZ_CODEC_PLANNER_ROW_SEARCH_H
 #define LCZ_CODEC_PLANNER_ROW_SEARCH_H
 
+#include "codec/planner/slopes.h"
 #include "codec/planner/windows.h"
-
-#define LCZ_TEMPLATE "codec/planner/slopes.h"
-#include "codec/pipeline/each_width.h"
 
 enum { ROW_NEIGHBOURS = 5, ROW_MIN_ELEMENTS = 1024 };
 
@@ -71,7 +69,7 @@ TEAM_FN bool is_usable_lag(row_span span, uint32_t lag) {
 /* Scores state->lags[first..end) by the two-dimensional residual, all on the same samples. */
 TEAM_STAGE void score_lags(lcz_row_state *state, row_span span, uint32_t first, uint32_t end,
                            uint32_t samples) {
-    team_is_near(state);
+    team_state_is_shared(state);
     team_sync();
     for (; first < end; first += LAG_BATCH) {
         uint32_t lags[LAG_BATCH];
@@ -100,12 +98,12 @@ TEAM_FN bool restates(uint32_t lag, uint32_t row, uint32_t stride) {
 TEAM_FN uint32_t best_lag(const lcz_row_state *state, uint32_t first, uint32_t end, uint32_t row,
                           uint32_t stride) {
     uint32_t best = UINT32_MAX;
-    PART_FOR (i, end - first) {
+    WARP_FOR (i, end - first) {
         uint32_t cost = state->costs[first + i];
         if (cost != UINT32_MAX && !restates(state->lags[first + i], row, stride))
             best = min_u32(best, cost << 10 | (first + i));
     }
-    best = part_min(best);
+    best = warp_min(best);
     return best == UINT32_MAX ? 0 : state->lags[best % ROW_CANDIDATES];
 }
 

@@ -1,7 +1,9 @@
-/* Template: takes a field's samples, a run of elements at each spot, and sums them up. */
-
+/* Takes a field's samples, a run of elements at each spot, and sums them up. */
 #ifndef LCZ_CODEC_PLANNER_SAMPLES_H
 #define LCZ_CODEC_PLANNER_SAMPLES_H
+
+#include "codec/planner/element_cost.h"
+
 /* Neighbouring lanes take neighbouring spots, so a run's samples are kept apart. */
 TEAM_FN uint32_t sample_at(uint32_t spot, uint32_t in_run) {
     return in_run * SPOTS + spot;
@@ -15,7 +17,10 @@ TEAM_FN uint32_t three_counts(bool first, bool second, bool third) {
 TEAM_FN uint32_t count_at(uint32_t counts, uint32_t index) {
     return counts >> 10 * index & 1023;
 }
-#endif
+
+#define LCZ_TEMPLATE "codec/planner/samples.h"
+#include "codec/numeric/each_width.h"
+#elif defined(WIDTH)
 
 /* What the samples have in common, the fill value left out. */
 typedef struct {
@@ -134,3 +139,5 @@ TEAM_FN void W(summarise)(W(samples) * samples) {
     samples->magnitudes = (WORD)(ones & (WORD)~W(top_bit)());
     samples->smallest = (WORD)((uint64_t)~peaks[1] << 31 >> (64 - BITS));
 }
+
+#endif

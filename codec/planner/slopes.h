@@ -1,7 +1,9 @@
-/* Template: the row search's readings of a span. A slope is a difference at the record stride. */
-
+/* The row search's readings of a span. A slope is a difference at the record stride. */
 #ifndef LCZ_CODEC_PLANNER_SLOPES_H
 #define LCZ_CODEC_PLANNER_SLOPES_H
+
+#include "codec/planner/element_cost.h"
+
 enum { SLOPE_LANES = 32, SLOPE_BATCH = 8, SLOPE_BLOCK = SLOPE_LANES * SLOPE_BATCH };
 enum { LAG_BATCH = 8, ROW_SAMPLES = 256 };
 enum { ROW_MOST_GAIN = 128, ROW_MOST_LOSS = 48 }; /* sixteenths of a bit */
@@ -11,7 +13,10 @@ typedef struct {
     uint32_t stride;
     uint32_t longest; /* lag that leaves a chunk something to predict */
 } row_span;
-#endif
+
+#define LCZ_TEMPLATE "codec/planner/slopes.h"
+#include "codec/numeric/each_width.h"
+#elif defined(WIDTH)
 
 /* Swapping here, and not in the gathers, lets both wait at once. */
 TEAM_FN WORD W(slope)(WORD x, WORD before, bool big_endian) {
@@ -36,13 +41,21 @@ TEAM_FN uint32_t W(slope_size)(row_span span, uint32_t index) {
     return W(signed_size)(slope);
 }
 
+/* How far a slope is from that of the element before. */
+TEAM_FN uint32_t W(slope_change)(row_span span, uint32_t index) {
+    const uint32_t indices[2] = {index, index - 1};
+    WORD slopes[2];
+    W(gather_slopes)(span, indices, 2, slopes);
+    return W(signed_size)((WORD)(slopes[0] - slopes[1]));
+}
+
 /* Cuts slopes to a byte each: 128, plus or minus their size above `floor`. `count` is a multiple
  * of SLOPE_BLOCK. The caller places a barrier after it. */
 TEAM_FN void W(take_slopes)(uint8_t *__restrict slopes, row_span span, uint32_t start,
                             uint32_t count, uint32_t floor) {
     const uint8_t *first = span.view.first + start * WIDTH;
-    TEAM_PARTS (block, count / SLOPE_BLOCK) {
-        PART_FOR (lane, SLOPE_LANES) {
+    TEAM_WARPS (block, count / SLOPE_BLOCK) {
+        WARP_FOR (lane, SLOPE_LANES) {
             const size_t at = (size_t)block * SLOPE_BLOCK + lane;
             uint32_t offsets[SLOPE_BATCH];
             WORD own[SLOPE_BATCH];
@@ -87,3 +100,5 @@ TEAM_FN void W(add_lag_costs)(row_span span, const uint32_t *lags, uint32_t samp
         }
     }
 }
+
+#endif

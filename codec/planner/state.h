@@ -2,8 +2,8 @@
 #ifndef LCZ_CODEC_PLANNER_STATE_H
 #define LCZ_CODEC_PLANNER_STATE_H
 
-#include "codec/pipeline/team_state.h"
-#include "codec/pipeline/view.h"
+#include "codec/numeric/view.h"
+#include "codec/planner/plan.h"
 
 enum {
     SPOTS = 32,

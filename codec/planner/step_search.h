@@ -1,10 +1,11 @@
-/* Template: finds floats that are k * step + offset for any step, such as unpacked integers and
+/* Finds floats that are k * step + offset for any step, such as unpacked integers and
  * means. The least difference between neighbours is a first guess, and each larger one that fits
  * it makes it more exact. */
-#if WIDTH >= 4
-
 #ifndef LCZ_CODEC_PLANNER_STEP_SEARCH_H
 #define LCZ_CODEC_PLANNER_STEP_SEARCH_H
+
+#include "codec/planner/map_search.h"
+
 enum { GAP_RUN = 32, GAP_BATCH = 4, STEP_DIVISORS = 3, STEP_ROUNDS = 4 };
 
 /* The step that fits the gaps of up to `most` steps best, or 0 where too many lie between steps. */
@@ -55,7 +56,10 @@ TEAM_FN double lattice_error(lattice fit, double x) {
     const double steps = (x - fit.origin) / fit.step;
     return magnitude_8(steps - nearest_whole(steps));
 }
-#endif
+
+#define LCZ_TEMPLATE "codec/planner/step_search.h"
+#include "codec/numeric/each_width.h"
+#elif defined(WIDTH) && WIDTH >= 4
 
 /* Zero for what is no everyday float. */
 TEAM_FN double W(plain_value)(WORD x) {
@@ -70,7 +74,7 @@ TEAM_FN float W(telling_gap)(double gap, double x, double rounding) {
 
 /* Returns the step, or 0. `singles`: the floats were rounded to f32. */
 TEAM_STAGE float W(find_step)(lcz_field_state *state, lcz_view view, bool singles) {
-    team_is_near(state);
+    team_state_is_shared(state);
     const double rounding = singles ? 2e-7 : 4e-16;
     float *gaps = state->gaps;
     uint32_t least = 0;
@@ -143,18 +147,18 @@ TEAM_FN lattice W(fit_lattice)(lcz_field_state *state, const W(samples) * sample
 /* The sample that lost least in its rounding. */
 TEAM_FN WORD W(lattice_offset)(const W(samples) * samples, lattice fit) {
     uint32_t best = UINT32_MAX;
-    PART_FOR (i, SAMPLES / 4) {
+    WARP_FOR (i, SAMPLES / 4) {
         const double error = lattice_error(fit, W(plain_value)(samples->own[i]));
         if (error < 1 && !W(is_fill)(samples, samples->own[i]))
             best = min_u32(best, (as_bits_4((float)error) & ~255U) | i);
     }
-    best = part_min(best);
+    best = warp_min(best);
     return best == UINT32_MAX ? samples->first : samples->own[best & 255];
 }
 
 /* The caller places a barrier after it. */
 TEAM_STAGE void W(propose_lattices)(lcz_field_state *state, W(samples) samples, float step) {
-    team_is_near(state);
+    team_state_is_shared(state);
     lattice fit = {W(plain_value)(samples.first), step};
     ROLLED for (uint32_t round = 0; round < 3; round++) fit =
         W(fit_lattice)(state, &samples, fit, (double)(1U << (15 + 3 * round)));
@@ -170,4 +174,5 @@ TEAM_STAGE void W(propose_lattices)(lcz_field_state *state, W(samples) samples, 
         W(propose)(state, LCZ_MAP_SCALED, single, one, divisor);
     W(propose_offset)(state, LCZ_MAP_SCALED, single, own_step, one, offset);
 }
+
 #endif

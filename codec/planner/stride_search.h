@@ -9,15 +9,15 @@ TEAM_FN bool clearly_cheaper(const uint16_t *costs, const uint16_t *others) {
     uint32_t votes = 0; /* wins, and 16 bits up losses */
     uint32_t sum = 0;
     uint32_t other_sum = 0;
-    PART_FOR (spot, SPOTS) {
+    WARP_FOR (spot, SPOTS) {
         votes += (costs[spot] < others[spot]) + ((uint32_t)(costs[spot] > others[spot]) << 16);
         sum += costs[spot];
         other_sum += others[spot];
     }
-    votes = part_sum(votes);
-    sum = part_sum(sum);
+    votes = warp_sum(votes);
+    sum = warp_sum(sum);
     return (votes & 0xFFFF) >= 3 * (votes >> 16) + 4 &&
-           sum + min_u32(6 * SPOTS * STRIDE_RUN, sum / 8) < part_sum(other_sum);
+           sum + min_u32(6 * SPOTS * STRIDE_RUN, sum / 8) < warp_sum(other_sum);
 }
 
 /* Tries the strides from 1 to `tried`, and two guesses, of which 0 is none. */
@@ -26,9 +26,9 @@ TEAM_FN uint32_t find_stride(lcz_view_state *state, lcz_view view, uint32_t trie
     const uint32_t shorter = min_u32(guess, other);
     const uint32_t longer = max_u32(guess, other);
     const uint32_t count = tried + (longer > tried) + (shorter > tried && shorter != longer);
-    TEAM_PARTS (i, count) {
+    TEAM_WARPS (i, count) {
         const uint32_t stride = i < tried ? i + 1 : i + 1 < count ? shorter : longer;
-        PART_FOR (spot, SPOTS) {
+        WARP_FOR (spot, SPOTS) {
             uint32_t first = (state->places[spot] + WINDOW_TARGET) >> lowest_bit(view.step);
             state->stride_costs[i][spot] =
                 (uint16_t)BY_WIDTH(view.step, run_cost, view, stride, first);
@@ -37,7 +37,7 @@ TEAM_FN uint32_t find_stride(lcz_view_state *state, lcz_view view, uint32_t trie
     team_sync();
     /* Few strides beat the first, and only those need to be compared in turn. */
     uint64_t rivals = 0;
-    TEAM_PARTS (i, count - 1) {
+    TEAM_WARPS (i, count - 1) {
         if (clearly_cheaper(state->stride_costs[i + 1], state->stride_costs[0]))
             rivals |= (uint64_t)2 << i;
     }

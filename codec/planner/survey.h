@@ -36,12 +36,19 @@ TEAM_FN uint32_t survey_steps(lcz_field_state *state, lcz_view span, uint32_t st
 
 TEAM_FN void survey_rows(lcz_row_state *state, const lcz_codec_options *options, lcz_view view,
                          uint32_t stride, bool searchable, lcz_survey *out) {
-    const row_span span = {view, stride, min_u32(options->chunk_size / view.step, view.count) / 2};
+    /* Pages are short, so a lag may leave them as little as a quarter to predict. */
+    const uint32_t count = min_u32(options->chunk_size / view.step, view.count);
+    const uint32_t longest =
+        options->level.pipeline == LCZ_PIPELINE_PAGES
+            ? min_u32(min_u32(count, LCZ_PAGE_BYTES / view.step) / 4 * 3, view.count / 2)
+            : count / 2;
+    const row_span span = {view, stride, longest};
     uint32_t rows[SURVEY_ROWS] = {options->row < view.count ? options->row : 0, 0};
     if (searchable && !options->row)
-        find_rows(state, span, level_effort(options->level).survey_windows, rows);
-    const uint32_t plane =
-        searchable && rows[0] && options->level >= 6 ? find_plane(state, span, rows[0]) : 0;
+        find_rows(state, span, options->level.row_windows, rows);
+    const uint32_t plane = searchable && rows[0] && lcz_level_finds(options, LCZ_FIND_PLANES)
+                               ? find_plane(state, span, rows[0])
+                               : 0;
     if (TEAM_RANK == 0) {
         out->rows[0] = rows[0] * view.step;
         out->rows[1] = rows[1] != rows[0] ? rows[1] * view.step : 0;
@@ -49,9 +56,26 @@ TEAM_FN void survey_rows(lcz_row_state *state, const lcz_codec_options *options,
     }
 }
 
+/* The field whose slopes are least like those of the element before it: that is where one pixel or
+ * frame ends and the next starts. */
+TEAM_FN uint32_t find_first_field(lcz_view view, uint32_t stride) {
+    const row_span span = {view, stride, 0};
+    uint32_t worst = 0;
+    TEAM_WARPS (field, stride) {
+        uint32_t cost = 0;
+        WARP_FOR (spot, 4 * SPOTS) {
+            const uint32_t record = 2 + spot_place(spot, 4 * SPOTS, view.count / stride - 3);
+            cost += BY_WIDTH(view.step, slope_change, span, record * stride + field);
+        }
+        worst = max_u32(worst, warp_sum(cost) << 8 | field);
+    }
+    team_maxima(&worst, 1);
+    return worst & 255;
+}
+
 TEAM_FN void survey_span(lcz_survey_state *state, const lcz_codec_options *options,
                          const uint8_t *src, uint32_t size, lcz_survey *out) {
-    const lcz_survey none = {{0, 0}, 0, 0, 0, 0, 0, 0};
+    const lcz_survey none = {{0, 0}, 0, 0, 0, 0, 0, 0, 0, 0};
     if (TEAM_RANK == 0)
         *out = none;
     if (size < PLAN_MIN_BYTES)
@@ -61,19 +85,25 @@ TEAM_FN void survey_span(lcz_survey_state *state, const lcz_codec_options *optio
         search_views(&state->plan.view, options, no_choice(), src, size, MOST_STRIDES, false);
     const bool has_reals = state->plan.view.float_shares[choice.view] != 0;
     team_sync();
-    const uint32_t verdict = level_effort(options->level).trusts_survey
+    const uint32_t verdict = !lcz_level_finds(options, LCZ_FIND_EVERYWHERE)
                                  ? judge_span(&state->plan.view, choice.view, choice.stride)
                                  : (uint32_t)SPAN_UNCLEAR;
     const uint32_t masks = verdict == SPAN_UNCLEAR
                                ? 0
-                               : check_regions(&state->check, src, size, lcz_plan_bytes(options),
+                               : check_regions(&state->check, src, size, lcz_region_bytes(options),
                                                choice.view, choice.stride, verdict == SPAN_FLOATS);
     lcz_view view = whole_view(src, size, shape_of(choice.view));
     view.count = sampled_count(view.count);
-    const uint32_t steps = has_reals && options->level >= 3 && options->level <= 5
-                               ? survey_steps(&state->plan.field, view, options->level - 1U)
-                               : (uint32_t)STEPS_NONE;
+    const uint32_t steps =
+        has_reals && options->level.step_stretches
+            ? survey_steps(&state->plan.field, view, options->level.step_stretches)
+            : (uint32_t)STEPS_NONE;
+    const bool short_records =
+        choice.stride > 1 && choice.stride <= SHORT_STRIDES && view.count > 4 * SHORT_STRIDES;
+    const uint32_t first_field = short_records ? find_first_field(view, choice.stride) : 0;
     if (TEAM_RANK == 0) {
+        out->record = (uint8_t)only_if(short_records, choice.stride * view.step);
+        out->record_start = (uint8_t)(shape_of(choice.view).head + first_field * view.step);
         out->view = (uint8_t)choice.view;
         out->stride = (uint8_t)choice.stride;
         out->stepped = steps != STEPS_NONE;

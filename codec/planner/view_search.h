@@ -5,25 +5,26 @@
 #include "codec/planner/stride_search.h"
 
 enum { VIEW_FINALISTS = 3, FINAL_SPOTS = 256, FINAL_MOST_LEAD = 128, FORBIDDEN_COST = 8000 };
-enum { NOISE_COST = 116 * SPOTS * WINDOW_SCORED };
+/* In sixteenths of a bit for each byte. */
+enum { BUSY_COST = 72 * SPOTS * WINDOW_SCORED, NOISE_COST = 116 * SPOTS * WINDOW_SCORED };
 
 TEAM_FN bool view_allowed(view_shape shape, const lcz_codec_options *options) {
     return !options->width || (shape.width == options->width &&
                                (shape.width == 1 || shape.big_endian == options->big_endian));
 }
 
-/* Called by a whole part. */
+/* Called by a whole warp. */
 TEAM_FN void score_if_allowed(lcz_view_state *state, const lcz_codec_options *options,
                               uint32_t view, uint32_t byte_stride) {
     if (view_allowed(shape_of(view), options)) {
         score_view(state, view, view_lag(byte_stride, shape_of(view).width));
         return;
     }
-    PART_FOR (spot, SPOTS) {
+    WARP_FOR (spot, SPOTS) {
         state->costs[view][spot] = FORBIDDEN_COST;
         state->float_counts[view][spot] = 0;
     }
-    if (PART_RANK == 0)
+    if (WARP_RANK == 0)
         state->float_shares[view] = 0;
 }
 
@@ -53,25 +54,25 @@ TEAM_FN view_weights weigh_view(uint32_t view, uint32_t usual, uint32_t byte_str
 
 TEAM_FN void score_views(lcz_view_state *state, const lcz_codec_options *options,
                          uint32_t byte_stride, uint32_t usual) {
-    TEAM_PARTS (view, VIEWS)
+    TEAM_WARPS (view, VIEWS)
         score_if_allowed(state, options, view, byte_stride);
     team_sync();
     uint32_t doubles = 0;
-    PART_FOR (i, 16)
+    WARP_FOR (i, 16)
         doubles += has_floats(state, VIEWS - 16 + i, 31);
-    doubles = part_sum(doubles);
-    TEAM_PARTS (view, VIEWS) {
+    doubles = warp_sum(doubles);
+    TEAM_WARPS (view, VIEWS) {
         const view_weights weights = weigh_view(view, usual, byte_stride, doubles != 0);
         const bool everywhere = has_floats(state, view, 24);
         uint32_t total = 0;
-        PART_FOR (spot, SPOTS) {
+        WARP_FOR (spot, SPOTS) {
             const bool floats = everywhere ? state->float_counts[view][spot] != 0
                                            : usual < VIEWS && spot_has_floats(state, view, spot);
             const uint32_t weight = floats ? weights.floats : weights.plain;
             total += state->costs[view][spot] = (uint16_t)(state->costs[view][spot] * weight >> 8);
         }
-        total = part_sum(total);
-        if (PART_RANK == 0)
+        total = warp_sum(total);
+        if (WARP_RANK == 0)
             state->totals[view] = total + 8 - shape_of(view).width;
     }
     team_sync();
@@ -82,7 +83,7 @@ TEAM_FN bool is_all_floats(lcz_view_state *state, const lcz_codec_options *optio
                            uint32_t byte_stride) {
     if (view >= VIEWS || shape_of(view).width < 4)
         return false;
-    TEAM_PARTS (i, 2)
+    TEAM_WARPS (i, 2)
         score_if_allowed(state, options, i ? opposite_view(view) : view, byte_stride);
     team_sync();
     const bool floats = has_floats(state, view, 31);
@@ -93,12 +94,12 @@ TEAM_FN bool is_all_floats(lcz_view_state *state, const lcz_codec_options *optio
 /* A view's total above its number, so that the least key is the best view. */
 TEAM_FN uint32_t best_view_key(const lcz_view_state *state, uint32_t above, uint32_t width) {
     uint32_t best = UINT32_MAX;
-    PART_FOR (view, VIEWS) {
+    WARP_FOR (view, VIEWS) {
         uint32_t key = (state->totals[view] + 1) << 8 | view;
         if (key > above && (!width || shape_of(view).width == width))
             best = min_u32(best, key);
     }
-    return part_min(best);
+    return warp_min(best);
 }
 
 /* Floats bend at each change of exponent, so theirs is that of the slopes. */
@@ -171,20 +172,45 @@ TEAM_FN uint32_t find_recurring_view(lcz_view_state *state, uint32_t fallback) {
     return best;
 }
 
+/* Whether all bytes have one skewed distribution, whatever their place in a wider element, as
+ * quantized weights do. Their high nibbles are counted at each place modulo 4. */
+TEAM_FN bool has_skewed_bytes(lcz_view_state *state) {
+    enum { EACH_PLACE = SPOTS * WINDOW_BYTES / 4 };
+    uint32_t *counts = state->seen;
+    TEAM_FOR (i, 4 * 16)
+        counts[i] = 0;
+    team_sync();
+    TEAM_FOR (i, 4 * EACH_PLACE)
+        team_add(&counts[i % 4 * 16 + (state->windows[i / WINDOW_BYTES][i % WINDOW_BYTES] >> 4)],
+                 1);
+    team_sync();
+    uint32_t skew = 0;
+    uint32_t unlike = 0;
+    WARP_FOR (i, 4 * 16) {
+        const uint32_t next = counts[(i + 16) % (4 * 16)];
+        skew += max_u32(counts[i], EACH_PLACE / 16) - min_u32(counts[i], EACH_PLACE / 16);
+        unlike += max_u32(counts[i], next) - min_u32(counts[i], next);
+    }
+    skew = warp_sum(skew);
+    unlike = warp_sum(unlike);
+    team_sync();
+    return skew > EACH_PLACE && unlike < EACH_PLACE * 3 / 4;
+}
+
 /* The first spot of a second kind of data, or 0 where one view serves all. */
 TEAM_FN uint32_t find_change(const lcz_view_state *state, uint32_t whole_cost) {
     uint32_t best = UINT32_MAX;
-    TEAM_PARTS (part, 1) {
-        uint32_t sums[PART_SHARE(VIEWS)] = {0};
+    TEAM_WARPS (warp, 1) {
+        uint32_t sums[WARP_SHARE(VIEWS)] = {0};
         for (uint32_t spot = 1; spot < SPOTS - 1; spot++) {
             uint32_t left = UINT32_MAX / 2;
             uint32_t right = UINT32_MAX / 2;
-            PART_FOR (view, VIEWS) {
-                uint32_t sum = sums[PART_SLOT(view)] += state->costs[view][spot - 1];
+            WARP_FOR (view, VIEWS) {
+                uint32_t sum = sums[WARP_SLOT(view)] += state->costs[view][spot - 1];
                 left = min_u32(left, sum);
                 right = min_u32(right, state->totals[view] - sum);
             }
-            uint32_t key = (part_min(left) + part_min(right)) << 8 | spot;
+            uint32_t key = (warp_min(left) + warp_min(right)) << 8 | spot;
             best = spot > 1 ? min_u32(best, key) : best;
         }
     }
@@ -210,7 +236,7 @@ TEAM_FN view_choice no_choice(void) {
 TEAM_STAGE view_choice search_views(lcz_view_state *state, const lcz_codec_options *options,
                                     view_choice span, const uint8_t *src, uint32_t size,
                                     uint32_t strides, bool may_change) {
-    team_is_near(state);
+    team_state_is_shared(state);
     const uint32_t usual = span.view;
     view_choice choice = {usual, 0, 0};
     const uint32_t byte_stride = find_byte_stride(state);
@@ -218,7 +244,9 @@ TEAM_STAGE view_choice search_views(lcz_view_state *state, const lcz_codec_optio
         score_views(state, options, byte_stride, usual);
         const uint32_t key = best_view_key(state, 0, 0);
         const bool noise = key >> 8 > NOISE_COST && (key & 255) != 0;
-        if (noise && (usual < VIEWS || strides > SHORT_STRIDES) && !options->width)
+        if (key >> 8 > BUSY_COST && (key & 255) != 0 && !options->width && has_skewed_bytes(state))
+            choice.view = 0;
+        else if (noise && (usual < VIEWS || strides > SHORT_STRIDES) && !options->width)
             choice.view = usual < VIEWS ? usual : find_recurring_view(state, key & 255);
         else if ((key & 255) != usual)
             choice.view = settle_tie(state, src, size, key, byte_stride);

@@ -2,12 +2,7 @@
 #ifndef LCZ_CODEC_PLANNER_WINDOWS_H
 #define LCZ_CODEC_PLANNER_WINDOWS_H
 
-#include "codec/planner/state.h"
-
-#define LCZ_TEMPLATE "codec/planner/gather.h"
-#include "codec/pipeline/each_width.h"
-#define LCZ_TEMPLATE "codec/planner/element_cost.h"
-#include "codec/pipeline/each_width.h"
+#include "codec/planner/element_cost.h"
 
 enum { WINDOW_TRIES = 4 };
 
@@ -90,13 +85,13 @@ TEAM_FN uint32_t find_byte_stride(lcz_view_state *state) {
     }
     team_sync();
     uint32_t least = UINT32_MAX;
-    PART_FOR (i, BYTE_LAGS - 1)
+    WARP_FOR (i, BYTE_LAGS - 1)
         least = min_u32(least, state->distances[i + 1]);
-    least = part_min(least);
+    least = warp_min(least);
     uint32_t stride = UINT32_MAX;
-    PART_FOR (i, BYTE_LAGS - 1)
+    WARP_FOR (i, BYTE_LAGS - 1)
         stride = state->distances[i + 1] <= least + least / 8 ? min_u32(stride, i + 1) : stride;
-    return part_min(stride);
+    return warp_min(stride);
 }
 
 /* The stride's first multiple that holds whole elements. */
@@ -105,11 +100,11 @@ TEAM_FN uint32_t view_lag(uint32_t byte_stride, uint32_t width) {
     return lag <= WINDOW_TARGET ? lag : width;
 }
 
-/* Called by a whole part. `lag` is in bytes. */
+/* Called by a whole warp. `lag` is in bytes. */
 TEAM_FN void score_view(lcz_view_state *state, uint32_t view, uint32_t lag) {
     const view_shape shape = shape_of(view);
     uint32_t floats = 0;
-    PART_FOR (spot, SPOTS) {
+    WARP_FOR (spot, SPOTS) {
         const uint8_t *target = state->windows[spot] + WINDOW_TARGET + shape.head;
         uint32_t own = 0;
         state->costs[view][spot] =
@@ -117,8 +112,8 @@ TEAM_FN void score_view(lcz_view_state *state, uint32_t view, uint32_t lag) {
         state->float_counts[view][spot] = (uint8_t)(own >> 16 == (own & 0xFFFF) ? own : 0);
         floats += own;
     }
-    floats = part_sum(floats);
-    if (PART_RANK == 0)
+    floats = warp_sum(floats);
+    if (WARP_RANK == 0)
         state->float_shares[view] = 32 * (floats >> 16) / max_u32(floats & 0xFFFF, 4);
 }
 

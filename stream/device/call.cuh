@@ -2,8 +2,8 @@
 #ifndef LCZ_STREAM_DEVICE_CALL_CUH
 #define LCZ_STREAM_DEVICE_CALL_CUH
 
-#include "codec/cuda/buffers.cuh"
-#include "codec/cuda/launch.cuh"
+#include "codec/cuda/launch/buffers.cuh"
+#include "codec/cuda/launch/launch.cuh"
 #include "lcz/cuda.h"
 #include "stream/device/options.h"
 
@@ -46,13 +46,6 @@ static inline lcz_status lcz_status_of(cudaError_t error) {
     default:
         return LCZ_ERROR_GPU;
     }
-}
-
-/* Gives `call` the current device's limits. */
-template <typename Call> static lcz_status lcz_on_current_device(Call call) {
-    lcz_device_limits limits;
-    cudaError_t error = lcz_current_limits(&limits);
-    return error == cudaSuccess ? call(limits) : lcz_status_of(error);
 }
 
 #endif

@@ -2,8 +2,8 @@
  * container around them. All chunks but the last are equal, so a chunk's number gives its frame. */
 #include "stream/device/structure.cuh"
 
-#include "codec/cuda/block.cuh"
-#include "codec/cuda/encode.cuh"
+#include "codec/cuda/launch/encode.cuh"
+#include "codec/cuda/primitives/team.cuh"
 #include "stream/device/call.cuh"
 
 namespace {
@@ -64,16 +64,16 @@ LCZ_DEVICE void write_chunk(uint8_t *dst, const encoded_stream &stream, const fr
 /* The block makes the footer's sums alone, so that it needs nothing from other blocks. */
 LCZ_DEVICE void close_frame(const lcz_buffer &buffer, const encoded_stream &stream,
                             const frame &frame) {
-    __shared__ lcz_scan_state scan;
     lcz_footer footer = {};
+    uint64_t digest = 0;
 #pragma unroll 8
     for (uint32_t chunk = threadIdx.x; chunk < frame.end; chunk += blockDim.x)
-        footer.digest += lcz_digest_term(stream.chunks[chunk].raw_hash, position_of(stream, chunk));
+        digest += lcz_digest_term(stream.chunks[chunk].raw_hash, position_of(stream, chunk));
 #pragma unroll 8
     for (uint32_t chunk = frame.first + threadIdx.x; chunk < frame.end; chunk += blockDim.x)
         footer.index_check += lcz_index_term(chunk - frame.first, entry_of(stream, frame, chunk));
-    footer.digest = lcz_block_sum(&scan, footer.digest);
-    footer.index_check = lcz_block_sum(&scan, footer.index_check);
+    (void)team_advance(&footer.digest, digest);
+    team_sums(&footer.index_check, 1);
     if (threadIdx.x != 0)
         return;
     footer.position = position_of(stream, frame.first);
@@ -142,9 +142,9 @@ static lcz_encode_job job_for(const lcz_context *context, const lcz_buffer_list 
     return job;
 }
 
-static cudaError_t launch(const lcz_encode_job &job, const lcz_device_limits &limits,
-                          lcz_cuda_result *results, cudaStream_t stream) {
-    LCZ_CUDA_TRY(lcz_encode_launch(job, limits, stream));
+static cudaError_t launch(const lcz_encode_job &job, lcz_cuda_result *results,
+                          cudaStream_t stream) {
+    LCZ_CUDA_TRY(lcz_encode_launch(job, stream));
     uint32_t threads = job.chunks_per_buffer <= 64 ? 64 : FRAMING_THREADS;
     uint32_t blocks_per_buffer = std::max(1U, (uint32_t)lcz_pieces(job.chunks_per_buffer, threads));
     return lcz_launch(lcz_framing_kernel, {job.buffers.count * blocks_per_buffer, threads, 0},
@@ -157,11 +157,9 @@ static lcz_status compress(lcz_encode_job job, lcz_cuda_result *results,
         return LCZ_ERROR_ARGUMENT;
     if (job.buffers.count == 0)
         return LCZ_OK;
-    return lcz_on_current_device([&](const lcz_device_limits &limits) {
-        if (!lcz_encode_prepare(&job, limits, {workspace.data, workspace.size}))
-            return LCZ_ERROR_MEMORY;
-        return lcz_status_of(launch(job, limits, results, (cudaStream_t)stream));
-    });
+    if (!lcz_encode_prepare(&job, {workspace.data, workspace.size}))
+        return LCZ_ERROR_MEMORY;
+    return lcz_status_of(launch(job, results, (cudaStream_t)stream));
 }
 
 lcz_status lcz_cuda_compress_workspace_size(const lcz_context *context, size_t count,
@@ -169,10 +167,7 @@ lcz_status lcz_cuda_compress_workspace_size(const lcz_context *context, size_t c
     lcz_encode_job job = job_for(context, lcz_buffer_table(nullptr, count), max_size);
     if (size == nullptr || count > LCZ_MAX_BUFFERS || !lcz_encode_in_range(job))
         return LCZ_ERROR_ARGUMENT;
-    return lcz_on_current_device([&](const lcz_device_limits &limits) {
-        *size = lcz_encode_workspace_bytes(job, limits);
-        return LCZ_OK;
-    });
+    return lcz_status_of(lcz_encode_workspace_bytes(job, size));
 }
 
 lcz_status lcz_cuda_compress(const lcz_context *context, const void *src, size_t src_size,

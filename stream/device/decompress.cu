@@ -44,12 +44,11 @@ static __global__ void __launch_bounds__(REPORT_THREADS)
 }
 
 static cudaError_t launch(const lcz_locate_job &job, locator *locate, size_t queue_memory,
-                          const lcz_device_limits &limits, lcz_cuda_result *results,
-                          cudaStream_t stream) {
+                          lcz_cuda_result *results, cudaStream_t stream) {
     size_t cleared = (size_t)((uint8_t *)(job.queue + 1) - (uint8_t *)job.accounts);
     LCZ_CUDA_TRY(cudaMemsetAsync(job.accounts, 0, cleared, stream));
     LCZ_CUDA_TRY(locate(job, stream));
-    LCZ_CUDA_TRY(lcz_decode_launch(job.queue, queue_memory, 0, limits, stream));
+    LCZ_CUDA_TRY(lcz_decode_launch(job.queue, queue_memory, stream));
     lcz_grid grid = {(uint32_t)lcz_pieces(job.buffers.count, REPORT_THREADS), REPORT_THREADS, 0};
     return lcz_launch(lcz_report_kernel, grid, stream, job, results);
 }
@@ -60,17 +59,15 @@ static lcz_status decompress(const lcz_buffer_list &buffers, locator *locate,
         return LCZ_ERROR_ARGUMENT;
     if (buffers.count == 0)
         return LCZ_OK;
-    return lcz_on_current_device([&](const lcz_device_limits &limits) {
-        lcz_arena arena(workspace.data, workspace.size);
-        lcz_locate_job job = {buffers, arena.take<lcz_buffer_account>(buffers.count), nullptr, 0};
-        size_t left = arena.left();
-        if (left < sizeof(lcz_decode_queue))
-            return LCZ_ERROR_MEMORY;
-        job.queue = arena.take<lcz_decode_queue>(1);
-        job.capacity = std::min<size_t>((left - sizeof(lcz_decode_queue)) / sizeof(lcz_decode_item),
-                                        INT32_MAX);
-        return lcz_status_of(launch(job, locate, left, limits, results, (cudaStream_t)stream));
-    });
+    lcz_arena arena(workspace.data, workspace.size);
+    lcz_locate_job job = {buffers, arena.take<lcz_buffer_account>(buffers.count), nullptr, 0};
+    size_t left = arena.left();
+    if (left < sizeof(lcz_decode_queue))
+        return LCZ_ERROR_MEMORY;
+    job.queue = arena.take<lcz_decode_queue>(1);
+    job.capacity =
+        std::min<size_t>((left - sizeof(lcz_decode_queue)) / sizeof(lcz_decode_item), INT32_MAX);
+    return lcz_status_of(launch(job, locate, left, results, (cudaStream_t)stream));
 }
 
 lcz_status lcz_cuda_decompress_workspace_size(const lcz_context *context, size_t count,
@@ -80,19 +77,21 @@ lcz_status lcz_cuda_decompress_workspace_size(const lcz_context *context, size_t
     size_t most_chunks = lcz_pieces(max_size, LCZ_CHUNK_MIN_BYTES);
     if (size == nullptr || count > LCZ_MAX_BUFFERS || most_chunks > INT32_MAX / (count + 1))
         return LCZ_ERROR_ARGUMENT;
-    return lcz_on_current_device([&](const lcz_device_limits &limits) {
-        uint32_t expected = lcz_context_codec_options(context).chunk_size;
-        size_t items = count * most_chunks + SPARE_ITEMS;
-        auto memory = [&](size_t busy, size_t chunk_size) {
-            return lcz_decode_memory_bytes(items, busy, (uint32_t)std::min(chunk_size, max_size),
-                                           limits);
-        };
-        lcz_arena arena;
-        arena.take<lcz_buffer_account>(count);
-        *size = arena.used() + std::max(memory(count * lcz_pieces(max_size, expected), expected),
-                                        memory(1, LCZ_CHUNK_MAX_BYTES));
-        return LCZ_OK;
-    });
+    const lcz_codec_options expected = lcz_context_codec_options(context);
+    auto within = [=](size_t chunk_size) { return (uint32_t)std::min(chunk_size, max_size); };
+    size_t usual = 0, worst = 0;
+    cudaError_t error = lcz_decode_block_bytes(expected.level.pipeline,
+                                               count * lcz_pieces(max_size, expected.chunk_size),
+                                               within(expected.chunk_size), &usual);
+    if (error == cudaSuccess)
+        error =
+            lcz_decode_block_bytes(LCZ_PIPELINE_SECTIONS, 1, within(LCZ_CHUNK_MAX_BYTES), &worst);
+    lcz_arena arena;
+    arena.take<lcz_buffer_account>(count);
+    arena.take<uint8_t>(lcz_decode_queue_bytes(count * most_chunks + SPARE_ITEMS));
+    if (error == cudaSuccess)
+        *size = arena.used() + std::max(usual, worst);
+    return lcz_status_of(error);
 }
 
 lcz_status lcz_cuda_decompress(const void *src, size_t src_size, void *dst, size_t dst_capacity,

@@ -15,7 +15,7 @@ constexpr uint32_t LOCATE_THREADS = 128;
 struct inspector {
     lcz_buffer buffer;
     lcz_buffer_account *account;
-    lcz_crew crew;
+    uint32_t rank, threads; /* among those that share the buffer */
     uint64_t digest, digest_weight;
     uint32_t index_check, skippables, max_raw_size;
 };
@@ -104,7 +104,7 @@ LCZ_DEVICE lcz_finding check_chunk(inspector &self, const lcz_device_frame &fram
     if (raw_end > footer.raw_size || record_end > records_end ||
         header.position != footer.position + entry.raw_offset || header.tag != footer.tag ||
         (header.position == 0 && header.tag != lcz_stream_tag(chunk.raw_hash)) ||
-        chunk.pipeline == LCZ_PIPELINE_ZSTD)
+        lcz_pipeline_needs_host(chunk.pipeline))
         return {LCZ_ERROR_CORRUPT, offset};
     if (!check_gap(self, frame, {(uint32_t)raw_end, (uint32_t)record_end}, number + 1))
         return {LCZ_ERROR_CORRUPT, frame.start + record_end};
@@ -135,12 +135,12 @@ LCZ_DEVICE void queue_chunks(inspector &self, lcz_decode_queue *queue, lcz_decod
     auto on_frame = [&](const lcz_device_frame &frame) {
         items_end -= frame.footer.chunks;
         dst_end -= frame.footer.raw_size;
-        if (self.crew.rank == self.crew.count - 1)
+        if (self.rank == self.threads - 1)
             check_outline(self, frame);
         /* A chunk counts in the digest of its own frame and of all that continue it. */
         self.digest_weight =
             (frame.footer.continued ? self.digest_weight : 0) + weight_of(frame.start);
-        for (uint32_t i = self.crew.rank; i < frame.footer.chunks; i += self.crew.count) {
+        for (uint32_t i = self.rank; i < frame.footer.chunks; i += self.threads) {
             lcz_decode_item item = {};
             lcz_finding finding = check_chunk(self, frame, i, dst_end, &item);
             if (finding.status != LCZ_OK) {
@@ -151,7 +151,7 @@ LCZ_DEVICE void queue_chunks(inspector &self, lcz_decode_queue *queue, lcz_decod
         }
     };
     auto on_skippable = [&](uint64_t start, uint32_t size) {
-        if (self.crew.rank == 0 && lcz_check_skippable(self.buffer.src + start, size) != size)
+        if (self.rank == 0 && lcz_check_skippable(self.buffer.src + start, size) != size)
             refuse(self.account, {LCZ_ERROR_CORRUPT, start});
     };
     lcz_walk_frames(self.buffer.src, self.buffer.src_size, on_frame, on_skippable);
@@ -200,7 +200,8 @@ static __global__ void __launch_bounds__(LOCATE_THREADS)
     inspector self = {};
     self.buffer = lcz_buffer_at(job.buffers, index);
     self.account = &job.accounts[index];
-    self.crew = {blockIdx.x % parts * blockDim.x + threadIdx.x, parts * blockDim.x};
+    self.rank = blockIdx.x % parts * blockDim.x + threadIdx.x;
+    self.threads = parts * blockDim.x;
 
     uint64_t raw_size = 0, chunks = 0;
     auto add_up = [&](const lcz_device_frame &frame) {
@@ -213,7 +214,7 @@ static __global__ void __launch_bounds__(LOCATE_THREADS)
         finding = {LCZ_ERROR_OUTPUT_FULL, 0};
     if (threadIdx.x == 0)
         first_item = 0;
-    if (self.crew.rank == 0) {
+    if (self.rank == 0) {
         self.account->raw_size = raw_size;
         if (finding.status == LCZ_OK)
             first_item = atomicAdd(&job.queue->count, (unsigned long long)chunks);
@@ -249,7 +250,7 @@ static __global__ void __launch_bounds__(LOCATE_THREADS)
 
 cudaError_t lcz_launch_locate_streams(const lcz_locate_job &job, cudaStream_t stream) {
     /* Enough for a thread per chunk at the default size, up to the most that a frame holds. */
-    size_t parts = job.buffers.single.dst_capacity / lcz_default_chunk_size(1) / LOCATE_THREADS + 1;
+    size_t parts = job.buffers.single.dst_capacity / LCZ_PAGE_BYTES / LOCATE_THREADS + 1;
     parts = std::min<size_t>(parts, LCZ_FRAME_MAX_CHUNKS / LOCATE_THREADS);
     lcz_grid grid = {job.buffers.count * (uint32_t)parts, LOCATE_THREADS, 0};
     return lcz_launch(lcz_locate_streams_kernel, grid, stream, job, lcz_xxh3_default_secret());

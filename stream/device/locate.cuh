@@ -2,8 +2,8 @@
 #ifndef LCZ_STREAM_DEVICE_LOCATE_CUH
 #define LCZ_STREAM_DEVICE_LOCATE_CUH
 
-#include "codec/cuda/buffers.cuh"
-#include "codec/cuda/decode.cuh"
+#include "codec/cuda/launch/buffers.cuh"
+#include "codec/cuda/launch/decode.cuh"
 #include "lcz/lcz.h"
 
 /* What is known of one buffer. It starts as zeros. */

@@ -3,8 +3,8 @@
 #ifndef LCZ_STREAM_DEVICE_STRUCTURE_CUH
 #define LCZ_STREAM_DEVICE_STRUCTURE_CUH
 
-#include "codec/cuda/vector.cuh"
-#include "codec/cuda/xxh3.cuh"
+#include "codec/cuda/primitives/vector.cuh"
+#include "codec/cuda/primitives/xxh3.cuh"
 
 #include "format/chunk_header.h"
 #include "format/footer.h"

@@ -40,7 +40,7 @@ static bool end_stream(lcz_product *product) {
 
 static bool make_room(lcz_product *product, const lcz_chunk *chunk) {
     if (chunk->raw_size > 1U << product->frame.chunk_log ||
-        (product->frame.gpu_decodable && chunk->pipeline == LCZ_PIPELINE_ZSTD))
+        (product->frame.gpu_decodable && lcz_pipeline_needs_host(chunk->pipeline)))
         return next_frame(product, frame_for_any_chunk);
     return lcz_ledger_has_room(&product->ledger, 1, chunk->raw_size) ||
            next_frame(product, product->frame);

@@ -23,9 +23,7 @@ static bool passes_payload_check(lcz_run_scanner *scanner, const lcz_chunk *chun
     const lcz_cpu *cpu = lcz_worker_cpu(scanner->worker);
     if (!cpu)
         return lcz_fail_memory(scanner->window->error);
-    lcz_chunk checked = {.stored_size = chunk->stored_size};
-    lcz_cpu_check_chunk(cpu, payload, payload, &checked);
-    return checked.payload_check == chunk->payload_check;
+    return lcz_cpu_payload_check(cpu, payload, chunk->stored_size) == chunk->payload_check;
 }
 
 static bool has_intact_body(lcz_run_scanner *scanner, const lcz_structure *found) {

@@ -1,5 +1,5 @@
 /* Runs stage calls on the CPU engine. The build compiles this once for each instruction set. */
-#include "codec/host/stages.h"
+#include "codec/cpu/generic/stages.h"
 #include "tests/codec/stages/team_side.h"
 
 #include "tests/support/check.h"

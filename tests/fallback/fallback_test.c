@@ -1,7 +1,7 @@
 /* The zstd fallback, on spans from the CPU engine. */
 #include <zstd.h>
 
-#include "codec/fallback.h"
+#include "codec/zstd/fallback.h"
 #include "tests/support/data.h"
 
 enum { SEED = 7, MAX_CHUNKS = LCZ_SPAN_BYTES / LCZ_CHUNK_MIN_BYTES, CHUNK = 128 << 10 };

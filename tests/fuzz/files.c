@@ -25,9 +25,7 @@ lcz_context *shared_context(void) {
 }
 
 static uint32_t payload_check(const uint8_t *payload, uint32_t stored_size) {
-    lcz_chunk checked = {.stored_size = stored_size};
-    lcz_cpu_check_chunk(shared_cpu(), payload, payload, &checked);
-    return checked.payload_check;
+    return lcz_cpu_payload_check(shared_cpu(), payload, stored_size);
 }
 
 /* Tags and digests move by what the new checksums changed, so a wrong one stays wrong. */

@@ -1,7 +1,7 @@
 /* The device refuses what the CPU refuses, within its buffers, and decodes well afterwards. */
 #ifdef __CUDACC__
 /* nvcc compiles format/ for the device too, where it needs the device's hash. */
-#include "codec/cuda/xxh3.cuh"
+#include "codec/cuda/primitives/xxh3.cuh"
 #endif
 
 #include "format/chunk_header.h"

@@ -2,7 +2,7 @@
 #ifndef LCZ_TESTS_GPU_DEVICE_CUH
 #define LCZ_TESTS_GPU_DEVICE_CUH
 
-#include "codec/cuda/launch.cuh"
+#include "codec/cuda/launch/launch.cuh"
 #include "tests/support/check.h"
 
 #include <vector>

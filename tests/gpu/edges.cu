@@ -3,7 +3,7 @@
  * or AddressSanitizer sees any access past them. */
 #ifdef __CUDACC__
 /* nvcc compiles format/ for the device too, where it needs the device's hash. */
-#include "codec/cuda/xxh3.cuh"
+#include "codec/cuda/primitives/xxh3.cuh"
 #endif
 
 #include "format/bytes.h"

@@ -1,5 +1,5 @@
 /* The lane, block and vector functions against plain loops on the host. */
-#include "codec/cuda/block.cuh"
+#include "codec/cuda/primitives/block.cuh"
 #include "codec/cuda/work.cuh"
 #include "tests/gpu/device.cuh"
 #include "tests/support/random.h"

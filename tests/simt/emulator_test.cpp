@@ -1,5 +1,5 @@
 /* The emulator exposes the kernel faults that it is there to find. */
-#include "codec/cuda/block.cuh"
+#include "codec/cuda/primitives/block.cuh"
 #include "tests/support/check.h"
 
 #include <csignal>

@@ -115,6 +115,14 @@ cudaError_t cudaFuncSetAttribute(Kernel *kernel, cudaFuncAttribute /*attribute*/
     return simt::allow_shared(reinterpret_cast<const void *>(kernel), bytes);
 }
 
+/* A multiprocessor runs one block at a time. */
+template <typename Kernel>
+cudaError_t cudaOccupancyMaxActiveBlocksPerMultiprocessor(int *blocks, Kernel * /*kernel*/,
+                                                          int /*threads*/, size_t shared_bytes) {
+    *blocks = shared_bytes <= simt::settings().shared_bytes ? 1 : 0;
+    return cudaSuccess;
+}
+
 template <typename... Parameters, typename... Arguments>
 cudaError_t cudaLaunchKernelEx(const cudaLaunchConfig_t *config, void (*kernel)(Parameters...),
                                Arguments... arguments) {

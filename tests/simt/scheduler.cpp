@@ -267,7 +267,7 @@ void launch(unsigned blocks, unsigned threads, size_t shared_bytes,
     std::atomic<unsigned> next_block{0};
     auto run_blocks = [&](Multiprocessor *multiprocessor) {
         void *shared = nullptr;
-        if (posix_memalign(&shared, 128, shared_bytes) != 0)
+        if (posix_memalign(&shared, 1024, shared_bytes) != 0)
             fail("no memory for a block");
         place = {{}, {}, static_cast<int>(settings().warp_size), static_cast<uint8_t *>(shared)};
         blockDim = {threads, 1, 1};

@@ -2,7 +2,7 @@
 #ifndef LCZ_TESTS_CODEC_STAGES_CALL_H
 #define LCZ_TESTS_CODEC_STAGES_CALL_H
 
-#include "codec/pipeline/plan.h"
+#include "codec/planner/plan.h"
 
 LCZ_BEGIN_C
 
@@ -60,7 +60,7 @@ typedef struct {
     uint8_t payload[STAGE_PAYLOAD_BYTES] __attribute__((aligned(16)));
     uint32_t mask[STAGE_MAX_COUNT / LCZ_GROUP];
     uint32_t run_starts[257];
-    uint8_t levels[STAGE_MAX_COUNT / LCZ_GROUP];
+    uint8_t grades[STAGE_MAX_COUNT / LCZ_GROUP];
     stage_arguments with;
     stage_name stage;
     uint32_t payload_size;

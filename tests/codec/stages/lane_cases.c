@@ -1,5 +1,5 @@
 /* Packed 8- and 16-bit lanes, and the sums of absolute differences that find strides and rows. */
-#include "codec/pipeline/packed_lanes.h"
+#include "codec/numeric/packed_lanes.h"
 #include "tests/codec/stages/case.h"
 
 /* `engine` has the results of the functions that may use a device instruction. */

@@ -128,10 +128,10 @@ static void nan_payloads_negative_zero_and_denormals_survive_every_map(void) {
 
 static void each_tile_finds_its_own_grid(void) {
     EACH_WIDTH (width, 4) {
-        start_case(width, 8 * LCZ_GRID_TILE - 40, 0);
+        start_case(width, 8 * LCZ_GRID_ELEMENTS - 40, 0);
         call.with.field.map = LCZ_MAP_GRID;
         for (uint32_t i = 0; i < call.with.count; i++) {
-            const int tile = (int)(i / LCZ_GRID_TILE);
+            const int tile = (int)(i / LCZ_GRID_ELEMENTS);
             expected[i] = random_bits(8);
             original[i] = call.elements[i] =
                 bits_of(4100 + tile * 0.0126953125 + ldexp((double)expected[i], tile % 3 - 4));
@@ -139,7 +139,7 @@ static void each_tile_finds_its_own_grid(void) {
         CHECK_EQ(run(STAGE_MAP), false);
         CHECK_EQ(call.payload_size, 8 * width);
         for (uint32_t i = 0; i < call.with.count; i++) {
-            const uint32_t first = i - i % LCZ_GRID_TILE;
+            const uint32_t first = i - i % LCZ_GRID_ELEMENTS;
             CHECK_EQ(call.elements[i] - call.elements[first], expected[i] - expected[first]);
         }
         check_undoing();

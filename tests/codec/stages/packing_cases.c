@@ -31,13 +31,13 @@ lcz_low_layout first_pieces(const uint8_t *bits, uint32_t groups) {
 }
 
 /* Makes elements whose residuals need exactly the given bits, and packs those into `low`. */
-static uint32_t make_packed(const uint8_t *levels, uint8_t *low) {
+static uint32_t make_packed(const uint8_t *grades, uint8_t *low) {
     const uint32_t count = call.with.count;
     lcz_low_layout pieces = first_pieces(levels, group_count(count));
     uint64_t last = 0;
     memset(low, 0, pieces.end);
     for (uint32_t first = 0; first < count; first += 32) {
-        const uint32_t bits = levels[first / 32];
+        const uint32_t bits = grades[first / 32];
         const uint32_t size = min_u32(count - first, 32);
         const uint64_t widest = test_random_below(&dice, size);
         const bool alone = random_bits(1);
@@ -58,7 +58,7 @@ static uint32_t make_packed(const uint8_t *levels, uint8_t *low) {
 }
 
 /* `form`: plain, with a bias and zigzag, or with the fused difference. */
-static void check_packing(const uint8_t *levels, uint32_t form) {
+static void check_packing(const uint8_t *grades, uint32_t form) {
     static uint8_t low[STAGE_CAPACITY];
     call.with.zigzag = form > 0;
     call.with.value = form == 1 ? wrap(random_bits(64)) : 0;
@@ -67,7 +67,7 @@ static void check_packing(const uint8_t *levels, uint32_t form) {
     keep_elements();
     memset(call.payload, 0xA5, size + 64);
     run(STAGE_PACK);
-    CHECK_BYTES(call.levels, levels, group_count(call.with.count));
+    CHECK_BYTES(call.grades, levels, group_count(call.with.count));
     CHECK_EQ(call.payload_size, size);
     CHECK_BYTES(call.payload, low, size);
     for (uint32_t i = 0; i < 64; i++)
@@ -77,7 +77,7 @@ static void check_packing(const uint8_t *levels, uint32_t form) {
 }
 
 static void every_bit_width_packs_as_the_layout_says(void) {
-    uint8_t levels[3];
+    uint8_t grades[3];
     EACH_WIDTH (width, 1) {
         for (uint32_t i = 0; i < 3 * (8 * width + 1); i++) {
             start_case(width, 65 + i * 7 % 32, i);
@@ -88,12 +88,12 @@ static void every_bit_width_packs_as_the_layout_says(void) {
 }
 
 static void groups_of_mixed_widths_share_the_arrays_of_pieces(void) {
-    uint8_t levels[COUNT_OF(call.levels)];
+    uint8_t grades[COUNT_OF(call.grades)];
     EACH_WIDTH (width, 1) {
         for (uint32_t i = 0; i < 3 * COUNT_OF(edge_counts); i++) {
             start_case(width, edge_counts[i / 3], i % 3);
             for (uint32_t group = 0; group < sizeof levels; group++)
-                levels[group] = (uint8_t)test_random_below(&dice, 8 * width + 1);
+                grades[group] = (uint8_t)test_random_below(&dice, 8 * width + 1);
             check_packing(levels, i % 3);
         }
     }

@@ -6,8 +6,8 @@ typedef struct {
     lcz_series_header header;
     lcz_entropy_header entropy;
     uint32_t frequencies[LCZ_MAX_TABLES][256];
-    uint8_t levels[COUNT_OF(call.levels)];
-    uint8_t bits[COUNT_OF(call.levels)];
+    uint8_t grades[COUNT_OF(call.grades)];
+    uint8_t bits[COUNT_OF(call.grades)];
     uint8_t symbols[STAGE_MAX_COUNT];
     uint8_t low[STAGE_PAYLOAD_BYTES];
     const uint8_t *escapes;
@@ -34,14 +34,14 @@ static uint32_t read_bit(const uint8_t *bytes, uint32_t place) {
 }
 
 static void read_levels(uint32_t groups) {
-    const uint32_t bits = series.header.level_bits;
+    const uint32_t bits = series.header.grade_bits;
     const uint8_t *block = take((groups + 7) / 8 * bits);
     for (uint32_t group = 0; group < groups; group++) {
-        uint32_t level = series.header.level_base;
+        uint32_t level = series.header.grade_base;
         for (uint32_t bit = 0; bit < bits; bit++)
             level += read_bit(block, group * bits + bit) << bit;
-        series.levels[group] = (uint8_t)level;
-        series.bits[group] = (uint8_t)level_low_bits(level, series.header.tables);
+        series.grades[group] = (uint8_t)level;
+        series.bits[group] = (uint8_t)grade_low_bits(level, series.header.tables);
     }
 }
 
@@ -74,7 +74,7 @@ static void read_tile(const uint8_t *next, const uint8_t *end, uint32_t first, u
     next += 128;
     for (uint32_t i = 32 * first; i < 32 * last; i++) {
         const uint32_t *frequencies =
-            series.frequencies[level_table(series.levels[i / 32], series.header.tables)];
+            series.frequencies[grade_table(series.grades[i / 32], series.header.tables)];
         uint64_t *state = &states[i % 32];
         uint64_t place = *state % slots;
         uint32_t symbol = 0;

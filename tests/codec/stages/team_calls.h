@@ -2,14 +2,14 @@
 
 TEAM_FN void W(take_in)(uint8_t *buffer, const uint64_t *from, uint32_t count) {
     TEAM_FOR (i, count)
-        AT((WORD *)buffer, i) = (WORD)from[i];
+        ((WORD *)buffer)[i] = (WORD)from[i];
     team_sync();
 }
 
 TEAM_FN void W(give_out)(uint64_t *to, const uint8_t *buffer, uint32_t count) {
     team_sync();
     TEAM_FOR (i, count)
-        to[i] = AT((const WORD *)buffer, i);
+        to[i] = ((const WORD *)buffer)[i];
 }
 
 TEAM_FN void W(perform_packing)(lcz_team *team, stage_call *call, payload_out *out) {
@@ -20,13 +20,13 @@ TEAM_FN void W(perform_packing)(lcz_team *team, stage_call *call, payload_out *o
         W(measure)(team, &series, &form, false, false);
         team_sync();
     }
-    TEAM_FOR_BYTES (group, groups) {
+    TEAM_FOR (group, groups) {
         if (call->stage == STAGE_PACK)
-            call->levels[group] = team->levels[group];
+            call->grades[group] = team->grades[group];
         else
-            team->levels[group] = call->levels[group];
+            team->grades[group] = call->grades[group];
     }
-    series.low = lay_out_low_bits(team->levels, groups, 0);
+    series.low = lay_out_low_bits(team->grades, groups, 0);
     series.seed_at = out->at = series.low.end;
     if (call->stage == STAGE_PACK)
         (void)W(pack)(team, &series, &form, call->payload, false);
@@ -37,7 +37,7 @@ TEAM_FN void W(perform_packing)(lcz_team *team, stage_call *call, payload_out *o
 /* The keys of a sort are not swizzled. */
 TEAM_FN uint32_t W(perform_sorting)(lcz_team *team, stage_call *call) {
     WORD *keys = (WORD *)team->list;
-    WORD *spare = (WORD *)team->dense;
+    WORD *spare = (WORD *)team->each;
     uint32_t count = call->with.count;
     TEAM_FOR (i, count)
         keys[i] = (WORD)call->elements[i];
@@ -76,8 +76,7 @@ TEAM_FN bool W(perform_unmap)(lcz_team *team, const stage_arguments *with, paylo
     const uint8_t *tiles = NULL;
     if (!W(decode_patches)(team, in, &header, with->count, &tiles))
         return false;
-    CALL_STEP(W(undo_map), team, &header, &with->field.constants, (WORD *)team->work, with->count,
-              tiles);
+    W(undo_map)(team, &header, &with->field.constants, (WORD *)team->work, with->count, tiles);
     return in->at == in->end;
 }
 
@@ -103,9 +102,9 @@ TEAM_FN uint32_t W(perform_on_work)(lcz_team *team, stage_call *call, payload_ou
         W(expand)(team, elements, count, team->mask, count - with->masked);
         return 0;
     case STAGE_ENCODE_BITMAP:
-        return CALL_STEP(encode_bitmap, team, out, team->mask, count);
+        return encode_bitmap(team, out, team->mask, count);
     case STAGE_DECODE_BITMAP:
-        return CALL_STEP(decode_bitmap, team, &in, team->mask, count, &found) ? found : UINT32_MAX;
+        return decode_bitmap(team, &in, team->mask, count, &found) ? found : UINT32_MAX;
     case STAGE_DIFFERENCE:
         W(difference)(elements, count, with->lag, mask);
         return 0;
@@ -120,29 +119,26 @@ TEAM_FN uint32_t W(perform_on_work)(lcz_team *team, stage_call *call, payload_ou
         W(perform_packing)(team, call, out);
         return 0;
     case STAGE_ENCODE_SERIES:
-        return CALL_STEP(W(encode_series), team, out, elements, count, mask, with->masked,
-                         &with->series);
+        return W(encode_series)(team, out, elements, count, mask, with->masked, &with->series);
     case STAGE_DECODE_SERIES:
-        return CALL_STEP(W(decode_series), team, &in, elements, count, mask, with->masked,
-                         &found) &&
+        return W(decode_series)(team, &in, elements, count, mask, with->masked, &found) &&
                in.at == in.end;
     case STAGE_SORT:
     case STAGE_HISTOGRAM:
         return W(perform_sorting)(team, call);
     case STAGE_MAP:
-        return CALL_STEP(W(encode_map), team, out, &with->field, elements, count, mask, &patched)
-                   ? patched
-                   : UINT32_MAX;
+        return W(encode_map)(team, out, &with->field, elements, count, mask, &patched) ? patched
+                                                                                       : UINT32_MAX;
     case STAGE_UNMAP:
         return W(perform_unmap)(team, with, &in);
 #if WIDTH >= 4
     case STAGE_FIND_MATCHES:
         W(find_matches)(team, elements, count, with->field.match_run);
-        give_out_4(call->values, team->dense, count);
+        give_out_4(call->values, team->each, count);
         return trim_bitmap(team->mask, count);
     case STAGE_COPY_MATCHES:
-        take_in_4(team->dense, call->values, with->masked);
-        return W(copy_matches)(team, elements, count, team->mask, (const uint32_t *)team->dense);
+        take_in_4(team->each, call->values, with->masked);
+        return W(copy_matches)(team, elements, count, team->mask, (const uint32_t *)team->each);
 #endif
     default:
         return W(perform_dictionary)(team, call);

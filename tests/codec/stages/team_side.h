@@ -5,7 +5,7 @@
 #include "tests/codec/stages/call.h"
 
 #define LCZ_TEMPLATE "tests/codec/stages/team_calls.h"
-#include "codec/pipeline/each_width.h"
+#include "codec/numeric/each_width.h"
 
 TEAM_FN void perform_packed_lanes(stage_call *call) {
     const uint32_t bits = 8 * call->with.width;
@@ -22,11 +22,11 @@ TEAM_FN void perform_packed_lanes(stage_call *call) {
 /* `value` probes, `lag` bytes apart, start at half of the payload. Element i is lag i's sum. */
 TEAM_FN void perform_lag_distances(lcz_team *team, stage_call *call) {
     TEAM_FOR (i, call->payload_size)
-        team->spare[i] = call->payload[i];
+        team->lookup[i] = call->payload[i];
     team_sync();
     TEAM_FOR (item, call->with.count / 4) {
         uint32_t sums[4];
-        lag_distances(team->spare + call->payload_size / 2, call->with.lag,
+        lag_distances(team->lookup + call->payload_size / 2, call->with.lag,
                       (uint32_t)call->with.value, 4 * item, sums);
         EACH (i, 4)
             call->elements[4 * item + i] = sums[i];

@@ -1,0 +1,210 @@
+/* Says in words what a chunk's pipeline does. */
+#include "codec/cpu.h"
+#include "codec/cpu/backend.h"
+#include "codec/cpu/float_mode.h"
+#include "codec/sections/cursor.h"
+
+#include <inttypes.h>
+#include <stdarg.h>
+#include <stdio.h>
+#include <stdlib.h>
+
+typedef struct {
+    char *next;
+    size_t left;
+    uint32_t described; /* the bytes of a page's records so far */
+} phrase;
+
+__attribute__((format(printf, 2, 3))) static void say(phrase *text, const char *format, ...) {
+    va_list arguments;
+    va_start(arguments, format);
+    // NOLINTNEXTLINE(clang-analyzer-valist.Uninitialized): started on the line above
+    int length = vsnprintf(text->next, text->left, format, arguments);
+    va_end(arguments);
+    size_t used = length < 0 ? 0 : (size_t)length < text->left ? (size_t)length : text->left;
+    text->next += used;
+    text->left -= used;
+}
+
+static double real_of(uint64_t bits, uint32_t width) {
+    const uint32_t low = (uint32_t)bits;
+    float single;
+    double wide;
+    memcpy(&single, &low, sizeof single);
+    memcpy(&wide, &bits, sizeof wide);
+    return width == 8 ? wide : single;
+}
+
+static void say_map(phrase *text, uint32_t map, uint32_t shift,
+                    const lcz_field_constants *constants, uint32_t width) {
+    const double step = real_of(constants->a, width) / real_of(constants->b, width);
+    switch (map) {
+    case LCZ_MAP_AFFINE:
+        say(text, "integers in steps of %" PRIu64 ", ", constants->a);
+        break;
+    case LCZ_MAP_ORDERED:
+    case LCZ_MAP_ROTATED:
+        say(text, "%s, ", map == LCZ_MAP_ORDERED ? "ordered floats" : "sign rotated");
+        if (shift)
+            say(text, "%u low bits dropped, ", shift);
+        break;
+    case LCZ_MAP_SCALED:
+        say(text, "%s in steps of %g, ", shift ? "widened floats" : "floats", step);
+        break;
+    case LCZ_MAP_GRID:
+        say(text, "floats on binary grids, ");
+        break;
+    case LCZ_MAP_PRINTED:
+        say(text, "f32 rounded to %g, ", 1 / real_of(constants->b, width));
+        break;
+    case LCZ_MAP_RANKED:
+    case LCZ_MAP_RANKED_MAGNITUDES:
+        say(text, "ranked %s, ", map == LCZ_MAP_RANKED ? "values" : "magnitudes");
+        break;
+    default:
+        break;
+    }
+}
+
+static void say_mask(phrase *text, uint32_t mask, uint64_t fill) {
+    if (mask == LCZ_MASK_FILL)
+        say(text, "fill value 0x%" PRIx64 ", ", fill);
+    else if (mask)
+        say(text, "%s, ", mask == LCZ_MASK_REPEAT ? "repeats dropped" : "matches");
+}
+
+static void say_lags(phrase *text, const uint32_t *lags, uint32_t most) {
+    for (uint32_t i = 0; i < most && lags[i]; i++)
+        say(text, "%s%" PRIu32, i ? " then " : "differences at ", lags[i]);
+    say(text, "%s", lags[0] ? ", " : "");
+}
+
+static void say_series(phrase *text, const lcz_series_header *series) {
+    say_lags(text, series->lags, LCZ_MAX_LAGS);
+    say(text, "%s%s", series->filtered ? "filtered, " : "",
+        series->tables == 0   ? "bit packing"
+        : series->tables == 1 ? "rANS"
+                              : "adaptive rANS");
+}
+
+static bool say_field(phrase *text, payload_in *in, uint32_t width) {
+    const uint32_t start = in->at;
+    lcz_field_header field;
+    lcz_field_constants constants = {0, 0, 0, 0};
+    lcz_series_header series;
+    if (!payload_read(in, &field, sizeof field) ||
+        (field_has_constants(&field) && !payload_read(in, &constants, sizeof constants)) ||
+        field.size > in->end - start || field.size % 16 || field.series_at >= field.size ||
+        field.series_at % 16)
+        return false;
+    in->at = start + field.series_at;
+    if (!payload_read(in, &series, sizeof series))
+        return false;
+    in->at = start + field.size;
+    say_mask(text, field.mask, constants.fill);
+    if (field.distinct)
+        say(text, "dictionary of %" PRIu32 ", ", field.distinct);
+    say_map(text, field.map, field.shift, &constants, width);
+    say(text, "%s", field.patched ? "patches, " : "");
+    say_series(text, &series);
+    return true;
+}
+
+static bool say_section(phrase *text, payload_in *in, uint32_t *bytes_left, bool first) {
+    lcz_section_header section;
+    if (in->at == in->end)
+        return false;
+    memcpy(&section, in->base + in->at, sizeof section);
+    if (!section_valid(&section, *bytes_left) ||
+        !payload_take(in, (uint32_t)sizeof section + section_edge_bytes(&section)))
+        return false;
+    if (!first || section.size < *bytes_left)
+        say(text, "%s%" PRIu32 " bytes of ", first ? "" : "; then ", section.size);
+    *bytes_left -= section.size;
+    say(text, "%u-bit%s", 8U * section.width, section.big_endian ? " big-endian" : "");
+    if (section.head)
+        say(text, " from byte %u", section.head);
+    if (section.fields > 1)
+        say(text, " in %u fields", section.fields);
+    for (uint32_t field = 0; field < section.fields; field++) {
+        say(text, "%s", field ? " | " : ": ");
+        if (!say_field(text, in, section.width))
+            return false;
+    }
+    return true;
+}
+
+static bool say_sections(phrase *text, const lcz_chunk *chunk, const uint8_t *payload) {
+    payload_in in = {payload, 0, chunk->stored_size & ~15U};
+    for (uint32_t left = chunk->raw_size; left > 0;) {
+        if (!say_section(text, &in, &left, left == chunk->raw_size))
+            return false;
+    }
+    return true;
+}
+
+static void say_page_field(void *user, const lcz_field_report *field) {
+    phrase *text = user;
+    const lcz_page_field header = field->header;
+    const uint32_t bytes = (uint32_t)header.width * header.columns;
+    if (text->described == 0 && bytes < field->shape.record)
+        say(text, "records of %" PRIu32 " bytes in fields: ", field->shape.record);
+    say(text, "%s%u-bit%s", text->described ? " | " : "", 8U * header.width,
+        header.flags & PAGE_BIG_ENDIAN ? " big-endian" : "");
+    if (text->described == 0 && field->shape.head)
+        say(text, " from byte %" PRIu32, field->shape.head);
+    if (header.columns > 1)
+        say(text, " in %u columns", header.columns);
+    say(text, ": ");
+    text->described += bytes;
+    say_mask(text, header.mask, field->constants.fill);
+    if (header.distinct)
+        say(text, "dictionary of %u, ", header.distinct);
+    say_map(text, header.map, header.shift, &field->constants, header.width);
+    say(text, "%s", header.flags & PAGE_PATCHED ? "patches, " : "");
+    uint32_t lags[LCZ_PAGE_MAX_ORDER + LCZ_PAGE_LAGS] = {1, 1, 1, 0, 0};
+    memcpy(lags + field->predictor.order, field->predictor.lags, sizeof field->predictor.lags);
+    say_lags(text, lags, field->predictor.order + (uint32_t)LCZ_PAGE_LAGS);
+    say(text, "%s", field->series.unary_words ? "Rice codes" : "bit packing");
+}
+
+/* A field's later parts are found only by decoding its earlier ones. One page stands for all. */
+static bool say_pages(phrase *text, const lcz_chunk *chunk, const uint8_t *payload) {
+    struct {
+        lcz_page_memory memory;
+        uint8_t page[LCZ_PAGE_BYTES];
+    } *own = aligned_alloc(_Alignof(lcz_page_memory), sizeof *own);
+    if (!own) {
+        say(text, "pages");
+        return true;
+    }
+    memset(own, 0, sizeof *own);
+    own->memory.on_field = say_page_field;
+    own->memory.user = text;
+    if (chunk->raw_size > LCZ_PAGE_BYTES)
+        say(text, "%" PRIu32 " pages, first ", (chunk->raw_size - 1) / LCZ_PAGE_BYTES + 1);
+    page_cursor in = {(uint8_t *)payload, 0, chunk->stored_size & ~15U};
+    const float_mode callers = enter_default_float_mode();
+    const lcz_verdict verdict = lcz_backend_portable.decode_page(
+        &own->memory, &in, own->page, min_u32(chunk->raw_size, LCZ_PAGE_BYTES));
+    restore_float_mode(callers);
+    free(own);
+    if (verdict == LCZ_VERDICT_GOOD && text->described == 0)
+        say(text, "stored");
+    return verdict == LCZ_VERDICT_GOOD;
+}
+
+static const char *pipeline_name(uint32_t pipeline) {
+#define NAME_CASE(number, NAME, name, family) pipeline == (number) ? #name:
+    return LCZ_PIPELINES(NAME_CASE) "unknown";
+}
+
+void lcz_describe_chunk(const lcz_chunk *chunk, const uint8_t *payload, char *text,
+                        size_t capacity) {
+    phrase words = {text, capacity, 0};
+    const bool paged = chunk->pipeline == LCZ_PIPELINE_PAGES;
+    if (!paged && chunk->pipeline != LCZ_PIPELINE_SECTIONS)
+        say(&words, "%s", pipeline_name(chunk->pipeline));
+    else if (!(paged ? say_pages : say_sections)(&words, chunk, payload))
+        say(&words, "(malformed)");
+}

@@ -1,0 +1,143 @@
+/* Repetition elimination on the CPU: marking, compaction and expansion. */
+#ifndef LCZ_CODEC_CPU_GENERIC_ELIMINATION_H
+#define LCZ_CODEC_CPU_GENERIC_ELIMINATION_H
+
+#include "codec/cpu/generic/vectors.h"
+#include "codec/cpu/x86/lane_moves.h"
+
+#define LCZ_TEMPLATE "codec/cpu/generic/elimination.h"
+#include "codec/numeric/each_width.h"
+#elif defined(WIDTH)
+
+TEAM_STAGE void W(mark_equal)(const WORD *elements, uint32_t count, WORD value, uint32_t *marks) {
+    TEAM_FOR (group, group_count(count)) {
+        uint32_t bits = 0;
+        EACH_VECTOR (i)
+            bits |= W(lane_bits)((VECTOR)(VECTOR_AT(elements + group * LCZ_GROUP, i) == value))
+                    << i;
+        marks[group] = bits;
+    }
+}
+
+/* The first element repeats nothing. */
+TEAM_STAGE void W(mark_repeats)(const WORD *elements, uint32_t count, uint32_t *marks) {
+    marks[0] = 0;
+    for (uint32_t i = 1; i < LCZ_GROUP; i++)
+        marks[0] |= (uint32_t)(elements[i] == elements[i - 1]) << i;
+    for (uint32_t group = 1; group < group_count(count); group++) {
+        const WORD *own = elements + group * LCZ_GROUP;
+        uint32_t bits = 0;
+        EACH_VECTOR (i)
+            bits |= W(lane_bits)((VECTOR)(VECTOR_AT(own, i) == VECTOR_AT(own - 1, i))) << i;
+        marks[group] = bits;
+    }
+}
+
+#if defined(LCZ_AVX512)
+#if WIDTH == 1
+#define MOVE_LANES_1(verb, bits, x) _mm256_maskz_##verb##_epi8(bits, (__m256i)(x))
+#define MOVE_LANES_2(verb, bits, x) _mm512_maskz_##verb##_epi16(bits, (__m512i)(x))
+#define MOVE_LANES_4(verb, bits, x) _mm512_maskz_##verb##_epi32((__mmask16)(bits), (__m512i)(x))
+#define MOVE_LANES_8(verb, bits, x) _mm512_maskz_##verb##_epi64((__mmask8)(bits), (__m512i)(x))
+#endif
+
+TEAM_FN VECTOR W(close_lanes)(VECTOR x, uint32_t kept) {
+    return (VECTOR)W(MOVE_LANES)(compress, kept, x);
+}
+
+TEAM_FN VECTOR W(open_lanes)(VECTOR x, uint32_t kept) {
+    return (VECTOR)W(MOVE_LANES)(expand, kept, x);
+}
+#elif defined(__AVX2__) && WIDTH >= 4
+/* An 8-byte lane is two of 4 bytes. */
+TEAM_FN uint32_t W(word_lanes)(uint32_t kept) {
+    static const uint8_t doubled[16] = {0x00, 0x03, 0x0C, 0x0F, 0x30, 0x33, 0x3C, 0x3F,
+                                        0xC0, 0xC3, 0xCC, 0xCF, 0xF0, 0xF3, 0xFC, 0xFF};
+    return WIDTH == 8 ? doubled[kept] : kept;
+}
+
+TEAM_FN VECTOR W(close_lanes)(VECTOR x, uint32_t kept) {
+    return (VECTOR)move_lanes((__m256i)x, &lane_places[W(word_lanes)(kept)]);
+}
+
+TEAM_FN VECTOR W(open_lanes)(VECTOR x, uint32_t kept) {
+    return (VECTOR)open_words((__m256i)x, W(word_lanes)(kept));
+}
+#else
+TEAM_FN VECTOR W(close_lanes)(VECTOR x, uint32_t kept) {
+    WORD closed[LANES] = {0};
+    for (uint32_t at = 0; kept; kept &= kept - 1)
+        closed[at++] = x[lowest_bit(kept)];
+    return VECTOR_AT(closed, 0);
+}
+
+TEAM_FN VECTOR W(open_lanes)(VECTOR x, uint32_t kept) {
+    WORD opened[LANES] = {0};
+    for (uint32_t at = 0; kept; kept &= kept - 1)
+        opened[lowest_bit(kept)] = x[at++];
+    return VECTOR_AT(opened, 0);
+}
+#endif
+
+/* Moves the unmasked elements to the front. */
+TEAM_STAGE void W(compact)(WORD *elements, uint32_t count, const uint32_t *mask) {
+    WORD *next = elements;
+    TEAM_FOR (group, group_count(count)) {
+        const uint32_t kept = ~mask[group] & group_bits(group, count);
+        if (!kept)
+            continue;
+        WORD run[LCZ_GROUP];
+        W(copy_group)(run, elements + group * LCZ_GROUP);
+        if (kept == UINT32_MAX) {
+            W(copy_group)(next, run);
+            next += LCZ_GROUP;
+            continue;
+        }
+        EACH_VECTOR (i) {
+            uint32_t own = kept >> i & UINT32_MAX >> (32 - LANES);
+            VECTOR_AT(next, 0) = W(close_lanes)(VECTOR_AT(run, i), own);
+            next += count_bits(own);
+        }
+    }
+}
+
+/* Spreads the first `kept_count` elements over the unmasked places. The others become zero. */
+TEAM_STAGE void W(expand)(WORD *elements, uint32_t count, const uint32_t *mask,
+                          uint32_t kept_count) {
+    for (uint32_t group = group_count(count); group-- > 0;) {
+        const uint32_t kept = ~mask[group] & group_bits(group, count);
+        const WORD *next = elements + (kept_count -= count_bits(kept));
+        WORD run[LCZ_GROUP];
+        if (kept == UINT32_MAX) {
+            W(copy_group)(run, next);
+        } else if (!kept) {
+            EACH_VECTOR (i)
+                VECTOR_AT(run, i) = (VECTOR){0};
+        } else {
+            EACH_VECTOR (i) {
+                uint32_t own = kept >> i & UINT32_MAX >> (32 - LANES);
+                VECTOR_AT(run, i) = W(open_lanes)(VECTOR_AT(next, 0), own);
+                next += count_bits(own);
+            }
+        }
+        W(copy_group)(elements + group * LCZ_GROUP, run);
+    }
+}
+
+/* Copies the marked elements of `dense` to the start of `list`. */
+TEAM_FN void W(gather_marked)(const WORD *dense, const uint32_t *marks, uint32_t count,
+                              WORD *list) {
+    TEAM_FOR (group, group_count(count)) {
+        for (uint32_t bits = marks[group]; bits; bits &= bits - 1)
+            *list++ = dense[group * LCZ_GROUP + lowest_bit(bits)];
+    }
+}
+
+TEAM_STAGE void W(fill_masked)(WORD *elements, uint32_t count, const uint32_t *mask, WORD fill) {
+    TEAM_FOR (group, group_count(count)) {
+        if (mask[group])
+            W(replace_marked)(elements + group * LCZ_GROUP, mask[group], fill);
+    }
+}
+
+#endif

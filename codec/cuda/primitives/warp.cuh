@@ -1,0 +1,155 @@
+/* Collectives on "lanes": 32 consecutive threads, whether the hardware's warp has 32 or 64. All 32
+ * must make each call together. Blocks are one-dimensional. */
+#ifndef LCZ_CODEC_CUDA_PRIMITIVES_WARP_CUH
+#define LCZ_CODEC_CUDA_PRIMITIVES_WARP_CUH
+
+#include "codec/cuda/tuning.cuh"
+
+#include <cuda_runtime.h>
+#include <stdint.h>
+#ifndef LCZ_SIMT
+#include <cub/warp/warp_scan.cuh>
+#endif
+
+#define LCZ_DEVICE static __device__ __forceinline__
+
+enum : uint32_t { LCZ_LANES = 32 };
+
+/* A kernel that defines LCZ_TEAM_THREADS first gets its strides as constants. */
+#ifdef LCZ_TEAM_THREADS
+#define LCZ_BLOCK_THREADS ((uint32_t)(LCZ_TEAM_THREADS))
+#else
+#define LCZ_BLOCK_THREADS blockDim.x
+#endif
+
+#ifdef LCZ_SIMT
+typedef uint64_t lcz_hardware_mask;
+#define LCZ_HARDWARE_WARP ((uint32_t)warpSize)
+#else
+typedef uint32_t lcz_hardware_mask;
+#define LCZ_HARDWARE_WARP 32U
+#endif
+
+#if defined(LCZ_SIMT) || __CUDA_ARCH__ >= 800
+#define LCZ_HAS_REDUX 1
+#else
+#define LCZ_HAS_REDUX 0
+#endif
+
+LCZ_DEVICE uint32_t lcz_lane() {
+    return threadIdx.x % LCZ_LANES;
+}
+
+LCZ_DEVICE uint32_t lcz_warp_index() {
+    return threadIdx.x / LCZ_LANES;
+}
+
+LCZ_DEVICE uint32_t lcz_warp_count() {
+    return LCZ_BLOCK_THREADS / LCZ_LANES;
+}
+
+/* The bits of a ballot that belong to lower lanes. */
+LCZ_DEVICE uint32_t lcz_lanes_below() {
+    return (1U << lcz_lane()) - 1;
+}
+
+/* Where these lanes start in the hardware's warp. */
+LCZ_DEVICE uint32_t lcz_lanes_base() {
+    return threadIdx.x & (LCZ_HARDWARE_WARP - LCZ_LANES);
+}
+
+LCZ_DEVICE lcz_hardware_mask lcz_lanes_mask() {
+    return (lcz_hardware_mask)0xFFFFFFFFU << lcz_lanes_base();
+}
+
+/* Also orders the lanes' memory accesses, which the other collectives do not. */
+LCZ_DEVICE void lcz_lanes_sync() {
+    __syncwarp(lcz_lanes_mask());
+}
+
+LCZ_DEVICE uint32_t lcz_lanes_ballot(bool vote) {
+    return (uint32_t)(__ballot_sync(lcz_lanes_mask(), vote) >> lcz_lanes_base());
+}
+
+LCZ_DEVICE bool lcz_lanes_any(bool vote) {
+    return __any_sync(lcz_lanes_mask(), vote) != 0;
+}
+
+/* The lanes that hold the same value as this one. */
+template <typename T> LCZ_DEVICE uint32_t lcz_lanes_match_any(T value) {
+    return (uint32_t)(__match_any_sync(lcz_lanes_mask(), value) >> lcz_lanes_base());
+}
+
+/* The value of lane `source` modulo 32. */
+template <typename T> LCZ_DEVICE T lcz_lanes_shuffle(T value, uint32_t source) {
+    return (T)__shfl_sync(lcz_lanes_mask(), value, (int)source, LCZ_LANES);
+}
+
+/* The value of the lane `distance` below; lanes that have none keep their own. */
+template <typename T> LCZ_DEVICE T lcz_lanes_shuffle_up(T value, uint32_t distance) {
+    return (T)__shfl_up_sync(lcz_lanes_mask(), value, distance, LCZ_LANES);
+}
+
+template <typename T> LCZ_DEVICE T lcz_lanes_shuffle_xor(T value, uint32_t bits) {
+    return (T)__shfl_xor_sync(lcz_lanes_mask(), value, (int)bits, LCZ_LANES);
+}
+
+/* Every lane gets the result of this and of the reductions below. */
+template <typename T, typename Combine> LCZ_DEVICE T lcz_lanes_reduce(T value, Combine combine) {
+#pragma unroll
+    for (uint32_t bits = LCZ_LANES / 2; bits > 0; bits /= 2)
+        value = (T)combine(value, lcz_lanes_shuffle_xor(value, bits));
+    return value;
+}
+
+template <typename T> LCZ_DEVICE T lcz_lanes_add(T value) {
+    return lcz_lanes_reduce(value, [](T a, T b) { return a + b; });
+}
+
+template <typename T> LCZ_DEVICE T lcz_lanes_or(T value) {
+    return lcz_lanes_reduce(value, [](T a, T b) { return a | b; });
+}
+
+template <typename T> LCZ_DEVICE T lcz_lanes_min(T value) {
+    return lcz_lanes_reduce(value, [](T a, T b) { return a < b ? a : b; });
+}
+
+template <typename T> LCZ_DEVICE T lcz_lanes_max(T value) {
+    return lcz_lanes_reduce(value, [](T a, T b) { return a < b ? b : a; });
+}
+
+#if LCZ_HAS_REDUX
+LCZ_DEVICE uint32_t lcz_lanes_add(uint32_t value) {
+    return __reduce_add_sync(lcz_lanes_mask(), value);
+}
+
+LCZ_DEVICE uint32_t lcz_lanes_or(uint32_t value) {
+    return __reduce_or_sync(lcz_lanes_mask(), value);
+}
+
+LCZ_DEVICE uint32_t lcz_lanes_min(uint32_t value) {
+    return __reduce_min_sync(lcz_lanes_mask(), value);
+}
+
+LCZ_DEVICE uint32_t lcz_lanes_max(uint32_t value) {
+    return __reduce_max_sync(lcz_lanes_mask(), value);
+}
+#endif
+
+template <typename T> LCZ_DEVICE T lcz_lanes_inclusive_sum(T value) {
+#ifndef LCZ_SIMT
+    /* A whole warp scans by shuffles, and leaves the storage alone. */
+    typename cub::WarpScan<T>::TempStorage unused;
+    cub::WarpScan<T>(unused).InclusiveSum(value, value);
+#else
+#pragma unroll
+    for (uint32_t distance = 1; distance < LCZ_LANES; distance *= 2) {
+        T below = lcz_lanes_shuffle_up(value, distance);
+        if (lcz_lane() >= distance)
+            value = (T)(value + below);
+    }
+#endif
+    return value;
+}
+
+#endif

@@ -1,0 +1,167 @@
+/* Decodes the chunks in a queue, except those of the general family. Each turn of a block is:
+ *   1. check the payload, while three warps read its first headers, finish the previous hash, and
+ *      fetch the next chunk;
+ *   2. decode a page on chip;
+ *   3. store it, and sum its hash on the way.
+ * A chunk of several pages repeats the last two steps. */
+#define LCZ_TEAM_THREADS 256
+#define LCZ_TEAM_SWIZZLES
+#include "codec/cuda/resident/field_decode.cuh"
+
+namespace {
+
+enum : uint32_t { READING_WARP, HASHING_WARP, FETCHING_WARP, CHECKING_WARPS };
+
+/* For one warp. */
+TEAM_STAGE void conclude(const lcz_decode_item *item, lcz_verdict verdict) {
+    team_state_is_shared(item);
+    const uint32_t size = item->chunk.raw_size;
+    if (verdict == LCZ_VERDICT_GOOD && size &&
+        lcz_hash_chain(&on_chip()->hash, item->dst, (size - 1) & ~(LCZ_PAGE_BYTES - 1U), size) !=
+            item->chunk.raw_hash)
+        verdict = LCZ_VERDICT_CHECKSUM;
+    if (lcz_lane() == 0)
+        lcz_note_verdict(*item, verdict);
+}
+
+TEAM_FN lcz_verdict judge_chunk(const lcz_chunk &chunk) {
+    if (lcz_pipeline_family(chunk.pipeline) != LCZ_FAMILY_RESIDENT)
+        return lcz_pipeline_needs_host(chunk.pipeline) ? LCZ_VERDICT_HOST_ONLY
+                                                       : LCZ_VERDICT_UNSUPPORTED;
+    const uint32_t fitting = chunk.pipeline == LCZ_PIPELINE_PAGES
+                                 ? lcz_padded_size(chunk.stored_size)
+                                 : only_if(chunk.pipeline == LCZ_PIPELINE_STORED, chunk.raw_size);
+    return chunk.stored_size == fitting ? LCZ_VERDICT_GOOD : LCZ_VERDICT_MALFORMED;
+}
+
+/* Step 1. `previous` is the verdict so far on the chunk before. Returns that on this one. */
+TEAM_FN lcz_verdict open_chunk(lcz_verdict previous) {
+    page_decoder *self = decoder();
+    const lcz_chunk &chunk = self->current.chunk;
+    const uint8_t *payload = lcz_aligned_payload(self->reader, self->current);
+    const uint32_t warp = team_warp();
+    bool padded = true;
+    if (warp == READING_WARP) {
+        const lcz_verdict verdict = judge_chunk(chunk);
+        if (TEAM_RANK == 0)
+            self->in = {(uint8_t *)payload, 0, chunk.stored_size}, self->malformed = 0,
+            self->verdict = verdict;
+        warp_sync();
+        if (verdict == LCZ_VERDICT_GOOD && chunk.pipeline == LCZ_PIPELINE_PAGES)
+            read_headers(OPEN_PAGE, min_u32(chunk.raw_size, LCZ_PAGE_BYTES), self->current.dst);
+    } else if (warp == HASHING_WARP) {
+        conclude(&self->previous, previous);
+    } else if (warp == FETCHING_WARP) {
+        if (lcz_lane() == 0)
+            self->next = lcz_next_item(&self->reader);
+        warp_sync();
+        lcz_prefetch(self->next.payload, self->next.chunk.stored_size);
+    } else {
+        padded = lcz_check_payload(TEAM_RANK - CHECKING_WARPS * LCZ_LANES,
+                                   TEAM_SIZE - CHECKING_WARPS * LCZ_LANES, payload,
+                                   chunk.stored_size, &self->check);
+    }
+    return team_any(!padded) || self->check != chunk.payload_check ? LCZ_VERDICT_PAYLOAD_CHECK
+                                                                   : self->verdict;
+}
+
+/* Step 2, for the open page. It leaves that in `work`, unless it has several parts. */
+TEAM_FN lcz_verdict read_fields(uint32_t offset) {
+    const page_decoder *self = decoder();
+    while (self->verdict == LCZ_VERDICT_GOOD && self->shape.record) {
+        BY_WIDTH(self->header.width, read_field, self);
+        team_sync();
+        if (page_failed(&self->in) || self->malformed)
+            return LCZ_VERDICT_MALFORMED;
+        if (!field_is_page(self->shape, self->header))
+            BY_WIDTH(self->header.width, store_field, self->current.dst + offset);
+        if (self->offset + (uint32_t)self->header.width * self->header.columns ==
+            self->shape.record)
+            break;
+        open_next(OPEN_FIELD, 0);
+    }
+    return self->verdict;
+}
+
+TEAM_STAGE void load_stored(uint32_t offset) {
+    const uint32_t left = minus_or_zero(decoder()->in.end, offset);
+    store_share(lcz_load_share(payload_at<uint8_t>(only_if(left, offset)), left));
+    team_sync();
+}
+
+/* Step 3. `left` counts from the page's start to the chunk's end. */
+TEAM_STAGE void deliver(uint8_t *page, uint32_t left, bool held) {
+    lcz_page_share share;
+    if (held) {
+        EACH (i, LCZ_LINE_VECTORS)
+            share.vectors[i] = share_vector(i);
+    } else {
+        team_sync();
+        share = lcz_load_share(page, left);
+    }
+    if (held && left >= LCZ_PAGE_BYTES && lcz_misalignment(page) == 0) {
+        EACH (i, LCZ_LINE_VECTORS)
+            lcz_store_once(in_global(page) + share.offset(0) + i * LCZ_LINE_BYTES,
+                           share.vectors[i]);
+    } else if (held) {
+        lcz_fill(in_global(page), min_u32(left, LCZ_PAGE_BYTES),
+                 [](uint32_t offset) { return work_vector(offset); });
+    }
+    lcz_hash_share(&on_chip()->hash, share, left);
+}
+
+/* Steps 2 and 3 for each page. */
+TEAM_FN lcz_verdict decode_pages() {
+    const page_decoder *self = decoder();
+    const lcz_chunk &chunk = self->current.chunk;
+    for (uint32_t offset = 0;;) {
+        if (chunk.pipeline != LCZ_PIPELINE_PAGES)
+            load_stored(offset);
+        else if (const lcz_verdict verdict = read_fields(offset))
+            return verdict;
+        deliver(self->current.dst + offset, chunk.raw_size - offset,
+                chunk.pipeline != LCZ_PIPELINE_PAGES || field_is_page(self->shape, self->header));
+        if (chunk.raw_size - offset <= LCZ_PAGE_BYTES)
+            return chunk.pipeline == LCZ_PIPELINE_PAGES &&
+                           lcz_padded_size(self->in.at) != self->in.end
+                       ? LCZ_VERDICT_MALFORMED
+                       : LCZ_VERDICT_GOOD;
+        team_sync();
+        if (team_warp() == HASHING_WARP)
+            (void)lcz_hash_chain(&on_chip()->hash, self->current.dst, offset, chunk.raw_size);
+        offset += LCZ_PAGE_BYTES;
+        if (team_warp() == READING_WARP && chunk.pipeline == LCZ_PIPELINE_PAGES)
+            read_headers(OPEN_PAGE, min_u32(chunk.raw_size - offset, LCZ_PAGE_BYTES),
+                         self->current.dst + offset);
+        team_sync();
+    }
+}
+
+} // namespace
+
+static __global__ void __launch_bounds__(LCZ_CODER_THREADS, LCZ_RESIDENT_BLOCKS_PER_SM)
+    lcz_page_decode_kernel(lcz_decode_queue *queue, size_t memory_bytes,
+                           const __grid_constant__ lcz_xxh3_secret secret) {
+    page_decoder *self = decoder();
+    if (!lcz_open_queue(&self->reader, queue, LCZ_FAMILY_RESIDENT, memory_bytes,
+                        lcz_queue_chunk_size(queue->max_raw_size)))
+        return;
+    if (TEAM_RANK == 0)
+        self->current = lcz_next_item(&self->reader),
+        self->previous.chunk.raw_size = self->check = 0;
+    lcz_xxh3_init(secret);
+    lcz_verdict verdict = LCZ_VERDICT_GOOD;
+    while (self->current.chunk.raw_size) {
+        if ((verdict = open_chunk(verdict)) == LCZ_VERDICT_GOOD)
+            verdict = decode_pages();
+        team_sync();
+        if (TEAM_RANK == 0)
+            self->previous = self->current, self->current = self->next, self->check = 0;
+        team_sync();
+    }
+    if (team_warp() == HASHING_WARP)
+        conclude(&self->previous, verdict);
+}
+
+const lcz_decoder lcz_resident_decoder = {lcz_page_decode_kernel, sizeof(page_decoder),
+                                          [](uint32_t chunk_size) { return (size_t)chunk_size; }};

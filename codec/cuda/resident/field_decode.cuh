@@ -1,0 +1,222 @@
+/* Decodes one field of a page. */
+#ifndef LCZ_CODEC_CUDA_RESIDENT_FIELD_DECODE_CUH
+#define LCZ_CODEC_CUDA_RESIDENT_FIELD_DECODE_CUH
+
+#include "codec/cuda/resident/moves.cuh"
+#include "codec/cuda/resident/residuals.cuh"
+#include "codec/cuda/resident/series_decode.cuh"
+#include "codec/numeric/maps/maps.h"
+
+/* `bits` are on chip. Returns how many are set. It destroys the list in `work`. */
+TEAM_STAGE uint32_t read_bitmap(uint32_t *bits, uint32_t count) {
+    team_state_is_shared(bits);
+    read_series_2();
+    const uint32_t groups = group_count(count);
+    const lcz_page_bitmap header = decoder()->bitmap;
+    const uint32_t *raw = payload_at<uint32_t>(decoder()->bitmap_at);
+    TEAM_FOR (group, groups)
+        bits[group] = header.form == BITMAP_RAW ? raw[group] : 0;
+    team_sync();
+    uint32_t done = 0, set = 0;
+    TEAM_ROUNDS (i, header.gaps) {
+        const uint32_t gap = i < header.gaps ? work_at_2(i) : 0,
+                       place = team_advance(&done, gap + 1) + gap;
+        if (i < header.gaps && place < count)
+            atomicOr(&bits[place / LCZ_GROUP], 1U << place % LCZ_GROUP);
+        require_here(i >= header.gaps || place < count);
+    }
+    team_sync();
+    done = 0;
+    TEAM_ROUNDS (group, groups) {
+        const uint32_t listed = group < groups ? bits[group] : 0;
+        const uint32_t before =
+            header.form == BITMAP_CHANGES ? team_advance(&done, count_bits(listed)) << 31 : 0;
+        if (group < groups)
+            set += count_bits(bits[group] = unlisted_bits(header.form, listed, before) &
+                                            group_bits(group, count));
+    }
+    team_sums(&set, 1);
+    return set;
+}
+
+#define LCZ_TEMPLATE "codec/cuda/resident/field_decode.cuh"
+#include "codec/numeric/each_width.h"
+#elif defined(WIDTH)
+
+/* Reads the open list. If it is `masked`, its lags count the masked elements too. */
+TEAM_FN void W(read_integers)(bool masked) {
+    const page_decoder *self = decoder();
+    const lcz_page_predictor &predictor = self->predictor;
+    if (self->series.count == 0)
+        return;
+    W(read_series)();
+    /* Only under a mask does the order of the differences matter. */
+    W(undo_residuals)
+    (predictor.lags[0] ? 0 : (WORD)predictor.bias,
+     minus_or_zero(predictor.order, predictor.lags[0] && masked), predictor.zigzag);
+    if (!predictor.lags[0])
+        return;
+    if (masked)
+        W(spread)(on_chip()->mask, false, self->total, 0, false);
+    if (predictor.lags[1])
+        W(undo_lag)(masked ? self->total : self->series.count, predictor.lags[1], masked, 0);
+    W(undo_lag)
+    (masked ? self->total : self->series.count, predictor.lags[0], masked,
+     masked ? 0 : (WORD)predictor.bias);
+    if (masked) {
+        W(compact)(on_chip()->mask, false, self->total);
+        W(undo_residuals)((WORD)predictor.bias, min_u32(predictor.order, 1), false);
+    }
+}
+
+TEAM_STAGE void W(read_list)(uint32_t count, bool masked) {
+    open_next(OPEN_LIST, count);
+    W(read_integers)(masked);
+}
+
+#if WIDTH >= 2
+/* Gives each element the number of the kept one whose value it has. */
+TEAM_STAGE void W(read_matches)(uint32_t masked, parked_line *numbers) {
+    W(read_list)(masked, false);
+    const uint32_t count = decoder()->total;
+    uint32_t bits[LINE_GROUPS], done = 0;
+    W(spread)(on_chip()->mask, true, count, 0, false);
+    uint32_t kept = team_advance(&done, W(load_line_bits)(on_chip()->mask, false, count, bits));
+    uint64_t left = bits[0] | (uint64_t)bits[LINE_GROUPS - 1] << 32;
+    bool within = true;
+    W(change_vectors)
+    (count, [&](CELL *cells, uint32_t) {
+        CELL distances[VECTOR_CELLS];
+        EACH (i, VECTOR_CELLS)
+            distances[i] = cells[i];
+        EACH (i, RUN) {
+            kept += (uint32_t)left >> i & 1;
+            within &= W(element_of)(distances, i) < kept;
+            W(set_element)(cells, i, kept - 1 - (uint32_t)W(element_of)(distances, i));
+        }
+        left >>= RUN;
+    });
+    require_here(within);
+    park(numbers);
+}
+
+TEAM_STAGE void W(read_ranks)() {
+    const page_decoder *self = decoder();
+    parked_line values, ranks;
+    park(&values);
+    W(read_list)(self->kept, self->kept < self->total);
+    park(&ranks);
+    unpark(&values);
+    W(look_up)(&ranks, self->header.distinct - 1U);
+}
+#endif
+
+/* Gives each element its patch, or zero, and opens the list after them. */
+TEAM_STAGE void W(read_patches)(parked_line *patches) {
+    uint32_t *marks = on_chip()->words, own[LINE_GROUPS];
+    const uint32_t count = decoder()->mapped, set = read_bitmap(marks, count);
+    (void)W(load_line_bits)(marks, true, count, own);
+    W(read_list)(set, false);
+    team_sync();
+    (void)W(store_line_bits)(marks, count, own);
+    W(spread)(marks, true, count, 0, false);
+    park(patches);
+    open_next(OPEN_LIST, count);
+}
+
+template <uint32_t FORM>
+TEAM_FN void W(unmap_line)(W(map) map, const uint8_t *grids, uint32_t count) {
+    W(enter_group)(&map, FORM, grids, min_u32(TEAM_RANK * LINE, count - 1) / LCZ_GROUP);
+    W(change_vectors)
+    (count, [&](CELL *cells, uint32_t) {
+        CELL integers[VECTOR_CELLS];
+        EACH (i, VECTOR_CELLS)
+            integers[i] = cells[i];
+        EACH (i, RUN)
+            W(set_element)(cells, i, W(map_inverse)(&map, FORM, W(element_of)(integers, i)));
+    });
+}
+
+TEAM_STAGE void W(undo_map)(const parked_line *patches) {
+    const page_decoder *self = decoder();
+    const W(map) map = self->map.W(of);
+    const uint32_t count = self->mapped;
+    if (count == 0)
+        return;
+    BY_MAP_FORM(map.form, W(unmap_line) < form > (map, payload_at<uint8_t>(self->table_at), count))
+    W(change_vectors)
+    (only_if(self->header.flags & PAGE_PATCHED, count), [&](CELL *cells, uint32_t index) {
+        CELL own[VECTOR_CELLS];
+        W(vector_cells)(patches->vectors[index], own);
+        EACH (i, VECTOR_CELLS)
+            cells[i] = W(add_cells)(cells[i], own[i]);
+    });
+}
+
+#if WIDTH < 8
+TEAM_STAGE void W(read_ranking)() {
+    const page_decoder *self = decoder();
+    build_rank_table(on_chip()->ranks, self->ranking, payload_at<uint8_t>(self->table_at),
+                     self->header.map, self->header.shift, WIDTH, false);
+}
+#endif
+
+/* Reads the open field, and leaves its elements, a column after the other. */
+TEAM_FN void W(read_field)(const page_decoder *self) {
+    const lcz_page_field &header = self->header;
+    [[maybe_unused]] parked_line numbers, patches;
+    if (header.mask) {
+        const uint32_t masked = read_bitmap(on_chip()->mask, self->total);
+        require_here(header.mask == LCZ_MASK_FILL || !bit_at(on_chip()->mask, 0));
+#if WIDTH >= 2
+        if (header.mask == LCZ_MASK_MATCH)
+            W(read_matches)(masked, &numbers);
+#endif
+        open_next(OPEN_MAP, self->total - masked);
+    }
+    if (header.flags & PAGE_PATCHED)
+        W(read_patches)(&patches);
+    if (!map_is_ranked(header.map)) {
+        W(read_integers)(self->kept < self->total && !header.distinct);
+        if (header.map != LCZ_MAP_IDENTITY)
+            W(undo_map)(&patches);
+    }
+#if WIDTH < 8
+    else if (self->mapped) {
+        W(read_series)();
+        W(read_ranking)();
+        (void)W(replace_top_bits)(self->mapped, header.shift);
+    }
+#endif
+#if WIDTH >= 2
+    if (header.distinct)
+        W(read_ranks)();
+    if (header.mask == LCZ_MASK_MATCH)
+        W(look_up)(&numbers, self->total - 1);
+#endif
+    if (header.mask == LCZ_MASK_FILL || header.mask == LCZ_MASK_REPEAT)
+        W(spread)
+        (on_chip()->mask, false, self->total, (WORD)self->fill, header.mask == LCZ_MASK_REPEAT);
+}
+
+/* Stores a field that is not its whole page. */
+TEAM_STAGE void W(store_field)(uint8_t *page) {
+    const lcz_columns columns =
+        page_columns(decoder()->shape, decoder()->header, page, decoder()->offset);
+    const lcz_view view = columns.first;
+    const uint32_t count = view.count * columns.columns;
+    W(transpose)(columns.columns, view.count, view.big_endian);
+    team_sync();
+    if (view.step == columns.columns * WIDTH) {
+        lcz_fill(in_global(view.first), count * WIDTH,
+                 [](uint32_t offset) { return work_vector(offset); });
+    } else {
+        TEAM_FOR (i, count)
+            W(store_loose)
+            (in_global(view.first) + i / columns.columns * view.step + i % columns.columns * WIDTH,
+             W(work_at)(i));
+    }
+    team_sync();
+}
+
+#endif

@@ -1,0 +1,266 @@
+/* Encodes one field of a page. codec/cpu/page_field_encode.h writes the same bytes. */
+#ifndef LCZ_CODEC_CUDA_RESIDENT_FIELD_ENCODE_CUH
+#define LCZ_CODEC_CUDA_RESIDENT_FIELD_ENCODE_CUH
+
+#include "codec/cuda/resident/bitmaps_encode.cuh"
+#include "codec/cuda/resident/integers_encode.cuh"
+#include "codec/cuda/resident/recurrences.cuh"
+#include "codec/numeric/maps/grid_search.h"
+#include "codec/numeric/maps/maps.h"
+
+TEAM_STAGE void list_kept(uint32_t count) {
+    (void)list_kept_groups(on_chip()->kept, on_chip()->mask, count);
+}
+
+#define LCZ_TEMPLATE "codec/cuda/resident/field_encode.cuh"
+#include "codec/numeric/each_width.h"
+#elif defined(WIDTH)
+
+/* For a field that is not what `work` holds, which at the first try is the page. */
+TEAM_STAGE void W(load_field)(const page_writer *own) {
+    team_state_is_shared(own);
+    const lcz_page_cut &cut = own->page.cut;
+    const uint8_t *first = in_global(own->page.bytes) + cut.shape.head + own->field * WIDTH;
+    const uint32_t record = cut.shape.record, records = cut.shape.records;
+    team_sync();
+    if (cut.fields > 1) {
+#pragma unroll 4
+        for (uint32_t i = TEAM_RANK; i < records; i += TEAM_SIZE)
+            W(work_at)(i) = W(load_loose)(first + i * record);
+    } else if (own->again) {
+        store_share(lcz_load_share(first, records * record));
+    } else if (cut.shape.head) {
+        lcz_page_share share;
+        EACH (i, LCZ_LINE_VECTORS)
+            share.vectors[i] =
+                work_vector(min_u32(share.offset(i) + cut.shape.head, LCZ_PAGE_BYTES));
+        team_sync();
+        store_share(share);
+    }
+    team_sync();
+    W(transpose)(records, cut.columns, cut.big_endian);
+    team_sync();
+}
+
+/* Marks the elements that are `value`, or for repeats like the one before. Returns how many. */
+TEAM_STAGE uint32_t W(mark)(uint32_t *bitmap, uint32_t count, WORD value, bool repeats,
+                            bool equal) {
+    team_state_is_shared(bitmap);
+    CELL cells[LINE_CELLS];
+    uint32_t bits[LINE_GROUPS] = {};
+    team_sync();
+    W(load_cells)<LINE>(on_chip()->work, own_line(), cells);
+    const CELL before = W(cell_of)(TEAM_RANK ? W(work_at)(TEAM_RANK * LINE - 1) : (WORD)~cells[0]);
+    EACH (i, LINE_CELLS) {
+        const CELL other =
+            repeats ? W(predecessors)(i ? cells[i - 1] : before, cells[i]) : W(cell_of)(value);
+        bits[i / GROUP_CELLS] |= W(equal_bits)(cells[i], other) << i % GROUP_CELLS * PER_CELL;
+    }
+    EACH (i, LINE_GROUPS)
+        bits[i] = equal ? bits[i] : ~bits[i];
+    return W(store_line_bits)(bitmap, count, bits);
+}
+
+#if WIDTH >= 2
+TEAM_STAGE uint32_t W(write_matches)(uint32_t count) {
+    parked_line places, elements;
+    const uint32_t kept = W(find_firsts)(count, MATCH_MAX_VALUES, &places);
+    if (!matches_pay(count - kept, count, field_plan()->bits))
+        return count;
+    park(&elements);
+    W(list_matches)(&places, count);
+    write_front([](page_cursor *, lcz_page_field *header) { header->mask = LCZ_MASK_MATCH; });
+    write_bitmap(on_chip()->mask, count, count - kept);
+    W(write_list)(count - kept);
+    unpark(&elements);
+    W(compact)(on_chip()->mask, false, count);
+    return kept;
+}
+#endif
+
+/* Returns how many elements are kept. */
+TEAM_FN uint32_t W(write_mask)(const uint32_t &count) {
+    const lcz_field_plan *plan = field_plan();
+#if WIDTH >= 2
+    if (plan->mask == LCZ_MASK_MATCH)
+        return W(write_matches)(count);
+#endif
+    const uint32_t masked = W(mark)(on_chip()->mask, count, (WORD)plan->constants.fill,
+                                    plan->mask != LCZ_MASK_FILL, true);
+    if (!mask_pays(plan->mask, masked, count))
+        return count;
+    write_front([=](page_cursor *out, lcz_page_field *header) {
+        header->mask = plan->mask;
+        page_write_constant(out, header, PAGE_HAS_FILL,
+                            plan->mask == LCZ_MASK_FILL ? plan->constants.fill : 0);
+    });
+    W(compact)(on_chip()->mask, false, count);
+    write_bitmap(on_chip()->mask, count, masked);
+    return count - masked;
+}
+
+/* Returns a bit for each vector of the line that has misses. */
+template <uint32_t FORM>
+TEAM_FN uint32_t W(map_line)(W(map) map, uint32_t count, parked_line *misses) {
+    uint32_t missed = 0;
+    W(enter_group)(&map, FORM, (const uint8_t *)on_chip()->words, TEAM_RANK * LINE / LCZ_GROUP);
+    W(change_vectors)
+    (count, [&](CELL *cells, uint32_t index) {
+        CELL given[VECTOR_CELLS], back[VECTOR_CELLS], differ = 0;
+        EACH (i, VECTOR_CELLS)
+            given[i] = cells[i];
+        EACH (i, RUN) {
+            const WORD k = W(map_forward)(&map, FORM, W(element_of)(given, i));
+            W(set_element)(cells, i, k);
+            W(set_element)(back, i, W(map_inverse)(&map, FORM, k));
+        }
+        EACH (i, VECTOR_CELLS)
+            differ |= given[i] ^ back[i];
+        if (W(map_is_exact)(&map, FORM) || !differ)
+            return;
+        EACH (i, VECTOR_CELLS)
+            given[i] = W(subtract_cells)(given[i], back[i]);
+        misses->vectors[index] = W(cells_vector)(given);
+        missed |= 1U << index;
+    });
+    return missed;
+}
+
+/* Returns whether they are few enough. */
+TEAM_STAGE bool W(write_patches)(uint32_t count, parked_line *misses, uint32_t missed) {
+    parked_line integers;
+    park(&integers);
+    STRIDED_FOR (i, 0, LCZ_LINE_VECTORS, 1)
+        own_vector(i) = missed >> i & 1 ? misses->vectors[i] : make_uint4(0, 0, 0, 0);
+    const uint32_t patches = W(mark)(on_chip()->words, count, 0, false, false);
+    if (patches && patches_pay(patches, count)) {
+        write_front([](page_cursor *, lcz_page_field *header) { header->flags |= PAGE_PATCHED; });
+        W(compact)(on_chip()->words, true, count);
+        write_bitmap(on_chip()->words, count, patches);
+        W(write_list)(patches);
+    }
+    unpark(&integers);
+    team_sync();
+    return patches_pay(patches, count);
+}
+
+#if WIDTH >= 4
+TEAM_STAGE void W(search_grids)(uint32_t count) {
+    uint8_t *grids = (uint8_t *)on_chip()->words;
+    TEAM_FOR (i, round_up(count, LCZ_GROUP) - count)
+        W(work_at)(count + i) = W(work_at)(count - 1);
+    team_sync();
+    W(find_grids)
+    ((const WORD *)on_chip()->work, count, (uint32_t)field_plan()->constants.a, grids,
+     grids + LCZ_PAGE_BYTES / LCZ_GRID_ELEMENTS);
+}
+#endif
+
+TEAM_STAGE uint32_t W(apply_map)(uint32_t count, parked_line *misses) {
+    const lcz_field_plan *plan = field_plan();
+    write_front([=](page_cursor *out, lcz_page_field *header) {
+        header->map = plan->map, header->shift = plan->shift;
+        page_write_map_constants(out, header, &plan->constants);
+        page_write_words(out, (const uint8_t *)on_chip()->words,
+                         only_if(plan->map == LCZ_MAP_GRID, grid_count(count) * WIDTH / 4));
+    });
+    const W(map) map = writer()->page.map.W(of);
+    BY_MAP_FORM(map.form, return W(map_line) < form > (map, count, misses))
+    return 0;
+}
+
+/* Returns whether the map pays. If not, the list is lost. */
+TEAM_FN bool W(write_map)(const uint32_t &count) {
+#if WIDTH >= 4
+    if (field_plan()->map == LCZ_MAP_GRID)
+        W(search_grids)(count);
+#endif
+    parked_line misses;
+    const uint32_t missed = W(apply_map)(count, &misses);
+    return !team_any(missed != 0) || W(write_patches)(count, &misses, missed);
+}
+
+#if WIDTH >= 2
+/* Leaves the ranks, if there are few enough values. Returns how many, or UINT32_MAX where the map
+ * does not pay. */
+TEAM_STAGE uint32_t W(write_dictionary)(uint32_t count, bool maps) {
+    parked_line ranks;
+    const uint32_t limit = dictionary_limit(count, WIDTH),
+                   distinct = W(find_firsts)(count, limit, &ranks);
+    if (distinct > limit || distinct == 0)
+        return 0;
+    W(make_dictionary)(&ranks, count, distinct, field_plan()->is_float);
+    write_front(
+        [=](page_cursor *, lcz_page_field *header) { header->distinct = (uint16_t)distinct; });
+    if (maps && !W(write_map)(distinct))
+        return UINT32_MAX;
+    W(write_list)(distinct);
+    unpark(&ranks);
+    team_sync();
+    return distinct;
+}
+#endif
+
+#if WIDTH < 8
+/* Returns the low bits that suit the ranks. */
+TEAM_STAGE uint32_t W(write_ranking)(uint32_t count) {
+    const lcz_field_plan *plan = field_plan();
+    lcz_rank_search *search = &on_chip()->rank_search;
+    uint32_t low_bits;
+    const lcz_ranking ranking =
+        W(choose_ranking)(search, (const WORD *)on_chip()->work, count, plan, &low_bits);
+    write_front([&](page_cursor *out, lcz_page_field *) {
+        page_write(out, &ranking, sizeof ranking);
+        page_write_words(out, search->runs, (ranking.runs + 3U) / 4);
+    });
+    build_rank_table(on_chip()->ranks, ranking, search->runs, plan->map, plan->shift, WIDTH, true);
+    return low_bits;
+}
+#endif
+
+/* The field's elements are in `work`, behind a barrier. Returns false where its map does not pay,
+ * so that it has to start again. */
+TEAM_FN bool W(write_field)(page_writer *own) {
+    const lcz_field_plan *plan = field_plan();
+    if (plan->mask) {
+        const uint32_t kept = W(write_mask)(own->total);
+        if (TEAM_RANK == 0)
+            own->kept = kept;
+        team_sync();
+    }
+    auto ranked = [=] { return WIDTH < 8 && map_is_ranked(plan->map) && own->kept; };
+    bool maps = !own->again && plan->map != LCZ_MAP_IDENTITY && !ranked() && own->kept;
+#if WIDTH >= 2
+    if (plan->dictionary && !ranked()) {
+        const uint32_t distinct = W(write_dictionary)(own->kept, maps);
+        if (distinct == UINT32_MAX)
+            return false;
+        maps = maps && !distinct;
+    }
+#endif
+    if (maps && !W(write_map)(own->kept))
+        return false;
+    write_front([=](page_cursor *out, lcz_page_field *header) {
+        if (ranked())
+            header->map = plan->map, header->shift = plan->shift;
+        page_write_at(out, own->header_at, header, sizeof *header);
+    });
+    if (own->kept < own->total && !ranked())
+        list_kept(own->total);
+    if (own->last)
+        do_chores();
+#if WIDTH < 8
+    if (ranked()) {
+        const uint32_t low_bits = W(write_ranking)(own->kept),
+                       all = W(replace_top_bits)(own->kept, plan->shift);
+        const bool tail =
+            team_any(W(or_elements) < PER_CELL > (&all) > most_without_tail(low_bits));
+        W(write_series)(own->kept, 0, 0, false, ranked_style(low_bits, tail));
+        return true;
+    }
+#endif
+    W(write_integers)(own->kept, true);
+    return true;
+}
+
+#endif

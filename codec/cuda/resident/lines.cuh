@@ -1,0 +1,189 @@
+/* The shared memory in which a block holds a page. Each thread owns a line of it: 128 bytes.
+ *
+ * The stages in this folder pass a list of elements through `work`. One that keeps to each thread's
+ * own line needs no barrier, and any other starts and ends with one. */
+#ifndef LCZ_CODEC_CUDA_RESIDENT_LINES_CUH
+#define LCZ_CODEC_CUDA_RESIDENT_LINES_CUH
+
+#include "codec/cuda/primitives/column_sums.cuh"
+#include "codec/numeric/maps/maps.h"
+#include "codec/pages/cursor.h"
+#include "codec/pages/predictor.h"
+#include "codec/pages/ranking.h"
+
+#define LINE ((uint32_t)LCZ_LINE_BYTES / WIDTH) /* elements */
+#define LINE_CELLS (LINE / PER_CELL)
+#define LINE_GROUPS PER_CELL /* a line of the widest elements is half of one */
+#define GROUP_CELLS (LINE_CELLS / LINE_GROUPS)
+
+static_assert(TEAM_SIZE * LCZ_LINE_BYTES == LCZ_PAGE_BYTES, "each thread has a line");
+
+struct page_memory {
+    uint8_t work[LCZ_PAGE_BYTES + LCZ_LINE_BYTES];
+    union {
+        uint32_t codes[MAIN_CODE_WORDS];
+        struct {
+            /* What one stage needs at a time. */
+            union {
+                uint32_t words[SIDE_CODE_WORDS];
+                uint4 bands[TEAM_SIZE][2];
+                lcz_kept_group kept[LCZ_PAGE_GROUPS];
+                uint16_t ranks[LCZ_RANKED_TABLE];
+            };
+            union {
+                uint32_t mask[LCZ_PAGE_GROUPS];
+                lcz_rank_search rank_search;
+            };
+        };
+    };
+    lcz_hash_state hash;
+};
+
+/* One thread prepares a field's map for all. */
+union prepared_map {
+    map_1 of_1;
+    map_2 of_2;
+    map_4 of_4;
+    map_8 of_8;
+};
+
+/* It starts each kernel's own state. */
+TEAM_FN page_memory *on_chip() {
+    return team_shared<page_memory>();
+}
+
+TEAM_FN uint32_t own_line() {
+    return TEAM_RANK * LCZ_LINE_BYTES;
+}
+
+TEAM_FN uint4 &own_vector(uint32_t index) {
+    return vector_at(on_chip()->work, own_line(), index);
+}
+
+/* A line that waits in its thread's local memory, while another list has the buffer. */
+struct parked_line {
+    uint4 vectors[LCZ_LINE_VECTORS];
+};
+
+TEAM_STAGE void park(parked_line *line) {
+    EACH (i, LCZ_LINE_VECTORS)
+        line->vectors[i] = own_vector(i);
+}
+
+TEAM_STAGE void unpark(const parked_line *line) {
+    EACH (i, LCZ_LINE_VECTORS)
+        own_vector(i) = line->vectors[i];
+}
+
+/* `work` starts a period of the swizzle, so the lines of each 1 KiB are numbered from 0. */
+TEAM_FN uint4 &share_vector(uint32_t index) {
+    return *(uint4 *)BUFFER_POINTER(
+        ((BUFFER_PLACE(on_chip()->work) + lcz_page_share::offset(0)) ^ index * LCZ_VECTOR_BYTES) +
+        index * LCZ_LINE_BYTES);
+}
+
+TEAM_FN void store_share(const lcz_page_share &share) {
+    EACH (i, LCZ_LINE_VECTORS)
+        share_vector(i) = share.vectors[i];
+}
+
+/* The 16 bytes at any offset. */
+TEAM_FN uint4 work_vector(uint32_t offset) {
+    const uint32_t skip = offset % LCZ_VECTOR_BYTES;
+    const uint4 low = buffer_at<uint4>(on_chip()->work, offset - skip);
+    return skip
+               ? lcz_vector_window(
+                     low, buffer_at<uint4>(on_chip()->work, offset - skip + LCZ_VECTOR_BYTES), skip)
+               : low;
+}
+
+/* Ones in the lowest `count` bits, which may be any number. */
+TEAM_FN uint32_t low_ones(int32_t count) {
+    return __funnelshift_lc(UINT32_MAX, 0, (uint32_t)max(count, 0));
+}
+
+#define LCZ_TEMPLATE "codec/cuda/resident/lines.cuh"
+#include "codec/numeric/each_width.h"
+#elif defined(WIDTH)
+
+TEAM_FN void W(prepare_map)(prepared_map *map, uint32_t kind, uint32_t shift,
+                            const lcz_field_constants *constants) {
+    map->W(of) = W(make_map)(kind, shift, constants);
+}
+
+TEAM_FN WORD &W(work_at)(uint32_t index) {
+    return buffer_at<WORD>(on_chip()->work, index * WIDTH);
+}
+
+/* How many of `count` elements lie in this thread's line or after it. It may be negative. */
+TEAM_FN int32_t W(left_from_line)(uint32_t count) {
+    return (int32_t)(count - TEAM_RANK * LINE);
+}
+
+/* Calls `change(cells, index)` on each vector of the own line that has any of `count` elements. */
+template <typename Change> TEAM_FN void W(change_vectors)(uint32_t count, Change change) {
+    const int32_t left = min(W(left_from_line)(count), (int32_t)LINE);
+    [[maybe_unused]] constexpr uint32_t TOGETHER = WIDTH < 4 ? 1 : 2;
+#pragma unroll TOGETHER
+    for (uint32_t i = 0; (int32_t)(i * RUN) < left; i++) {
+        CELL cells[VECTOR_CELLS];
+        uint4 &vector = own_vector(i);
+        W(vector_cells)(vector, cells);
+        change(cells, i);
+        vector = W(cells_vector)(cells);
+    }
+}
+
+/* The own line's bits that are `wanted`, among the first `count`. Returns how many they are. */
+TEAM_FN uint32_t W(load_line_bits)(const uint32_t *bitmap, bool wanted, uint32_t count,
+                                   uint32_t *bits) {
+    uint32_t ones = 0;
+    EACH (i, LINE_GROUPS) {
+        const uint32_t word = WIDTH == 8 ? ((const uint16_t *)bitmap)[TEAM_RANK]
+                                         : bitmap[TEAM_RANK * LINE_GROUPS + i];
+        bits[i] = (wanted ? word : ~word) &
+                  low_ones(min(W(left_from_line)(count), (int32_t)LINE) - (int32_t)(i * LCZ_GROUP));
+        ones += count_bits(bits[i]);
+    }
+    return ones;
+}
+
+/* Stores those among the first `count`, and returns how many the block has set. */
+TEAM_FN uint32_t W(store_line_bits)(uint32_t *bitmap, uint32_t count, const uint32_t *bits) {
+    uint32_t ones = 0;
+    EACH (i, LINE_GROUPS) {
+        const uint32_t word = bits[i] & low_ones(min(W(left_from_line)(count), (int32_t)LINE) -
+                                                 (int32_t)(i * LCZ_GROUP));
+        if (WIDTH == 8)
+            ((uint16_t *)bitmap)[TEAM_RANK] = (uint16_t)word;
+        else
+            bitmap[TEAM_RANK * LINE_GROUPS + i] = word;
+        ones += count_bits(word);
+    }
+    team_sums(&ones, 1);
+    return ones;
+}
+
+#if WIDTH < 8
+/* Either direction of a ranked map, by the table on chip. Returns the or of the line's results. */
+TEAM_STAGE uint32_t W(replace_top_bits)(uint32_t count, uint32_t shift) {
+    const CELL low = W(cell_of)((WORD) ~(UINT32_MAX << shift));
+    uint32_t all = 0;
+    W(change_vectors)
+    (count, [&](CELL *cells, uint32_t index) {
+        CELL tops[VECTOR_CELLS];
+        EACH (i, RUN)
+            W(set_element)(tops, i, on_chip()->ranks[W(element_of)(cells, i) >> shift]);
+        EACH (i, VECTOR_CELLS)
+            cells[i] = tops[i] << (WIDTH == 4 ? 16 : 0) | (cells[i] & low);
+        const int32_t left = W(left_from_line)(count) - (int32_t)(index * RUN);
+        EACH (i, VECTOR_CELLS)
+            all |= left >= (int32_t)RUN
+                       ? cells[i]
+                       : cells[i] & low_ones(BITS * (left - (int32_t)(i * PER_CELL)));
+    });
+    return all;
+}
+#endif
+
+#endif

@@ -1,0 +1,107 @@
+/* Stages that move elements between lines: repetition elimination, look-ups and transposing. */
+#ifndef LCZ_CODEC_CUDA_RESIDENT_MOVES_CUH
+#define LCZ_CODEC_CUDA_RESIDENT_MOVES_CUH
+
+#include "codec/cuda/resident/lines.cuh"
+
+#define LCZ_TEMPLATE "codec/cuda/resident/moves.cuh"
+#include "codec/numeric/each_width.h"
+#elif defined(WIDTH)
+
+/* Moves the elements whose bit is `wanted` to the front. */
+TEAM_STAGE void W(compact)(const uint32_t *bitmap, bool wanted, uint32_t count) {
+    team_state_is_shared(bitmap);
+    CELL cells[LINE_CELLS];
+    uint32_t bits[LINE_GROUPS], done = 0;
+    W(load_cells)<LINE>(on_chip()->work, own_line(), cells);
+    const uint32_t own = W(load_line_bits)(bitmap, wanted, count, bits);
+    buffer_place next = BUFFER_PLACE(on_chip()->work) + team_advance(&done, own) * WIDTH;
+    if (own) {
+        EACH (i, LINE) {
+            if (bits[i / LCZ_GROUP] >> i % LCZ_GROUP & 1)
+                buffer_at<WORD>(next) = W(element_of)(cells, i), next += WIDTH;
+        }
+    }
+    team_sync();
+}
+
+/* The reverse. Each other place gets `fill`, or with `repeats` the element before it. */
+TEAM_STAGE void W(spread)(const uint32_t *bitmap, bool wanted, uint32_t count, WORD fill,
+                          bool repeats) {
+    team_state_is_shared(bitmap);
+    CELL cells[LINE_CELLS];
+    uint32_t bits[LINE_GROUPS], done = 0;
+    const uint32_t own = W(load_line_bits)(bitmap, wanted, count, bits);
+    buffer_place next = BUFFER_PLACE(on_chip()->work) + team_advance(&done, own) * WIDTH;
+    CELL x =
+        repeats && next != BUFFER_PLACE(on_chip()->work) ? buffer_at<WORD>(next - WIDTH) : fill;
+    EACH (i, LINE_CELLS)
+        cells[i] = W(cell_of)((WORD)x);
+    if (own) {
+        EACH (i, LINE) {
+            x = repeats ? x : fill;
+            if (bits[i / LCZ_GROUP] >> i % LCZ_GROUP & 1)
+                x = buffer_at<WORD>(next), next += WIDTH;
+            W(set_element)(cells, i, x);
+        }
+    }
+    team_sync();
+    W(store_cells)<LINE>(on_chip()->work, own_line(), cells);
+}
+
+/* Makes the masked elements zero. */
+TEAM_STAGE void W(clear_masked)(uint32_t count) {
+    W(change_vectors)
+    (count, [](CELL *cells, uint32_t index) {
+        const uint32_t first = TEAM_RANK * LINE + index * RUN;
+        EACH (i, VECTOR_CELLS)
+            cells[i] &= ~W(bit_lanes)(on_chip()->mask[first / LCZ_GROUP] >>
+                                      (first % LCZ_GROUP + i * PER_CELL));
+    });
+}
+
+#if WIDTH >= 2
+/* Replaces the list by those of its elements that `indices` name. One above `last` names that. */
+TEAM_STAGE void W(look_up)(const parked_line *indices, uint32_t last) {
+    CELL cells[LINE_CELLS];
+    team_sync();
+    EACH (i, LCZ_LINE_VECTORS) {
+        CELL own[VECTOR_CELLS];
+        W(vector_cells)(indices->vectors[i], own);
+        EACH (j, RUN)
+            W(set_element)
+            (cells, i * RUN + j,
+             W(work_at)((uint32_t)min((CELL)W(element_of)(own, j), (CELL)last)));
+    }
+    team_sync();
+    W(store_cells)<LINE>(on_chip()->work, own_line(), cells);
+}
+#endif
+
+/* Turns `rows` rows of `length` elements into `length` rows, and may swap each element's bytes. */
+TEAM_STAGE void W(transpose)(uint32_t rows, uint32_t length, bool swaps) {
+    if (rows > 1 && length > 1) {
+        /* A warp's cells lie side by side, so that its loads meet in few banks. */
+        const uint32_t reciprocal = UINT32_MAX / rows + 1, wrap = (rows * length - 1) * WIDTH;
+        CELL cells[LINE_CELLS];
+        team_sync();
+        EACH (i, LINE) {
+            const uint32_t index = (i / PER_CELL * TEAM_SIZE + TEAM_RANK) * PER_CELL + i % PER_CELL;
+            const uint32_t offset = index * length * WIDTH - __umulhi(index, reciprocal) * wrap;
+            W(set_element)(cells, i, buffer_at<WORD>(on_chip()->work, offset % LCZ_PAGE_BYTES));
+        }
+        team_sync();
+        EACH (i, LINE_CELLS)
+            (&buffer_at<CELL>(on_chip()->work, TEAM_RANK * (uint32_t)sizeof(CELL)))[i * TEAM_SIZE] =
+                cells[i];
+        team_sync();
+    }
+    W(change_vectors)
+    (only_if(swaps && WIDTH > 1, rows * length), [](CELL *cells, uint32_t) {
+        EACH (i, VECTOR_CELLS)
+            cells[i] = WIDTH == 2 ? __byte_perm((uint32_t)cells[i], 0, 0x2301)
+                                  : W(swap_bytes)((WORD)cells[i]);
+    });
+}
+
+#endif

@@ -1,0 +1,119 @@
+/* Writes the unary and extra words of a series. A thread builds those of half a group in registers.
+ */
+#ifndef LCZ_CODEC_CUDA_RESIDENT_RICE_ENCODE_CUH
+#define LCZ_CODEC_CUDA_RESIDENT_RICE_ENCODE_CUH
+
+#include "codec/cuda/resident/residuals.cuh"
+
+struct half_codes {
+    uint64_t unary;
+    uint32_t extras;
+    uint32_t sizes; /* in bits: the unary codes', and 16 bits up the extras' */
+};
+
+/* `quotient(i)` gives the half's i-th. The sizes tell whether the rest is of use. */
+template <bool TAIL, typename Quotient> TEAM_FN half_codes code_half(Quotient quotient) {
+    uint32_t low = 0, high = 0, extras = 0, unary_bits = 0, extra_bits = 0;
+    /* Each step shifts in the one that ends the code before, and then this code's zeros. */
+    EACH (i, RICE_HALF) {
+        const uint32_t own = quotient(i);
+        const uint32_t extra = TAIL ? bit_length32((uint32_t)max((int32_t)own - 2, 1)) - 1 : 0;
+        const uint32_t size = TAIL ? min_u32(own + 1, RICE_LAST_EXACT + 1) + extra : own + 1;
+        low = __funnelshift_r(low, high, size);
+        high = __funnelshift_r(high, 1, size);
+        extras = __funnelshift_r(extras, own - 2, extra);
+        unary_bits += size, extra_bits += extra;
+    }
+    const uint64_t unary = ((uint64_t)high << 32 | low) >> 1 | UINT64_C(1) << 63;
+    return {unary >> (64 - unary_bits) % 64, __funnelshift_rc(extras, 0, 32 - extra_bits),
+            unary_bits | extra_bits << 16};
+}
+
+TEAM_FN bool half_fits(const half_codes &codes) {
+    return (codes.sizes & 0xFFFF) <= RICE_HALF_UNARY_BITS &&
+           codes.sizes >> 16 <= RICE_HALF_EXTRA_BITS;
+}
+
+/* Sets bits in shared memory, from bit `at` on. */
+TEAM_FN void or_bits(uint32_t *words, uint32_t at, uint64_t bits) {
+    const uint32_t low = (uint32_t)bits, high = (uint32_t)(bits >> 32);
+    const uint32_t parts[3] = {low << at % 32, __funnelshift_l(low, high, at),
+                               __funnelshift_l(high, 0, at)};
+    EACH (i, 3) {
+        if (parts[i])
+            atomicOr(words + at / 32 + i, parts[i]);
+    }
+}
+
+/* A line's grades, a byte each, and the words that the whole series has. */
+struct coded_line {
+    uint32_t grades, unary_words, extra_words;
+};
+
+#define LCZ_TEMPLATE "codec/cuda/resident/rice_encode.cuh"
+#include "codec/numeric/each_width.h"
+#elif defined(WIDTH)
+
+/* Codes a group of the own line, at the first grade from `grade` on that fits, and returns that. */
+template <bool TAIL>
+TEAM_FN uint32_t W(code_group)(uint32_t index, uint32_t grade, half_codes *codes) {
+    constexpr uint32_t HALVES = WIDTH == 8 ? 1 : 2;
+    for (bool fits = grade < RICE_FIRST_GRADE; WIDTH == 8 ? lcz_lanes_any(!fits) : !fits;
+         grade += !fits) {
+        const uint32_t k = minus_or_zero(grade, RICE_FIRST_GRADE);
+        bool own = true;
+        EACH (half, HALVES) {
+            CELL cells[RICE_HALF / PER_CELL];
+            W(load_cells)<RICE_HALF>(on_chip()->work,
+                                     own_line() + (2 * index + half) * RICE_HALF * WIDTH, cells);
+            EACH (i, RICE_HALF / PER_CELL)
+                cells[i] = cells[i] >> k &
+                           (WIDTH < 4 ? W(cell_of)((WORD)((WORD)UINT32_MAX >> k)) : ~(CELL)0);
+            codes[half] =
+                code_half<TAIL>([&](uint32_t i) { return (uint32_t)W(element_of)(cells, i); });
+            own = own && half_fits(codes[half]);
+        }
+        fits = !W(group_maximum)(!own) || grade < RICE_FIRST_GRADE;
+    }
+    if (grade < RICE_FIRST_GRADE) {
+        EACH (half, HALVES)
+            codes[half] = {0, 0, 0};
+    }
+    return grade;
+}
+
+/* Leaves the words in `codes`. Where they do not fit, it returns none, and the widths as grades. */
+template <bool TAIL>
+TEAM_STAGE coded_line W(write_rice)(uint32_t count, line_grades given, lcz_series_style style) {
+    constexpr uint32_t HALVES = LINE / RICE_HALF;
+    half_codes codes[HALVES];
+    coded_line line = {0, 0, 0};
+    uint32_t sizes = 0;
+    TEAM_FOR (i, min_u32(code_room(style), 6 * group_count(count) + 3) / 4)
+        ((uint4 *)on_chip()->codes)[i] = make_uint4(0, 0, 0, 0);
+    EACH (i, LINE_GROUPS) {
+        const uint32_t grade =
+            rice_grade_within(given.rice >> 8 * i & 255, given.widths >> 8 * i & 255);
+        line.grades |= W(code_group)<TAIL>(i, only_if(W(has_group)(count, i), grade), codes + 2 * i)
+                       << 8 * i;
+    }
+    EACH (i, HALVES)
+        sizes += codes[i].sizes;
+    uint32_t at[2] = {sizes & 0xFFFF, sizes >> 16}, totals[2] = {0, 0};
+    team_advance_all<TAIL ? 2 : 1>(totals, at);
+    line.unary_words = group_count(totals[0]);
+    line.extra_words = group_count(totals[1]);
+    if (!line.unary_words || !rice_words_fit({0, 0, line.unary_words, line.extra_words}, style))
+        return {given.widths, 0, 0};
+    at[1] += 32 * line.unary_words;
+    EACH (i, HALVES) {
+        or_bits(on_chip()->codes, at[0], codes[i].unary);
+        at[0] += codes[i].sizes & 0xFFFF;
+        if (TAIL)
+            or_bits(on_chip()->codes, at[1], codes[i].extras);
+        at[1] += codes[i].sizes >> 16;
+    }
+    return line;
+}
+
+#endif

@@ -1,0 +1,149 @@
+/* Assembles a series on chip, and sends it to global memory. */
+#ifndef LCZ_CODEC_CUDA_RESIDENT_SERIES_ENCODE_CUH
+#define LCZ_CODEC_CUDA_RESIDENT_SERIES_ENCODE_CUH
+
+#include "codec/cuda/primitives/pieces.cuh"
+#include "codec/cuda/resident/encoder_state.cuh"
+#include "codec/cuda/resident/rice_encode.cuh"
+
+/* One thread gives a series its offsets. One that closes a chunk also gives that its size. */
+TEAM_FN void hold_series(held_series held, bool has_low_bits, uint32_t low_bytes, bool main) {
+    const bool closes = main && writer()->closes;
+    page_cursor *out = &writer()->out;
+    held.at = out->at;
+    held.low_at = held.at + 4 * (held.head_words + held.code_words);
+    held.low_at = has_low_bits || closes ? lcz_padded_size(held.low_at) : held.low_at;
+    out->at = held.end = held.low_at + low_bytes;
+    if (closes && !page_failed(out)) {
+        const lcz_encode_job &job = *writer()->job;
+        const uint32_t spare = job.options.chunk_size - lcz_padded_size(held.end);
+        lcz_publish_size(job, &encoder()->current, false, lcz_padded_size(held.end));
+        held.shift = only_if(spare >= max_u32(held.at, FRONT_MARGIN), spare);
+        encoder()->published = true;
+    }
+    writer()->held = page_failed(out) ? held_series{} : held;
+}
+
+/* Writes the held series to the block's buffer. It starts and ends with a barrier. */
+TEAM_STAGE void send_series() {
+    team_sync();
+    if (encoder()->published || writer()->held.end + FRONT_MARGIN > encoder()->room)
+        place_waiting();
+    const held_series held = writer()->held;
+    const uint32_t *front = (const uint32_t *)in_global(writer()->out.base);
+    uint32_t *words = (uint32_t *)in_global(writer()->out.base + held.shift);
+    const uint32_t front_words = only_if(held.shift, held.at / 4);
+    /* The front's first words are on their way while the series goes out. */
+    const uint32_t first = TEAM_RANK < front_words ? front[TEAM_RANK] : 0;
+    TEAM_FOR (i, (held.low_at - held.at) / 4) {
+        const uint32_t code = i - held.head_words;
+        words[held.at / 4 + i] = i < held.head_words      ? encoder()->head[i]
+                                 : code < held.code_words ? on_chip()->codes[held.first_code + code]
+                                                          : 0;
+    }
+    const uint4 *low = &buffer_at<uint4>(on_chip()->work, TEAM_RANK * LCZ_VECTOR_BYTES);
+    TEAM_FOR (i, (held.end - held.low_at + LCZ_VECTOR_BYTES - 1) / LCZ_VECTOR_BYTES)
+        ((uint4 *)words)[held.low_at / LCZ_VECTOR_BYTES + i] = low[i - TEAM_RANK];
+    TEAM_FOR (i, front_words)
+        words[i] = i < TEAM_SIZE ? first : front[i];
+    team_sync();
+}
+
+#define LCZ_TEMPLATE "codec/cuda/resident/series_encode.cuh"
+#include "codec/numeric/each_width.h"
+#elif defined(WIDTH)
+
+/* Byte number `byte` of each element that this thread has of a group. */
+TEAM_FN void W(gather_plane)(const CELL *cells, uint32_t byte, uint32_t *words) {
+    EACH (i, GROUP_CELLS * PER_CELL / 4) {
+#if WIDTH == 1
+        words[i] = cells[i], (void)byte;
+#elif WIDTH == 2
+        words[i] = __byte_perm(cells[2 * i], cells[2 * i + 1], 0x6420 + 0x1111 * byte);
+#else
+        auto part = [&](uint32_t j) {
+            return (uint32_t)(WIDTH == 8 && byte >= 4 ? (uint64_t)cells[4 * i + j] >> 32
+                                                      : cells[4 * i + j]);
+        };
+        const uint32_t selector = 0x40 + 0x11 * (byte % 4);
+        words[i] = __byte_perm(__byte_perm(part(0), part(1), selector),
+                               __byte_perm(part(2), part(3), selector), 0x5410);
+#endif
+    }
+}
+
+TEAM_FN void W(pack_group)(const CELL *cells, uint32_t bits, lcz_low_layout *next) {
+    uint32_t words[PLANE_WORDS];
+    STRIDED_FOR (byte, 0, bits / 8, 1) {
+        W(gather_plane)(cells, byte, words);
+        buffer_at<uint4>(on_chip()->work, next->planes + (WIDTH == 8 ? TEAM_RANK % 2 * 16 : 0)) =
+            cells_vector_4(words);
+        if (WIDTH < 8)
+            buffer_at<uint4>(on_chip()->work, next->planes + 16) = cells_vector_4(words + 4);
+        next->planes += LCZ_GROUP;
+    }
+    W(gather_plane)(cells, bits / 8 % WIDTH, words);
+#if WIDTH == 8
+    EACH (i, 4)
+        words[4 + i] = lcz_lanes_shuffle_xor(words[i], 1);
+#endif
+    put_pieces(on_chip()->work, next, words, only_if(WIDTH < 8 || TEAM_RANK % 2 == 0, bits));
+}
+
+/* Packs the low bits over the residuals, and holds the series. */
+TEAM_STAGE void W(pack_series)(uint32_t count, coded_line line, bool main) {
+    page_encoder *self = encoder();
+    CELL cells[LINE_CELLS];
+    uint32_t bits[LINE_GROUPS], pieces = 0, least = UINT8_MAX, most = 0;
+    W(load_cells)<LINE>(on_chip()->work, own_line(), cells);
+    if (TEAM_RANK < SERIES_HEAD_WORDS)
+        self->head[TEAM_RANK] = 0;
+    EACH (i, LINE_GROUPS) {
+        const uint32_t grade = line.grades >> 8 * i & 255;
+        bits[i] = line.unary_words ? rice_low_bits(grade) : grade;
+        pieces += piece_counts(bits[i]);
+        least = W(has_group)(count, i) ? min_u32(least, grade) : least;
+        most = max_u32(most, grade);
+    }
+    /* The second lane of a pair counts their group, so that both get its place. */
+    uint32_t peaks[2] = {~least, most};
+    lcz_low_layout next = place_pieces<2>(only_if(WIDTH < 8 || TEAM_RANK % 2, pieces), peaks);
+    least = ~peaks[0], most = peaks[1];
+    const lcz_page_series series = {least, bit_length32(most - least), line.unary_words,
+                                    line.extra_words};
+    if (TEAM_RANK == 0) {
+        const uint32_t head_words =
+            1 + (grades_bytes(group_count(count), series.grade_bits) + 3) / 4;
+        hold_series({0, head_words, 0, line.unary_words + line.extra_words, 0, 0, 0}, true,
+                    next.end, main);
+        self->head[0] = series_word(series);
+    }
+    uint32_t grades = 0;
+    EACH (i, LINE_GROUPS) {
+        grades |= only_if(W(has_group)(count, i), (line.grades >> 8 * i & 255) - least)
+                  << i * series.grade_bits;
+        W(pack_group)(cells + i * GROUP_CELLS, bits[i], &next);
+    }
+    or_bits(self->head + 1, TEAM_RANK * LINE / LCZ_GROUP * series.grade_bits, grades);
+    if (TEAM_RANK < 3)
+        buffer_at<uint32_t>(on_chip()->work, next.end + 4 * TEAM_RANK) = 0;
+}
+
+/* The list is destroyed. It starts after a barrier, and ends with one. */
+TEAM_FN void W(write_series)(const uint32_t &count, WORD bias, uint32_t order, bool zigzag,
+                             lcz_series_style style) {
+    const bool main = style.main;
+    if (count) {
+        const line_grades grades = W(make_residuals)(count, bias, order, zigzag, style);
+        coded_line line = {grades.widths, 0, 0};
+        if (grades.rice != UINT32_MAX)
+            line = WIDTH == 8 || style.tail ? W(write_rice)<true>(count, grades, style)
+                                            : W(write_rice)<WIDTH == 8>(count, grades, style);
+        W(pack_series)(count, line, main);
+    } else if (TEAM_RANK == 0) {
+        hold_series({}, false, 0, main);
+    }
+    send_series();
+}
+
+#endif

@@ -1,3 +1,0 @@
-/* The avx512 back end. */
-#define LCZ_BACKEND lcz_backend_avx512
-#include "codec/host/backend_body.h"

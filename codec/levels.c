@@ -1,0 +1,36 @@
+/* The compression levels, a row each. */
+#include "codec/levels.h"
+
+enum {
+    PAGES = LCZ_PIPELINE_PAGES,
+    SECTIONS = LCZ_PIPELINE_SECTIONS,
+    MASKS = LCZ_FIND_MASKS,
+    VALUES = MASKS | LCZ_FIND_RECURRENCES | LCZ_FIND_FOR_ENTROPY,
+    LAYOUT = VALUES | LCZ_FIND_SECTIONS,
+    ANYTHING = LAYOUT | LCZ_FIND_PLANES | LCZ_FIND_EVERYWHERE,
+    FEW = 1 << LCZ_TRIAL_DICTIONARY | 1 << LCZ_TRIAL_MATCH_PAIRS,
+    MORE = FEW | 1 << LCZ_TRIAL_REPEAT | 1 << LCZ_TRIAL_FILL | 1 << LCZ_TRIAL_UNPREDICTED |
+           1 << LCZ_TRIAL_FILTER_RESIDUALS,
+    EVERY = (1 << LCZ_TRIALS) - 1,
+};
+
+/* Chunks have no common history, which costs text up to 4% against one long zstd frame and numbers
+ * about 1%. So the default level matches zstd -3 by giving text a stronger level. */
+// clang-format off
+static const lcz_level levels[] = {
+    /* pipeline chunk region finds  rows steps spots rice tile trials  fallback */
+    {PAGES,     15,   21,  0,        0,  0,    32,  255,   0,  0,     { 1,  0,   0,   0, 10, LCZ_CHECK_NONE}},
+    {PAGES,     15,   19,  MASKS,    2,  0,    32,  255,   0,  0,     { 1,  0,   0,   0, 10, LCZ_CHECK_NONE}},
+    {PAGES,     15,   19,  VALUES,   2,  2,    32,    8,   0,  0,     { 2,  0,   0,   0, 10, LCZ_CHECK_NONE}},
+    {PAGES,     15,   19,  VALUES,   2,  3,    32,    0,   0,  0,     { 3,  3, 100, 100,  4, LCZ_CHECK_NONE}},
+    {PAGES,     15,   17,  LAYOUT,   2,  4,    64,    0,   0,  0,     { 5,  3,  88, 100,  2, LCZ_CHECK_UNLIKELY}},
+    {SECTIONS,  17,   17,  ANYTHING, 4,  0,    64,    0,   8,  FEW,   { 7,  6,  85,  96,  2, LCZ_CHECK_ALL}},
+    {SECTIONS,  18,   17,  ANYTHING, 8,  0,   128,    0,   8,  MORE,  { 9,  9,   0,  90,  1, LCZ_CHECK_ALL}},
+    {SECTIONS,  19,   17,  ANYTHING, 8,  0,   256,    0,   9,  EVERY, {16, 16,   0,  84,  0, LCZ_CHECK_ALL}},
+    {SECTIONS,  20,   17,  ANYTHING, 8,  0,   512,    0,  10,  EVERY, {19, 19,   0,  78,  0, LCZ_CHECK_ALL}},
+};
+// clang-format on
+
+lcz_level lcz_level_numbered(unsigned number) {
+    return levels[number - 1];
+}

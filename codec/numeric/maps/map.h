@@ -1,0 +1,41 @@
+/* What all maps share. A map turns an element x into the integer k that is coded for it. Its
+ * forward direction only has to be right mostly: what the inverse then misses becomes a patch. */
+#ifndef LCZ_CODEC_NUMERIC_MAPS_MAP_H
+#define LCZ_CODEC_NUMERIC_MAPS_MAP_H
+
+#include "codec/numeric/real.h"
+
+enum {
+    LCZ_MAP_IDENTITY,
+    LCZ_MAP_AFFINE,
+    LCZ_MAP_ORDERED,
+    LCZ_MAP_ROTATED,
+    LCZ_MAP_SCALED,
+    LCZ_MAP_GRID,
+    LCZ_MAP_PRINTED,
+    LCZ_MAP_KINDS, /* those up to here work on one element alone, in every pipeline */
+    LCZ_MAP_RANKED = 8,
+    LCZ_MAP_RANKED_MAGNITUDES,
+    /* Cheaper forms of a kind. No payload holds these numbers. */
+    MAP_SHIFTED = 256,
+    MAP_STEPPED,
+    MAP_SCALED_SINGLE,
+};
+
+/* A field's fill value, and its map's constants. */
+typedef struct {
+    uint64_t fill, a, b, c;
+} lcz_field_constants;
+
+#define LCZ_TEMPLATE "codec/numeric/maps/map.h"
+#include "codec/numeric/each_width.h"
+#elif defined(WIDTH)
+
+typedef struct {
+    uint32_t form, shift;
+    WORD a, b, c;
+    WORD inverse;    /* of the step */
+    WORD reciprocal; /* of b */
+} W(map);
+
+#endif

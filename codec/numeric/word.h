@@ -1,0 +1,107 @@
+/* The arithmetic of one element. */
+#ifndef LCZ_CODEC_NUMERIC_WORD_H
+#define LCZ_CODEC_NUMERIC_WORD_H
+
+#include "codec/team.h"
+
+#define LCZ_TEMPLATE "codec/numeric/word.h"
+#include "codec/numeric/each_width.h"
+#elif defined(WIDTH)
+
+TEAM_FN WORD W(top_bit)(void) {
+    return (WORD)((WORD)1 << (BITS - 1));
+}
+
+TEAM_FN WORD W(shift_signed)(WORD x, uint32_t shift) {
+    return (WORD)((SIGNED_WORD)x >> shift);
+}
+
+TEAM_FN WORD W(zigzag)(WORD x) {
+    return (WORD)((WORD)(x << 1) ^ W(shift_signed)(x, BITS - 1));
+}
+
+TEAM_FN WORD W(unzigzag)(WORD x) {
+    return (WORD)(x >> 1 ^ (WORD)(0 - (x & 1)));
+}
+
+TEAM_FN uint32_t W(bit_length)(WORD x) {
+#if WIDTH == 8
+    return bit_length64(x);
+#else
+    return bit_length32(x);
+#endif
+}
+
+/* The bits of a difference after zigzag. */
+TEAM_FN uint32_t W(residual_bits)(WORD x, WORD predicted) {
+    return W(bit_length)(W(zigzag)((WORD)(x - predicted)));
+}
+
+/* Narrow words would be multiplied as signed ints, which overflow. */
+TEAM_FN WORD W(multiply)(WORD a, WORD b) {
+    return (WORD)(1U * a * b);
+}
+
+/* Flips the other bits under a set sign, which turns sign and magnitude into two's complement and
+ * back. */
+TEAM_FN WORD W(flip_negative)(WORD x) {
+    return (WORD)(x ^ W(shift_signed)(x, BITS - 1) >> 1);
+}
+
+TEAM_FN WORD W(swap_bytes)(WORD x) {
+#if WIDTH == 1
+    return x;
+#elif WIDTH == 2
+    return (WORD)(x << 8 | x >> 8);
+#elif WIDTH == 4
+    return swap_bytes32(x);
+#else
+    return (WORD)swap_bytes32((uint32_t)x) << 32 | swap_bytes32((uint32_t)(x >> 32));
+#endif
+}
+
+/* At a multiple of the width. */
+TEAM_FN WORD W(load_word)(const uint8_t *at) {
+    WORD x;
+    memcpy(&x, TEAM_ALIGNED_TO(at, WIDTH), WIDTH);
+    return x;
+}
+
+TEAM_FN void W(store_word)(uint8_t *at, WORD x) {
+    memcpy(TEAM_ALIGNED_TO(at, WIDTH), &x, WIDTH);
+}
+
+/* At any address. */
+TEAM_FN WORD W(load_loose)(const uint8_t *at) {
+    WORD x;
+    if (team_can_access(at, WIDTH))
+        return W(load_word)(at);
+    memcpy(&x, at, WIDTH);
+    return x;
+}
+
+TEAM_FN void W(store_loose)(uint8_t *at, WORD x) {
+    if (team_can_access(at, WIDTH))
+        W(store_word)(at, x);
+    else
+        memcpy(at, &x, WIDTH);
+}
+
+/* What four residuals cost an entropy coder, in sixteenths of a bit each. */
+TEAM_FN uint32_t W(quad_cost)(const WORD *residuals) {
+    uint32_t sum = 2;
+#if WIDTH == 8
+    uint64_t all = 0;
+    EACH (i, 4)
+        all |= W(zigzag)(residuals[i]);
+    const uint32_t shift = minus_or_zero(bit_length64(all), 29);
+#else
+    const uint32_t shift = 0;
+#endif
+    EACH (i, 4)
+        sum += min_u32((uint32_t)(W(zigzag)(residuals[i]) >> shift), (1U << 30) - 1);
+    const uint32_t length = bit_length32(sum);
+    return 16 * (shift + length - 1) + (sum << (32 - length) >> 27 & 15);
+}
+
+#endif

@@ -1,0 +1,179 @@
+/* The choices that an encoder of pages makes by rule. Both engines must make them alike. */
+#ifndef LCZ_CODEC_PAGES_CHOICES_H
+#define LCZ_CODEC_PAGES_CHOICES_H
+
+#include "codec/pages/layout.h"
+#include "codec/planner/plan.h"
+
+enum {
+    PAGE_MIN_RECORDS = 8,
+    /* A GPU holds a series' unary and extra words in shared memory: beside the field's mask, unless
+     * the series is the field's last. */
+    SIDE_CODE_WORDS = 2048,
+    MAIN_CODE_WORDS = 3072,
+    MATCH_MAX_VALUES = 4096,
+    NEVER_RICE = 255,
+};
+
+/* How a page is cut into fields. Field i has the plan first + (phase + i) % fields. */
+typedef struct {
+    lcz_page_shape shape;
+    uint32_t fields, first, phase;
+    uint32_t rows[SURVEY_ROWS]; /* in records */
+    uint8_t width, columns;
+    bool big_endian;
+} lcz_page_cut;
+
+/* Where the survey has found the start of a record, pages keep to it, so that a column is predicted
+ * from the same pixel or frame in the column before. */
+LCZ_INLINE uint32_t head_of_page(const lcz_survey *survey, lcz_section_plan section,
+                                 uint32_t record, uint32_t in_span) {
+    const uint32_t head = (survey->record_start + record * LCZ_SPAN_BYTES - in_span) % record;
+    return survey->record == record && head % section.width == section.head ? head : section.head;
+}
+
+/* `in_span`: the page's offset within its span. */
+LCZ_INLINE lcz_page_cut cut_page(const lcz_plan *plan, const lcz_level *level, uint32_t in_span,
+                                 uint32_t size) {
+    const uint32_t offset = in_span & ~(UINT32_MAX << level->region_log);
+    lcz_page_cut cut = {page_shape(size, 0, 0), 0, 0, 0, {0, 0}, 1, 1, false};
+    uint32_t index = 0;
+    while (index + 1 < plan->section_count && plan->sections[index].end <= offset + size / 2)
+        index++;
+    const lcz_section_plan section = plan->sections[index];
+    if (plan->section_count == 0 ||
+        size < section.head + PAGE_MIN_RECORDS * (uint32_t)section.width)
+        return cut;
+    const uint32_t elements = (size - section.head) >> lowest_bit(section.width);
+    /* Matches are nearest in the order of memory. */
+    const bool matched =
+        plan->fields[section.first].mask == LCZ_MASK_MATCH && !section.prefer_split;
+    const uint32_t stride =
+        elements >= PAGE_MIN_RECORDS * (uint32_t)section.stride && !matched ? section.stride : 1;
+    const bool split = section.prefer_split && stride > 1;
+    const uint32_t record = stride * section.width;
+    cut.shape = page_shape(
+        size,
+        split || stride == 1 ? section.head : head_of_page(&plan->lags, section, record, in_span),
+        record);
+    cut.fields = split ? stride : 1;
+    cut.columns = (uint8_t)(split ? 1 : stride);
+    cut.first = section.first + (uint32_t)split;
+    cut.width = section.width;
+    cut.big_endian = section.big_endian;
+    if (split) {
+        const uint32_t start = index ? plan->sections[index - 1].end : 0;
+        cut.phase = (offset + cut.shape.record * LCZ_PAGE_BYTES - start) / section.width % stride;
+    }
+    EACH (i, SURVEY_ROWS) {
+        const uint32_t row = plan->lags.rows[i] / cut.shape.record;
+        cut.rows[i] = only_if(row * cut.shape.record == plan->lags.rows[i] && row > 1 &&
+                                  row < min_u32(cut.shape.records, LCZ_PAGE_MAX_LAG),
+                              row);
+    }
+    return cut;
+}
+
+LCZ_INLINE const lcz_field_plan *plan_of_field(const lcz_plan *plan, const lcz_page_cut *cut,
+                                               uint32_t field) {
+    const uint32_t turned = cut->phase + field;
+    return &plan->fields[cut->first + turned - only_if(turned >= cut->fields, cut->fields)];
+}
+
+LCZ_INLINE lcz_page_field open_page_field(const lcz_page_cut *cut) {
+    const lcz_page_field field = {
+        cut->width, cut->columns, 0, 0, 0, (uint8_t)only_if(cut->big_endian, PAGE_BIG_ENDIAN), 0};
+    return field;
+}
+
+/* A payload must be smaller than its chunk. */
+LCZ_INLINE uint32_t payload_limit(uint32_t chunk_size) {
+    return (chunk_size - 1) & ~15U;
+}
+
+/* A page that starts at `at` must be no larger than its bytes. */
+LCZ_INLINE uint32_t page_limit(uint32_t at, uint32_t payload_limit, uint32_t size) {
+    return min_u32(payload_limit, at + (size & ~15U));
+}
+
+/* A match saves an element's `bits`, and costs a distance that is at worst any of the values. */
+LCZ_INLINE bool matches_pay(uint32_t matched, uint32_t count, uint32_t bits) {
+    const uint32_t values = count - matched;
+    return values <= MATCH_MAX_VALUES &&
+           matched * minus_or_zero(bits, bit_length32(values)) > min_u32(count, 6 * values);
+}
+
+/* The most entries that a dictionary is allowed. */
+LCZ_INLINE uint32_t dictionary_limit(uint32_t count, uint32_t width) {
+    return min_u32(count / 4, LCZ_PAGE_DICTIONARY_BYTES / width);
+}
+
+/* Where most elements need a patch, the map was planned for other data. */
+LCZ_INLINE bool patches_pay(uint32_t patches, uint32_t count) {
+    return patches <= count - count / 4;
+}
+
+/* `changes` counts the bits that differ from the one before. */
+LCZ_INLINE lcz_page_bitmap choose_bitmap(uint32_t count, uint32_t set, uint32_t changes) {
+    const uint32_t least = min_u32(min_u32(set, count - set), changes);
+    const uint32_t form = least == set       ? BITMAP_SET
+                          : least == changes ? BITMAP_CHANGES
+                                             : BITMAP_CLEAR;
+    const bool listed = least <= min_u32(minus_or_zero(count, 128) / 6, LCZ_PAGE_MAX_GAPS);
+    const lcz_page_bitmap bitmap = {(uint16_t)only_if(listed, least),
+                                    (uint16_t)only_if(listed, form)};
+    return bitmap;
+}
+
+/* How a series is to be coded. */
+typedef struct {
+    uint8_t rice_gain;  /* as in lcz_level */
+    uint8_t even_grade; /* the Rice grade for all groups, or 0 for the encoder to choose */
+    bool tail;
+    bool main; /* the last of its field */
+} lcz_series_style;
+
+LCZ_INLINE lcz_series_style usual_style(uint8_t rice_gain, bool main) {
+    const lcz_series_style style = {rice_gain, 0, true, main};
+    return style;
+}
+
+LCZ_INLINE uint32_t code_room(lcz_series_style style) {
+    return style.main ? MAIN_CODE_WORDS : SIDE_CODE_WORDS;
+}
+
+/* Sums over the groups of a series. */
+enum { SUM_SCALES, SUM_SQUARES, SUM_SAVINGS, SERIES_SUMS };
+
+/* A Rice code takes about RICE_EXCESS eighths of a bit more than a group's scale. */
+enum { RICE_EXCESS = 4, EVEN_VARIANCE = 12, EVEN_LEAST_SCALE = 20 };
+
+LCZ_INLINE void add_group_sizes(uint32_t *sums, lcz_group_sizes sizes) {
+    const uint32_t scale = sizes.scales[0] + sizes.scales[1];
+    sums[SUM_SCALES] += scale;
+    sums[SUM_SQUARES] += scale * scale;
+    sums[SUM_SAVINGS] += sizes.width < RICE_FIRST_GRADE ? (uint32_t)RICE_EXCESS
+                                                        : 8 * sizes.width - max_u32(scale, 6);
+}
+
+LCZ_INLINE bool rice_pays(const uint32_t *sums, uint32_t groups, uint32_t rice_gain) {
+    return sums[SUM_SAVINGS] > (RICE_EXCESS + rice_gain) * groups;
+}
+
+/* Where the scales differ little more than by chance, a grade for each group costs more than it
+ * saves. Returns the grade for all, or 0. */
+LCZ_INLINE uint32_t even_grade(const uint32_t *sums, uint32_t groups) {
+    const uint64_t spread =
+        (uint64_t)sums[SUM_SQUARES] * groups - (uint64_t)sums[SUM_SCALES] * sums[SUM_SCALES];
+    if (spread >= (uint64_t)EVEN_VARIANCE * groups * groups ||
+        sums[SUM_SCALES] < EVEN_LEAST_SCALE * groups)
+        return 0;
+    return rice_bits_for_scale(sums[SUM_SCALES] / groups) + RICE_FIRST_GRADE;
+}
+
+LCZ_INLINE bool rice_words_fit(lcz_page_series series, lcz_series_style style) {
+    return series.unary_words + series.extra_words <= code_room(style) &&
+           series.extra_words <= SERIES_MAX_EXTRA_WORDS;
+}
+
+#endif

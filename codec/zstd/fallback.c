@@ -1,0 +1,306 @@
+/* Gives zstd the chunks that it codes better than the engine did. A trial costs several times the
+ * engine's own work, so a glance and then a closer look must each promise a gain first. */
+#include "codec/zstd/fallback.h"
+
+#include <stdlib.h>
+#include <string.h>
+#include <zstd.h>
+
+#include "codec/pages/layout.h"
+#include "codec/zstd/probe.h"
+
+struct lcz_fallback {
+    ZSTD_CCtx *zstd;
+    uint8_t *frame;
+    size_t frame_capacity;
+    lcz_probe probe;
+};
+
+/* Neighbouring chunks of a span. */
+typedef struct {
+    uint32_t first, count;
+} run;
+
+/* A run that one zstd chunk could replace, cut into cells of whole chunks. */
+typedef struct {
+    run chunks;
+    uint32_t chunks_per_cell, cell_count;
+    uint32_t engine[LCZ_PROBE_MAX_CELLS]; /* bytes of records */
+    lcz_estimate hoped;                   /* bytes under zstd, at best */
+} group;
+
+typedef struct {
+    lcz_fallback *fallback;
+    const lcz_cpu *cpu;
+    const lcz_fallback_policy *policy;
+    lcz_encoded_span *span;
+} job;
+
+lcz_fallback *lcz_fallback_create(void) {
+    lcz_fallback *fallback = malloc(sizeof *fallback);
+    if (fallback) {
+        fallback->zstd = NULL;
+        fallback->frame = NULL;
+        fallback->frame_capacity = 0;
+    }
+    return fallback;
+}
+
+void lcz_fallback_destroy(lcz_fallback *fallback) {
+    if (!fallback)
+        return;
+    ZSTD_freeCCtx(fallback->zstd);
+    free(fallback->frame);
+    free(fallback);
+}
+
+static uint32_t raw_bytes(const lcz_encoded_span *span, run r) {
+    uint32_t sum = 0;
+    for (uint32_t i = 0; i < r.count; i++)
+        sum += span->chunks[r.first + i].raw_size;
+    return sum;
+}
+
+static uint32_t record_bytes(const lcz_encoded_span *span, run r) {
+    uint32_t sum = 0;
+    for (uint32_t i = 0; i < r.count; i++)
+        sum += LCZ_CHUNK_HEADER_BYTES + lcz_padded_size(span->chunks[r.first + i].stored_size);
+    return sum;
+}
+
+static const uint8_t *raw_start(const lcz_encoded_span *span, run r) {
+    return span->raw + raw_bytes(span, (run){0, r.first});
+}
+
+static uint32_t percent(uint32_t bytes, uint32_t share) {
+    return bytes * share / 100;
+}
+
+/* Puts one chunk, whose record is no longer than the run's, in the run's place. */
+static void replace(const job *j, run r, uint32_t pipeline, uint32_t stored_size) {
+    lcz_encoded_span *span = j->span;
+    lcz_chunk chunk = {
+        .raw_size = raw_bytes(span, r), .stored_size = stored_size, .pipeline = pipeline};
+    const size_t start = record_bytes(span, (run){0, r.first});
+    const size_t old_end = start + record_bytes(span, r);
+    const size_t new_end = start + LCZ_CHUNK_HEADER_BYTES + lcz_padded_size(stored_size);
+
+    uint8_t *payload = span->records + start + LCZ_CHUNK_HEADER_BYTES;
+    if (stored_size)
+        memcpy(payload, j->fallback->frame, stored_size);
+    memset(payload + stored_size, 0, lcz_padded_size(stored_size) - stored_size);
+    lcz_cpu_check_chunk(j->cpu, raw_start(span, r), payload, &chunk);
+    memmove(span->records + new_end, span->records + old_end, span->records_size - old_end);
+    span->records_size -= old_end - new_end;
+
+    lcz_chunk *slot = span->chunks + r.first;
+    memmove(slot + 1, slot + r.count, (span->chunk_count - r.first - r.count) * sizeof *slot);
+    *slot = chunk;
+    span->chunk_count -= r.count - 1;
+}
+
+static bool reserve(lcz_fallback *fallback, size_t capacity) {
+    if (!fallback->zstd)
+        fallback->zstd = ZSTD_createCCtx();
+    if (fallback->frame_capacity < capacity) {
+        free(fallback->frame);
+        fallback->frame = malloc(capacity);
+        fallback->frame_capacity = fallback->frame ? capacity : 0;
+    }
+    return fallback->zstd && fallback->frame;
+}
+
+/* Runs zstd, and keeps its frame if that saves enough. False when memory runs out. */
+static bool try_zstd(const job *j, run r, int level) {
+    const uint32_t raw_size = raw_bytes(j->span, r);
+    const size_t capacity = ZSTD_compressBound(raw_size);
+    if (!reserve(j->fallback, capacity))
+        return false;
+    const size_t size = ZSTD_compressCCtx(j->fallback->zstd, j->fallback->frame, capacity,
+                                          raw_start(j->span, r), raw_size, level);
+    if (ZSTD_isError(size))
+        return false;
+    const uint32_t record = LCZ_CHUNK_HEADER_BYTES + lcz_padded_size((uint32_t)size);
+    if (size < raw_size && record < percent(record_bytes(j->span, r), 100U - j->policy->gain))
+        replace(j, r, LCZ_PIPELINE_ZSTD, (uint32_t)size);
+    return true;
+}
+
+static run cells_as_run(const group *g, uint32_t first, uint32_t end) {
+    const uint32_t last = end == g->cell_count ? g->chunks.count : end * g->chunks_per_cell;
+    return (run){g->chunks.first + first * g->chunks_per_cell, last - first * g->chunks_per_cell};
+}
+
+static group cut_into_cells(const lcz_encoded_span *span, run chunks) {
+    group g = {.chunks = chunks};
+    g.chunks_per_cell = (chunks.count + LCZ_PROBE_MAX_CELLS - 1) / LCZ_PROBE_MAX_CELLS;
+    g.cell_count = (chunks.count + g.chunks_per_cell - 1) / g.chunks_per_cell;
+    for (uint32_t cell = 0; cell < g.cell_count; cell++)
+        g.engine[cell] = record_bytes(span, cells_as_run(&g, cell, cell + 1));
+    return g;
+}
+
+static uint32_t sum_cells(const uint32_t *bytes, uint32_t first, uint32_t end) {
+    uint32_t sum = 0;
+    while (first < end)
+        sum += bytes[first++];
+    return sum;
+}
+
+/* The probe sees fewer of zstd's savings the more there are: up to a quarter of what is left. */
+static uint32_t hope(uint32_t estimate, uint32_t raw_size, uint32_t share) {
+    const uint32_t saved = 100 - estimate * 100 / raw_size;
+    return percent(percent(estimate, 100 - saved * saved / 400), share);
+}
+
+/* Whether the engine found matches in the first field of a run. */
+static bool starts_with_matches(const lcz_encoded_span *span, run r) {
+    const lcz_chunk *chunk = &span->chunks[r.first];
+    if (chunk->pipeline != LCZ_PIPELINE_PAGES)
+        return false;
+    const uint8_t *payload =
+        span->records + record_bytes(span, (run){0, r.first}) + LCZ_CHUNK_HEADER_BYTES;
+    lcz_page_header page;
+    lcz_page_field field;
+    memcpy(&page, payload, sizeof page);
+    if (page.record == 0)
+        return false;
+    const lcz_page_shape shape =
+        page_shape(min_u32(chunk->raw_size, LCZ_PAGE_BYTES), page.head, page.record);
+    memcpy(&field, payload + sizeof page + round_up(page_edge_bytes(shape), 4), sizeof field);
+    return field.mask == LCZ_MASK_MATCH;
+}
+
+/* Fills in what each cell may hope for, and tells whether that is worth more work. */
+static bool promises_gain(const job *j, group *g, lcz_probe_depth depth, uint32_t share) {
+    const uint32_t size = raw_bytes(j->span, g->chunks);
+    const uint32_t cell_size = raw_bytes(j->span, cells_as_run(g, 0, 1));
+    g->hoped = lcz_probe_estimate(&j->fallback->probe, depth, raw_start(j->span, g->chunks), size,
+                                  cell_size);
+    uint32_t *hoped = g->hoped.bytes;
+    uint32_t clear_gain = 0;
+    for (uint32_t cell = 0; cell < g->cell_count; cell++) {
+        const run chunks = cells_as_run(g, cell, cell + 1);
+        const uint32_t raw_size = raw_bytes(j->span, chunks);
+        /* The short repeats that a glance misses are no hope where the engine has taken them. */
+        if (g->hoped.repeats[cell] &&
+            !(depth == LCZ_PROBE_GLANCE && starts_with_matches(j->span, chunks)))
+            hoped[cell] = hope(hoped[cell], raw_size, share);
+        /* One cell's estimate is noisy, so alone it counts only with a wide lead, and in a mere
+         * glance only where the engine did poorly. */
+        const bool trusted = depth == LCZ_PROBE_CLOSE || g->engine[cell] > raw_size / 2;
+        if (trusted && hoped[cell] < percent(g->engine[cell], 60))
+            clear_gain += g->engine[cell] - hoped[cell];
+    }
+    const uint32_t engine = sum_cells(g->engine, 0, g->cell_count);
+    return sum_cells(hoped, 0, g->cell_count) < percent(engine, 100U - j->policy->gain) ||
+           clear_gain > percent(engine, j->policy->gain + 2U);
+}
+
+/* A longer run has more history, so a cell with repeats joins unless it would clearly lose. */
+static bool suits_zstd(const group *g, uint32_t cell) {
+    return g->hoped.bytes[cell] <= percent(g->engine[cell], g->hoped.repeats[cell] ? 125 : 98);
+}
+
+/* Tries each promising run of cells, last first so that the others keep their chunk numbers. Then
+ * tries all as one if that may still be better: a repeat's source may lie outside its run. */
+static bool try_runs(const job *j, const group *g) {
+    const int level = g->hoped.is_text ? j->policy->text_level : j->policy->numbers_level;
+    const uint32_t chunks_after = j->span->chunk_count - g->chunks.first - g->chunks.count;
+    for (uint32_t end = g->cell_count; end > 0;) {
+        uint32_t first = end;
+        while (first > 0 && suits_zstd(g, first - 1))
+            first--;
+        const uint32_t worthwhile =
+            percent(sum_cells(g->engine, first, end), 100U - j->policy->gain);
+        if (sum_cells(g->hoped.bytes, first, end) < worthwhile) {
+            if (!try_zstd(j, cells_as_run(g, first, end), level))
+                return false;
+            if (end - first == g->cell_count)
+                return true;
+        }
+        end = first ? first - 1 : 0;
+    }
+    const run all = {g->chunks.first, j->span->chunk_count - g->chunks.first - chunks_after};
+    const uint32_t worthwhile = percent(record_bytes(j->span, all), 95);
+    return sum_cells(g->hoped.bytes, 0, g->cell_count) >= worthwhile || try_zstd(j, all, level);
+}
+
+static bool follow_probe(const job *j, run chunks) {
+    const lcz_fallback_policy *p = j->policy;
+    const uint32_t size = raw_bytes(j->span, chunks);
+    const uint32_t records = record_bytes(j->span, chunks);
+    if (!p->numbers_level && records < size / 2)
+        return true;
+    if (size < LCZ_PROBE_MIN_BYTES)
+        return try_zstd(j, chunks, p->text_level);
+
+    group g = cut_into_cells(j->span, chunks);
+    if (!p->numbers_level)
+        return !promises_gain(j, &g, LCZ_PROBE_TEXT, 100) || !g.hoped.is_text || try_runs(j, &g);
+    if (p->glance && !promises_gain(j, &g, LCZ_PROBE_GLANCE, p->glance))
+        return true;
+    return !promises_gain(j, &g, LCZ_PROBE_CLOSE, p->close) || try_runs(j, &g);
+}
+
+/* Bytes are taken in runs, since the top bytes of floats are letters. */
+static bool looks_like_text(const uint8_t *raw, uint32_t size) {
+    enum { PLACES = 16, RUN = 8 };
+    uint32_t others = 0;
+    for (uint32_t i = 0; i < PLACES * RUN; i++) {
+        const uint64_t at = (uint64_t)size * (i / RUN) / PLACES + i % RUN;
+        const uint8_t byte = raw[at < size ? at : 0];
+        others += (byte < ' ' || byte > '~') && byte != '\n' && byte != '\r' && byte != '\t';
+    }
+    return others <= PLACES * RUN / 16;
+}
+
+/* The probe can miss a gain, so zstd's default level checks it: always at the high levels, and at
+ * the default one where numbers are unlikely. */
+static bool wants_check(const job *j, run all) {
+    const uint32_t size = raw_bytes(j->span, all);
+    /* A stronger level is the weaker one only now and then, and that shows only in small files. */
+    if (all.count == 1 && j->span->chunks[all.first].pipeline == LCZ_PIPELINE_ZSTD &&
+        size > 256 << 10)
+        return false;
+    return j->policy->check == LCZ_CHECK_ALL || (j->policy->check == LCZ_CHECK_UNLIKELY &&
+                                                 (record_bytes(j->span, all) > percent(size, 97) ||
+                                                  looks_like_text(raw_start(j->span, all), size)));
+}
+
+static bool improve_group(const job *j, run chunks) {
+    if (record_bytes(j->span, chunks) == chunks.count * LCZ_CHUNK_HEADER_BYTES) {
+        /* Only zeros have no payload, and their headers alone outweigh zstd's frame. */
+        if (j->policy->numbers_level && chunks.count > 1)
+            replace(j, chunks, LCZ_PIPELINE_ZEROS, 0);
+        return true;
+    }
+    const uint32_t chunks_after = j->span->chunk_count - chunks.first - chunks.count;
+    if (!follow_probe(j, chunks))
+        return false;
+    const run all = {chunks.first, j->span->chunk_count - chunks.first - chunks_after};
+    if (!wants_check(j, all))
+        return true;
+    const size_t before = j->span->records_size;
+    if (!try_zstd(j, all, ZSTD_CLEVEL_DEFAULT))
+        return false;
+    return j->span->records_size == before ||
+           try_zstd(j, (run){all.first, 1}, j->policy->text_level);
+}
+
+bool lcz_fallback_improve(lcz_fallback *fallback, const lcz_cpu *cpu, const lcz_level *level,
+                          uint32_t max_chunk_size, lcz_encoded_span *span) {
+    const job j = {fallback, cpu, &level->fallback, span};
+    if (span->chunk_count == 0)
+        return true;
+    const uint32_t fitting = max_chunk_size / span->chunks[0].raw_size;
+    const uint32_t per_group = fitting ? fitting : 1;
+    /* Last first, as in try_runs. */
+    for (uint32_t end = span->chunk_count; end > 0;) {
+        const uint32_t first = (end - 1) / per_group * per_group;
+        if (!improve_group(&j, (run){first, end - first}))
+            return false;
+        end = first;
+    }
+    return true;
+}
