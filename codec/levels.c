@@ -4,8 +4,9 @@
 enum {
     PAGES = LCZ_PIPELINE_PAGES,
     SECTIONS = LCZ_PIPELINE_SECTIONS,
-    MASKS = LCZ_FIND_MASKS,
-    VALUES = MASKS | LCZ_FIND_RECURRENCES | LCZ_FIND_FOR_ENTROPY,
+    MASKS = LCZ_FIND_MASKS | LCZ_FIND_PREDICTORS,
+    SHAPES = MASKS | LCZ_FIND_FOR_ENTROPY,
+    VALUES = SHAPES | LCZ_FIND_RECURRENCES,
     LAYOUT = VALUES | LCZ_FIND_SECTIONS,
     ANYTHING = LAYOUT | LCZ_FIND_PLANES | LCZ_FIND_EVERYWHERE,
     FEW = 1 << LCZ_TRIAL_DICTIONARY | 1 << LCZ_TRIAL_MATCH_PAIRS,
@@ -19,11 +20,11 @@ enum {
 // clang-format off
 static const lcz_level levels[] = {
     /* pipeline chunk region finds  rows steps spots rice tile trials  fallback */
-    {PAGES,     15,   21,  0,        0,  0,    32,  255,   0,  0,     { 1,  0,   0,   0, 10, LCZ_CHECK_NONE}},
-    {PAGES,     15,   19,  MASKS,    2,  0,    32,  255,   0,  0,     { 1,  0,   0,   0, 10, LCZ_CHECK_NONE}},
-    {PAGES,     15,   19,  VALUES,   2,  2,    32,    8,   0,  0,     { 2,  0,   0,   0, 10, LCZ_CHECK_NONE}},
-    {PAGES,     15,   19,  VALUES,   2,  3,    32,    0,   0,  0,     { 3,  3, 100, 100,  4, LCZ_CHECK_NONE}},
-    {PAGES,     15,   17,  LAYOUT,   2,  4,    64,    0,   0,  0,     { 5,  3,  88, 100,  2, LCZ_CHECK_UNLIKELY}},
+    {PAGES,     15,   21,  0,        0,  0,     0,  255,   0,  0,     { 1,  0,   0,   0, 10, LCZ_CHECK_NONE}},
+    {PAGES,     15,   19,  MASKS,    2,  0,     0,  255,   0,  0,     { 1,  0,   0,   0, 10, LCZ_CHECK_NONE}},
+    {PAGES,     15,   19,  SHAPES,   2,  2,     0,    8,   0,  0,     { 2,  0,   0,   0, 10, LCZ_CHECK_NONE}},
+    {PAGES,     15,   19,  VALUES,   2,  3,     0,    0,   0,  0,     { 3,  3, 100, 100,  4, LCZ_CHECK_NONE}},
+    {PAGES,     15,   17,  LAYOUT,   2,  4,     0,    0,   0,  0,     { 5,  3,  88, 100,  2, LCZ_CHECK_UNLIKELY}},
     {SECTIONS,  17,   17,  ANYTHING, 4,  0,    64,    0,   8,  FEW,   { 7,  6,  85,  96,  2, LCZ_CHECK_ALL}},
     {SECTIONS,  18,   17,  ANYTHING, 8,  0,   128,    0,   8,  MORE,  { 9,  9,   0,  90,  1, LCZ_CHECK_ALL}},
     {SECTIONS,  19,   17,  ANYTHING, 8,  0,   256,    0,   9,  EVERY, {16, 16,   0,  84,  0, LCZ_CHECK_ALL}},

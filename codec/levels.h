@@ -14,6 +14,7 @@ enum {
     LCZ_FIND_PLANES = 8,       /* the lag of a volume's slices */
     LCZ_FIND_EVERYWHERE = 16,  /* each region searches for itself, whatever the survey found */
     LCZ_FIND_FOR_ENTROPY = 32, /* maps are judged for an entropy coder, not for bit packing */
+    LCZ_FIND_PREDICTORS = 64, /* the encoder chooses them, not the planner once for a region */
 };
 
 /* Changes to a field's plan that the encoder of sections measures by encoding the field again. */
@@ -51,7 +52,7 @@ typedef struct {
     uint8_t finds;          /* LCZ_FIND_ bits */
     uint8_t row_windows;    /* places at which rows are looked for; 0 for no survey at all */
     uint8_t step_stretches; /* the same for floats in odd steps */
-    uint16_t spots;         /* places at which predictors are scored */
+    uint16_t spots;         /* sections: places at which predictors are scored */
     uint8_t rice_gain;      /* pages: eighths of a bit that Rice codes must save; 255 for never */
     uint8_t tile_log;       /* sections: the groups in a rANS tile */
     uint16_t trials;        /* sections: a bit for each LCZ_TRIAL_ */

@@ -15,6 +15,7 @@
 typedef struct {
     lcz_page_memory *memory;
     const lcz_level *level;
+    const lcz_plan *region;
     const lcz_page_cut *cut;
     const lcz_field_plan *plan;
     page_cursor *out;
@@ -26,6 +27,20 @@ typedef struct {
 #define LCZ_TEMPLATE "codec/cpu/page_field_encode.h"
 #include "codec/numeric/each_width.h"
 #elif defined(WIDTH)
+
+/* `list` is a SIDE_. */
+TEAM_FN void W(write_list)(const page_field_job *job, uint32_t list, WORD *elements, uint32_t count) {
+    W(write_integers)(job->memory, job->out, elements, count, count, side_predictor(list, elements[0]), usual_style(job->level->rice_gain, false));
+}
+
+TEAM_STAGE lcz_page_predictor W(find_predictor)(const page_field_job *job, const WORD *elements) {
+    if (!(job->level->finds & LCZ_FIND_PREDICTORS))
+        return planned_predictor(job->region, elements[0]);
+    lcz_predictor_job search = field_job(job->cut, job->kept);
+    if (job->kept < job->count && has_lags(&search))
+        search.kept = list_kept_groups(job->memory->kept, job->memory->mask, job->count);
+    return W(choose_predictor)(&job->memory->scores, elements, &search);
+}
 
 /* Returns how many elements the mask takes out. Only the others are left, at the front. */
 TEAM_FN uint32_t W(take_out_masked)(const page_field_job *job, WORD *elements) {
@@ -67,24 +82,17 @@ TEAM_FN void W(write_page_mask)(page_field_job *job, WORD *elements) {
     write_page_bitmap(memory, job->out, memory->mask, job->count, masked, job->level->rice_gain);
     if (job->header.mask == LCZ_MASK_MATCH)
         W(write_list)
-        (memory, job->out, (WORD *)memory->distances.elements, masked, job->level->rice_gain);
+        (job, SIDE_DISTANCES, (WORD *)memory->distances.elements, masked);
 }
 
 #if WIDTH < 8
 TEAM_FN void W(write_ranks)(page_field_job *job, WORD *elements) {
     lcz_page_memory *memory = job->memory;
     const lcz_field_plan *plan = job->plan;
-    uint32_t low_bits;
-    const lcz_ranking ranking =
-        W(choose_ranking)(&memory->rank_search, elements, job->kept, plan, &low_bits);
-    page_write(job->out, &ranking, sizeof ranking);
-    page_write_words(job->out, memory->rank_search.runs, (ranking.runs + 3U) / 4);
-    build_rank_table(memory->ranks, ranking, memory->rank_search.runs, plan->map, plan->shift,
-                     WIDTH, true);
-    const bool tail = W(replace_top_bits)(elements, job->kept, memory->ranks, plan->shift) >
-                      most_without_tail(low_bits);
-    W(write_page_series)
-    (memory, job->out, elements, job->kept, as_they_are, ranked_style(low_bits, tail));
+    page_write_words(job->out, (const uint8_t *)&plan->ranks.ranking, ranking_words(plan->ranks.ranking));
+    build_rank_table(memory->ranks, plan->ranks.ranking, plan->ranks.runs, plan->map, plan->shift, WIDTH, true);
+    const uint32_t all = W(replace_top_bits)(elements, job->kept, memory->ranks, plan->shift);
+    W(write_page_series)(memory, job->out, elements, job->kept, as_they_are, ranked_style(plan, all));
     job->header.map = plan->map;
     job->header.shift = plan->shift;
 }
@@ -125,7 +133,7 @@ TEAM_FN void W(write_page_map)(page_field_job *job, WORD *elements, uint32_t cou
     if (missed) {
         job->header.flags |= PAGE_PATCHED;
         write_page_bitmap(memory, job->out, memory->marks, count, missed, job->level->rice_gain);
-        W(write_list)(memory, job->out, patches, missed, job->level->rice_gain);
+        W(write_list)(job, SIDE_PATCHES, patches, missed);
     }
 }
 
@@ -169,9 +177,9 @@ TEAM_FN void W(write_kept)(page_field_job *job, WORD *elements) {
     const uint32_t distinct = job->header.distinct;
     W(write_page_map)(job, distinct ? values : elements, distinct ? distinct : job->kept);
     if (distinct)
-        W(write_list)(job->memory, job->out, values, distinct, job->level->rice_gain);
+        W(write_list)(job, SIDE_VALUES, values, distinct);
     W(write_integers)
-    (job->memory, job->out, elements, field_job(job->cut, job->kept, job->level->spots),
+    (job->memory, job->out, elements, job->count, job->kept, W(find_predictor)(job, elements),
      usual_style(job->level->rice_gain, true));
 }
 

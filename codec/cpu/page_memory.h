@@ -2,8 +2,8 @@
 #ifndef LCZ_CODEC_CPU_PAGE_MEMORY_H
 #define LCZ_CODEC_CPU_PAGE_MEMORY_H
 
+#include "codec/numeric/maps/ranked.h"
 #include "codec/pages/predictor.h"
-#include "codec/pages/ranking.h"
 
 /* Stages run over the rest of a last group, and use a few elements before the first. */
 typedef struct {
@@ -43,7 +43,7 @@ typedef struct {
         lcz_kept_group kept[LCZ_PAGE_GROUPS];
         uint8_t grid_scratch[LCZ_PAGE_BYTES / 4];
     } TEAM_ALIGNED;
-    lcz_rank_search rank_search;
+    
     lcz_predictor_scores scores;
 } lcz_page_memory;
 

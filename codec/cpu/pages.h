@@ -11,7 +11,7 @@ TEAM_FN void write_page(lcz_page_memory *memory, page_cursor *out, const lcz_lev
     page_write_edges(out, cut->shape, page);
     for (uint32_t field = 0; field < cut->fields && !page_failed(out); field++) {
         page_field_job job = {
-            memory, level, cut, plan_of_field(plan, cut, field), out, open_page_field(cut),
+            memory, level, plan, cut, plan_of_field(plan, cut, field), out, open_page_field(cut),
             count,  count};
         BY_WIDTH(cut->width, write_page_field, &job,
                  page_columns(cut->shape, job.header, page, field * cut->width));

@@ -125,6 +125,20 @@ LCZ_INLINE lcz_page_bitmap choose_bitmap(uint32_t count, uint32_t set, uint32_t 
     return bitmap;
 }
 
+/* The lists beside a field's own integers have fixed predictors. */
+enum { SIDE_PATCHES, SIDE_DISTANCES, SIDE_VALUES };
+
+LCZ_INLINE lcz_page_predictor side_predictor(uint32_t list, uint64_t first) {
+    const lcz_page_predictor predictor = {list == SIDE_VALUES ? first : 0, {0, 0}, list == SIDE_VALUES, list != SIDE_DISTANCES};
+    return predictor;
+}
+
+/* For the levels whose planner chooses it. */
+LCZ_INLINE lcz_page_predictor planned_predictor(const lcz_plan *plan, uint64_t first) {
+    const lcz_page_predictor predictor = {plan->order ? first : plan->bias, {0, 0}, plan->order, plan->zigzag};
+    return predictor;
+}
+
 /* How a series is to be coded. */
 typedef struct {
     uint8_t rice_gain;  /* as in lcz_level */
@@ -135,6 +149,12 @@ typedef struct {
 
 LCZ_INLINE lcz_series_style usual_style(uint8_t rice_gain, bool main) {
     const lcz_series_style style = {rice_gain, 0, true, main};
+    return style;
+}
+
+/* Ranks whose quotients all stay below 16 need no tail. */
+LCZ_INLINE lcz_series_style ranked_style(const lcz_field_plan *plan, uint32_t or_of_ranks) {
+    const lcz_series_style style = {0, (uint8_t)(plan->low_bits + RICE_FIRST_GRADE), or_of_ranks >> plan->low_bits >= 16, true};
     return style;
 }
 

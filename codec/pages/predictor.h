@@ -4,18 +4,24 @@
 #define LCZ_CODEC_PAGES_PREDICTOR_H
 
 #include "codec/numeric/elements.h"
+#include "codec/numeric/real.h"
 #include "codec/pages/choices.h"
 
 enum {
+    PREDICTOR_SPOTS = 32,
     SPOT_TARGETS = 4,
     SPOT_SPAN = LCZ_PAGE_MAX_ORDER + SPOT_TARGETS,
     /* The first task scores a bias alone, and the others a pair of lags each. */
     PREDICTOR_TASKS = 7,
     PREDICTOR_MIN_COUNT = 16,
+    CENTRE_SAMPLES = 27,
 };
 
+/* What the first task finds, in the place of an order. */
+enum { AROUND_CENTRE, AS_THEY_ARE, ABOVE_CENTRE };
+
 typedef struct {
-    uint64_t samples[LCZ_GROUP];
+    uint64_t samples[CENTRE_SAMPLES];
     uint64_t centre;
     uint32_t keys[PREDICTOR_TASKS]; /* a cost, above the task and the order */
 } lcz_predictor_scores;
@@ -26,24 +32,17 @@ typedef struct {
     const lcz_kept_group *kept; /* null without a mask, or without rows */
     uint32_t rows[SURVEY_ROWS];
     uint32_t column; /* the elements in one, or 0 if there is only one */
-    uint32_t spots;  /* a power of two */
+    uint32_t pass_cost; /* sixteenths of a bit that each further pass of the decoder has to earn */
 } lcz_predictor_job;
 
-/* For a list beside the field's own integers. */
-TEAM_FN lcz_predictor_job side_job(uint32_t count) {
-    const lcz_predictor_job job = {count, count, NULL, {0, 0}, 0, LCZ_GROUP};
-    return job;
-}
-
-TEAM_FN lcz_predictor_job field_job(const lcz_page_cut *cut, uint32_t kept, uint32_t spots) {
+TEAM_FN lcz_predictor_job field_job(const lcz_page_cut *cut, uint32_t kept) {
     const uint32_t records = cut->shape.records;
     const lcz_predictor_job job = {
         kept,
         records * cut->columns,
         NULL,
         {cut->rows[0], cut->rows[1]},
-        only_if(cut->columns > 1 && records <= LCZ_PAGE_MAX_LAG, records),
-        spots};
+        only_if(cut->columns > 1 && records <= LCZ_PAGE_MAX_LAG, records), 1};
     return job;
 }
 
@@ -73,10 +72,12 @@ TEAM_FN bool task_lags(const lcz_predictor_job *job, uint32_t task, uint32_t *la
     return task < 2 || (lags[0] && (task != 6 || row));
 }
 
-/* The first of a spot's targets. The jitter keeps the spots off the data's periods. */
-TEAM_FN uint32_t spot_target(uint32_t spot, uint32_t spots, uint32_t count) {
-    const uint32_t fraction = (spot << 8 | (spot * 0x9E3779B1U) >> 24) << 8 >> lowest_bit(spots);
-    return SPOT_TARGETS * (1 + (fraction * (count / SPOT_TARGETS - 1) >> 16));
+/* The first of a spot's targets. The jitter keeps the spots off the data's periods. Where a spot
+ * has only eight elements, it keeps to those. */
+TEAM_FN uint32_t spot_target(uint32_t spot, uint32_t count) {
+    const uint32_t quads = count / SPOT_TARGETS;
+    const uint32_t jitter = (spot * 0x9E3779B1U >> 24) * minus_or_zero(quads / PREDICTOR_SPOTS, 1) >> 8;
+    return SPOT_TARGETS * min_u32(1 + spot * quads / PREDICTOR_SPOTS + jitter, quads - 1);
 }
 
 /* Where the kept element number `index` stands among all. */
@@ -107,50 +108,58 @@ TEAM_FN uint32_t span_before(const lcz_predictor_job *job, uint32_t place, uint3
 #include "codec/numeric/each_width.h"
 #elif defined(WIDTH)
 
-/* A warp finds the median of a sample, and returns what the spots cost: with that as their bias, or
- * above a set low bit as they are, without a sign. */
-TEAM_FN uint32_t W(score_centre)(lcz_predictor_scores *scores, const WORD *elements,
-                                 const lcz_predictor_job *job) {
+/* What four residuals cost, in sixteenths of a bit each: the top of a float is its logarithm. */
+TEAM_FN uint32_t W(spot_cost)(WORD a, WORD b, WORD c, WORD d) {
+    const float sum = (magnitude_4((float)(SIGNED_WORD)a) + magnitude_4((float)(SIGNED_WORD)b)) +
+                      (magnitude_4((float)(SIGNED_WORD)c) + magnitude_4((float)(SIGNED_WORD)d));
+    return as_bits_4(sum + 1) >> (fraction_bits_4 - 4);
+}
+
+TEAM_FN SIGNED_WORD W(median_of_three)(SIGNED_WORD a, SIGNED_WORD b, SIGNED_WORD c) {
+    const SIGNED_WORD low = (SIGNED_WORD)(a < b ? a : b);
+    const SIGNED_WORD high = (SIGNED_WORD)(a < b ? b : a);
+    return (SIGNED_WORD)(c < low ? low : c > high ? high : c);
+}
+
+/* A warp finds a centre, as a median of medians. Returns what the spots cost, above how they are
+ * best taken. */
+TEAM_FN uint32_t W(score_centre)(lcz_predictor_scores *scores, const WORD *elements, uint32_t count) {
     SIGNED_WORD *samples = (SIGNED_WORD *)scores->samples;
     const WORD first = W(element_at)(elements, 0);
-    WARP_FOR (i, LCZ_GROUP)
-        samples[i] =
-            (SIGNED_WORD)(W(element_at)(elements, spot_target(i, LCZ_GROUP, job->count) - 1) -
-                          first);
-    warp_sync();
-    uint32_t median = UINT32_MAX;
-    WARP_FOR (i, LCZ_GROUP) {
-        uint32_t up_to = 0;
-        EACH (j, LCZ_GROUP)
-            up_to += samples[j] <= samples[i];
-        median = min_u32(median, up_to > LCZ_GROUP / 2 ? up_to << 8 | i : UINT32_MAX);
+    WARP_FOR (i, CENTRE_SAMPLES)
+        samples[i] = (SIGNED_WORD)(W(element_at)(elements, spot_target(i * 7 / 6, count) - 1) - first);
+    for (uint32_t left = CENTRE_SAMPLES / 3; warp_sync(), left; left /= 3) {
+        WARP_FOR (i, left)
+            samples[i] = W(median_of_three)(samples[i], samples[i + left], samples[i + 2 * left]);
     }
-    const WORD centre = (WORD)(first + (WORD)samples[warp_min(median) & 255]);
-    uint32_t cost = 0;
-    uint32_t plain_cost = 0;
-    WARP_FOR (spot, job->spots) {
-        const uint32_t target = spot_target(spot, job->spots, job->count);
-        WORD residuals[SPOT_TARGETS];
-        WORD plain[SPOT_TARGETS];
+    const WORD centre = (WORD)(first + (WORD)samples[0]);
+    uint32_t costs[2] = {0, 0};
+    uint32_t below = 0;
+    WARP_FOR (spot, PREDICTOR_SPOTS) {
+        WORD x[SPOT_TARGETS];
+        WORD r[SPOT_TARGETS];
         UNROLLED (i, SPOT_TARGETS) {
-            const WORD x = W(element_at)(elements, target + i);
-            residuals[i] = (WORD)(x - centre);
-            plain[i] = W(unzigzag)(x);
+            x[i] = W(element_at)(elements, spot_target(spot, count) + i);
+            r[i] = (WORD)(x[i] - centre);
+            x[i] = W(unzigzag)(x[i]);
         }
-        cost += W(quad_cost)(residuals);
-        plain_cost += W(quad_cost)(plain);
+        below += (WORD)(r[0] | r[1] | r[2] | r[3]) >> (BITS - 1);
+        costs[0] += W(spot_cost)(r[0], r[1], r[2], r[3]);
+        costs[1] += W(spot_cost)(x[0], x[1], x[2], x[3]);
     }
     if (WARP_RANK == 0)
         scores->centre = centre;
-    return min_u32(warp_sum(cost) << 5, warp_sum(plain_cost) << 5 | 1);
+    return min_u32(warp_sum(costs[0]) << 5 | (warp_sum(below) ? AROUND_CENTRE : ABOVE_CENTRE),
+                   warp_sum(costs[1]) << 5 | AS_THEY_ARE);
 }
 
-/* The differences at the lags: each subset of them gives one term. */
+/* The differences at the lags: each subset of them gives one term. They go to a column of spans. */
 TEAM_FN void W(take_spot)(const WORD *elements, const lcz_predictor_job *job, const uint32_t *lags,
                           uint32_t target, WORD *span) {
+    enum { NEXT = WARP_SHARE(PREDICTOR_SPOTS) };
     const WORD bias = W(element_at)(elements, 0);
     UNROLLED (i, SPOT_SPAN)
-        span[i] = (WORD)(W(element_at)(elements, target - LCZ_PAGE_MAX_ORDER + i) - bias);
+        span[i * NEXT] = (WORD)(W(element_at)(elements, target - LCZ_PAGE_MAX_ORDER + i) - bias);
     if (!lags[0])
         return;
     const uint32_t place = (job->kept ? place_of_kept(job, target) : target) - LCZ_PAGE_MAX_ORDER;
@@ -161,77 +170,68 @@ TEAM_FN void W(take_spot)(const WORD *elements, const lcz_predictor_job *job, co
             continue;
         UNROLLED (i, SPOT_SPAN) {
             const WORD term = (WORD)(W(element_at)(elements, first + i) - bias);
-            span[i] = (WORD)(subset == 3 ? span[i] + term : span[i] - term);
+            span[i * NEXT] = (WORD)(subset == 3 ? span[i * NEXT] + term : span[i * NEXT] - term);
         }
     }
 }
 
-/* A warp returns the cost of the best order on top of the lags, above that order. A pass of the
- * decoder has to earn its time: a sixteenth of a bit, and a lag twice that. */
+/* A warp returns the cost of the best order on top of the lags, above that order. A lag counts as
+ * two passes. The spots are the inner loop, for a CPU's vectors. */
 TEAM_FN uint32_t W(score_lags)(const WORD *elements, const lcz_predictor_job *job,
                                const uint32_t *lags) {
-    uint32_t costs[LCZ_PAGE_MAX_ORDER + 1] = {0, 0, 0, 0};
-    WARP_FOR (spot, job->spots) {
-        WORD span[SPOT_SPAN];
-        W(take_spot)(elements, job, lags, spot_target(spot, job->spots, job->count), span);
-        UNROLLED (order, LCZ_PAGE_MAX_ORDER + 1) {
-            costs[order] += W(quad_cost)(span + LCZ_PAGE_MAX_ORDER);
-            UNROLLED (back, SPOT_SPAN - 1)
-                span[SPOT_SPAN - 1 - back] =
-                    (WORD)(span[SPOT_SPAN - 1 - back] - span[SPOT_SPAN - 2 - back]);
-        }
-    }
+    WORD spans[SPOT_SPAN][WARP_SHARE(PREDICTOR_SPOTS)];
+    WARP_FOR (spot, PREDICTOR_SPOTS)
+        W(take_spot)(elements, job, lags, spot_target(spot, job->count), (WORD *)spans + WARP_SLOT(spot));
     const uint32_t passes = only_if(lags[0], 2) + only_if(lags[1], 2);
     uint32_t best = UINT32_MAX;
     UNROLLED (order, LCZ_PAGE_MAX_ORDER + 1) {
-        const uint32_t cost = warp_sum(costs[order]) + (passes + order) * job->spots;
+        uint32_t cost = 0;
+        WARP_FOR (spot, PREDICTOR_SPOTS) {
+            const uint32_t own = WARP_SLOT(spot);
+            cost += W(spot_cost)(spans[3][own], spans[4][own], spans[5][own], spans[6][own]);
+            UNROLLED (back, SPOT_SPAN - 1)
+                spans[6 - back][own] = (WORD)(spans[6 - back][own] - spans[5 - back][own]);
+        }
+        cost = warp_sum(cost) + (passes + minus_or_zero(order, 1)) * job->pass_cost * PREDICTOR_SPOTS + only_if(order, PREDICTOR_SPOTS);
         best = min_u32(best, order || passes ? cost << 5 | order : UINT32_MAX);
     }
     return best;
 }
 
-/* Counts and the like have nothing below their median, and so need no sign. */
-TEAM_FN bool W(has_any_below)(const lcz_predictor_scores *scores, const WORD *elements,
-                              uint32_t count) {
-    const WORD centre = (WORD)scores->centre;
-    const SIGNED_WORD own = (SIGNED_WORD)(centre - W(element_at)(elements, 0));
-    WORD signs = 0;
-    WARP_FOR (i, LCZ_GROUP)
-        signs |= ((const SIGNED_WORD *)scores->samples)[i] < own;
-    if (warp_sum((uint32_t)signs))
-        return true;
-    TEAM_FOR (i, count)
-        signs |= (WORD)(W(element_at)(elements, i) - centre);
-    return team_any(signs >> (BITS - 1));
+/* It ends with a barrier. */
+TEAM_FN void W(score_predictors)(lcz_predictor_scores *scores, const WORD *elements, const lcz_predictor_job *job) {
+    TEAM_WARPS (task, PREDICTOR_TASKS) {
+        uint32_t lags[LCZ_PAGE_LAGS];
+        uint32_t key = task == 1 ? 1 << 2 : UINT32_MAX;
+        if (task_lags(job, task, lags) && job->count >= PREDICTOR_MIN_COUNT)
+            key = task ? W(score_lags)(elements, job, lags) | task << 2
+                       : W(score_centre)(scores, elements, job->count);
+        if (WARP_RANK == 0)
+            scores->keys[task] = key;
+    }
+    team_sync();
 }
 
 /* The caller places a barrier before `scores` or the elements change. */
 TEAM_FN lcz_page_predictor W(choose_predictor)(lcz_predictor_scores *scores, const WORD *elements,
                                                const lcz_predictor_job *job) {
-    lcz_page_predictor predictor = {job->count ? W(element_at)(elements, 0) : 0U, {0, 0}, 0, true};
-    if (job->count < PREDICTOR_MIN_COUNT)
-        return predictor;
-    TEAM_WARPS (task, PREDICTOR_TASKS) {
-        uint32_t lags[LCZ_PAGE_LAGS];
-        uint32_t key = UINT32_MAX;
-        if (task_lags(job, task, lags))
-            key = task ? W(score_lags)(elements, job, lags) | task << 2
-                       : W(score_centre)(scores, elements, job);
-        if (WARP_RANK == 0)
-            scores->keys[task] = key;
-    }
-    team_sync();
+    W(score_predictors)(scores, elements, job);
     uint32_t best = UINT32_MAX;
-    UNROLLED (task, PREDICTOR_TASKS)
+    WARP_FOR (task, PREDICTOR_TASKS)
         best = min_u32(best, scores->keys[task]);
-    if ((best & 31) == 1)
-        return no_predictor();
-    (void)task_lags(job, best >> 2 & 7, predictor.lags);
-    predictor.order = best & 3;
-    if ((best & 31) == 0) {
-        predictor.bias = scores->centre;
-        predictor.zigzag = W(has_any_below)(scores, elements, job->count);
+    best = warp_min(best) & 31;
+    lcz_page_predictor predictor = {job->count ? W(element_at)(elements, 0) : 0U, {0, 0}, best & 3, true};
+    if (best >> 2) {
+        (void)task_lags(job, best >> 2, predictor.lags);
+        return predictor;
     }
+    /* Counts and the like have nothing below their centre, and so need no sign. */
+    WORD signs = 0;
+    TEAM_FOR (i, only_if(best == ABOVE_CENTRE, job->count))
+        signs |= (WORD)(W(element_at)(elements, i) - scores->centre);
+    predictor.zigzag = best == AROUND_CENTRE || (best == ABOVE_CENTRE && team_any(signs >> (BITS - 1)));
+    predictor.bias = best == AS_THEY_ARE ? 0 : scores->centre;
+    predictor.order = 0;
     return predictor;
 }
 

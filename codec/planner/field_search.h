@@ -2,13 +2,11 @@
 #ifndef LCZ_CODEC_PLANNER_FIELD_SEARCH_H
 #define LCZ_CODEC_PLANNER_FIELD_SEARCH_H
 
-#include "codec/numeric/maps/ranked.h"
-#include "codec/pages/layout.h"
+#include "codec/planner/rank_search.h"
 #include "codec/planner/step_search.h"
 
+enum { PLANNED_PASS_COST = 8 }; /* sixteenths of a bit */
 enum { FEWEST_RECURRENCES = 3 }; /* that can speak for a dictionary */
-enum { STRANGER = 13 };          /* a sample this far on is from another spot */
-enum { RANK_SPREAD = 52 };       /* sixteenths of a bit that a symbol's spread is to have */
 
 typedef struct {
     uint8_t finds; /* as in lcz_level */
@@ -26,7 +24,7 @@ TEAM_FN uint32_t W(choose_map)(lcz_field_state *state, field_effort effort, lcz_
     W(propose_maps)(state, samples, (effort.finds & LCZ_FIND_MASKS) != 0);
     for (uint32_t scored = 0;;) {
         const uint32_t best =
-            W(score_maps)(state, samples, scored, (effort.finds & LCZ_FIND_FOR_ENTROPY) != 0);
+            W(score_maps)(state, samples, scored, effort.finds);
 #if WIDTH >= 4
         const uint32_t kind = state->candidates[best].map;
         if (!scored && effort.any_step && samples->floats && kind != LCZ_MAP_GRID &&
@@ -156,74 +154,8 @@ TEAM_FN uint8_t W(choose_mask)(const W(samples) * samples, const W(map) * map, u
     return repeating ? LCZ_MASK_REPEAT : LCZ_MASK_NONE;
 }
 
-#if WIDTH < 8
-/* Whether the neighbours say nothing about a value, as with weights: those of other spots then
- * predict it as well. `*spread` gets the sixteenths of a bit that such a difference takes. */
-TEAM_FN bool W(is_unordered)(const W(samples) * samples, bool magnitudes, uint32_t *spread) {
-    uint32_t costs[2] = {0, 0};
-    TEAM_FOR (i, SAMPLES) {
-        const WORD x = samples->own[i];
-        costs[0] += W(signed_size)((WORD)((WORD)(x - samples->before[i]) << magnitudes));
-        costs[1] += W(signed_size)(
-            (WORD)((WORD)(x - samples->own[(i + STRANGER) % SAMPLES]) << magnitudes));
-    }
-    team_sums(costs, 2);
-    *spread = costs[1] / SAMPLES;
-    return costs[0] + 10 * SAMPLES >= costs[1];
-}
-
-#if WIDTH == 1
-/* Small floats have the same magnitudes under either sign, and packed or coded values have uneven
- * low bits. What is left is integers around a centre, which need no map. */
-TEAM_FN void W(try_ranks)(lcz_field_plan *plan, const W(samples) * samples) {
-    uint32_t spread;
-    if (!W(is_unordered)(samples, false, &spread))
-        return;
-    uint32_t sums[4] = {0, 0, 0, 0}; /* negatives, their magnitudes, the others', equal nibbles */
-    TEAM_FOR (i, SAMPLES) {
-        const uint32_t x = samples->own[i];
-        sums[0] += x >> 7;
-        sums[1] += only_if(x >> 7, x & 127);
-        sums[2] += only_if(!(x >> 7), x);
-        EACH (j, 4)
-            sums[3] += (x ^ samples->own[(i + STRANGER + j) % SAMPLES]) % 16 == 0;
-    }
-    team_sums(sums, 4);
-    const uint32_t gap = sums[1] / max_u32(sums[0], 1) - sums[2] / max_u32(SAMPLES - sums[0], 1);
-    const bool magnitudes = plan->map == LCZ_MAP_ROTATED && gap + 8 <= 16;
-    const lcz_field_constants constants = {plan->constants.fill, 255U >> magnitudes, 0, 0};
-    plan->map = magnitudes                  ? LCZ_MAP_RANKED_MAGNITUDES
-                : 5 * sums[3] > 2 * SAMPLES ? LCZ_MAP_RANKED
-                                            : LCZ_MAP_IDENTITY;
-    plan->shift = 0;
-    plan->constants = constants;
-    plan->constants.a = only_if(plan->map != LCZ_MAP_IDENTITY, (uint32_t)constants.a);
-}
-#else
-/* The shift leaves a few dozen symbols with most of the weight. A page looks at those from the
- * plan's `a` down. */
-TEAM_FN void W(try_ranks)(lcz_field_plan *plan, const W(samples) * samples) {
-    const uint32_t least = BITS - 1 - LCZ_RANKED_MAX_SYMBOL_BITS;
-    uint32_t spread;
-    uint32_t largest = 0;
-    if (plan->map != LCZ_MAP_ROTATED || plan->shift || !W(is_unordered)(samples, true, &spread))
-        return;
-    const uint32_t shift = minus_or_zero(spread, RANK_SPREAD) / 16;
-    if (shift + 1 < least || shift + 2 >= BITS)
-        return;
-    TEAM_FOR (i, SAMPLES)
-        largest = max_u32(largest, samples->own[i] & (WORD)~W(top_bit)());
-    team_maxima(&largest, 1);
-    plan->map = LCZ_MAP_RANKED_MAGNITUDES;
-    plan->shift = (uint8_t)max_u32(shift, least);
-    plan->constants.a = min_u32((largest >> plan->shift) + LCZ_RANKED_PLACES / 4,
-                                (W(top_bit)() - 1U) >> plan->shift);
-}
-#endif
-#endif
-
 /* Pages have matches in the place of a large dictionary, and ranks in the place of rANS. */
-TEAM_FN void W(suit_to_pages)(lcz_field_plan *plan, const W(samples) * samples, field_effort effort,
+TEAM_FN void W(suit_to_pages)(lcz_field_state *state, lcz_view view, lcz_field_plan *plan, const W(samples) * samples, field_effort effort,
                               W(recurrences) found) {
     /* Of n values, two samples share one by a chance of 1 in n. */
     if (plan->dictionary &&
@@ -234,10 +166,33 @@ TEAM_FN void W(suit_to_pages)(lcz_field_plan *plan, const W(samples) * samples, 
 #if WIDTH < 8
     if (effort.finds & LCZ_FIND_FOR_ENTROPY && !plan->dictionary &&
         2 * samples->changes > samples->pairs)
-        W(try_ranks)(plan, samples);
+        W(choose_ranks)(&state->ranks, view, samples, plan);
 #else
-    (void)samples, (void)effort;
+    (void)state, (void)view, (void)samples, (void)effort;
 #endif
+}
+
+/* Chooses one predictor for all pages of the region, from a run of integers at each spot. */
+TEAM_STAGE void W(plan_predictor)(lcz_field_state *state, lcz_view view, uint32_t stride, lcz_plan *out) {
+    team_state_is_shared(state);
+    const lcz_field_plan *plan = &out->fields[0];
+    const W(map) map = W(make_map)(plan->map, plan->shift, &plan->constants);
+    const uint32_t last = minus_or_zero(sampled_count(view.count), SPOT_RUN * stride);
+    WORD *integers = (WORD *)state->own;
+    TEAM_FOR (i, SAMPLES) {
+        const uint32_t index = spot_place(i / SPOT_RUN, SPOTS, last) + i % SPOT_RUN * stride;
+        W(gather_run)(view, min_u32(index, view.count - 1), 1, 1, &integers[i]);
+        integers[i] = W(map_forward)(&map, map.form, integers[i]);
+    }
+    team_sync();
+    const lcz_predictor_job job = {SAMPLES, SAMPLES, NULL, {0, 0}, 0, PLANNED_PASS_COST};
+    const lcz_page_predictor predictor = W(choose_predictor)(&state->scores, integers, &job);
+    if (TEAM_RANK == 0) {
+        out->order = (uint8_t)predictor.order;
+        out->zigzag = predictor.zigzag || predictor.bias != 0;
+        out->bias = predictor.bias;
+    }
+    team_sync();
 }
 
 /* Returns the quarter bits that an element is expected to take. */
@@ -269,7 +224,7 @@ TEAM_STAGE uint32_t W(plan_field)(lcz_field_state *state, field_effort effort, l
         plan.mask = matches ? (uint8_t)LCZ_MASK_MATCH
                             : W(choose_mask)(&samples, &sampled, fills, bits, stride);
     if (effort.paged)
-        W(suit_to_pages)(&plan, &samples, effort, found);
+        W(suit_to_pages)(state, view, &plan, &samples, effort, found);
     plan.match_run = 1;
     plan.constants.fill = samples.has_fill ? samples.fill : 0;
     plan.is_float = samples.floats || plan.map >= LCZ_MAP_ORDERED;

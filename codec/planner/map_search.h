@@ -11,8 +11,12 @@
 
 TEAM_FN void W(propose_offset)(lcz_field_state *state, uint32_t map, uint32_t shift, WORD a, WORD b,
                                WORD c) {
-    lcz_field_plan plan = {{0, a, b, c}, 0,     (uint8_t)map, (uint8_t)shift, 0, 0, 0,
-                           false,        false, false,        false};
+    const lcz_field_constants constants = {0, a, b, c};
+    lcz_field_plan plan;
+    memset(&plan, 0, sizeof plan);
+    plan.constants = constants;
+    plan.map = (uint8_t)map;
+    plan.shift = (uint8_t)shift;
     if (W(map_valid)(map, shift, &plan.constants))
         state->candidates[state->candidate_count++] = plan;
 }
@@ -270,9 +274,11 @@ TEAM_FN WORD W(spot_inverse)(const W(samples) * samples, W(map) map, uint32_t fo
     return map.inverse;
 }
 
-/* In bits. Bit packing pays for the widest of a run. The spots are the inner loop, for a CPU's
+/* In bits. Bit packing pays for the widest of a run, and a level without masks has no time for patches. The spots are the inner loop, for a CPU's
  * vectors. */
-TEAM_FN uint32_t W(map_cost)(const W(samples) * samples, W(map) map, uint32_t form, bool entropy) {
+TEAM_FN uint32_t W(map_cost)(const W(samples) * samples, W(map) map, uint32_t form, uint32_t finds) {
+    const bool entropy = (finds & LCZ_FIND_FOR_ENTROPY) != 0;
+    const uint32_t patch_weight = finds & LCZ_FIND_MASKS ? 1 : SAMPLES;
     WORD inverses[WARP_SHARE(SPOTS)] = {0};
     uint32_t widest[WARP_SHARE(SPOTS)] = {0};
     uint32_t pairs[WARP_SHARE(SPOTS)] = {0};
@@ -288,7 +294,7 @@ TEAM_FN uint32_t W(map_cost)(const W(samples) * samples, W(map) map, uint32_t fo
             uint32_t patch = 0;
             map.inverse = inverses[WARP_SLOT(spot)];
             const uint32_t bits = only_if(pair, W(mapped_bits)(&map, form, x, before, &patch));
-            cost += only_if(entropy, bits) + only_if(pair, patch);
+            cost += only_if(entropy, bits) + only_if(pair, patch) * patch_weight;
             widest[WARP_SLOT(spot)] = max_u32(widest[WARP_SLOT(spot)], bits);
             pairs[WARP_SLOT(spot)] += pair;
         }
@@ -300,8 +306,7 @@ TEAM_FN uint32_t W(map_cost)(const W(samples) * samples, W(map) map, uint32_t fo
 
 /* Scores the candidates from `first` on, and returns the best of all. state->costs has each one's,
  * in quarter bits for all pairs. */
-TEAM_FN uint32_t W(score_maps)(lcz_field_state *state, const W(samples) * samples, uint32_t first,
-                               bool entropy) {
+TEAM_FN uint32_t W(score_maps)(lcz_field_state *state, const W(samples) * samples, uint32_t first, uint32_t finds) {
     team_sync();
     const uint32_t count = state->candidate_count;
     TEAM_WARPS (offset, count - first) {
@@ -310,13 +315,13 @@ TEAM_FN uint32_t W(score_maps)(lcz_field_state *state, const W(samples) * sample
         const W(map) map = W(make_map)(plan->map, plan->shift, &plan->constants);
         uint32_t cost = 0;
         if (map.form == LCZ_MAP_IDENTITY)
-            cost = W(map_cost)(samples, map, LCZ_MAP_IDENTITY, entropy);
-        BY_MAP_FORM(map.form, cost = W(map_cost)(samples, map, form, entropy))
+            cost = W(map_cost)(samples, map, LCZ_MAP_IDENTITY, finds);
+        BY_MAP_FORM(map.form, cost = W(map_cost)(samples, map, form, finds))
         /* A map costs time, and grids cost room too. */
         uint32_t charge = plan->map == LCZ_MAP_GRID ? 3 : plan->map != LCZ_MAP_IDENTITY;
         cost = 4 * cost + charge * samples->changes;
         /* Where signs are random no difference is taken, and the rotated ones code best. */
-        if (plan->map == LCZ_MAP_ROTATED && entropy && 5 * samples->flips > samples->pairs)
+        if (plan->map == LCZ_MAP_ROTATED && finds & LCZ_FIND_FOR_ENTROPY && 5 * samples->flips > samples->pairs)
             cost = minus_or_zero(cost, 4 * samples->pairs);
         if (WARP_RANK == 0)
             state->costs[index] = cost;

@@ -12,6 +12,7 @@ enum {
     PLAN_PAGE_FIELDS = 24,
     PLAN_MIN_BYTES = 160, /* fewer are too few to sample */
     PLAN_SHORTEST_REGION = 1 << 17,
+    PLAN_RUNS = 20,
     SURVEY_ROWS = 2,
 };
 
@@ -43,13 +44,21 @@ typedef struct lcz_survey {
 } lcz_survey;
 
 typedef struct {
-    lcz_field_constants constants;
+    union {
+        lcz_field_constants constants;
+        struct {
+            uint64_t fill;
+            lcz_ranking ranking;
+            uint8_t runs[PLAN_RUNS]; /* padded with zeros */
+        } ranks;
+    };
     uint8_t mask;
     uint8_t map;
     uint8_t shift;
     uint8_t bits;      /* that an element is expected to take without a match */
     uint8_t match_run; /* the shortest match */
     uint8_t filter;
+    uint8_t low_bits; /* of ranks, for their Rice codes */
     bool dictionary : 1;
     bool is_float : 1; /* decides the dictionary's order */
     bool unpredicted : 1;
@@ -69,7 +78,11 @@ typedef struct {
 } lcz_section_plan;
 
 typedef struct lcz_plan {
-    uint32_t section_count; /* 0: nothing to gain */
+    uint8_t section_count; /* 0: nothing to gain */
+    /* The predictor, where pages do not choose their own. */
+    uint8_t order;
+    bool zigzag;
+    uint64_t bias;
     lcz_survey lags;
     lcz_section_plan sections[PLAN_SECTIONS];
     lcz_field_plan fields[PLAN_FIELDS];

@@ -111,7 +111,7 @@ TEAM_FN uint32_t plan_sections(lcz_plan_state *state, const lcz_codec_options *o
     const bool thorough = lcz_level_finds(options, LCZ_FIND_EVERYWHERE);
     const bool paged = options->level.pipeline == LCZ_PIPELINE_PAGES;
     const field_effort own = {options->level.finds, thorough || survey.stepped, paged};
-    const view_choice span = {survey.view, survey.stride, 0};
+    const view_choice span = {survey.stride ? survey.view : (uint32_t)VIEWS, survey.stride, 0};
     /* A page finds its place in any plan. A chunk of sections takes the plan as it is, so one that
      * shares its region gets neither sections nor split records. */
     const bool placed = lcz_level_finds(options, LCZ_FIND_SECTIONS) &&
@@ -134,6 +134,8 @@ TEAM_FN uint32_t plan_sections(lcz_plan_state *state, const lcz_codec_options *o
         const uint32_t split = only_if(splits, choice.stride);
         const bool apart =
             plan_fields(&state->field, own, choice, split, src + at, length, &out->fields[fields]);
+        if (!lcz_level_finds(options, LCZ_FIND_PREDICTORS))
+            BY_WIDTH(shape_of(choice.view).width, plan_predictor, &state->field, field_of(choice.view, src, size, 0, 1), choice.stride, out);
         at += length;
         if (TEAM_RANK == 0) {
             out->sections[sections] = section_of(choice, at, fields);
@@ -174,7 +176,7 @@ TEAM_FN void plan_region(lcz_plan_state *state, const lcz_codec_options *options
         sections = plan_sections(state, options, survey, survey.confirmed >> index & 1, src,
                                  size << paired, out);
     if (TEAM_RANK == 0) {
-        out->section_count = sections;
+        out->section_count = (uint8_t)sections;
         if (paired)
             copy_to_twin(out, twin);
     }

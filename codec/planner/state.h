@@ -2,8 +2,8 @@
 #ifndef LCZ_CODEC_PLANNER_STATE_H
 #define LCZ_CODEC_PLANNER_STATE_H
 
-#include "codec/numeric/view.h"
-#include "codec/planner/plan.h"
+#include "codec/numeric/maps/ranked.h"
+#include "codec/pages/predictor.h"
 
 enum {
     SPOTS = 32,
@@ -30,6 +30,7 @@ enum {
     GAPS = 2048,
     LINE_SUMS = 5,
     SEEN_LOG = 16,
+    RANK_CLASS_LOGS = 7,
     /* Finding rows. */
     ROW_ZONE = 2048,
     ROW_MIN_LOG = 3,
@@ -53,12 +54,23 @@ typedef struct {
 } lcz_view_state;
 
 typedef struct {
+    uint32_t counts[LCZ_RANKED_PLACES]; /* by place, counted down from the top */
+uint32_t costs[RANK_CLASS_LOGS];
+    uint8_t runs[PLAN_RUNS];
+    uint32_t first, last, end; /* the places in use, and those that the runs cover */
+    uint32_t keys[LCZ_RANKED_PLACES];
+    uint8_t orders[LCZ_RANKED_PLACES];
+} lcz_rank_search;
+
+typedef struct {
     uint64_t own[SAMPLES] TEAM_ALIGNED;
     uint64_t before[SAMPLES];
     union {
         uint32_t seen[1 << (SEEN_LOG - 5)];
         float gaps[GAPS] TEAM_ALIGNED;
         double line_sums[SPOTS + 1][LINE_SUMS];
+        lcz_rank_search ranks;
+        lcz_predictor_scores scores;
     };
     lcz_field_plan candidates[MAP_CANDIDATES];
     uint32_t costs[MAP_CANDIDATES];

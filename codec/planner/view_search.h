@@ -244,7 +244,7 @@ TEAM_STAGE view_choice search_views(lcz_view_state *state, const lcz_codec_optio
         score_views(state, options, byte_stride, usual);
         const uint32_t key = best_view_key(state, 0, 0);
         const bool noise = key >> 8 > NOISE_COST && (key & 255) != 0;
-        if (key >> 8 > BUSY_COST && (key & 255) != 0 && !options->width && has_skewed_bytes(state))
+        if (key >> 8 > BUSY_COST && (key & 255) != 0 && !options->width && lcz_level_finds(options, LCZ_FIND_FOR_ENTROPY) && has_skewed_bytes(state))
             choice.view = 0;
         else if (noise && (usual < VIEWS || strides > SHORT_STRIDES) && !options->width)
             choice.view = usual < VIEWS ? usual : find_recurring_view(state, key & 255);

@@ -32,21 +32,12 @@ TEAM_FN page_residuals W(apply_page_lags)(WORD *elements, uint32_t count, uint32
     return left;
 }
 
-/* The elements are destroyed. With fewer than job.total, they are those that memory->mask keeps. */
+/* The `kept` elements are destroyed. With fewer than `count`, they are those that memory->mask keeps. */
 TEAM_STAGE void W(write_integers)(lcz_page_memory *memory, page_cursor *out, WORD *elements,
-                                  lcz_predictor_job job, lcz_series_style style) {
-    const uint32_t *mask = job.count < job.total ? memory->mask : NULL;
-    if (mask && has_lags(&job))
-        job.kept = list_kept_groups(memory->kept, mask, job.total);
-    const lcz_page_predictor predictor = W(choose_predictor)(&memory->scores, elements, &job);
+                                  uint32_t count, uint32_t kept, lcz_page_predictor predictor, lcz_series_style style) {
     page_write_predictor(out, &predictor, WIDTH);
-    const page_residuals left = W(apply_page_lags)(elements, job.total, job.count, mask, predictor);
-    W(write_page_series)(memory, out, elements, job.count, left, style);
-}
-
-TEAM_FN void W(write_list)(lcz_page_memory *memory, page_cursor *out, WORD *elements,
-                           uint32_t count, uint8_t rice_gain) {
-    W(write_integers)(memory, out, elements, side_job(count), usual_style(rice_gain, false));
+    const page_residuals left = W(apply_page_lags)(elements, count, kept, kept < count ? memory->mask : NULL, predictor);
+    W(write_page_series)(memory, out, elements, kept, left, style);
 }
 
 /* Leaves the integers of the `kept` elements. `mask` is null where all are kept. */

@@ -27,6 +27,13 @@ typedef struct {
     uint64_t fill, a, b, c;
 } lcz_field_constants;
 
+/* For a ranked map. Symbols have places, counted down from `top`. Runs give the first places a tier each, and those
+ * are ranked by tier and then by place. The other places are their own ranks. */
+typedef struct {
+    uint16_t top;
+    uint16_t runs;
+} lcz_ranking;
+
 #define LCZ_TEMPLATE "codec/numeric/maps/map.h"
 #include "codec/numeric/each_width.h"
 #elif defined(WIDTH)

@@ -13,13 +13,6 @@ enum {
     RUN_LENGTH_BITS = 5, /* a run is a byte: a tier, above its length less one */
 };
 
-/* Symbols have places, counted down from `top`. Runs give the first places a tier each, and those
- * are ranked by tier and then by place. The other places are their own ranks. */
-typedef struct {
-    uint16_t top;
-    uint16_t runs;
-} lcz_ranking;
-
 TEAM_FN uint32_t ranked_sign_bits(uint32_t map) {
     return map == LCZ_MAP_RANKED_MAGNITUDES;
 }
@@ -28,6 +21,11 @@ TEAM_FN uint32_t ranked_sign_bits(uint32_t map) {
 TEAM_FN uint32_t ranked_symbol_bits(uint32_t map, uint32_t shift, uint32_t width) {
     const uint32_t bits = minus_or_zero(8 * width, shift + ranked_sign_bits(map));
     return only_if(width < 8 && bits <= LCZ_RANKED_MAX_SYMBOL_BITS, bits);
+}
+
+/* In the payload, with its runs. */
+TEAM_FN uint32_t ranking_words(lcz_ranking ranking) {
+    return 1 + (ranking.runs + 3U) / 4;
 }
 
 TEAM_FN uint32_t run_length(uint32_t run) {
@@ -46,18 +44,6 @@ TEAM_FN bool ranking_valid(lcz_ranking ranking, const uint8_t *runs, uint32_t sy
            ranked_places(runs, ranking.runs) <= min_u32(LCZ_RANKED_PLACES, 1U << symbol_bits);
 }
 
-/* For a place that the runs cover. */
-TEAM_FN uint32_t rank_of_place(const uint8_t *runs, uint32_t count, uint32_t place) {
-    uint32_t own = 0;
-    for (; place >= run_length(runs[own]); own++)
-        place -= run_length(runs[own]);
-    const uint32_t tier = runs[own] >> RUN_LENGTH_BITS;
-    for (uint32_t i = 0; i < count; i++)
-        place +=
-            only_if((uint32_t)runs[i] >> RUN_LENGTH_BITS < tier + (i < own), run_length(runs[i]));
-    return place;
-}
-
 TEAM_FN void enter_rank(uint16_t *table, uint32_t symbol, uint32_t rank, uint32_t symbol_bits,
                         uint32_t sign_bits, uint32_t up, bool forward) {
     for (uint32_t sign = 0; sign <= sign_bits; sign++) {
@@ -72,12 +58,19 @@ TEAM_FN void enter_rank(uint16_t *table, uint32_t symbol, uint32_t rank, uint32_
 TEAM_FN void build_rank_table(uint16_t *table, lcz_ranking ranking, const uint8_t *runs,
                               uint32_t map, uint32_t shift, uint32_t width, bool forward) {
     const uint32_t bits = ranked_symbol_bits(map, shift, width);
-    const uint32_t places = ranked_places(runs, ranking.runs);
+    const uint32_t symbols = ~(UINT32_MAX << bits);
     const uint32_t up = width == 4 ? shift - 16 : shift;
-    TEAM_FOR (place, 1U << bits) {
-        const uint32_t rank = place < places ? rank_of_place(runs, ranking.runs, place) : place;
-        enter_rank(table, (ranking.top - place) & ~(UINT32_MAX << bits), rank, bits,
-                   ranked_sign_bits(map), up, forward);
+    const uint32_t places = ranked_places(runs, ranking.runs);
+    TEAM_FOR (i, symbols + 1 - places)
+        enter_rank(table, (ranking.top - places - i) & symbols, places + i, bits, ranked_sign_bits(map), up, forward);
+    TEAM_WARPS (own, ranking.runs) {
+        const uint32_t tier = runs[own] >> RUN_LENGTH_BITS;
+        uint32_t firsts = 0; /* the run's first place, and 16 bits up its first rank */
+        WARP_FOR (i, ranking.runs)
+            firsts += run_length(runs[i]) * ((i < own) + only_if((uint32_t)runs[i] >> RUN_LENGTH_BITS < tier + (i < own), 1 << 16));
+        firsts = warp_sum(firsts);
+        WARP_FOR (i, run_length(runs[own]))
+            enter_rank(table, (ranking.top - firsts - i) & symbols, (firsts >> 16) + i, bits, ranked_sign_bits(map), up, forward);
     }
     team_sync();
 }
