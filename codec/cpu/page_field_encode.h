@@ -29,13 +29,16 @@ typedef struct {
 #elif defined(WIDTH)
 
 /* `list` is a SIDE_. */
-TEAM_FN void W(write_list)(const page_field_job *job, uint32_t list, WORD *elements, uint32_t count) {
-    W(write_integers)(job->memory, job->out, elements, count, count, side_predictor(list, elements[0]), usual_style(job->level->rice_gain, false));
+TEAM_FN void W(write_list)(const page_field_job *job, uint32_t list, WORD *elements,
+                           uint32_t count) {
+    W(write_integers)
+    (job->memory, job->out, elements, count, count, side_predictor(list, elements[0]),
+     usual_style(job->level->rice_gain, false));
 }
 
 TEAM_STAGE lcz_page_predictor W(find_predictor)(const page_field_job *job, const WORD *elements) {
     if (!(job->level->finds & LCZ_FIND_PREDICTORS))
-        return planned_predictor(job->region, elements[0]);
+        return planned_predictor(job->region->predictor, elements[0]);
     lcz_predictor_job search = field_job(job->cut, job->kept);
     if (job->kept < job->count && has_lags(&search))
         search.kept = list_kept_groups(job->memory->kept, job->memory->mask, job->count);
@@ -82,17 +85,20 @@ TEAM_FN void W(write_page_mask)(page_field_job *job, WORD *elements) {
     write_page_bitmap(memory, job->out, memory->mask, job->count, masked, job->level->rice_gain);
     if (job->header.mask == LCZ_MASK_MATCH)
         W(write_list)
-        (job, SIDE_DISTANCES, (WORD *)memory->distances.elements, masked);
+    (job, SIDE_DISTANCES, (WORD *)memory->distances.elements, masked);
 }
 
 #if WIDTH < 8
 TEAM_FN void W(write_ranks)(page_field_job *job, WORD *elements) {
     lcz_page_memory *memory = job->memory;
     const lcz_field_plan *plan = job->plan;
-    page_write_words(job->out, (const uint8_t *)&plan->ranks.ranking, ranking_words(plan->ranks.ranking));
-    build_rank_table(memory->ranks, plan->ranks.ranking, plan->ranks.runs, plan->map, plan->shift, WIDTH, true);
+    page_write_words(job->out, (const uint8_t *)&plan->ranks.ranking,
+                     ranking_words(plan->ranks.ranking));
+    build_rank_table(memory->ranks, plan->ranks.ranking, plan->ranks.runs, plan->map, plan->shift,
+                     WIDTH, true);
     const uint32_t all = W(replace_top_bits)(elements, job->kept, memory->ranks, plan->shift);
-    W(write_page_series)(memory, job->out, elements, job->kept, as_they_are, ranked_style(plan, all));
+    W(write_page_series)
+    (memory, job->out, elements, job->kept, as_they_are, ranked_style(plan, all));
     job->header.map = plan->map;
     job->header.shift = plan->shift;
 }

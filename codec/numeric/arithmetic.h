@@ -125,4 +125,14 @@ LCZ_INLINE uint32_t spot_place(uint32_t spot, uint32_t spots, uint32_t last) {
     return (uint32_t)((uint64_t)fraction * (last + 1) >> 16);
 }
 
+/* 0 or -1. nvcc would take two instructions. */
+LCZ_INLINE int32_t spread_low_bit(uint32_t x) {
+#ifdef __CUDA_ARCH__
+    asm("bfe.s32 %0, %0, 0, 1;" : "+r"(x));
+    return (int32_t)x;
+#else
+    return -(int32_t)(x & 1);
+#endif
+}
+
 #endif

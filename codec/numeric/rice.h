@@ -58,8 +58,9 @@ LCZ_INLINE uint32_t rice_grade(lcz_group_sizes sizes) {
 }
 
 /* Raises a grade so that no quotient is too long. */
-LCZ_INLINE uint32_t rice_grade_within(uint32_t grade, uint32_t width) {
-    return max_u32(grade, minus_or_zero(width + RICE_FIRST_GRADE, RICE_QUOTIENT_BITS));
+LCZ_INLINE uint32_t rice_grade_within(uint32_t grade, uint32_t width, bool tail) {
+    const uint32_t longest = tail ? RICE_QUOTIENT_BITS : RICE_CLASS_BITS;
+    return max_u32(grade, minus_or_zero(width + RICE_FIRST_GRADE, longest));
 }
 
 #endif

@@ -21,7 +21,7 @@ TEAM_FN WORD W(zigzag)(WORD x) {
 }
 
 TEAM_FN WORD W(unzigzag)(WORD x) {
-    return (WORD)(x >> 1 ^ (WORD)(0 - (x & 1)));
+    return (WORD)(x >> 1 ^ (WORD)(SIGNED_WORD)spread_low_bit((uint32_t)x));
 }
 
 TEAM_FN uint32_t W(bit_length)(WORD x) {

@@ -129,13 +129,15 @@ LCZ_INLINE lcz_page_bitmap choose_bitmap(uint32_t count, uint32_t set, uint32_t 
 enum { SIDE_PATCHES, SIDE_DISTANCES, SIDE_VALUES };
 
 LCZ_INLINE lcz_page_predictor side_predictor(uint32_t list, uint64_t first) {
-    const lcz_page_predictor predictor = {list == SIDE_VALUES ? first : 0, {0, 0}, list == SIDE_VALUES, list != SIDE_DISTANCES};
+    const lcz_page_predictor predictor = {
+        list == SIDE_VALUES ? first : 0, {0, 0}, list == SIDE_VALUES, list != SIDE_DISTANCES};
     return predictor;
 }
 
 /* For the levels whose planner chooses it. */
-LCZ_INLINE lcz_page_predictor planned_predictor(const lcz_plan *plan, uint64_t first) {
-    const lcz_page_predictor predictor = {plan->order ? first : plan->bias, {0, 0}, plan->order, plan->zigzag};
+LCZ_INLINE lcz_page_predictor planned_predictor(lcz_planned_predictor plan, uint64_t first) {
+    const lcz_page_predictor predictor = {
+        plan.order ? first : plan.bias, {0, 0}, plan.order, plan.zigzag};
     return predictor;
 }
 
@@ -154,7 +156,8 @@ LCZ_INLINE lcz_series_style usual_style(uint8_t rice_gain, bool main) {
 
 /* Ranks whose quotients all stay below 16 need no tail. */
 LCZ_INLINE lcz_series_style ranked_style(const lcz_field_plan *plan, uint32_t or_of_ranks) {
-    const lcz_series_style style = {0, (uint8_t)(plan->low_bits + RICE_FIRST_GRADE), or_of_ranks >> plan->low_bits >= 16, true};
+    const lcz_series_style style = {0, (uint8_t)(plan->low_bits + RICE_FIRST_GRADE),
+                                    or_of_ranks >> plan->low_bits >= 16, true};
     return style;
 }
 
@@ -163,8 +166,9 @@ LCZ_INLINE uint32_t code_room(lcz_series_style style) {
 }
 
 /* Sums over the groups of a series. */
-enum { SUM_SCALES, SUM_SQUARES, SUM_SAVINGS, SERIES_SUMS };
+enum { SUM_SCALES, SUM_SQUARES, SUM_SAVINGS, SUM_OUTLIERS, SERIES_SUMS };
 
+enum { TAIL_GAIN = 5 }; /* the bits of a group that a tail has to save */
 /* A Rice code takes about RICE_EXCESS eighths of a bit more than a group's scale. */
 enum { RICE_EXCESS = 4, EVEN_VARIANCE = 12, EVEN_LEAST_SCALE = 20 };
 
@@ -174,10 +178,9 @@ LCZ_INLINE void add_group_sizes(uint32_t *sums, lcz_group_sizes sizes) {
     sums[SUM_SQUARES] += scale * scale;
     sums[SUM_SAVINGS] += sizes.width < RICE_FIRST_GRADE ? (uint32_t)RICE_EXCESS
                                                         : 8 * sizes.width - max_u32(scale, 6);
-}
-
-LCZ_INLINE bool rice_pays(const uint32_t *sums, uint32_t groups, uint32_t rice_gain) {
-    return sums[SUM_SAVINGS] > (RICE_EXCESS + rice_gain) * groups;
+    /* About the bits that the group would lose without a tail. */
+    const uint32_t longest = sizes.width - rice_low_bits(rice_grade(sizes));
+    sums[SUM_OUTLIERS] += longest == 4 ? 2 : 16 * minus_or_zero(longest, 4);
 }
 
 /* Where the scales differ little more than by chance, a grade for each group costs more than it
@@ -189,6 +192,18 @@ LCZ_INLINE uint32_t even_grade(const uint32_t *sums, uint32_t groups) {
         sums[SUM_SCALES] < EVEN_LEAST_SCALE * groups)
         return 0;
     return rice_bits_for_scale(sums[SUM_SCALES] / groups) + RICE_FIRST_GRADE;
+}
+
+/* Settles what a style leaves open. A tail takes time, so it has to earn as the codes do. */
+LCZ_INLINE lcz_series_style settled_style(lcz_series_style style, const uint32_t *sums,
+                                          uint32_t groups) {
+    if (style.even_grade)
+        return style;
+    style.even_grade = (uint8_t)even_grade(sums, groups);
+    style.tail = sums[SUM_OUTLIERS] > (TAIL_GAIN + style.rice_gain / 2U) * groups;
+    if (sums[SUM_SAVINGS] <= (RICE_EXCESS + (uint32_t)style.rice_gain) * groups)
+        style.rice_gain = NEVER_RICE;
+    return style;
 }
 
 LCZ_INLINE bool rice_words_fit(lcz_page_series series, lcz_series_style style) {

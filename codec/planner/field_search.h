@@ -5,7 +5,7 @@
 #include "codec/planner/rank_search.h"
 #include "codec/planner/step_search.h"
 
-enum { PLANNED_PASS_COST = 8 }; /* sixteenths of a bit */
+enum { PLANNED_PASS_COST = 8 };  /* sixteenths of a bit */
 enum { FEWEST_RECURRENCES = 3 }; /* that can speak for a dictionary */
 
 typedef struct {
@@ -23,8 +23,7 @@ TEAM_FN uint32_t W(choose_map)(lcz_field_state *state, field_effort effort, lcz_
                                const W(samples) * samples) {
     W(propose_maps)(state, samples, (effort.finds & LCZ_FIND_MASKS) != 0);
     for (uint32_t scored = 0;;) {
-        const uint32_t best =
-            W(score_maps)(state, samples, scored, effort.finds);
+        const uint32_t best = W(score_maps)(state, samples, scored, effort.finds);
 #if WIDTH >= 4
         const uint32_t kind = state->candidates[best].map;
         if (!scored && effort.any_step && samples->floats && kind != LCZ_MAP_GRID &&
@@ -155,7 +154,8 @@ TEAM_FN uint8_t W(choose_mask)(const W(samples) * samples, const W(map) * map, u
 }
 
 /* Pages have matches in the place of a large dictionary, and ranks in the place of rANS. */
-TEAM_FN void W(suit_to_pages)(lcz_field_state *state, lcz_view view, lcz_field_plan *plan, const W(samples) * samples, field_effort effort,
+TEAM_FN void W(suit_to_pages)(lcz_field_state *state, lcz_view view, lcz_field_plan *plan,
+                              const W(samples) * samples, field_effort effort,
                               W(recurrences) found) {
     /* Of n values, two samples share one by a chance of 1 in n. */
     if (plan->dictionary &&
@@ -173,7 +173,8 @@ TEAM_FN void W(suit_to_pages)(lcz_field_state *state, lcz_view view, lcz_field_p
 }
 
 /* Chooses one predictor for all pages of the region, from a run of integers at each spot. */
-TEAM_STAGE void W(plan_predictor)(lcz_field_state *state, lcz_view view, uint32_t stride, lcz_plan *out) {
+TEAM_STAGE void W(plan_predictor)(lcz_field_state *state, lcz_view view, uint32_t stride,
+                                  lcz_plan *out) {
     team_state_is_shared(state);
     const lcz_field_plan *plan = &out->fields[0];
     const W(map) map = W(make_map)(plan->map, plan->shift, &plan->constants);
@@ -187,11 +188,10 @@ TEAM_STAGE void W(plan_predictor)(lcz_field_state *state, lcz_view view, uint32_
     team_sync();
     const lcz_predictor_job job = {SAMPLES, SAMPLES, NULL, {0, 0}, 0, PLANNED_PASS_COST};
     const lcz_page_predictor predictor = W(choose_predictor)(&state->scores, integers, &job);
-    if (TEAM_RANK == 0) {
-        out->order = (uint8_t)predictor.order;
-        out->zigzag = predictor.zigzag || predictor.bias != 0;
-        out->bias = predictor.bias;
-    }
+    const lcz_planned_predictor planned = {predictor.bias, (uint8_t)predictor.order,
+                                           predictor.zigzag || predictor.bias != 0};
+    if (TEAM_RANK == 0)
+        out->predictor = planned;
     team_sync();
 }
 

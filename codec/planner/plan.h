@@ -77,14 +77,17 @@ typedef struct {
     uint8_t prefer_split;
 } lcz_section_plan;
 
-typedef struct lcz_plan {
-    uint8_t section_count; /* 0: nothing to gain */
-    /* The predictor, where pages do not choose their own. */
+typedef struct {
+    uint64_t bias;
     uint8_t order;
     bool zigzag;
-    uint64_t bias;
+} lcz_planned_predictor;
+
+typedef struct lcz_plan {
+    uint32_t section_count; /* 0: nothing to gain */
     lcz_survey lags;
     lcz_section_plan sections[PLAN_SECTIONS];
+    lcz_planned_predictor predictor; /* where pages do not choose their own */
     lcz_field_plan fields[PLAN_FIELDS];
 } lcz_plan;
 

@@ -135,7 +135,8 @@ TEAM_FN uint32_t plan_sections(lcz_plan_state *state, const lcz_codec_options *o
         const bool apart =
             plan_fields(&state->field, own, choice, split, src + at, length, &out->fields[fields]);
         if (!lcz_level_finds(options, LCZ_FIND_PREDICTORS))
-            BY_WIDTH(shape_of(choice.view).width, plan_predictor, &state->field, field_of(choice.view, src, size, 0, 1), choice.stride, out);
+            BY_WIDTH(shape_of(choice.view).width, plan_predictor, &state->field,
+                     field_of(choice.view, src, size, 0, 1), choice.stride, out);
         at += length;
         if (TEAM_RANK == 0) {
             out->sections[sections] = section_of(choice, at, fields);
@@ -176,7 +177,7 @@ TEAM_FN void plan_region(lcz_plan_state *state, const lcz_codec_options *options
         sections = plan_sections(state, options, survey, survey.confirmed >> index & 1, src,
                                  size << paired, out);
     if (TEAM_RANK == 0) {
-        out->section_count = (uint8_t)sections;
+        out->section_count = sections;
         if (paired)
             copy_to_twin(out, twin);
     }

@@ -138,7 +138,7 @@ static lcz_encode_job job_for(const lcz_context *context, const lcz_buffer_list 
     job.max_size = max_size;
     uint32_t per_frame = lcz_chunks_per_frame(lcz_chunk_log(job.options.chunk_size));
     job.spacing = {LCZ_FRAME_HEADER_BYTES, lcz_frame_tail_size(per_frame) + LCZ_FRAME_HEADER_BYTES,
-                   per_frame};
+                   lowest_bit(per_frame)};
     return job;
 }
 

@@ -116,19 +116,20 @@ TEAM_STAGE void W(make_page_residuals)(WORD *elements, uint32_t count, page_resi
 TEAM_FN lcz_page_series W(try_rice)(lcz_page_memory *memory, const WORD *elements, uint32_t groups,
                                     lcz_series_style style) {
     const lcz_page_series packed = {0, 0, 0, 0};
-    uint32_t sums[SERIES_SUMS] = {0, 0, 0};
+    uint32_t sums[SERIES_SUMS] = {0};
     for (size_t group = 0; group < groups; group++) {
         const lcz_group_sizes sizes = W(group_sizes)(elements + group * LCZ_GROUP);
         add_group_sizes(sums, sizes);
         memory->grades[group] = (uint8_t)rice_grade(sizes);
         memory->widths[group] = (uint8_t)sizes.width;
     }
-    if (!style.even_grade && !rice_pays(sums, groups, style.rice_gain))
+    style = settled_style(style, sums, groups);
+    if (style.rice_gain == NEVER_RICE)
         return packed;
-    const uint32_t even = style.even_grade ? style.even_grade : even_grade(sums, groups);
+    const uint32_t even = style.even_grade;
     for (size_t group = 0; group < groups; group++)
-        memory->grades[group] =
-            (uint8_t)rice_grade_within(even ? even : memory->grades[group], memory->widths[group]);
+        memory->grades[group] = (uint8_t)rice_grade_within(even ? even : memory->grades[group],
+                                                           memory->widths[group], style.tail);
     bit_sink sinks[2] = {{memory->codes[0], 0, 0}, {memory->codes[1], 0, 0}};
     W(write_rice)
     (elements, groups, memory->widths, style.tail, code_room(style), memory->grades, sinks);
@@ -160,8 +161,8 @@ TEAM_STAGE void W(write_page_series)(lcz_page_memory *memory, page_cursor *out, 
     low_cursor cursor = start_low_cursor(out->base + at, &low);
     for (size_t first = 0; first < groups; first += BATCH)
         W(put_low_bits)
-        (&cursor, elements + first * LCZ_GROUP, memory->widths + first,
-         min_u32(groups - (uint32_t)first, BATCH));
+    (&cursor, elements + first * LCZ_GROUP, memory->widths + first,
+     min_u32(groups - (uint32_t)first, BATCH));
 }
 
 /* The running sums of each order. */

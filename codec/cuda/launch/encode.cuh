@@ -8,9 +8,9 @@
 #include "codec/planner/plan.h"
 
 /* Room to leave for the container: `lead` bytes before a buffer's first record, and `gap` bytes
- * after every `chunks` records. */
+ * after every 2^chunks_log records. */
 struct lcz_record_spacing {
-    uint32_t lead, gap, chunks;
+    uint32_t lead, gap, chunks_log;
 };
 
 /* Chunks are numbered by "tickets": each buffer has as many as the largest could need. */
@@ -72,8 +72,8 @@ struct lcz_input_piece {
 LCZ_DEVICE lcz_input_piece lcz_input_piece_at(const lcz_encode_job &job, uint32_t number,
                                               uint32_t per_buffer, uint32_t piece_bytes) {
     lcz_input_piece piece;
-    piece.buffer_index = number / per_buffer;
-    piece.index = number % per_buffer;
+    piece.buffer_index = number < per_buffer ? 0 : number / per_buffer;
+    piece.index = number - piece.buffer_index * per_buffer;
     piece.buffer = lcz_buffer_at(job.buffers, piece.buffer_index);
     piece.offset = (size_t)piece.index * piece_bytes;
     size_t size = piece.buffer.src_size <= job.max_size ? piece.buffer.src_size : 0;

@@ -47,7 +47,9 @@ TEAM_FN lcz_page_share lcz_load_share(const uint8_t *page, uint32_t size) {
     return share;
 }
 
-/* `left` counts from the page's start to the chunk's end. */
+/* `left` counts from the page's start to the chunk's end. A WHOLE page spares all but the last
+ * vector their test. */
+template <bool WHOLE = false>
 TEAM_FN void lcz_hash_share(lcz_hash_state *state, const lcz_page_share &share, uint32_t left) {
     /* A line holds two stripes, and each moves one word on in the secret. */
     const uint32_t second = threadIdx.x / 4 % 2, pair = threadIdx.x % 4 * 2;
@@ -56,10 +58,12 @@ TEAM_FN void lcz_hash_share(lcz_hash_state *state, const lcz_page_share &share, 
     uint64_t even = 0, odd = 0;
     EACH (i, LCZ_LINE_VECTORS) {
         const uint4 x = share.vectors[i], key = keys[i];
-        if ((int32_t)(i * LCZ_LINE_BYTES) < striped) {
-            even += (uint64_t)(x.x ^ key.x) * (x.y ^ key.y) + ((uint64_t)x.w << 32 | x.z);
-            odd += (uint64_t)(x.z ^ key.z) * (x.w ^ key.w) + ((uint64_t)x.y << 32 | x.x);
-        }
+        const uint64_t more_even =
+            even + (uint64_t)(x.x ^ key.x) * (x.y ^ key.y) + ((uint64_t)x.w << 32 | x.z);
+        const uint64_t more_odd =
+            odd + (uint64_t)(x.z ^ key.z) * (x.w ^ key.w) + ((uint64_t)x.y << 32 | x.x);
+        if ((WHOLE && i + 1 < LCZ_LINE_VECTORS) || (int32_t)(i * LCZ_LINE_BYTES) < striped)
+            even = more_even, odd = more_odd;
     }
     /* Threads four apart hold halves of the same pair. Each completes one of the two. */
     state->sums[threadIdx.x / 8][pair + second] =

@@ -17,23 +17,27 @@ TEAM_STAGE void write_bitmap(const uint32_t *bits, uint32_t count, uint32_t set)
         [&](page_cursor *out, lcz_page_field *) { page_write(out, &header, sizeof header); });
     if (header.form == BITMAP_RAW) {
         if (TEAM_RANK == 0)
-            hold_series({0, 0, (uint32_t)(bits - on_chip()->codes), groups, 0, 0, 0}, false, 0,
-                        false);
-        send_series();
+            hold_series({0, 0, (uint32_t)(bits - on_chip()->codes), groups, 0, 0, 0, false}, false,
+                        0, false);
+        (void)send_series();
         return;
     }
     parked_line list;
     uint32_t done = 0;
-    park(&list);
+    /* Coded as wider elements, the gaps give the same bytes, and more threads share them. */
+    const bool parks = warp_has_any_4(header.gaps + 4U);
+    if (parks)
+        park(&list);
     /* The gaps are the differences of these. */
     TEAM_ROUNDS (group, groups) {
         uint32_t own = group < groups ? listed_in_group(bits, count, header.form, group) : 0;
         for (uint32_t index = team_advance(&done, count_bits(own)); own; own &= own - 1, index++)
-            work_at_2(index) = (uint16_t)(group * LCZ_GROUP + lowest_bit(own) - index);
+            work_at_4(index) = group * LCZ_GROUP + lowest_bit(own) - index;
     }
     team_sync();
-    write_series_2(header.gaps, 0, 1, false, usual_style(encoder()->rice_gain, false));
-    unpark(&list);
+    (void)write_series_4(header.gaps, 0, 1, false, usual_style(encoder()->rice_gain, false));
+    if (parks)
+        unpark(&list);
 }
 
 #endif

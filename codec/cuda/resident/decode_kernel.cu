@@ -24,6 +24,19 @@ TEAM_STAGE void conclude(const lcz_decode_item *item, lcz_verdict verdict) {
         lcz_note_verdict(*item, verdict);
 }
 
+TEAM_FN uint32_t turn_after(uint32_t turn) {
+    return turn == 2 ? 0 : turn + 1;
+}
+
+/* For one warp. */
+TEAM_STAGE void fetch(uint32_t turn) {
+    auto &next = decoder()->turns[turn];
+    if (lcz_lane() == 0)
+        next = {lcz_next_item(&decoder()->reader), 0};
+    warp_sync();
+    lcz_prefetch(next.item.payload, next.item.chunk.stored_size);
+}
+
 TEAM_FN lcz_verdict judge_chunk(const lcz_chunk &chunk) {
     if (lcz_pipeline_family(chunk.pipeline) != LCZ_FAMILY_RESIDENT)
         return lcz_pipeline_needs_host(chunk.pipeline) ? LCZ_VERDICT_HOST_ONLY
@@ -35,10 +48,11 @@ TEAM_FN lcz_verdict judge_chunk(const lcz_chunk &chunk) {
 }
 
 /* Step 1. `previous` is the verdict so far on the chunk before. Returns that on this one. */
-TEAM_FN lcz_verdict open_chunk(lcz_verdict previous) {
+TEAM_FN lcz_verdict open_chunk(uint32_t turn, lcz_verdict previous) {
     page_decoder *self = decoder();
-    const lcz_chunk &chunk = self->current.chunk;
-    const uint8_t *payload = lcz_aligned_payload(self->reader, self->current);
+    auto &current = self->turns[turn];
+    const lcz_chunk &chunk = current.item.chunk;
+    const uint8_t *payload = lcz_aligned_payload(self->reader, current.item);
     const uint32_t warp = team_warp();
     bool padded = true;
     if (warp == READING_WARP) {
@@ -48,33 +62,32 @@ TEAM_FN lcz_verdict open_chunk(lcz_verdict previous) {
             self->verdict = verdict;
         warp_sync();
         if (verdict == LCZ_VERDICT_GOOD && chunk.pipeline == LCZ_PIPELINE_PAGES)
-            read_headers(OPEN_PAGE, min_u32(chunk.raw_size, LCZ_PAGE_BYTES), self->current.dst);
+            read_headers(OPEN_PAGE, min_u32(chunk.raw_size, LCZ_PAGE_BYTES), current.item.dst);
     } else if (warp == HASHING_WARP) {
-        conclude(&self->previous, previous);
+        conclude(&self->turns[turn_after(turn_after(turn))].item, previous);
     } else if (warp == FETCHING_WARP) {
-        if (lcz_lane() == 0)
-            self->next = lcz_next_item(&self->reader);
-        warp_sync();
-        lcz_prefetch(self->next.payload, self->next.chunk.stored_size);
+        fetch(turn_after(turn));
     } else {
         padded = lcz_check_payload(TEAM_RANK - CHECKING_WARPS * LCZ_LANES,
                                    TEAM_SIZE - CHECKING_WARPS * LCZ_LANES, payload,
-                                   chunk.stored_size, &self->check);
+                                   chunk.stored_size, &current.check);
     }
-    return team_any(!padded) || self->check != chunk.payload_check ? LCZ_VERDICT_PAYLOAD_CHECK
-                                                                   : self->verdict;
+    return team_any(!padded) || current.check != chunk.payload_check ? LCZ_VERDICT_PAYLOAD_CHECK
+                                                                     : self->verdict;
 }
 
-/* Step 2, for the open page. It leaves that in `work`, unless it has several parts. */
-TEAM_FN lcz_verdict read_fields(uint32_t offset) {
+/* Step 2, for the open page. Sets `*held` where that is left in `work`. */
+TEAM_FN lcz_verdict read_fields(uint8_t *const &chunk, uint32_t offset, bool *held) {
     const page_decoder *self = decoder();
+    *held = false;
     while (self->verdict == LCZ_VERDICT_GOOD && self->shape.record) {
         BY_WIDTH(self->header.width, read_field, self);
         team_sync();
-        if (page_failed(&self->in) || self->malformed)
+        if (page_failed(&self->in) | self->malformed)
             return LCZ_VERDICT_MALFORMED;
-        if (!field_is_page(self->shape, self->header))
-            BY_WIDTH(self->header.width, store_field, self->current.dst + offset);
+        if ((*held = self->is_page))
+            return LCZ_VERDICT_GOOD;
+        BY_WIDTH(self->header.width, store_field, chunk + offset);
         if (self->offset + (uint32_t)self->header.width * self->header.columns ==
             self->shape.record)
             break;
@@ -90,37 +103,36 @@ TEAM_STAGE void load_stored(uint32_t offset) {
 }
 
 /* Step 3. `left` counts from the page's start to the chunk's end. */
-TEAM_STAGE void deliver(uint8_t *page, uint32_t left, bool held) {
-    lcz_page_share share;
-    if (held) {
-        EACH (i, LCZ_LINE_VECTORS)
-            share.vectors[i] = share_vector(i);
-    } else {
-        team_sync();
-        share = lcz_load_share(page, left);
-    }
-    if (held && left >= LCZ_PAGE_BYTES && lcz_misalignment(page) == 0) {
-        EACH (i, LCZ_LINE_VECTORS)
-            lcz_store_once(in_global(page) + share.offset(0) + i * LCZ_LINE_BYTES,
-                           share.vectors[i]);
-    } else if (held) {
+TEAM_STAGE void deliver_any(uint8_t *page, uint32_t left, bool held) {
+    if (held)
         lcz_fill(in_global(page), min_u32(left, LCZ_PAGE_BYTES),
                  [](uint32_t offset) { return work_vector(offset); });
+    team_sync();
+    lcz_hash_share(&on_chip()->hash, lcz_load_share(page, left), left);
+}
+
+TEAM_FN void deliver(uint8_t *page, uint32_t left, bool held) {
+    if (!held || left < LCZ_PAGE_BYTES || lcz_misalignment(page))
+        return deliver_any(page, left, held);
+    lcz_page_share share;
+    EACH (i, LCZ_LINE_VECTORS) {
+        share.vectors[i] = share_vector(i);
+        lcz_store_once(in_global(page) + share.offset(0) + i * LCZ_LINE_BYTES, share.vectors[i]);
     }
-    lcz_hash_share(&on_chip()->hash, share, left);
+    lcz_hash_share<true>(&on_chip()->hash, share, left);
 }
 
 /* Steps 2 and 3 for each page. */
-TEAM_FN lcz_verdict decode_pages() {
+TEAM_FN lcz_verdict decode_pages(const lcz_decode_item &item) {
     const page_decoder *self = decoder();
-    const lcz_chunk &chunk = self->current.chunk;
+    const lcz_chunk &chunk = item.chunk;
     for (uint32_t offset = 0;;) {
+        bool held = true;
         if (chunk.pipeline != LCZ_PIPELINE_PAGES)
             load_stored(offset);
-        else if (const lcz_verdict verdict = read_fields(offset))
+        else if (const lcz_verdict verdict = read_fields(item.dst, offset, &held))
             return verdict;
-        deliver(self->current.dst + offset, chunk.raw_size - offset,
-                chunk.pipeline != LCZ_PIPELINE_PAGES || field_is_page(self->shape, self->header));
+        deliver(item.dst + offset, chunk.raw_size - offset, held);
         if (chunk.raw_size - offset <= LCZ_PAGE_BYTES)
             return chunk.pipeline == LCZ_PIPELINE_PAGES &&
                            lcz_padded_size(self->in.at) != self->in.end
@@ -128,11 +140,11 @@ TEAM_FN lcz_verdict decode_pages() {
                        : LCZ_VERDICT_GOOD;
         team_sync();
         if (team_warp() == HASHING_WARP)
-            (void)lcz_hash_chain(&on_chip()->hash, self->current.dst, offset, chunk.raw_size);
+            (void)lcz_hash_chain(&on_chip()->hash, item.dst, offset, chunk.raw_size);
         offset += LCZ_PAGE_BYTES;
         if (team_warp() == READING_WARP && chunk.pipeline == LCZ_PIPELINE_PAGES)
             read_headers(OPEN_PAGE, min_u32(chunk.raw_size - offset, LCZ_PAGE_BYTES),
-                         self->current.dst + offset);
+                         item.dst + offset);
         team_sync();
     }
 }
@@ -147,20 +159,19 @@ static __global__ void __launch_bounds__(LCZ_CODER_THREADS, LCZ_RESIDENT_BLOCKS_
                         lcz_queue_chunk_size(queue->max_raw_size)))
         return;
     if (TEAM_RANK == 0)
-        self->current = lcz_next_item(&self->reader),
-        self->previous.chunk.raw_size = self->check = 0;
+        self->turns[2].item.chunk.raw_size = 0;
+    if (team_warp() == 0)
+        fetch(0);
     lcz_xxh3_init(secret);
     lcz_verdict verdict = LCZ_VERDICT_GOOD;
-    while (self->current.chunk.raw_size) {
-        if ((verdict = open_chunk(verdict)) == LCZ_VERDICT_GOOD)
-            verdict = decode_pages();
-        team_sync();
-        if (TEAM_RANK == 0)
-            self->previous = self->current, self->current = self->next, self->check = 0;
+    uint32_t turn = 0;
+    for (; self->turns[turn].item.chunk.raw_size; turn = turn_after(turn)) {
+        if ((verdict = open_chunk(turn, verdict)) == LCZ_VERDICT_GOOD)
+            verdict = decode_pages(self->turns[turn].item);
         team_sync();
     }
     if (team_warp() == HASHING_WARP)
-        conclude(&self->previous, verdict);
+        conclude(&self->turns[turn_after(turn_after(turn))].item, verdict);
 }
 
 const lcz_decoder lcz_resident_decoder = {lcz_page_decode_kernel, sizeof(page_decoder),

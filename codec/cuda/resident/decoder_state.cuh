@@ -10,20 +10,25 @@
 struct open_series {
     lcz_page_series header;
     uint32_t count; /* 0 after a failure */
+    uint32_t element_bits;
     uint32_t grades_at, unary_at, low_at;
 };
 
 struct page_decoder {
     page_memory memory;
     lcz_queue_reader reader;
-    lcz_decode_item previous, current, next;
-    uint32_t check;
+    struct {
+        lcz_decode_item item;
+        uint32_t check;
+    } turns[3]; /* in turn: the previous, the current and the next */
     lcz_verdict verdict;
     uint32_t malformed;
     page_cursor in; /* the first warp's */
     lcz_page_shape shape;
     uint32_t offset; /* of the field in a record */
     lcz_page_field header;
+    bool is_page;
+    bool plain;                   /* one list, and perhaps a map of single elements */
     uint32_t total, kept, mapped; /* elements: all, those without a mask, and those of the map */
     uint64_t fill;
     prepared_map map;
@@ -83,6 +88,10 @@ TEAM_STAGE void read_headers(header_step step, uint32_t count, uint8_t *page) {
         if (stores)
             self->verdict = verdict, self->shape = shape, self->offset = offset,
             self->header = header, self->total = count, self->fill = fill, self->in.at = in.at;
+        if (stores)
+            self->is_page = field_is_page(shape, header),
+            self->plain = !header.mask && !header.distinct && !(header.flags & PAGE_PATCHED) &&
+                          !map_is_ranked(header.map);
         if (!has_field)
             return;
     }
@@ -132,6 +141,7 @@ TEAM_STAGE void read_headers(header_step step, uint32_t count, uint8_t *page) {
         series.unary_at =
             page_pass(&in, 4 * (series.header.unary_words + series.header.extra_words));
         series.low_at = in.at = lcz_padded_size(in.at);
+        series.element_bits = bitmap_next ? 16 : 8U * header.width;
         series.count = only_if(!page_failed(&in), count);
     }
     if (stores)

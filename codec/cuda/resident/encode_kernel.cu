@@ -1,19 +1,12 @@
 /* Encodes pages. Blocks draw chunks in order, and for each page a block:
  *   1. loads it, and sums its hash;
- *   2. codes it on chip, while three warps finish the hash, plan the next page, and find the place
- * of the payload that waits from the turn before;
- *   3. moves that payload to its place, and sends the new one to its buffer. */
+ *   2. codes it on chip, while two warps finish the hash and plan the next page;
+ *   3. places the payload that waits from the turn before, and sends the new one to its buffer. */
 #define LCZ_TEAM_THREADS 256
 #define LCZ_TEAM_SWIZZLES
 #include "codec/cuda/resident/field_encode.cuh"
 
 namespace {
-
-/* A warp copies a struct of whole words in shared memory. */
-template <typename T> TEAM_FN void copy_state(T *to, const T *from) {
-    WARP_FOR (i, sizeof(T) / 4)
-        copy_header((uint32_t *)to + i, (const uint32_t *)from + i, 4);
-}
 
 /* For the first warp. A field that starts `again` takes its old place. */
 TEAM_FN void open_field(uint32_t field, bool again) {
@@ -46,7 +39,6 @@ TEAM_STAGE void open_page() {
         own->out.end = page_limit(own->out.at, payload_limit(self->current.chunk.raw_size),
                                   own->page.cut.shape.size);
         self->nonzero = self->nonzero && !first;
-        self->published = false;
     }
     warp_sync();
     write_front([=](page_cursor *out, lcz_page_field *) {
@@ -55,16 +47,24 @@ TEAM_STAGE void open_page() {
     open_field(0, false);
 }
 
-/* Step 1. Returns whether this thread has seen a nonzero byte. */
-TEAM_STAGE bool load_page(const uint8_t *page, uint32_t left) {
-    const lcz_page_share share = lcz_load_share(page, left);
+/* Step 1. The page's loads come first, so that the rest overlaps with them. Returns whether it has
+ * a nonzero byte. */
+TEAM_FN bool load_page(const lcz_encode_job &job) {
+    const uint32_t left = writer()->next_page.left;
+    const lcz_page_share share = lcz_load_share(writer()->next_page.bytes, left);
+    if (team_warp() == 0)
+        open_page();
+    if (TEAM_RANK == TEAM_SIZE - 1 && left <= LCZ_PAGE_BYTES)
+        encoder()->ticket = lcz_draw_ticket(job);
     store_share(share);
-    lcz_hash_share(&on_chip()->hash, share, left);
+    left >= LCZ_PAGE_BYTES ? lcz_hash_share<true>(&on_chip()->hash, share, left)
+                           : lcz_hash_share(&on_chip()->hash, share, left);
+    uint32_t bits = 0;
     for (const uint4 &vector : share.vectors) {
-        if (vector.x | vector.y | vector.z | vector.w)
-            return true;
+        if ((bits = vector.x | vector.y | vector.z | vector.w))
+            break;
     }
-    return false;
+    return team_any(bits != 0);
 }
 
 TEAM_STAGE void next_field(bool again) {
@@ -77,23 +77,18 @@ TEAM_STAGE void next_field(bool again) {
     team_sync();
 }
 
-/* Steps 2 and 3. */
-TEAM_FN void write_fields() {
+/* Steps 2 and 3. Returns whether the turn has ended. */
+TEAM_FN bool write_fields() {
     page_writer *own = writer();
     const lcz_page_cut &cut = own->page.cut;
     for (;;) {
         if (own->again || cut.shape.head || cut.shape.record != cut.width || cut.big_endian)
             BY_WIDTH(cut.width, load_field, own);
-        const bool written = BY_WIDTH(cut.width, write_field, own);
-        if (written && own->last)
-            return;
-        next_field(!written);
+        const series_end end = BY_WIDTH(cut.width, write_field, own);
+        if (end == TURN_ENDED || (end == SERIES_WRITTEN && own->last))
+            return end == TURN_ENDED;
+        next_field(end == SERIES_ABANDONED);
     }
-}
-
-TEAM_STAGE void place_at_once() {
-    place_waiting();
-    team_sync();
 }
 
 /* For a page that no series has closed. One that would grow is written as it is. */
@@ -101,7 +96,7 @@ TEAM_STAGE void close_page() {
     page_encoder *self = encoder();
     const uint32_t size = self->current.chunk.raw_size, left = writer()->page.left;
     team_sync();
-    place_at_once();
+    place_waiting();
     write_front([=](page_cursor *out, lcz_page_field *) {
         if (page_failed(out)) {
             *out = {out->base, writer()->page_at, payload_limit(size)};
@@ -110,13 +105,14 @@ TEAM_STAGE void close_page() {
         }
         page_write_padding(out);
         page_require(out, !page_failed(out));
-        if (TEAM_RANK == 0 && left <= LCZ_PAGE_BYTES) {
-            const uint32_t stored = only_if(!page_failed(out) && self->nonzero, out->at);
-            lcz_publish_size(*writer()->job, &self->current, !self->nonzero, stored);
-            writer()->held.shift = stored ? 0 : writer()->job->options.chunk_size;
-        }
+        if (TEAM_RANK == 0 && left <= LCZ_PAGE_BYTES)
+            lcz_publish_size(*writer()->job, &self->current, !self->nonzero,
+                             only_if(!page_failed(out) && self->nonzero, out->at));
     });
     team_sync();
+    if (left <= LCZ_PAGE_BYTES)
+        end_turn(only_if(self->current.chunk.pipeline != LCZ_PIPELINE_PAGES,
+                         writer()->job->options.chunk_size));
 }
 
 /* With its static memory, four blocks then leave 60 KiB of a Hopper multiprocessor to the L1 cache,
@@ -133,7 +129,8 @@ static __global__ void __launch_bounds__(LCZ_CODER_THREADS, LCZ_RESIDENT_BLOCKS_
         writer()->job = &job;
         writer()->out.base = job.block_memory + blockIdx.x * job.block_bytes;
         writer()->summed.ticket = 0;
-        self->spots = job.options.level.spots;
+        self->searches = lcz_level_finds(&job.options, LCZ_FIND_PREDICTORS);
+        self->ticket = lcz_draw_ticket(job);
         self->rice_gain = job.options.level.rice_gain;
         writer()->page.left = self->room = self->waiting.chunk.raw_size = 0;
     }
@@ -143,31 +140,16 @@ static __global__ void __launch_bounds__(LCZ_CODER_THREADS, LCZ_RESIDENT_BLOCKS_
     lcz_xxh3_init(secret);
     const page_writer *own = writer();
     while (own->next_page.left) {
-        if (team_warp() == 0)
-            open_page();
-        const bool nonzero = team_any(load_page(own->next_page.bytes, own->next_page.left));
+        const bool nonzero = load_page(job);
         if (TEAM_RANK == 0 && nonzero)
             self->nonzero = true;
-        if (own->page.cut.fields && (nonzero || self->current.chunk.raw_size > LCZ_PAGE_BYTES))
-            write_fields();
-        else
+        if (!own->page.cut.fields || !(nonzero || self->current.chunk.raw_size > LCZ_PAGE_BYTES))
             do_chores();
-        if (!self->published)
-            close_page();
-        if (own->page.left > LCZ_PAGE_BYTES) {
-            team_sync();
+        else if (write_fields())
             continue;
-        }
-        const bool waits = own->held.shift && own->next_page.left;
-        if (team_warp() == 0) {
-            copy_state(&self->waiting, &self->current);
-            if (TEAM_RANK == 0)
-                self->room = writer()->held.shift, self->has_place = false;
-        }
-        team_sync();
-        if (!waits)
-            place_at_once();
+        close_page();
     }
+    place_waiting();
 }
 
 const lcz_encoder lcz_resident_encoder = {lcz_page_encode_kernel, sizeof(page_encoder),

@@ -3,14 +3,15 @@
 #define LCZ_CODEC_CUDA_RESIDENT_FIELD_DECODE_CUH
 
 #include "codec/cuda/resident/moves.cuh"
-#include "codec/cuda/resident/residuals.cuh"
+
 #include "codec/cuda/resident/series_decode.cuh"
 #include "codec/numeric/maps/maps.h"
 
 /* `bits` are on chip. Returns how many are set. It destroys the list in `work`. */
 TEAM_STAGE uint32_t read_bitmap(uint32_t *bits, uint32_t count) {
     team_state_is_shared(bits);
-    read_series_2();
+    /* Read as wider elements, the gaps are shared by more threads. */
+    read_series_4(true, 0, 0, false);
     const uint32_t groups = group_count(count);
     const lcz_page_bitmap header = decoder()->bitmap;
     const uint32_t *raw = payload_at<uint32_t>(decoder()->bitmap_at);
@@ -19,7 +20,7 @@ TEAM_STAGE uint32_t read_bitmap(uint32_t *bits, uint32_t count) {
     team_sync();
     uint32_t done = 0, set = 0;
     TEAM_ROUNDS (i, header.gaps) {
-        const uint32_t gap = i < header.gaps ? work_at_2(i) : 0,
+        const uint32_t gap = i < header.gaps ? (uint16_t)work_at_4(i) : 0,
                        place = team_advance(&done, gap + 1) + gap;
         if (i < header.gaps && place < count)
             atomicOr(&bits[place / LCZ_GROUP], 1U << place % LCZ_GROUP);
@@ -43,30 +44,32 @@ TEAM_STAGE uint32_t read_bitmap(uint32_t *bits, uint32_t count) {
 #include "codec/numeric/each_width.h"
 #elif defined(WIDTH)
 
-/* Reads the open list. If it is `masked`, its lags count the masked elements too. */
-TEAM_FN void W(read_integers)(bool masked) {
+/* For a list with lags. If it is `masked`, those count the masked elements too. */
+TEAM_STAGE void W(read_lagged)(bool masked) {
     const page_decoder *self = decoder();
     const lcz_page_predictor &predictor = self->predictor;
     if (self->series.count == 0)
         return;
-    W(read_series)();
     /* Only under a mask does the order of the differences matter. */
-    W(undo_residuals)
-    (predictor.lags[0] ? 0 : (WORD)predictor.bias,
-     minus_or_zero(predictor.order, predictor.lags[0] && masked), predictor.zigzag);
-    if (!predictor.lags[0])
-        return;
+    W(read_series)(true, 0, minus_or_zero(predictor.order, masked), predictor.zigzag);
     if (masked)
         W(spread)(on_chip()->mask, false, self->total, 0, false);
+    const uint32_t &count = masked ? self->total : self->series.count;
     if (predictor.lags[1])
-        W(undo_lag)(masked ? self->total : self->series.count, predictor.lags[1], masked, 0);
-    W(undo_lag)
-    (masked ? self->total : self->series.count, predictor.lags[0], masked,
-     masked ? 0 : (WORD)predictor.bias);
+        W(undo_lag)(count, predictor.lags[1], masked, 0);
+    W(undo_lag)(count, predictor.lags[0], masked, masked ? 0 : (WORD)predictor.bias);
     if (masked) {
-        W(compact)(on_chip()->mask, false, self->total);
-        W(undo_residuals)((WORD)predictor.bias, min_u32(predictor.order, 1), false);
+        W(compact)(on_chip()->mask, false, count);
+        W(read_series)(false, (WORD)predictor.bias, min_u32(predictor.order, 1), false);
     }
+}
+
+/* Reads the open list. */
+TEAM_FN void W(read_integers)(bool masked) {
+    const lcz_page_predictor predictor = decoder()->predictor;
+    predictor.lags[0]
+        ? W(read_lagged)(masked)
+        : W(read_series)(true, (WORD)predictor.bias, predictor.order, predictor.zigzag);
 }
 
 TEAM_STAGE void W(read_list)(uint32_t count, bool masked) {
@@ -145,7 +148,7 @@ TEAM_STAGE void W(undo_map)(const parked_line *patches) {
         return;
     BY_MAP_FORM(map.form, W(unmap_line) < form > (map, payload_at<uint8_t>(self->table_at), count))
     W(change_vectors)
-    (only_if(self->header.flags & PAGE_PATCHED, count), [&](CELL *cells, uint32_t index) {
+    (only_if(patches != nullptr, count), [&](CELL *cells, uint32_t index) {
         CELL own[VECTOR_CELLS];
         W(vector_cells)(patches->vectors[index], own);
         EACH (i, VECTOR_CELLS)
@@ -161,8 +164,8 @@ TEAM_STAGE void W(read_ranking)() {
 }
 #endif
 
-/* Reads the open field, and leaves its elements, a column after the other. */
-TEAM_FN void W(read_field)(const page_decoder *self) {
+TEAM_STAGE void W(read_any_field)() {
+    const page_decoder *self = decoder();
     const lcz_page_field &header = self->header;
     [[maybe_unused]] parked_line numbers, patches;
     if (header.mask) {
@@ -179,11 +182,11 @@ TEAM_FN void W(read_field)(const page_decoder *self) {
     if (!map_is_ranked(header.map)) {
         W(read_integers)(self->kept < self->total && !header.distinct);
         if (header.map != LCZ_MAP_IDENTITY)
-            W(undo_map)(&patches);
+            W(undo_map)(header.flags & PAGE_PATCHED ? &patches : nullptr);
     }
 #if WIDTH < 8
     else if (self->mapped) {
-        W(read_series)();
+        W(read_series)(true, 0, 0, false);
         W(read_ranking)();
         (void)W(replace_top_bits)(self->mapped, header.shift);
     }
@@ -196,7 +199,17 @@ TEAM_FN void W(read_field)(const page_decoder *self) {
 #endif
     if (header.mask == LCZ_MASK_FILL || header.mask == LCZ_MASK_REPEAT)
         W(spread)
-        (on_chip()->mask, false, self->total, (WORD)self->fill, header.mask == LCZ_MASK_REPEAT);
+    (on_chip()->mask, false, self->total, (WORD)self->fill, header.mask == LCZ_MASK_REPEAT);
+}
+
+/* Reads the open field, and leaves its elements, a column after the other. */
+TEAM_FN void W(read_field)(const page_decoder *self) {
+    if (!self->plain)
+        return W(read_any_field)();
+    const bool mapped = self->header.map != LCZ_MAP_IDENTITY;
+    W(read_integers)(false);
+    if (mapped)
+        W(undo_map)(nullptr);
 }
 
 /* Stores a field that is not its whole page. */
@@ -213,8 +226,8 @@ TEAM_STAGE void W(store_field)(uint8_t *page) {
     } else {
         TEAM_FOR (i, count)
             W(store_loose)
-            (in_global(view.first) + i / columns.columns * view.step + i % columns.columns * WIDTH,
-             W(work_at)(i));
+        (in_global(view.first) + i / columns.columns * view.step + i % columns.columns * WIDTH,
+         W(work_at)(i));
     }
     team_sync();
 }

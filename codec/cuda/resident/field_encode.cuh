@@ -71,7 +71,7 @@ TEAM_STAGE uint32_t W(write_matches)(uint32_t count) {
     W(list_matches)(&places, count);
     write_front([](page_cursor *, lcz_page_field *header) { header->mask = LCZ_MASK_MATCH; });
     write_bitmap(on_chip()->mask, count, count - kept);
-    W(write_list)(count - kept);
+    W(write_list)(SIDE_DISTANCES, count - kept);
     unpark(&elements);
     W(compact)(on_chip()->mask, false, count);
     return kept;
@@ -137,7 +137,7 @@ TEAM_STAGE bool W(write_patches)(uint32_t count, parked_line *misses, uint32_t m
         write_front([](page_cursor *, lcz_page_field *header) { header->flags |= PAGE_PATCHED; });
         W(compact)(on_chip()->words, true, count);
         write_bitmap(on_chip()->words, count, patches);
-        W(write_list)(patches);
+        W(write_list)(SIDE_PATCHES, patches);
     }
     unpark(&integers);
     team_sync();
@@ -194,7 +194,7 @@ TEAM_STAGE uint32_t W(write_dictionary)(uint32_t count, bool maps) {
         [=](page_cursor *, lcz_page_field *header) { header->distinct = (uint16_t)distinct; });
     if (maps && !W(write_map)(distinct))
         return UINT32_MAX;
-    W(write_list)(distinct);
+    W(write_list)(SIDE_VALUES, distinct);
     unpark(&ranks);
     team_sync();
     return distinct;
@@ -202,65 +202,61 @@ TEAM_STAGE uint32_t W(write_dictionary)(uint32_t count, bool maps) {
 #endif
 
 #if WIDTH < 8
-/* Returns the low bits that suit the ranks. */
-TEAM_STAGE uint32_t W(write_ranking)(uint32_t count) {
+/* Completes the field. It starts after a barrier. */
+TEAM_STAGE series_end W(write_ranks)() {
     const lcz_field_plan *plan = field_plan();
-    lcz_rank_search *search = &on_chip()->rank_search;
-    uint32_t low_bits;
-    const lcz_ranking ranking =
-        W(choose_ranking)(search, (const WORD *)on_chip()->work, count, plan, &low_bits);
-    write_front([&](page_cursor *out, lcz_page_field *) {
-        page_write(out, &ranking, sizeof ranking);
-        page_write_words(out, search->runs, (ranking.runs + 3U) / 4);
+    write_front([=](page_cursor *out, lcz_page_field *header) {
+        header->map = plan->map, header->shift = plan->shift;
+        page_write_at(out, writer()->header_at, header, sizeof *header);
+        page_write_words(out, (const uint8_t *)&plan->ranks.ranking,
+                         ranking_words(plan->ranks.ranking));
     });
-    build_rank_table(on_chip()->ranks, ranking, search->runs, plan->map, plan->shift, WIDTH, true);
-    return low_bits;
+    if (writer()->last)
+        do_chores();
+    build_rank_table(on_chip()->ranks, plan->ranks.ranking, plan->ranks.runs, plan->map,
+                     plan->shift, WIDTH, true);
+    uint32_t all = W(replace_top_bits)(writer()->kept, plan->shift);
+    all = W(or_elements)<PER_CELL>(&all);
+    lcz_series_style style = ranked_style(plan, all);
+    style.tail = team_any(style.tail);
+    return W(write_series)(writer()->kept, 0, 0, false, style);
 }
 #endif
 
-/* The field's elements are in `work`, behind a barrier. Returns false where its map does not pay,
- * so that it has to start again. */
-TEAM_FN bool W(write_field)(page_writer *own) {
+TEAM_STAGE void W(take_out_masked)() {
+    const uint32_t kept = W(write_mask)(writer()->total);
+    if (TEAM_RANK == 0)
+        writer()->kept = kept;
+    team_sync();
+}
+
+/* The field's elements are in `work`, behind a barrier. It is abandoned where its map does not pay,
+ * and then has to start again. */
+TEAM_FN series_end W(write_field)(const page_writer *own) {
     const lcz_field_plan *plan = field_plan();
-    if (plan->mask) {
-        const uint32_t kept = W(write_mask)(own->total);
-        if (TEAM_RANK == 0)
-            own->kept = kept;
-        team_sync();
-    }
-    auto ranked = [=] { return WIDTH < 8 && map_is_ranked(plan->map) && own->kept; };
-    bool maps = !own->again && plan->map != LCZ_MAP_IDENTITY && !ranked() && own->kept;
+    if (plan->mask)
+        W(take_out_masked)();
+#if WIDTH < 8
+    if (map_is_ranked(plan->map) && own->kept)
+        return W(write_ranks)();
+#endif
+    bool maps = !own->again && plan->map != LCZ_MAP_IDENTITY && own->kept;
 #if WIDTH >= 2
-    if (plan->dictionary && !ranked()) {
+    if (plan->dictionary) {
         const uint32_t distinct = W(write_dictionary)(own->kept, maps);
         if (distinct == UINT32_MAX)
-            return false;
+            return SERIES_ABANDONED;
         maps = maps && !distinct;
     }
 #endif
     if (maps && !W(write_map)(own->kept))
-        return false;
-    write_front([=](page_cursor *out, lcz_page_field *header) {
-        if (ranked())
-            header->map = plan->map, header->shift = plan->shift;
-        page_write_at(out, own->header_at, header, sizeof *header);
-    });
-    if (own->kept < own->total && !ranked())
+        return SERIES_ABANDONED;
+    if (plan->mask && own->kept < own->total &&
+        (own->page.cut.rows[0] | own->page.cut.rows[1] || own->page.cut.columns > 1))
         list_kept(own->total);
     if (own->last)
         do_chores();
-#if WIDTH < 8
-    if (ranked()) {
-        const uint32_t low_bits = W(write_ranking)(own->kept),
-                       all = W(replace_top_bits)(own->kept, plan->shift);
-        const bool tail =
-            team_any(W(or_elements) < PER_CELL > (&all) > most_without_tail(low_bits));
-        W(write_series)(own->kept, 0, 0, false, ranked_style(low_bits, tail));
-        return true;
-    }
-#endif
-    W(write_integers)(own->kept, true);
-    return true;
+    return W(write_integers)();
 }
 
 #endif

@@ -16,7 +16,7 @@ struct found_predictor {
 #elif defined(WIDTH)
 
 /* Applies the lags, and what has to come before them. Returns the order that is left. */
-TEAM_FN uint32_t W(apply_lags)(found_predictor found) {
+TEAM_STAGE uint32_t W(apply_lags)(found_predictor found) {
     const lcz_page_predictor predictor = predictor_of_word(found.word, found.bias);
     const uint32_t &count = writer()->kept, &total = writer()->total;
     if (count < total) {
@@ -33,34 +33,44 @@ TEAM_FN uint32_t W(apply_lags)(found_predictor found) {
     return minus_or_zero(predictor.order, count < total);
 }
 
-/* Also writes it. It starts after a barrier. */
-TEAM_STAGE found_predictor W(find_predictor)(uint32_t count, bool main) {
-    lcz_predictor_job job =
-        main ? field_job(&writer()->page.cut, count, encoder()->spots) : side_job(count);
-    if (count < job.total && has_lags(&job))
+/* It starts after a barrier. */
+TEAM_STAGE found_predictor W(find_predictor)() {
+    lcz_predictor_job job = field_job(&writer()->page.cut, writer()->kept);
+    if (job.count < job.total && has_lags(&job))
         job.kept = on_chip()->kept;
     const lcz_page_predictor predictor =
         W(choose_predictor)(&encoder()->scores, (const WORD *)on_chip()->work, &job);
-    write_front(
-        [&](page_cursor *out, lcz_page_field *) { page_write_predictor(out, &predictor, WIDTH); });
     return {predictor.bias, predictor_word(&predictor)};
 }
 
-/* The list is destroyed. A main list holds the elements that the field's mask keeps. It starts
- * after a barrier, and ends with one. */
-TEAM_FN void W(write_integers)(const uint32_t &count, bool main) {
-    const found_predictor found = W(find_predictor)(count, main);
+/* Completes the field with the elements that its mask keeps. It starts after a barrier. */
+TEAM_FN series_end W(write_integers)() {
+    const page_writer *own = writer();
+    found_predictor found;
+    if (encoder()->searches) {
+        found = W(find_predictor)();
+    } else {
+        const lcz_page_predictor planned = planned_predictor(own->page.planned, W(work_at)(0));
+        found = {planned.bias, predictor_word(&planned)};
+    }
     const lcz_page_predictor predictor = predictor_of_word(found.word, found.bias);
-    const bool lagged = main && predictor.lags[0];
-    const uint32_t order = lagged ? W(apply_lags)(found) : predictor.order;
-    W(write_series)
-    (count, lagged ? 0 : (WORD)found.bias, order, predictor.zigzag,
-     usual_style(encoder()->rice_gain, main));
+    write_front([&](page_cursor *out, lcz_page_field *header) {
+        page_write_at(out, own->header_at, header, sizeof *header);
+        page_write_predictor(out, &predictor, WIDTH);
+    });
+    const uint32_t order = predictor.lags[0] ? W(apply_lags)(found) : predictor.order;
+    return W(write_series)(own->kept, predictor.lags[0] ? 0 : (WORD)found.bias, order,
+                           predictor.zigzag, usual_style(encoder()->rice_gain, true));
 }
 
-TEAM_STAGE void W(write_list)(uint32_t count) {
+/* `list` is a SIDE_, and is destroyed. It starts and ends with a barrier. */
+TEAM_STAGE void W(write_list)(uint32_t list, uint32_t count) {
     team_sync();
-    W(write_integers)(count, false);
+    const lcz_page_predictor predictor = side_predictor(list, W(work_at)(0));
+    write_front(
+        [&](page_cursor *out, lcz_page_field *) { page_write_predictor(out, &predictor, WIDTH); });
+    (void)W(write_series)(count, (WORD)predictor.bias, predictor.order, predictor.zigzag,
+                          usual_style(encoder()->rice_gain, false));
 }
 
 #endif

@@ -9,7 +9,6 @@
 #include "codec/numeric/maps/maps.h"
 #include "codec/pages/cursor.h"
 #include "codec/pages/predictor.h"
-#include "codec/pages/ranking.h"
 
 #define LINE ((uint32_t)LCZ_LINE_BYTES / WIDTH) /* elements */
 #define LINE_CELLS (LINE / PER_CELL)
@@ -30,10 +29,7 @@ struct page_memory {
                 lcz_kept_group kept[LCZ_PAGE_GROUPS];
                 uint16_t ranks[LCZ_RANKED_TABLE];
             };
-            union {
-                uint32_t mask[LCZ_PAGE_GROUPS];
-                lcz_rank_search rank_search;
-            };
+            uint32_t mask[LCZ_PAGE_GROUPS];
         };
     };
     lcz_hash_state hash;
@@ -118,6 +114,11 @@ TEAM_FN WORD &W(work_at)(uint32_t index) {
 /* How many of `count` elements lie in this thread's line or after it. It may be negative. */
 TEAM_FN int32_t W(left_from_line)(uint32_t count) {
     return (int32_t)(count - TEAM_RANK * LINE);
+}
+
+/* A warp that has none of a short list's elements spends no time on it. */
+TEAM_FN bool W(warp_has_any)(uint32_t count) {
+    return lcz_warp_index() * LCZ_LANES * LINE < count;
 }
 
 /* Calls `change(cells, index)` on each vector of the own line that has any of `count` elements. */

@@ -70,8 +70,7 @@ TEAM_STAGE void W(look_up)(const parked_line *indices, uint32_t last) {
         W(vector_cells)(indices->vectors[i], own);
         EACH (j, RUN)
             W(set_element)
-            (cells, i * RUN + j,
-             W(work_at)((uint32_t)min((CELL)W(element_of)(own, j), (CELL)last)));
+        (cells, i * RUN + j, W(work_at)((uint32_t)min((CELL)W(element_of)(own, j), (CELL)last)));
     }
     team_sync();
     W(store_cells)<LINE>(on_chip()->work, own_line(), cells);
@@ -81,19 +80,25 @@ TEAM_STAGE void W(look_up)(const parked_line *indices, uint32_t last) {
 /* Turns `rows` rows of `length` elements into `length` rows, and may swap each element's bytes. */
 TEAM_STAGE void W(transpose)(uint32_t rows, uint32_t length, bool swaps) {
     if (rows > 1 && length > 1) {
-        /* A warp's cells lie side by side, so that its loads meet in few banks. */
-        const uint32_t reciprocal = UINT32_MAX / rows + 1, wrap = (rows * length - 1) * WIDTH;
+        /* Each element but the last comes from its index times `length`, modulo the last index. A
+         * warp's cells lie side by side, so that its loads meet in few banks. */
+        const uint32_t last = (rows * length - 1) * WIDTH, step = length * WIDTH;
+        const uint32_t leap = (TEAM_SIZE * PER_CELL - PER_CELL + 1) * step % last;
+        uint32_t offset = TEAM_RANK * PER_CELL * step % last;
         CELL cells[LINE_CELLS];
         team_sync();
+        const WORD end = buffer_at<WORD>(on_chip()->work, last);
         EACH (i, LINE) {
-            const uint32_t index = (i / PER_CELL * TEAM_SIZE + TEAM_RANK) * PER_CELL + i % PER_CELL;
-            const uint32_t offset = index * length * WIDTH - __umulhi(index, reciprocal) * wrap;
-            W(set_element)(cells, i, buffer_at<WORD>(on_chip()->work, offset % LCZ_PAGE_BYTES));
+            W(set_element)(cells, i, buffer_at<WORD>(on_chip()->work, offset));
+            offset += (i + 1) % PER_CELL ? step : leap;
+            offset = min_u32(offset, offset - last);
         }
         team_sync();
         EACH (i, LINE_CELLS)
             (&buffer_at<CELL>(on_chip()->work, TEAM_RANK * (uint32_t)sizeof(CELL)))[i * TEAM_SIZE] =
                 cells[i];
+        if (TEAM_RANK == last / sizeof(CELL) % TEAM_SIZE)
+            buffer_at<WORD>(on_chip()->work, last) = end;
         team_sync();
     }
     W(change_vectors)

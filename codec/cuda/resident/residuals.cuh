@@ -7,7 +7,7 @@
 /* What an encoder has found out about a line's groups, a byte for each. */
 struct line_grades {
     uint32_t widths;
-    uint32_t rice; /* UINT32_MAX in all threads where Rice codes are not to be tried */
+    uint32_t rice;
 };
 
 #define LCZ_TEMPLATE "codec/cuda/resident/residuals.cuh"
@@ -80,38 +80,39 @@ TEAM_FN lcz_group_sizes W(group_sizes)(const CELL *cells) {
     return sizes;
 }
 
-/* Ends with a barrier. */
-TEAM_FN line_grades W(choose_grades)(const CELL *cells, uint32_t count, lcz_series_style style) {
-    line_grades grades = {0, UINT32_MAX};
-    if (style.rice_gain == NEVER_RICE || style.even_grade) {
-        EACH (i, LINE_GROUPS)
-            grades.widths |=
-                W(group_maximum)(W(bit_length)(W(or_elements) < GROUP_CELLS * PER_CELL >
-                                               (cells + i * GROUP_CELLS)))
-                << 8 * i;
-        grades.rice = style.even_grade ? packed_repeat(style.even_grade, 8) : UINT32_MAX;
+/* Also settles the style. It ends with a barrier. */
+TEAM_FN line_grades W(choose_grades)(const CELL *cells, uint32_t count, lcz_series_style *style) {
+    line_grades grades = {0, 0};
+    if (style->rice_gain == NEVER_RICE || style->even_grade) {
+        if (W(warp_has_any)(count))
+            EACH (i, LINE_GROUPS)
+                grades.widths |=
+                    W(group_maximum)(W(bit_length)(W(or_elements) < GROUP_CELLS * PER_CELL >
+                                                   (cells + i * GROUP_CELLS)))
+                    << 8 * i;
         team_sync();
-        return grades;
+    } else {
+        uint32_t sums[SERIES_SUMS] = {};
+        if (W(warp_has_any)(count))
+            EACH (i, LINE_GROUPS) {
+                const lcz_group_sizes sizes = W(group_sizes)(cells + i * GROUP_CELLS);
+                if (W(has_group)(count, i) && (WIDTH < 8 || TEAM_RANK % 2))
+                    add_group_sizes(sums, sizes);
+                grades.widths |= sizes.width << 8 * i;
+                grades.rice |= rice_grade(sizes) << 8 * i;
+            }
+        team_sums(sums, SERIES_SUMS);
+        *style = settled_style(*style, sums, group_count(count));
     }
-    uint32_t sums[SERIES_SUMS] = {0, 0, 0}, own = 0;
-    EACH (i, LINE_GROUPS) {
-        const lcz_group_sizes sizes = W(group_sizes)(cells + i * GROUP_CELLS);
-        if (W(has_group)(count, i) && (WIDTH < 8 || TEAM_RANK % 2))
-            add_group_sizes(sums, sizes);
-        grades.widths |= sizes.width << 8 * i;
-        own |= rice_grade(sizes) << 8 * i;
-    }
-    team_sums(sums, SERIES_SUMS);
-    const uint32_t even = even_grade(sums, group_count(count));
-    if (rice_pays(sums, group_count(count), style.rice_gain))
-        grades.rice = even ? packed_repeat(even, 8) : own;
+    grades.rice = style->even_grade ? packed_repeat(style->even_grade, 8) : grades.rice;
     return grades;
 }
 
-/* Takes the differences at lag 1, with zeros after the last, and measures them. The caller places
- * the barrier before. */
-TEAM_STAGE line_grades W(make_residuals)(uint32_t count, WORD bias, uint32_t order, bool zigzag,
-                                         lcz_series_style style) {
+/* Loads the own line's differences at lag 1, with zeros after the last. */
+TEAM_FN void W(take_residuals)(CELL *residuals, uint32_t count, WORD bias, uint32_t order,
+                               bool zigzag) {
+    if (!W(warp_has_any)(count))
+        return;
     constexpr uint32_t BEFORE = WIDTH == 8 ? 2 * VECTOR_CELLS : VECTOR_CELLS;
     constexpr uint32_t FIRST = BEFORE - (LCZ_PAGE_MAX_ORDER + PER_CELL - 1) / PER_CELL;
     CELL all[BEFORE + LINE_CELLS], *cells = all + BEFORE;
@@ -143,19 +144,21 @@ TEAM_STAGE line_grades W(make_residuals)(uint32_t count, WORD bias, uint32_t ord
                        : (int32_t)i < left ? cells[i]
                                            : 0;
     }
-    const line_grades grades = W(choose_grades)(cells, count, style);
-    W(store_cells)<LINE>(on_chip()->work, own_line(), cells);
-    return grades;
+    EACH (i, LINE_CELLS)
+        residuals[i] = cells[i];
 }
 
 /* Replaces a line's elements by their running sums over all lines. */
-TEAM_FN void W(sum_lines)(CELL *cells) {
+TEAM_FN void W(sum_lines)(CELL *cells, bool works) {
     CELL sum = 0, done = 0;
-    EACH (i, LINE_CELLS)
-        sum = WIDTH == 1 ? __dp4a((uint32_t)cells[i], 0x01010101U, (uint32_t)sum)
-                         : W(add_cells)(sum, cells[i]);
+    if (works)
+        EACH (i, LINE_CELLS)
+            sum = WIDTH == 1 ? __dp4a((uint32_t)cells[i], 0x01010101U, (uint32_t)sum)
+                             : W(add_cells)(sum, cells[i]);
     sum = team_advance(&done, WIDTH == 2 ? sum + (sum >> 16) : sum);
     sum = WIDTH == 2 ? sum << 16 : sum;
+    if (!works)
+        return;
     EACH (i, LINE_CELLS) {
 #if WIDTH == 1
         const uint32_t own = cells[i];
@@ -170,27 +173,23 @@ TEAM_FN void W(sum_lines)(CELL *cells) {
     }
 }
 
-/* The reverse of make_residuals. It keeps to the own line, but needs the whole block. */
-TEAM_STAGE void W(undo_residuals)(WORD bias, uint32_t order, bool zigzag) {
-    CELL cells[LINE_CELLS];
-    W(load_cells)<LINE>(on_chip()->work, own_line(), cells);
-    if (zigzag) {
+/* The reverse of take_residuals. It needs the whole block, also the warps that do not work. */
+TEAM_FN void W(undo_residuals)(CELL *cells, bool works, WORD bias, uint32_t order, bool zigzag) {
+    if (zigzag && works) {
         EACH (i, LINE_CELLS)
             cells[i] = WIDTH < 4 ? packed_unzigzag((uint32_t)cells[i], LANE_BITS)
                                  : W(unzigzag)((WORD)cells[i]);
+    }
+    if (!order && bias) {
+        EACH (i, LINE_CELLS)
+            cells[i] = W(add_cells)(cells[i], W(cell_of)(bias));
     }
     /* Through one sum, the first element's bias reaches all. */
     ROLLED for (; order; order--) {
         if (order == 1 && TEAM_RANK == 0)
             cells[0] = W(add_cells)(cells[0], bias);
-        bias = order == 1 ? 0 : bias;
-        W(sum_lines)(cells);
+        W(sum_lines)(cells, works);
     }
-    if (bias) {
-        EACH (i, LINE_CELLS)
-            cells[i] = W(add_cells)(cells[i], W(cell_of)(bias));
-    }
-    W(store_cells)<LINE>(on_chip()->work, own_line(), cells);
 }
 
 TEAM_STAGE void W(undo_lag)(uint32_t count, uint32_t lag, bool masked, WORD bias) {

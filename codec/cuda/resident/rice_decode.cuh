@@ -20,19 +20,20 @@ struct unary_words {
 };
 
 /* The bits of `word` that are the last of four zeros. */
-TEAM_FN uint32_t extra_bits_in(uint32_t before, uint32_t word) {
-    return ~(word | __funnelshift_l(before, word, 1) | __funnelshift_l(before, word, 2) |
-             __funnelshift_l(before, word, 3));
+template <bool TAIL> TEAM_FN uint32_t extra_bits_in(uint32_t before, uint32_t word) {
+    return !TAIL ? 0
+                 : ~(word | __funnelshift_l(before, word, 1) | __funnelshift_l(before, word, 2) |
+                     __funnelshift_l(before, word, 3));
 }
 
 /* Counts the ends of codes in this thread's share of the words, and 16 bits up their extra bits. */
-TEAM_FN uint32_t count_codes(unary_words unary) {
+template <bool TAIL> TEAM_FN uint32_t count_codes(unary_words unary) {
     const uint32_t first = TEAM_RANK * unary.share();
     uint32_t counts = 0, before = first ? unary.at(first - 1) : UINT32_MAX;
 #pragma unroll 2
     for (uint32_t i = first; i < min_u32(first + unary.share(), unary.count); i++) {
         const uint32_t word = unary.words[i];
-        counts += count_bits(word) + (count_bits(extra_bits_in(before, word)) << 16);
+        counts += count_bits(word) + (count_bits(extra_bits_in<TAIL>(before, word)) << 16);
         before = word;
     }
     return counts;
@@ -44,6 +45,7 @@ struct code_places {
 };
 
 /* `shares` holds what comes before each thread's share, as count_codes counts. */
+template <bool TAIL>
 TEAM_FN code_places find_code(unary_words unary, const uint32_t *shares, uint32_t number) {
     if (number-- == 0)
         return {0, 0};
@@ -57,11 +59,11 @@ TEAM_FN code_places find_code(unary_words unary, const uint32_t *shares, uint32_
     number -= shares[share] & 0xFFFF;
     ROLLED for (; count_bits(word) <= number; before = word, word = unary.at(++index)) {
         number -= count_bits(word);
-        extras += count_bits(extra_bits_in(before, word));
+        extras += count_bits(extra_bits_in<TAIL>(before, word));
     }
     const uint32_t place = place_of_bit(word, number);
     return {32 * index + place + 1,
-            extras + count_bits(extra_bits_in(before, word) << (31 - place))};
+            extras + count_bits(extra_bits_in<TAIL>(before, word) << (31 - place))};
 }
 
 /* 32 or more for zero. */
@@ -116,19 +118,21 @@ TEAM_FN unary_words open_words(bool extras) {
 
 /* For a thread whose line has this many `codes`. Where the words do not suit the block's, it gives
  * the start. It starts and ends with a barrier. */
-TEAM_STAGE code_places find_codes(uint32_t codes) {
+template <bool TAIL> TEAM_STAGE code_places find_codes(uint32_t codes) {
+    constexpr uint32_t ENDS = (1 << 20) - 1; /* the halves are counted above them */
     const unary_words unary = open_words(false);
-    const uint32_t counts = count_codes(unary), last = unary.at(unary.count),
-                   extra_words = open_words(true).count;
-    uint32_t before[3] = {codes, counts & 0xFFFF, counts >> 16}, totals[3] = {};
-    team_advance_all<3>(totals, before);
-    on_chip()->words[TEAM_RANK] = before[1] | before[2] << 16;
+    const uint32_t counts = count_codes<TAIL>(unary), last = unary.at(unary.count);
+    uint32_t before[2] = {codes / RICE_HALF << 20 | (counts & 0xFFFF), counts >> 16},
+             totals[2] = {};
+    team_advance_all<1 + TAIL>(totals, before);
+    on_chip()->words[TEAM_RANK] = (before[0] & 0xFFFF) | before[1] << 16;
     team_sync();
-    const uint32_t extra_bits = totals[2] - minus_or_zero(leading_zeros(last), RICE_LAST_EXACT);
-    const bool sound =
-        totals[0] == totals[1] && last != 0 && (!extra_words || extra_bits <= 32 * extra_words);
+    const uint32_t extra_bits = totals[1] - minus_or_zero(leading_zeros(last), RICE_LAST_EXACT);
+    const bool sound = (totals[0] >> 20) * RICE_HALF == (totals[0] & ENDS) && last != 0 &&
+                       (!TAIL || extra_bits <= 32 * open_words(true).count);
     require_here(sound);
-    const code_places at = find_code(unary, on_chip()->words, only_if(sound && codes, before[0]));
+    const code_places at = find_code<TAIL>(unary, on_chip()->words,
+                                           only_if(sound && codes, (before[0] >> 20) * RICE_HALF));
     team_sync();
     return at;
 }
@@ -137,9 +141,13 @@ TEAM_STAGE code_places find_codes(uint32_t codes) {
 #include "codec/numeric/each_width.h"
 #elif defined(WIDTH)
 
-/* Adds the quotients to the own line's low bits. `grades` has a byte for each group. */
-template <bool TAIL> TEAM_STAGE void W(add_quotients)(uint32_t grades, code_places at) {
+/* Adds the quotients to the own line's low bits. `grades` has a byte for each group.  It needs the
+ * whole block. */
+template <bool TAIL> TEAM_STAGE void W(add_quotients)(uint32_t grades) {
+    const uint32_t coded = (grades + packed_repeat(128 - RICE_FIRST_GRADE, 8)) & packed_tops(8);
+    code_places at = find_codes<TAIL>(count_bits(coded) * (LINE / LINE_GROUPS));
     const unary_words unary = open_words(false), extras = open_words(true);
+    const uint32_t element_bits = decoder()->series.element_bits;
     uint32_t excess = 0;
     STRIDED_FOR (half, 0, LINE / RICE_HALF, 1) {
         const uint32_t grade = grades >> half / 2 * 8 & 255, k = grade - RICE_FIRST_GRADE;
@@ -157,7 +165,7 @@ template <bool TAIL> TEAM_STAGE void W(add_quotients)(uint32_t grades, code_plac
                                      cells[i / PER_CELL]);
             });
         W(store_cells)<RICE_HALF>(on_chip()->work, own_line() + half * RICE_HALF * WIDTH, cells);
-        excess |= classes >> min_u32(BITS - k, RICE_CLASS_BITS);
+        excess |= classes >> min_u32(element_bits - k, RICE_CLASS_BITS);
     }
     require_here(excess == 0);
 }

@@ -5,7 +5,7 @@
 
 #include "codec/cuda/resident/residuals.cuh"
 
-struct half_codes {
+struct __align__(16) half_codes {
     uint64_t unary;
     uint32_t extras;
     uint32_t sizes; /* in bits: the unary codes', and 16 bits up the extras' */
@@ -34,14 +34,22 @@ TEAM_FN bool half_fits(const half_codes &codes) {
            codes.sizes >> 16 <= RICE_HALF_EXTRA_BITS;
 }
 
-/* Sets bits in shared memory, from bit `at` on. */
-TEAM_FN void or_bits(uint32_t *words, uint32_t at, uint64_t bits) {
-    const uint32_t low = (uint32_t)bits, high = (uint32_t)(bits >> 32);
+/* Sets bits in shared memory, from bit `at` on. A compiler would branch around each atomic. */
+template <typename Bits> TEAM_FN void or_bits(uint32_t *words, uint32_t at, Bits bits) {
+    const uint32_t low = (uint32_t)bits, high = (uint32_t)((uint64_t)bits >> 32);
     const uint32_t parts[3] = {low << at % 32, __funnelshift_l(low, high, at),
                                __funnelshift_l(high, 0, at)};
-    EACH (i, 3) {
+    EACH (i, 1 + sizeof bits / 4) {
+#ifdef __CUDA_ARCH__
+        asm volatile(
+            "{.reg .pred any; setp.ne.u32 any, %1, 0; @any red.shared.or.b32 [%0], %1;}" ::"r"(
+                BUFFER_PLACE(words) + (at / 32 + i) * 4),
+            "r"(parts[i])
+            : "memory");
+#else
         if (parts[i])
             atomicOr(words + at / 32 + i, parts[i]);
+#endif
     }
 }
 
@@ -58,8 +66,8 @@ struct coded_line {
 template <bool TAIL>
 TEAM_FN uint32_t W(code_group)(uint32_t index, uint32_t grade, half_codes *codes) {
     constexpr uint32_t HALVES = WIDTH == 8 ? 1 : 2;
-    for (bool fits = grade < RICE_FIRST_GRADE; WIDTH == 8 ? lcz_lanes_any(!fits) : !fits;
-         grade += !fits) {
+    bool fits;
+    do {
         const uint32_t k = minus_or_zero(grade, RICE_FIRST_GRADE);
         bool own = true;
         EACH (half, HALVES) {
@@ -74,11 +82,10 @@ TEAM_FN uint32_t W(code_group)(uint32_t index, uint32_t grade, half_codes *codes
             own = own && half_fits(codes[half]);
         }
         fits = !W(group_maximum)(!own) || grade < RICE_FIRST_GRADE;
-    }
-    if (grade < RICE_FIRST_GRADE) {
-        EACH (half, HALVES)
-            codes[half] = {0, 0, 0};
-    }
+        grade += !fits;
+    } while (WIDTH == 8 ? lcz_lanes_any(!fits) : !fits);
+    EACH (half, HALVES)
+        codes[half] = grade < RICE_FIRST_GRADE ? half_codes{0, 0, 0} : codes[half];
     return grade;
 }
 
@@ -91,20 +98,27 @@ TEAM_STAGE coded_line W(write_rice)(uint32_t count, line_grades given, lcz_serie
     uint32_t sizes = 0;
     TEAM_FOR (i, min_u32(code_room(style), 6 * group_count(count) + 3) / 4)
         ((uint4 *)on_chip()->codes)[i] = make_uint4(0, 0, 0, 0);
-    EACH (i, LINE_GROUPS) {
-        const uint32_t grade =
-            rice_grade_within(given.rice >> 8 * i & 255, given.widths >> 8 * i & 255);
-        line.grades |= W(code_group)<TAIL>(i, only_if(W(has_group)(count, i), grade), codes + 2 * i)
-                       << 8 * i;
-    }
-    EACH (i, HALVES)
-        sizes += codes[i].sizes;
+    const bool works = W(warp_has_any)(count);
+    /* Rolled, the codes of narrow elements wait in local memory, and the loop stays in the cache.
+     */
+    if (works) ROLLED
+        for (uint32_t i = 0; i < LINE_GROUPS; i++) {
+            const uint32_t grade =
+                rice_grade_within(given.rice >> 8 * i & 255, given.widths >> 8 * i & 255, TAIL);
+            half_codes own[2] = {};
+            line.grades |= W(code_group)<TAIL>(i, only_if(W(has_group)(count, i), grade), own)
+                           << 8 * i;
+            EACH (half, HALVES / LINE_GROUPS)
+                codes[2 * i + half] = own[half], sizes += own[half].sizes;
+        }
     uint32_t at[2] = {sizes & 0xFFFF, sizes >> 16}, totals[2] = {0, 0};
     team_advance_all<TAIL ? 2 : 1>(totals, at);
     line.unary_words = group_count(totals[0]);
     line.extra_words = group_count(totals[1]);
     if (!line.unary_words || !rice_words_fit({0, 0, line.unary_words, line.extra_words}, style))
         return {given.widths, 0, 0};
+    if (!works)
+        return line;
     at[1] += 32 * line.unary_words;
     EACH (i, HALVES) {
         or_bits(on_chip()->codes, at[0], codes[i].unary);

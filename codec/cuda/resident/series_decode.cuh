@@ -3,6 +3,7 @@
 #define LCZ_CODEC_CUDA_RESIDENT_SERIES_DECODE_CUH
 
 #include "codec/cuda/primitives/pieces.cuh"
+#include "codec/cuda/resident/residuals.cuh"
 #include "codec/cuda/resident/rice_decode.cuh"
 
 #define LCZ_TEMPLATE "codec/cuda/resident/series_decode.cuh"
@@ -39,7 +40,7 @@ TEAM_FN void W(unpack_group)(const uint8_t *low, lcz_low_layout *next, uint32_t 
 /* Those of the own line, a byte each, with zeros for the groups that it lacks. */
 TEAM_FN uint32_t W(read_grades)(const open_series &open, uint32_t own_groups) {
     const lcz_page_series series = open.header;
-    const uint32_t highest = series_highest_grade(series, BITS);
+    const uint32_t highest = series_highest_grade(series, open.element_bits);
     /* The word before the grades is the series' own, so a window that ends with them exists. */
     const uint32_t end =
         only_if(own_groups, (TEAM_RANK * LINE / LCZ_GROUP + own_groups) * series.grade_bits) + 31;
@@ -58,8 +59,8 @@ TEAM_FN uint32_t W(read_grades)(const open_series &open, uint32_t own_groups) {
     return grades;
 }
 
-/* Returns the grades. */
-TEAM_STAGE uint32_t W(read_low_bits)() {
+/* Returns the grades. A line of several groups is left in `work`, and another in `line`. */
+TEAM_FN uint32_t W(read_low_bits)(CELL *line) {
     const open_series &open = decoder()->series;
     const uint32_t own_groups =
         min_u32(minus_or_zero(group_count(open.count), TEAM_RANK * LINE / LCZ_GROUP), LINE_GROUPS);
@@ -76,30 +77,39 @@ TEAM_STAGE uint32_t W(read_low_bits)() {
     const bool within = open.low_at + next.end <= decoder()->in.end;
     if (TEAM_RANK == 0)
         decoder()->in.at = open.low_at + next.end;
-    STRIDED_FOR (i, 0, only_if(within, own_groups), 1) {
-        CELL cells[GROUP_CELLS];
-        W(unpack_group)(payload_at<uint8_t>(open.low_at), &next, bits >> 8 * i & 255, cells);
+    const uint8_t *low = payload_at<uint8_t>(open.low_at);
+    if (LINE_GROUPS == 1 && within && own_groups)
+        W(unpack_group)(low, &next, bits, line);
+    STRIDED_FOR (i, 0, only_if(LINE_GROUPS > 1 && within, own_groups), 1) {
+        W(unpack_group)(low, &next, bits >> 8 * i & 255, line);
         W(store_cells)<GROUP_CELLS * PER_CELL>(on_chip()->work, own_line() + i * LCZ_GROUP * WIDTH,
-                                               cells);
-        if (LINE_GROUPS == 1)
-            break;
+                                               line);
     }
     return grades;
 }
 
-/* Leaves the open series' residuals, in whole groups. It writes only the own line, but needs the
- * whole block. */
-TEAM_FN void W(read_series)() {
+/* Turns the open series, if it `reads`, or else the list in `work`, from residuals into integers.
+ * It writes only the own line, but needs the whole block. */
+TEAM_STAGE void W(read_series)(bool reads, WORD bias, uint32_t order, bool zigzag) {
     const open_series &open = decoder()->series;
     if (open.count == 0)
         return;
-    const uint32_t grades = W(read_low_bits)();
-    if (open.header.unary_words == 0)
-        return;
-    const uint32_t coded = ((grades + packed_repeat(128 - RICE_FIRST_GRADE, 8)) & packed_tops(8));
-    const code_places at = find_codes(count_bits(coded) * (LINE / LINE_GROUPS));
-    open.header.extra_words ? W(add_quotients)<true>(grades, at)
-                            : W(add_quotients)<false>(grades, at);
+    const bool works = W(warp_has_any)(open.count), coded = reads && open.header.unary_words;
+    CELL cells[LINE_CELLS] = {};
+    const uint32_t grades = reads ? W(read_low_bits)(cells) : 0;
+    if (coded || !reads || LINE_GROUPS > 1) {
+        if (coded && LINE_GROUPS == 1 && works)
+            W(store_cells)<LINE>(on_chip()->work, own_line(), cells);
+        if (coded)
+            open.header.extra_words ? W(add_quotients)<true>(grades)
+                                    : W(add_quotients)<false>(grades);
+        if (!bias && !order && !zigzag)
+            return;
+        W(load_cells)<LINE>(on_chip()->work, own_line(), cells);
+    }
+    W(undo_residuals)(cells, works, bias, order, zigzag);
+    if (works)
+        W(store_cells)<LINE>(on_chip()->work, own_line(), cells);
 }
 
 #endif

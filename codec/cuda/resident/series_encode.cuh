@@ -6,6 +6,8 @@
 #include "codec/cuda/resident/encoder_state.cuh"
 #include "codec/cuda/resident/rice_encode.cuh"
 
+enum series_end : uint32_t { SERIES_ABANDONED, SERIES_WRITTEN, TURN_ENDED };
+
 /* One thread gives a series its offsets. One that closes a chunk also gives that its size. */
 TEAM_FN void hold_series(held_series held, bool has_low_bits, uint32_t low_bytes, bool main) {
     const bool closes = main && writer()->closes;
@@ -19,34 +21,40 @@ TEAM_FN void hold_series(held_series held, bool has_low_bits, uint32_t low_bytes
         const uint32_t spare = job.options.chunk_size - lcz_padded_size(held.end);
         lcz_publish_size(job, &encoder()->current, false, lcz_padded_size(held.end));
         held.shift = only_if(spare >= max_u32(held.at, FRONT_MARGIN), spare);
-        encoder()->published = true;
+        held.closes = true;
     }
     writer()->held = page_failed(out) ? held_series{} : held;
 }
 
 /* Writes the held series to the block's buffer. It starts and ends with a barrier. */
-TEAM_STAGE void send_series() {
+TEAM_STAGE series_end send_series() {
     team_sync();
-    if (encoder()->published || writer()->held.end + FRONT_MARGIN > encoder()->room)
+    if (writer()->held.closes || writer()->held.end + FRONT_MARGIN > encoder()->room)
         place_waiting();
     const held_series held = writer()->held;
-    const uint32_t *front = (const uint32_t *)in_global(writer()->out.base);
-    uint32_t *words = (uint32_t *)in_global(writer()->out.base + held.shift);
-    const uint32_t front_words = only_if(held.shift, held.at / 4);
+    const uint32_t *front = (const uint32_t *)in_global(writer()->out.base) + TEAM_RANK;
+    uint32_t *words = (uint32_t *)in_global(writer()->out.base + held.shift) + TEAM_RANK;
+    const uint32_t front_words = only_if(held.shift, held.at / 4),
+                   codes_at = held.at / 4 + held.head_words;
     /* The front's first words are on their way while the series goes out. */
-    const uint32_t first = TEAM_RANK < front_words ? front[TEAM_RANK] : 0;
-    TEAM_FOR (i, (held.low_at - held.at) / 4) {
-        const uint32_t code = i - held.head_words;
-        words[held.at / 4 + i] = i < held.head_words      ? encoder()->head[i]
-                                 : code < held.code_words ? on_chip()->codes[held.first_code + code]
-                                                          : 0;
-    }
+    const uint32_t first = TEAM_RANK < front_words ? *front : 0;
+    if (TEAM_RANK < held.head_words)
+        words[held.at / 4] = encoder()->head[TEAM_RANK];
+    const uint32_t *code = on_chip()->codes + held.first_code + TEAM_RANK;
+    uint32_t *word = words + codes_at;
+    TEAM_FOR (i, held.low_at / 4 - codes_at)
+        *word = i < held.code_words ? *code : 0, word += TEAM_SIZE, code += TEAM_SIZE;
     const uint4 *low = &buffer_at<uint4>(on_chip()->work, TEAM_RANK * LCZ_VECTOR_BYTES);
-    TEAM_FOR (i, (held.end - held.low_at + LCZ_VECTOR_BYTES - 1) / LCZ_VECTOR_BYTES)
-        ((uint4 *)words)[held.low_at / LCZ_VECTOR_BYTES + i] = low[i - TEAM_RANK];
+    uint4 *vectors = (uint4 *)(words + 3 * TEAM_RANK + held.low_at / 4);
+    const int32_t left = (int32_t)(held.end - held.low_at - TEAM_RANK * LCZ_VECTOR_BYTES);
+    EACH (i, LCZ_LINE_VECTORS) {
+        if (left > (int32_t)(i * TEAM_SIZE * LCZ_VECTOR_BYTES))
+            vectors[i * TEAM_SIZE] = low[i * TEAM_SIZE];
+    }
     TEAM_FOR (i, front_words)
-        words[i] = i < TEAM_SIZE ? first : front[i];
-    team_sync();
+        words[i - TEAM_RANK] = i < TEAM_SIZE ? first : front[i - TEAM_RANK];
+    held.closes ? end_turn(held.shift) : team_sync();
+    return held.closes ? TURN_ENDED : SERIES_WRITTEN;
 }
 
 #define LCZ_TEMPLATE "codec/cuda/resident/series_encode.cuh"
@@ -91,11 +99,10 @@ TEAM_FN void W(pack_group)(const CELL *cells, uint32_t bits, lcz_low_layout *nex
 }
 
 /* Packs the low bits over the residuals, and holds the series. */
-TEAM_STAGE void W(pack_series)(uint32_t count, coded_line line, bool main) {
+TEAM_FN void W(pack_series)(const CELL *cells, uint32_t count, coded_line line, bool main) {
     page_encoder *self = encoder();
-    CELL cells[LINE_CELLS];
     uint32_t bits[LINE_GROUPS], pieces = 0, least = UINT8_MAX, most = 0;
-    W(load_cells)<LINE>(on_chip()->work, own_line(), cells);
+
     if (TEAM_RANK < SERIES_HEAD_WORDS)
         self->head[TEAM_RANK] = 0;
     EACH (i, LINE_GROUPS) {
@@ -114,10 +121,14 @@ TEAM_STAGE void W(pack_series)(uint32_t count, coded_line line, bool main) {
     if (TEAM_RANK == 0) {
         const uint32_t head_words =
             1 + (grades_bytes(group_count(count), series.grade_bits) + 3) / 4;
-        hold_series({0, head_words, 0, line.unary_words + line.extra_words, 0, 0, 0}, true,
+        hold_series({0, head_words, 0, line.unary_words + line.extra_words, 0, 0, 0, false}, true,
                     next.end, main);
         self->head[0] = series_word(series);
     }
+    if (TEAM_RANK < 3)
+        buffer_at<uint32_t>(on_chip()->work, next.end + 4 * TEAM_RANK) = 0;
+    if (!W(warp_has_any)(count))
+        return;
     uint32_t grades = 0;
     EACH (i, LINE_GROUPS) {
         grades |= only_if(W(has_group)(count, i), (line.grades >> 8 * i & 255) - least)
@@ -125,25 +136,34 @@ TEAM_STAGE void W(pack_series)(uint32_t count, coded_line line, bool main) {
         W(pack_group)(cells + i * GROUP_CELLS, bits[i], &next);
     }
     or_bits(self->head + 1, TEAM_RANK * LINE / LCZ_GROUP * series.grade_bits, grades);
-    if (TEAM_RANK < 3)
-        buffer_at<uint32_t>(on_chip()->work, next.end + 4 * TEAM_RANK) = 0;
+}
+
+/* Codes `count` elements, at least one, and holds their series. The list is destroyed. The caller
+ * places the barrier before. */
+TEAM_STAGE void W(code_series)(uint32_t count, WORD bias, uint32_t order, bool zigzag,
+                               lcz_series_style style) {
+    CELL cells[LINE_CELLS] = {};
+    W(take_residuals)(cells, count, bias, order, zigzag);
+    const line_grades grades = W(choose_grades)(cells, count, &style);
+    coded_line line = {grades.widths, 0, 0};
+    if (style.rice_gain != NEVER_RICE) {
+        if (W(warp_has_any)(count))
+            W(store_cells)<LINE>(on_chip()->work, own_line(), cells);
+        line = style.tail ? W(write_rice)<true>(count, grades, style)
+                          : W(write_rice)<false>(count, grades, style);
+        W(load_cells)<LINE>(on_chip()->work, own_line(), cells);
+    }
+    W(pack_series)(cells, count, line, style.main);
 }
 
 /* The list is destroyed. It starts after a barrier, and ends with one. */
-TEAM_FN void W(write_series)(const uint32_t &count, WORD bias, uint32_t order, bool zigzag,
-                             lcz_series_style style) {
-    const bool main = style.main;
-    if (count) {
-        const line_grades grades = W(make_residuals)(count, bias, order, zigzag, style);
-        coded_line line = {grades.widths, 0, 0};
-        if (grades.rice != UINT32_MAX)
-            line = WIDTH == 8 || style.tail ? W(write_rice)<true>(count, grades, style)
-                                            : W(write_rice)<WIDTH == 8>(count, grades, style);
-        W(pack_series)(count, line, main);
-    } else if (TEAM_RANK == 0) {
-        hold_series({}, false, 0, main);
-    }
-    send_series();
+TEAM_FN series_end W(write_series)(uint32_t count, WORD bias, uint32_t order, bool zigzag,
+                                   lcz_series_style style) {
+    if (count)
+        W(code_series)(count, bias, order, zigzag, style);
+    else if (TEAM_RANK == 0)
+        hold_series({}, false, 0, style.main);
+    return send_series();
 }
 
 #endif
