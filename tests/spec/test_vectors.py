@@ -90,7 +90,7 @@ def test_any_other_vector_gets_its_verdict(vector: Vector) -> None:
     assert from_front.verdict.replace(" ", "-") == vector.verdict
     assert (from_end is None) == (vector.file in UNSEEN_FROM_THE_END)
     Path("vector").write_bytes(vector.path.read_bytes())
-    message = messages("unlcz --device=cpu -c vector", status=1)
+    message = messages("unlcz --device=cpu -t vector", status=1)
     assert [verdict for verdict, words in MESSAGES.items() if words in message] == [vector.verdict]
 
 
