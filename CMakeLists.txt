@@ -26,6 +26,7 @@ endif()
 
 include(cmake/Cuda.cmake)
 include(cmake/Compiler.cmake)
+include(cmake/StrictFloat.cmake)
 include(cmake/Dependencies.cmake)
 include(cmake/Library.cmake)
 include(cmake/Module.cmake)

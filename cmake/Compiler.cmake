@@ -10,9 +10,8 @@ set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 
 add_compile_definitions(_GNU_SOURCE _FILE_OFFSET_BITS=64)
 
-# A fused multiply-add rounds differently, and both engines must give the same bytes.
-set(host_flags -Wall -Wextra -Wconversion -ffp-contract=off)
-set(cuda_flags --fmad=false --threads=0 -Xcompiler=-Wall,-Wextra,-ffp-contract=off)
+set(host_flags -Wall -Wextra -Wconversion)
+set(cuda_flags --threads=0 -Xcompiler=-Wall,-Wextra)
 if(LCZ_WERROR)
     list(APPEND host_flags -Werror)
     list(APPEND cuda_flags --Werror=all-warnings -Xcompiler=-Werror)

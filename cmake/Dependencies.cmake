@@ -43,7 +43,7 @@ function(lcz_find_dependency name package)
     target_link_libraries(lcz_${name}_shared INTERFACE ${${module}_LINK_LIBRARIES})
 endfunction()
 
-lcz_find_dependency(xxhash libxxhash)
+lcz_find_dependency(xxhash libxxhash>=0.8.1)
 lcz_find_dependency(zstd libzstd)
 if(LCZ_ARCHIVES)
     lcz_find_dependency(archive libarchive)

@@ -8,6 +8,11 @@
  * header of format/; the structures that they read and write hash 12 or 44 bytes. */
 #ifndef LCZ_FORMAT_HASH
 #include <xxhash.h>
+
+/* Older releases compile too, and some of them give other hashes. */
+#if XXH_VERSION_NUMBER < 801
+#error "lcz needs xxHash 0.8.1 or later"
+#endif
 #define LCZ_FORMAT_HASH(bytes, size) XXH3_64bits(bytes, size)
 #endif
 

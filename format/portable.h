@@ -2,6 +2,8 @@
 #ifndef LCZ_FORMAT_PORTABLE_H
 #define LCZ_FORMAT_PORTABLE_H
 
+#include "format/strict_float.h"
+
 #include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>

@@ -10,3 +10,7 @@ endif()
 # It has only to compile.
 add_library(released_api OBJECT released_api.c)
 target_link_libraries(released_api PRIVATE lcz_shared)
+
+# test_requirements.py builds this with other flags.
+lcz_add_test(strict_float float_probe.c)
+lcz_add_tool_tests(build)
