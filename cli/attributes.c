@@ -18,7 +18,7 @@ static bool means_no_list(int error) {
 /* With an access list, a mode's group bits are the list's mask. So the mode means the same on both
  * files only if the source's list is copied and one inherited from the folder is dropped. */
 static bool copy_access_list(int from, int to, bool same_group) {
-    char list[XATTR_SIZE_MAX];
+    static char list[XATTR_SIZE_MAX];
     ssize_t size = fgetxattr(from, access_list, list, sizeof list);
     if (size >= 0)
         return same_group && fsetxattr(to, access_list, list, (size_t)size, 0) == 0;

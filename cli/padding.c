@@ -30,7 +30,7 @@ static int read_source(void *user, void *data, size_t size, uint64_t offset) {
 }
 
 static uint64_t size_without_zeros(const source *in) {
-    char block[16 << 10];
+    static char block[16 << 10];
     uint64_t end = source_size(in);
     for (size_t left = 0; left == 0 && end > 0;) {
         left = end < sizeof block ? (size_t)end : sizeof block;

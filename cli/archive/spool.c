@@ -42,7 +42,7 @@ bool spool_rewind(int fd, int64_t *size) {
 }
 
 bool copy_descriptor(int fd, const char *name, const data_sink *sink) {
-    char block[128 << 10];
+    static char block[128 << 10];
     for (size_t got = sizeof block; got == sizeof block;) {
         int error = read_all(fd, block, sizeof block, &got);
         if (error)

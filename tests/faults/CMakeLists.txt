@@ -11,15 +11,17 @@ lcz_add_fault(allocations aligned_alloc calloc fopencookie malloc realloc reallo
     strndup ZSTD_compressCCtx ZSTD_createCCtx ZSTD_createDCtx)
 lcz_add_fault(wrong_chunk lcz_cpu_encode_span)
 
-foreach(name forks hard_values large_sizes limits)
+foreach(name forks hard_values large_sizes limits small_stack)
     lcz_add_test(faults_${name} ${name}.c $<TARGET_OBJECTS:stream_harness>)
 endforeach()
 target_sources(faults_forks PRIVATE $<TARGET_OBJECTS:stream_mock_gpu>)
 target_link_libraries(faults_limits PRIVATE fault_allocations)
 target_link_options(faults_limits PRIVATE LINKER:--wrap=sched_getaffinity)
-# A sanitizer's own memory passes any cap, and ThreadSanitizer bars threads from a forked child.
+# A sanitizer's own memory and stack pass any cap, and ThreadSanitizer bars threads from a forked
+# child.
 if(LCZ_SANITIZE)
-    set_tests_properties(faults_forks faults_large_sizes faults_limits PROPERTIES DISABLED ON)
+    set_tests_properties(faults_forks faults_large_sizes faults_limits faults_small_stack
+        PROPERTIES DISABLED ON)
 else()
     include(Races.cmake)
 endif()

@@ -1,4 +1,4 @@
-"""The tools on the largest sizes and names."""
+"""The tools on the largest sizes and names, and on a small stack."""
 
 import os
 import subprocess
@@ -6,10 +6,11 @@ import tarfile
 from pathlib import Path
 
 import pytest
-from shell import TIMEOUT, files, messages, output
+from shell import TIMEOUT, files, messages, numbers, output, run
 
 GIB = 1 << 30
 CAPPED = "ulimit -v 262144;"
+SMALL_STACK = "ulimit -s 64;"
 
 
 def test_a_file_past_4_gib_round_trips_and_is_read_across_the_mark() -> None:
@@ -67,3 +68,35 @@ def test_a_header_that_claims_gigabytes_gets_its_own_error(kind: bytes) -> None:
     Path("in").write_bytes(header.tobuf(tarfile.USTAR_FORMAT) + b"1" * 5120)
     for command in ("lcz --from-archive -o out in", "lcz in; unlcz --members in.lcz"):
         assert "memory" not in messages(f"{CAPPED} {command}")
+
+
+@pytest.mark.parametrize("level", range(1, 10))
+def test_every_level_runs_on_a_small_stack(level: int) -> None:
+    Path("in").write_bytes(numbers() * 4)
+    output(f"{SMALL_STACK} lcz -{level} -T2 --verify --rm in; unlcz -T2 in.lcz")
+    assert Path("in").read_bytes() == numbers() * 4
+
+
+def test_every_way_to_read_runs_on_a_small_stack() -> None:
+    run(f"{SMALL_STACK} lcz data; lcz -t data.lcz; lcz -lv data.lcz; truncate -s +512 data.lcz")
+    assert run(f"{SMALL_STACK} unlcz --range=9:9 data.lcz").stdout == numbers()[9:18]
+    run(f"{SMALL_STACK} unlcz --recover -o out data.lcz", status=1)
+    run(f"{SMALL_STACK} lcz --repair -o fixed.lcz data.lcz", status=1)
+    assert Path("out").read_bytes() == output("lczcat fixed.lcz") == numbers()
+
+
+def test_a_deep_tree_is_walked_on_a_small_stack() -> None:
+    deep = "d/" * 900
+    output(f"mkdir -p {deep}; cp data {deep}; ln {deep}data link")
+    output(f"{SMALL_STACK} lcz --tar -o x.lcz d; lcz --tar --append -o x.lcz link")
+    output(f"{SMALL_STACK} unlcz --extract -C out x.lcz; lcz -r d; unlcz --members x.lcz")
+    assert Path(f"out/{deep}data").read_bytes() == output(f"lczcat {deep}data.lcz") == numbers()
+    # Python removes a tree by recursion.
+    output("rm -r d out")
+
+
+@pytest.mark.parametrize("flags", ["--format=zip", "--format=7zip", "--format=newc", "-z", "-J"])
+def test_archives_are_converted_on_a_small_stack(flags: str) -> None:
+    output(f"ln data link; bsdtar {flags} -cf in data link")
+    output(f"{SMALL_STACK} cat in | lcz --from-archive -o out")
+    assert output("unlcz --extract -c out data") == numbers()
