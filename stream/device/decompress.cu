@@ -2,8 +2,6 @@
 #include "stream/device/call.cuh"
 #include "stream/device/locate.cuh"
 
-#include "format/footer.h"
-
 namespace {
 
 constexpr uint32_t REPORT_THREADS = 128;
@@ -19,7 +17,11 @@ LCZ_DEVICE lcz_status status_of_cause(uint32_t cause) {
 }
 
 LCZ_DEVICE lcz_cuda_result result_of(const lcz_locate_job &job, uint32_t index) {
-    const lcz_buffer_account &account = job.accounts[index];
+    lcz_buffer_account &account = job.accounts[index];
+    for (uint32_t i = 0; i < account.shared_frames; i++)
+        if (!lcz_is_settled(job.shared_frames[i].balance))
+            lcz_failure_note(&account.failure, job.shared_frames[i].footer_offset,
+                             LCZ_CAUSE_REFUSAL + LCZ_ERROR_CORRUPT);
     if (uint32_t cause = lcz_failure_cause(account.failure)) {
         lcz_status status = status_of_cause(cause);
         return {status == LCZ_ERROR_OUTPUT_FULL ? account.raw_size : 0,
@@ -27,10 +29,6 @@ LCZ_DEVICE lcz_cuda_result result_of(const lcz_locate_job &job, uint32_t index) 
     }
     if (job.queue->starved != 0 || job.queue->count > job.capacity)
         return {0, 0, LCZ_ERROR_MEMORY, 0};
-    /* The balances do not tell which footer is wrong, so the last one stands for them all. */
-    if (account.digest_balance != 0 || account.index_balance != 0 || account.skippable_balance != 0)
-        return {0, lcz_buffer_at(job.buffers, index).src_size - LCZ_FOOTER_BYTES, LCZ_ERROR_CORRUPT,
-                0};
     return {account.raw_size, 0, LCZ_OK, 0};
 }
 
@@ -62,7 +60,8 @@ static lcz_status decompress(const lcz_buffer_list &buffers, locator *locate,
         return LCZ_OK;
     return lcz_on_current_device([&](const lcz_device_limits &limits) {
         lcz_arena arena(workspace.data, workspace.size);
-        lcz_locate_job job = {buffers, arena.take<lcz_buffer_account>(buffers.count), nullptr, 0};
+        lcz_locate_job job = {buffers, arena.take<lcz_buffer_account>(buffers.count),
+                              arena.take<lcz_shared_frame>(LCZ_MAX_SHARED_FRAMES), nullptr, 0};
         size_t left = arena.left();
         if (left < sizeof(lcz_decode_queue))
             return LCZ_ERROR_MEMORY;
@@ -89,6 +88,7 @@ lcz_status lcz_cuda_decompress_workspace_size(const lcz_context *context, size_t
         };
         lcz_arena arena;
         arena.take<lcz_buffer_account>(count);
+        arena.take<lcz_shared_frame>(LCZ_MAX_SHARED_FRAMES);
         *size = arena.used() + std::max(memory(count * lcz_pieces(max_size, expected), expected),
                                         memory(1, LCZ_CHUNK_MAX_BYTES));
         return LCZ_OK;

@@ -1,6 +1,6 @@
 /* The kernels that fill the decoding queue. For whole streams, every thread walks the footers by
- * itself, twice: first for the totals, then to take its share of each frame's chunks. No thread
- * waits for another, and nothing is stored per frame. */
+ * itself, twice: first for the totals, then to take its share of each frame's chunks. No block
+ * waits for another, and the memory does not grow with the number of frames. */
 #include "stream/device/first_flaw.cuh"
 
 #include "stream/device/locate.cuh"
@@ -15,26 +15,24 @@ constexpr uint32_t LOCATE_THREADS = 128;
 struct inspector {
     lcz_buffer buffer;
     lcz_buffer_account *account;
-    lcz_crew crew;
-    uint64_t digest, digest_weight;
-    uint32_t index_check, skippables, max_raw_size;
+    uint32_t rank, threads;    /* among those that share the buffer */
+    lcz_frame_balance balance; /* its share of the current frame's */
+    uint32_t max_raw_size;
+};
+
+/* The threads that check one frame: all of the buffer's, or one block. */
+struct frame_crew {
+    uint32_t rank, threads;   /* no threads where the frame is another block's */
+    lcz_shared_frame *shared; /* null for one block */
+    uint64_t footer_offset;
 };
 
 LCZ_DEVICE void refuse(lcz_buffer_account *account, lcz_finding finding) {
     lcz_failure_note(&account->failure, finding.offset, LCZ_CAUSE_REFUSAL + finding.status);
 }
 
-LCZ_DEVICE uint64_t weight_of(uint64_t frame_start) {
-    return lcz_placed_term(0, frame_start) | 1;
-}
-
 LCZ_DEVICE const uint8_t *index_of(const inspector &self, const lcz_device_frame &frame) {
     return self.buffer.src + frame.start + lcz_footer_index_offset(&frame.footer);
-}
-
-LCZ_DEVICE void count_entry(inspector &self, const lcz_device_frame &frame, uint32_t number,
-                            lcz_index_entry entry) {
-    self.index_check += (uint32_t)weight_of(frame.start) * lcz_index_term(number, entry);
 }
 
 /* Where chunk `number` starts; after the last, where the index does. */
@@ -53,8 +51,8 @@ LCZ_DEVICE bool count_skippable(inspector &self, const lcz_device_frame &frame,
         uint32_t middle = (low + high) / 2;
         lcz_index_entry entry = lcz_index_entry_read(index_of(self, frame), middle);
         if (entry.record_offset == place.record_offset) {
-            count_entry(self, frame, middle, entry);
-            self.skippables++;
+            self.balance.index_check += lcz_index_term(middle, entry);
+            self.balance.skippables++;
             return entry.raw_offset == place.raw_offset;
         }
         if (entry.record_offset < place.record_offset)
@@ -108,8 +106,8 @@ LCZ_DEVICE lcz_finding check_chunk(inspector &self, const lcz_device_frame &fram
         return {LCZ_ERROR_CORRUPT, offset};
     if (!check_gap(self, frame, {(uint32_t)raw_end, (uint32_t)record_end}, number + 1))
         return {LCZ_ERROR_CORRUPT, frame.start + record_end};
-    self.digest += self.digest_weight * lcz_digest_term(chunk.raw_hash, header.position);
-    count_entry(self, frame, number, entry);
+    self.balance.digest += lcz_digest_term(chunk.raw_hash, header.position);
+    self.balance.index_check += lcz_index_term(number, entry);
     self.max_raw_size = max(self.max_raw_size, chunk.raw_size);
     *item = {chunk, self.buffer.src + offset + LCZ_CHUNK_HEADER_BYTES, dst + entry.raw_offset,
              &self.account->failure, offset};
@@ -123,51 +121,94 @@ LCZ_DEVICE void check_outline(inspector &self, const lcz_device_frame &frame) {
         refuse(self.account, {LCZ_ERROR_CORRUPT, frame.start + lcz_footer_index_offset(&footer)});
     if (!check_gap(self, frame, {0, LCZ_FRAME_HEADER_BYTES}, 0))
         refuse(self.account, {LCZ_ERROR_CORRUPT, frame.start + LCZ_FRAME_HEADER_BYTES});
-    uint64_t weight = weight_of(frame.start);
-    self.digest -= weight * footer.digest;
-    self.index_check -= (uint32_t)weight * footer.index_check;
-    self.skippables -= footer.skippables;
+    self.balance.digest -= footer.digest;
+    self.balance.index_check -= footer.index_check;
+    self.balance.skippables -= footer.skippables;
+}
+
+/* Deals a buffer's frames to its blocks. Each thread has a copy, and all deal alike. */
+struct frame_dealer {
+    lcz_shared_frame *shared_frames;
+    uint32_t shared, unshared;
+};
+
+LCZ_DEVICE frame_crew deal(frame_dealer &dealer, const inspector &self,
+                           const lcz_device_frame &frame) {
+    uint64_t footer_offset = frame.start + frame.footer.frame_size - LCZ_FOOTER_BYTES;
+    uint32_t blocks = self.threads / LOCATE_THREADS;
+    if (blocks > 1 && frame.footer.chunks > LOCATE_THREADS && dealer.shared < LCZ_MAX_SHARED_FRAMES)
+        return {self.rank, self.threads, &dealer.shared_frames[dealer.shared++], footer_offset};
+    bool is_ours = dealer.unshared++ % blocks == self.rank / LOCATE_THREADS;
+    return {threadIdx.x, is_ours ? LOCATE_THREADS : 0, nullptr, footer_offset};
+}
+
+LCZ_DEVICE void add_shares(lcz_frame_balance *total, const lcz_frame_balance &share) {
+    uint64_t digest = lcz_lanes_add((uint64_t)share.digest);
+    uint32_t index_check = lcz_lanes_add(share.index_check);
+    uint32_t skippables = lcz_lanes_add(share.skippables);
+    if (lcz_lane() != 0)
+        return;
+    atomicAdd(&total->digest, (unsigned long long)digest);
+    atomicAdd(&total->index_check, index_check);
+    atomicAdd(&total->skippables, skippables);
+}
+
+/* Ends a frame's check. Its footer's digest goes on from `earlier_digest`. */
+LCZ_DEVICE void settle(inspector &self, const frame_crew &crew, uint64_t earlier_digest) {
+    __shared__ lcz_frame_balance total;
+    if (crew.threads == 0)
+        return;
+    if (crew.rank == 0)
+        self.balance.digest += earlier_digest;
+    if (crew.shared != nullptr) {
+        add_shares(&crew.shared->balance, self.balance);
+        if (crew.rank == 0)
+            crew.shared->footer_offset = crew.footer_offset;
+    } else {
+        if (crew.rank == 0)
+            total = {};
+        __syncthreads();
+        add_shares(&total, self.balance);
+        __syncthreads();
+        if (crew.rank == 0 && !lcz_is_settled(total))
+            refuse(self.account, {LCZ_ERROR_CORRUPT, crew.footer_offset});
+    }
+    self.balance = {};
 }
 
 /* The second walk. `items_end` and `dst_end` are where the last frame's items and bytes end. */
-LCZ_DEVICE void queue_chunks(inspector &self, lcz_decode_queue *queue, lcz_decode_item *items_end,
+LCZ_DEVICE void queue_chunks(inspector &self, const lcz_locate_job &job, lcz_decode_item *items_end,
                              uint8_t *dst_end) {
+    frame_dealer dealer = {job.shared_frames, 0, 0};
+    frame_crew crew = {};
     auto on_frame = [&](const lcz_device_frame &frame) {
+        /* The frame after this one has waited for this digest. */
+        settle(self, crew, frame.footer.continued ? frame.footer.digest : 0);
+        crew = deal(dealer, self, frame);
         items_end -= frame.footer.chunks;
         dst_end -= frame.footer.raw_size;
-        if (self.crew.rank == self.crew.count - 1)
+        if (crew.threads == 0)
+            return;
+        if (crew.rank == crew.threads - 1)
             check_outline(self, frame);
-        /* A chunk counts in the digest of its own frame and of all that continue it. */
-        self.digest_weight =
-            (frame.footer.continued ? self.digest_weight : 0) + weight_of(frame.start);
-        for (uint32_t i = self.crew.rank; i < frame.footer.chunks; i += self.crew.count) {
+        for (uint32_t i = crew.rank; i < frame.footer.chunks; i += crew.threads) {
             lcz_decode_item item = {};
             lcz_finding finding = check_chunk(self, frame, i, dst_end, &item);
             if (finding.status != LCZ_OK) {
                 refuse(self.account, finding);
-                queue->has_refusal = 1;
+                job.queue->has_refusal = 1;
             }
             items_end[i] = item;
         }
     };
     auto on_skippable = [&](uint64_t start, uint32_t size) {
-        if (self.crew.rank == 0 && lcz_check_skippable(self.buffer.src + start, size) != size)
+        if (self.rank == 0 && lcz_check_skippable(self.buffer.src + start, size) != size)
             refuse(self.account, {LCZ_ERROR_CORRUPT, start});
     };
     lcz_walk_frames(self.buffer.src, self.buffer.src_size, on_frame, on_skippable);
-}
-
-LCZ_DEVICE void settle(const inspector &self, lcz_decode_queue *queue) {
-    uint64_t digest = lcz_lanes_add(self.digest);
-    uint32_t index_check = lcz_lanes_add(self.index_check);
-    uint32_t skippables = lcz_lanes_add(self.skippables);
-    uint32_t max_raw_size = lcz_lanes_max(self.max_raw_size);
-    if (lcz_lane() != 0)
-        return;
-    atomicAdd(&self.account->digest_balance, (unsigned long long)digest);
-    atomicAdd(&self.account->index_balance, index_check);
-    atomicAdd(&self.account->skippable_balance, skippables);
-    atomicMax(&queue->max_raw_size, max_raw_size);
+    settle(self, crew, 0);
+    if (self.rank == 0)
+        self.account->shared_frames = dealer.shared;
 }
 
 LCZ_DEVICE lcz_status locate_chunk(const lcz_buffer &buffer, lcz_buffer_account *account,
@@ -200,7 +241,8 @@ static __global__ void __launch_bounds__(LOCATE_THREADS)
     inspector self = {};
     self.buffer = lcz_buffer_at(job.buffers, index);
     self.account = &job.accounts[index];
-    self.crew = {blockIdx.x % parts * blockDim.x + threadIdx.x, parts * blockDim.x};
+    self.rank = blockIdx.x % parts * blockDim.x + threadIdx.x;
+    self.threads = parts * blockDim.x;
 
     uint64_t raw_size = 0, chunks = 0;
     auto add_up = [&](const lcz_device_frame &frame) {
@@ -213,7 +255,7 @@ static __global__ void __launch_bounds__(LOCATE_THREADS)
         finding = {LCZ_ERROR_OUTPUT_FULL, 0};
     if (threadIdx.x == 0)
         first_item = 0;
-    if (self.crew.rank == 0) {
+    if (self.rank == 0) {
         self.account->raw_size = raw_size;
         if (finding.status == LCZ_OK)
             first_item = atomicAdd(&job.queue->count, (unsigned long long)chunks);
@@ -225,9 +267,11 @@ static __global__ void __launch_bounds__(LOCATE_THREADS)
     __syncthreads();
     if (finding.status != LCZ_OK || first_item + chunks > job.capacity)
         return;
-    queue_chunks(self, job.queue, lcz_decode_items(job.queue) + first_item + chunks,
+    queue_chunks(self, job, lcz_decode_items(job.queue) + first_item + chunks,
                  self.buffer.dst + raw_size);
-    settle(self, job.queue);
+    uint32_t max_raw_size = lcz_lanes_max(self.max_raw_size);
+    if (lcz_lane() == 0)
+        atomicMax(&job.queue->max_raw_size, max_raw_size);
 }
 
 static __global__ void __launch_bounds__(LOCATE_THREADS)

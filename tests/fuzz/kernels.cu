@@ -7,28 +7,17 @@
 
 #include <xxhash.h>
 
-static bool has_several_frames(const uint8_t *file, size_t size) {
-    lcz_seekable *seekable = nullptr;
-    const bool several = lcz_seekable_open_memory(nullptr, file, size, &seekable) == LCZ_OK &&
-                         lcz_seekable_frame_count(seekable) > 1;
-    lcz_seekable_close(seekable);
-    return several;
-}
-
 static void check_file(const uint8_t *file, size_t size) {
     /* Never freed, as CUDA may have ended before static objects do. */
     static const Workspace &workspace =
         *new Workspace(lcz_cuda_decompress_workspace_size, nullptr, 1, LCZ_CHUNK_MAX_BYTES);
     const decoded_file host = decode_file(file, size);
-    /* The device checks the sums of several footers together, so forged ones can cancel. */
-    const bool may_cancel = strstr(lcz_message(shared_context()), "footer disagrees") != nullptr &&
-                            has_several_frames(file, size);
     const size_t turn = XXH3_64bits(file, size) % 64;
     const Offsets offsets = turn < 32 ? Offsets{} : Offsets{turn % 16, turn * 7 % 16};
     const Outcome device =
         device_decompress_in(workspace, {file, file + size}, host.capacity, offsets);
     /* The device reads from the end, so of two flaws it may name the other. */
-    if (device.result.status != LCZ_ERROR_HOST_ONLY && !may_cancel)
+    if (device.result.status != LCZ_ERROR_HOST_ONLY)
         CHECK_EQ(device.result.status == LCZ_OK, host.status == LCZ_OK);
     if (device.result.status == LCZ_OK && host.status == LCZ_OK)
         check_same(device.bytes, {host.bytes, host.bytes + host.size});

@@ -7,6 +7,7 @@
 #include "format/chunk_header.h"
 #include "format/footer.h"
 #include "format/skippable.h"
+#include "stream/device/locate.cuh"
 #include "tests/gpu/streams.cuh"
 
 /* Decodes all the streams in one launch, a sound one last, and compares each with the CPU. */
@@ -130,6 +131,118 @@ static void resealed_structures_are_judged_as_on_the_cpu() {
     check_against_cpu(streams, sound, KIB, false);
 }
 
+/* Frames with these numbers of small stored chunks: one stream, or a stream each. */
+static std::vector<Bytes> frames_of(const std::vector<uint32_t> &chunk_counts, bool one_stream) {
+    constexpr uint32_t SIZE = 16, RECORD_BYTES = LCZ_CHUNK_HEADER_BYTES + SIZE;
+    const Bytes model = continued_frames(1)[0];
+    lcz_chunk_header header;
+    CHECK_EQ(lcz_chunk_header_read(&model[LCZ_FRAME_HEADER_BYTES], LCZ_CHUNK_LOG_MIN, &header),
+             LCZ_FLAW_NONE);
+    std::vector<Bytes> frames;
+    lcz_footer footer = {};
+    for (uint32_t chunks : chunk_counts) {
+        lcz_footer next = {};
+        if (footer.continued) {
+            next.position = footer.position + footer.raw_size;
+            next.digest = footer.digest;
+            next.number = (uint16_t)(footer.number + 1);
+            next.continues = true;
+        }
+        footer = next;
+        footer.continued = one_stream && frames.size() + 1 < chunk_counts.size();
+        footer.chunks = chunks;
+        footer.tag = header.tag;
+        footer.frame_size =
+            LCZ_FRAME_HEADER_BYTES + chunks * RECORD_BYTES + lcz_frame_tail_size(chunks);
+        Bytes frame(footer.frame_size);
+        const lcz_frame_header opening = {LCZ_CHUNK_LOG_MIN, footer.continues, true};
+        lcz_frame_header_write(frame.data(), &opening);
+        uint8_t *index = &frame[lcz_footer_index_offset(&footer)];
+        lcz_index_outline_write(index, chunks, 0);
+        for (uint32_t i = 0; i < chunks; i++, footer.raw_size += SIZE) {
+            const lcz_index_entry entry = {i * SIZE, LCZ_FRAME_HEADER_BYTES + i * RECORD_BYTES};
+            header.position = footer.position + entry.raw_offset;
+            memcpy(&frame[entry.record_offset], &model[LCZ_FRAME_HEADER_BYTES], RECORD_BYTES);
+            lcz_chunk_header_write(&frame[entry.record_offset], &header);
+            lcz_index_entry_write(index, i, entry);
+            footer.digest += lcz_digest_term(header.chunk.raw_hash, header.position);
+            footer.index_check += lcz_index_term(i, entry);
+        }
+        lcz_footer_write(&frame[frame.size() - LCZ_FOOTER_BYTES], &footer);
+        frames.push_back(frame);
+    }
+    return frames;
+}
+
+static Bytes joined(const std::vector<Bytes> &frames, size_t count) {
+    Bytes stream;
+    for (size_t i = 0; i < count; i++)
+        stream.insert(stream.end(), frames[i].begin(), frames[i].end());
+    return stream;
+}
+
+/* Two such flips cancel in any sum over frames, whatever odd weights it gives them. */
+static void flip_top_bit_of_sum(Bytes *frame, bool of_digest) {
+    uint8_t *closing = &(*frame)[frame->size() - LCZ_FOOTER_BYTES];
+    lcz_footer footer;
+    CHECK_EQ(lcz_footer_read(closing, &footer), LCZ_FLAW_NONE);
+    if (of_digest)
+        footer.digest ^= 1ULL << 63;
+    else
+        footer.index_check ^= 1U << 31;
+    lcz_footer_write(closing, &footer);
+}
+
+/* The room for the output decides how many blocks look for chunks. */
+constexpr size_t ROOM_FOR_ONE_BLOCK = 128 * KIB, ROOM_FOR_BLOCKS = 40 * MIB;
+
+static void check_forged_pair(std::vector<Bytes> frames, size_t first, size_t second,
+                              bool of_digest, size_t capacity) {
+    TEST_CASE(0, "the %s of frames %zu and %zu of %zu, with room for %zu bytes",
+              of_digest ? "digests" : "index checks", first, second, frames.size(), capacity);
+    flip_top_bit_of_sum(&frames[first], of_digest);
+    flip_top_bit_of_sum(&frames[second], of_digest);
+    const Bytes stream = joined(frames, frames.size());
+    CHECK_EQ(host_decompress(Context(1), stream, capacity).result.status, LCZ_ERROR_CORRUPT);
+    const lcz_cuda_result result = device_decompress(stream, capacity).result;
+    CHECK_EQ(result.status, LCZ_ERROR_CORRUPT);
+    CHECK_EQ(result.error_offset, joined(frames, first + 1).size() - LCZ_FOOTER_BYTES);
+}
+
+static void check_sound(const std::vector<Bytes> &frames, size_t capacity) {
+    const Bytes stream = joined(frames, frames.size());
+    check_same(succeeded(device_decompress(stream, capacity)),
+               succeeded(host_decompress(Context(1), stream, capacity)));
+}
+
+static void sums_forged_in_two_frames_do_not_cancel() {
+    for (bool one_stream : {false, true}) {
+        const std::vector<Bytes> frames = frames_of({1, 130, 2, 129}, one_stream);
+        for (size_t capacity : {ROOM_FOR_ONE_BLOCK, ROOM_FOR_BLOCKS}) {
+            check_sound(frames, capacity);
+            for (size_t first = 0; first < 3; first++)
+                check_forged_pair(frames, first, std::min<size_t>(first + 2, 3),
+                                  (first == 1) == one_stream, capacity);
+        }
+        std::vector<Bytes> small = frames_of({1, 2}, one_stream), streams;
+        for (bool of_digest : {false, true}) {
+            std::vector<Bytes> forged = small;
+            for (Bytes &frame : forged)
+                flip_top_bit_of_sum(&frame, of_digest);
+            streams.push_back(joined(forged, 2));
+        }
+        for (const Outcome &outcome : check_against_cpu(streams, joined(small, 2), KIB))
+            CHECK_EQ(outcome.result.status, LCZ_ERROR_CORRUPT);
+    }
+}
+
+static void large_frames_are_checked_however_many() {
+    const std::vector<Bytes> frames =
+        frames_of(std::vector<uint32_t>(LCZ_MAX_SHARED_FRAMES + 2, 129), true);
+    check_sound(frames, ROOM_FOR_BLOCKS);
+    check_forged_pair(frames, 0, 1, false, ROOM_FOR_BLOCKS);
+}
+
 static void frames_out_of_place_are_reported() {
     std::vector<Bytes> f = continued_frames(3);
     std::vector<Bytes> streams = {f[0] + f[1],
@@ -195,6 +308,8 @@ int main(int argc, char **argv) {
     RUN_TEST(every_frame_feature_decodes);
     RUN_TEST(flips_and_cuts_anywhere_are_reported);
     RUN_TEST(resealed_structures_are_judged_as_on_the_cpu);
+    RUN_TEST(sums_forged_in_two_frames_do_not_cancel);
+    RUN_TEST(large_frames_are_checked_however_many);
     RUN_TEST(frames_out_of_place_are_reported);
     RUN_TEST(statuses_name_the_cause_and_the_place);
     RUN_TEST(nothing_is_decoded_behind_a_false_index);
