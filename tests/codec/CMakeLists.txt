@@ -1,7 +1,7 @@
 # The cases of the stage tests. Whatever links them defines run_stage_call for its engine.
 file(GLOB cases CONFIGURE_DEPENDS stages/*.c)
 add_library(lcz_stage_cases STATIC ${cases})
-target_link_libraries(lcz_stage_cases PUBLIC lcz_test_support)
+target_link_libraries(lcz_stage_cases PUBLIC lcz_test_support lcz_internals)
 
 foreach(isa IN LISTS LCZ_ISAS)
     add_library(host_stages_${isa} OBJECT host_stages.c)
@@ -14,6 +14,11 @@ foreach(isa IN LISTS LCZ_ISAS)
     target_link_libraries(codec_stages_${isa} PRIVATE host_stages_${isa} lcz_stage_cases)
 endforeach()
 
-foreach(name round_trips choices plans damage)
-    lcz_add_test(codec_${name} ${name}.c spans.c)
+# What the tests of both engines and the fuzz targets share.
+add_library(lcz_codec_support STATIC descriptions.c page_samples.c spans.c)
+target_link_libraries(lcz_codec_support PUBLIC lcz_test_support lcz_internals)
+
+foreach(name choices damage pages plans round_trips)
+    lcz_add_test(codec_${name} ${name}.c)
+    target_link_libraries(codec_${name} PRIVATE lcz_codec_support)
 endforeach()

@@ -1,4 +1,4 @@
-/* Every kind of step is really chosen for some generated data, so the round trips reach it. */
+/* Each step of sections is really chosen for some generated data, so the round trips reach it. */
 #include "tests/codec/spans.h"
 
 /* Words of lcz_describe_chunk. */
@@ -67,16 +67,17 @@ static void each_step_is_chosen_for_some_data(void) {
     CHECK(cpu != NULL);
     for (size_t i = 0, count = test_data_count(); i < count; i++) {
         const test_data data = test_data_at(i);
-        lcz_codec_options options = level_options(data.big_endian ? 1 + (uint32_t)i % 6 : 7);
+        lcz_codec_options options = lcz_level_options(data.big_endian ? 6 : 7);
         TEST_CASE(i, "%s", data.name);
         test_data_fill(&data, i, bytes, sizeof bytes);
         note_steps(cpu, &options, bytes + data.big_endian, seen);
-        options = level_options(5);
+        options = lcz_level_options(6);
         options.width = (uint8_t)data.width;
         options.big_endian = data.big_endian;
         note_steps(cpu, &options, bytes, seen);
     }
-    const lcz_codec_options hinted = {.chunk_size = 1 << 16, .level = 5, .width = 2};
+    lcz_codec_options hinted = lcz_level_options(6);
+    hinted.width = 2;
     fill_crossings(bytes);
     note_steps(cpu, &hinted, bytes, seen);
     lcz_cpu_destroy(cpu);

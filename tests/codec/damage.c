@@ -45,16 +45,16 @@ static void mutated_payloads_get_one_verdict(void) {
     static uint8_t src[16384];
     for (uint32_t i = 0, count = 3 * (uint32_t)test_data_count(); i < count; i++) {
         const test_data data = test_data_at(i / 3);
-        const lcz_codec_options options = level_options(levels[i % 3]);
+        const lcz_codec_options options = lcz_level_options(levels[i % 3]);
         const uint32_t size = i % 2 ? 1024 * (data.width < 4 ? 4 : data.width) : 9000 + 13 * i;
         /* New engines have buffers as small as this chunk allows. */
         close_engines(&engines);
         engines = open_engines();
         test_data_fill(&data, i, src, size);
         encoded_span span = encode_span(engines.cpus[engines.count - 1], &options, src, size);
-        for (uint32_t j = 0; j < mutations && span.chunks->pipeline == LCZ_PIPELINE_NUMERIC; j++) {
+        for (uint32_t j = 0; j < mutations && span.chunks->pipeline == options.level.pipeline; j++) {
             const uint64_t seed = (uint64_t)j << 16 | i;
-            TEST_CASE(seed, "%s, level %u", data.name, options.level);
+            TEST_CASE(seed, "%s, level %u", data.name, levels[i % 3]);
             check_mutation(&span, src, seed);
         }
         for (uint32_t j = 0; j < engines.count; j++)
@@ -66,7 +66,7 @@ static void mutated_payloads_get_one_verdict(void) {
 }
 
 static void every_flipped_bit_fails_the_payload_check(void) {
-    const lcz_codec_options options = level_options(5);
+    const lcz_codec_options options = lcz_level_options(5);
     uint8_t src[2000];
     test_fill("smooth/2", 1, src, sizeof src);
     encoded_span span = encode_span(engines.cpus[0], &options, src, sizeof src);

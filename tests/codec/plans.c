@@ -6,12 +6,12 @@ enum { CHUNK = 128 << 10, CHUNKS = LCZ_SPAN_BYTES / CHUNK };
 static uint8_t bytes[LCZ_SPAN_BYTES];
 
 static void check_as_small_as_alone(lcz_cpu *cpu, uint32_t index) {
-    lcz_codec_options options = level_options(5);
+    lcz_codec_options options = lcz_level_options(5);
     options.chunk_size = CHUNK;
     encoded_span span = encode_span(cpu, &options, bytes, sizeof bytes);
     encoded_span alone = encode_span(cpu, &options, bytes + (size_t)index * CHUNK, CHUNK);
     check_span_decodes(cpu, &span, bytes);
-    CHECK(alone.chunks[0].pipeline == LCZ_PIPELINE_NUMERIC);
+    CHECK(alone.chunks[0].pipeline == options.level.pipeline);
     /* The rows are still those of the span. */
     CHECK(span.chunks[index].stored_size <= alone.chunks[0].stored_size / 100 * 107);
     free_span(&span);

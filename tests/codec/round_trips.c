@@ -14,7 +14,7 @@ static uint64_t fingerprint;
 static void check_round_trip(const test_data *data, const lcz_codec_options *options, uint32_t size,
                              uint64_t seed) {
     const uint32_t skipped = seed % 5 == 0 ? (uint32_t)(seed % 8) : 0;
-    TEST_CASE(seed, "%s, level %u, %u bytes in chunks of %u", data->name, options->level, size,
+    TEST_CASE(seed, "%s, pipeline %u, %u bytes in chunks of %u", data->name, options->level.pipeline, size,
               options->chunk_size);
     uint8_t *bytes = test_alloc(size + skipped);
     const uint8_t *src = bytes + skipped;
@@ -45,7 +45,7 @@ enum { CASE_STEP = 1 };
 static void every_kind_round_trips_at_every_level(void) {
     for (uint32_t i = 0, count = 9 * (uint32_t)test_data_count(); i < count; i += CASE_STEP) {
         const test_data data = test_data_at(i / 9);
-        const lcz_codec_options options = level_options(1 + i % 9);
+        const lcz_codec_options options = lcz_level_options(1 + i % 9);
         const uint32_t elements = 800 + (uint32_t)(test_random_at(i, 0) % 4000);
         check_round_trip(&data, &options, elements * data.width + i % 4 / 3, i);
     }
@@ -60,7 +60,7 @@ static void sizes_around_every_boundary_round_trip(void) {
         const test_data data = test_data_at(test_random_at(i, 1) % kinds);
         const uint32_t sizes[] = {0, data.width - 1, data.width, data.width + 1, 2 * data.width};
         const uint32_t size = (elements[i / 60] - 1) * data.width + sizes[i % 5];
-        lcz_codec_options options = level_options(1 + (uint32_t)(test_random_at(i, 2) % 9));
+        lcz_codec_options options = lcz_level_options(1 + (uint32_t)(test_random_at(i, 2) % 9));
         options.chunk_size = (uint32_t)LCZ_CHUNK_MIN_BYTES << test_random_at(i, 3) % 5;
         check_round_trip(&data, &options, size ? size : 1, i);
     }
@@ -69,23 +69,25 @@ static void sizes_around_every_boundary_round_trip(void) {
 static void whole_chunks_and_spans_round_trip(void) {
     for (uint32_t i = 0, count = (uint32_t)test_data_count(); i < count; i += CASE_STEP) {
         const test_data data = test_data_at(i);
-        const lcz_codec_options options = level_options(i % 2 ? 5 : 1 + i / 2 % 4);
+        const lcz_codec_options options = lcz_level_options(i % 2 ? 5 + i % 8 / 7 : 1 + i / 2 % 4);
         if (!data.big_endian || i % 4 == 0)
-            check_round_trip(&data, &options, options.chunk_size - 1 + i % 3, i);
+            check_round_trip(&data, &options, (128 << 10) - 1 + i % 3, i);
     }
     const test_data grid = test_data_named("masked-float/4");
     const test_data bytes = test_data_named("smooth/1");
-    lcz_codec_options options = level_options(5);
-    check_round_trip(&grid, &options, LCZ_SPAN_BYTES, 1);
-    options.chunk_size = LCZ_CHUNK_MAX_BYTES;
-    check_round_trip(&bytes, &options, LCZ_SPAN_BYTES, 1);
+    for (uint32_t level = 5; level <= 6; level++) {
+        lcz_codec_options options = lcz_level_options(level);
+        check_round_trip(&grid, &options, LCZ_SPAN_BYTES, 1);
+        options.chunk_size = LCZ_CHUNK_MAX_BYTES;
+        check_round_trip(&bytes, &options, LCZ_SPAN_BYTES, 1);
+    }
 }
 
 static void wrong_hints_do_no_harm(void) {
     static const uint32_t rows[] = {0, 1, 7, 360, 30000, UINT32_MAX};
     for (uint32_t i = 0, count = (uint32_t)test_data_count(); i < count; i++) {
         const test_data data = test_data_at(i);
-        lcz_codec_options options = level_options(1 + i % 7);
+        lcz_codec_options options = lcz_level_options(1 + i % 7);
         options.width = (uint8_t)(1 << test_random_at(i, 0) % 4);
         options.big_endian = test_random_at(i, 1) % 2;
         options.row = rows[test_random_at(i, 2) % 6];
@@ -108,10 +110,10 @@ static void the_callers_float_mode_changes_nothing_and_is_kept(void) {
     static const char *const names[] = {"decimals/4", "decimals/8",       "stepped/4",
                                         "printed/8",  "special-floats/4", "smooth/2"};
     static const int modes[] = {FE_UPWARD, FE_DOWNWARD, FE_TOWARDZERO};
-    const lcz_codec_options options = level_options(5);
     static uint8_t src[40000];
-    for (uint32_t i = 0; i < 18 * engines.count; i++) {
-        lcz_cpu *cpu = engines.cpus[i / 18];
+    for (uint32_t i = 0; i < 36 * engines.count; i++) {
+        const lcz_codec_options options = lcz_level_options(5 + i / 18 % 2);
+        lcz_cpu *cpu = engines.cpus[i / 36];
         TEST_CASE(i, "%s", names[i % 6]);
         test_fill(names[i % 6], i, src, sizeof src);
         encoded_span usual = encode_span(cpu, &options, src, sizeof src);

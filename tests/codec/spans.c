@@ -17,11 +17,6 @@ void close_engines(engine_set *engines) {
         lcz_cpu_destroy(engines->cpus[--engines->count]);
 }
 
-lcz_codec_options level_options(uint32_t level) {
-    return (lcz_codec_options){.chunk_size = lcz_default_chunk_size(level),
-                               .level = (uint8_t)level};
-}
-
 encoded_span encode_span(lcz_cpu *cpu, const lcz_codec_options *options, const uint8_t *src,
                          uint32_t size) {
     static uint8_t junk;

@@ -21,7 +21,6 @@ typedef struct {
 engine_set open_engines(void);
 void close_engines(engine_set *engines);
 
-lcz_codec_options level_options(uint32_t level);
 encoded_span encode_span(lcz_cpu *cpu, const lcz_codec_options *options, const uint8_t *src,
                          uint32_t size);
 void free_span(encoded_span *span);

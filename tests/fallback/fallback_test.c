@@ -34,11 +34,11 @@ static void check_decodes(const lcz_encoded_span *span, uint32_t max_chunk_size)
 static lcz_encoded_span improve(uint32_t size, uint8_t level, uint32_t chunk_size,
                                 uint32_t max_chunk_size) {
     uint8_t *exact = memcpy(test_alloc(size), raw, size);
-    const lcz_codec_options options = {.chunk_size = chunk_size, .level = level};
+    const lcz_codec_options options = {.level = lcz_level_numbered(level), .chunk_size = chunk_size};
     const size_t before = lcz_cpu_encode_span(cpu, &options, exact, size, records, chunks);
     lcz_encoded_span span = {exact,  size,   records,
                              before, chunks, (size + chunk_size - 1) / chunk_size};
-    CHECK(lcz_fallback_improve(fallback, cpu, level, max_chunk_size, &span));
+    CHECK(lcz_fallback_improve(fallback, cpu, &options.level, max_chunk_size, &span));
     CHECK_LE(span.records_size, before);
     check_decodes(&span, max_chunk_size);
     free(exact);
@@ -47,7 +47,7 @@ static lcz_encoded_span improve(uint32_t size, uint8_t level, uint32_t chunk_siz
 }
 
 static lcz_encoded_span improve_by_default(uint32_t size, uint8_t level) {
-    return improve(size, level, lcz_default_chunk_size(level), LCZ_CHUNK_MAX_BYTES);
+    return improve(size, level, lcz_level_options(level).chunk_size, LCZ_CHUNK_MAX_BYTES);
 }
 
 /* The allowance is for one header and its padding. */

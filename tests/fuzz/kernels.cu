@@ -71,7 +71,7 @@ static void check_chunk(const uint8_t *file, size_t size) {
 static void check_encoding(const uint8_t *data, size_t size) {
     static const Context context(1);
     const fuzz_sample sample = make_sample(data, size);
-    set_options(context, &sample.options);
+    set_options(context, &sample);
     check_engines_agree(context, {sample.bytes, sample.bytes + sample.size},
                         {sample.choice % 16, sample.choice / 16});
     free(sample.bytes);

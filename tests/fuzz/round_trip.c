@@ -6,7 +6,7 @@
 
 static void check_stream(const fuzz_sample *sample) {
     lcz_context *context = shared_context();
-    set_options(context, &sample->options);
+    set_options(context, sample);
     const size_t bound = lcz_compress_bound(context, sample->size);
     uint8_t *stream = test_alloc(bound);
     size_t size = 0;

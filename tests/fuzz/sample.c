@@ -40,11 +40,11 @@ static void edit(fuzz_input *input, uint8_t *bytes, uint32_t size) {
     }
 }
 
-static lcz_codec_options take_options(fuzz_input *input) {
-    lcz_codec_options options = {.level = (uint8_t)(1 + take_number(input, 1) % 9)};
+static lcz_codec_options take_options(fuzz_input *input, uint32_t level) {
+    lcz_codec_options options = lcz_level_options(level);
     const uint32_t chunk = take_number(input, 1) % 16;
-    options.chunk_size = chunk < 6 || chunk > 12 ? lcz_default_chunk_size(options.level)
-                                                 : (uint32_t)LCZ_CHUNK_MIN_BYTES << (chunk - 6);
+    if (chunk >= 6 && chunk <= 12)
+        options.chunk_size = (uint32_t)LCZ_CHUNK_MIN_BYTES << (chunk - 6);
     const uint32_t hints = take_number(input, 1);
     const uint32_t row = take_number(input, 2);
     options.width = (uint8_t)(hints & 4 ? 1 << hints % 4 : 0);
@@ -58,7 +58,8 @@ fuzz_sample make_sample(const uint8_t *data, size_t size) {
     static const uint32_t most_bytes[8] = {300,     5 << 10,  5 << 10,  9 << 10,
                                            9 << 10, 20 << 10, 70 << 10, 280 << 10};
     fuzz_input input = {data, size};
-    fuzz_sample sample = {.options = take_options(&input)};
+    fuzz_sample sample = {.level = 1 + take_number(&input, 1) % 9};
+    sample.options = take_options(&input, sample.level);
     sample.choice = take_number(&input, 1);
     const uint32_t scale = take_number(&input, 1);
     sample.size = 1 + take_number(&input, 3) % most_bytes[scale % 8];
@@ -71,8 +72,9 @@ fuzz_sample make_sample(const uint8_t *data, size_t size) {
     return sample;
 }
 
-void set_options(lcz_context *context, const lcz_codec_options *options) {
-    CHECK_EQ(lcz_set(context, LCZ_PARAM_LEVEL, options->level), LCZ_OK);
+void set_options(lcz_context *context, const fuzz_sample *sample) {
+    const lcz_codec_options *options = &sample->options;
+    CHECK_EQ(lcz_set(context, LCZ_PARAM_LEVEL, sample->level), LCZ_OK);
     CHECK_EQ(lcz_set(context, LCZ_PARAM_CHUNK_SIZE, options->chunk_size), LCZ_OK);
     CHECK_EQ(lcz_set(context, LCZ_PARAM_TYPE_WIDTH, options->width), LCZ_OK);
     CHECK_EQ(lcz_set(context, LCZ_PARAM_BIG_ENDIAN, options->big_endian), LCZ_OK);

@@ -10,6 +10,7 @@
 LCZ_BEGIN_C
 
 typedef struct {
+    uint32_t level;
     lcz_codec_options options;
     uint32_t choice; /* a byte for the target's own use */
     uint8_t *bytes;  /* the caller frees them */
@@ -18,7 +19,7 @@ typedef struct {
 
 fuzz_sample make_sample(const uint8_t *data, size_t size);
 
-void set_options(lcz_context *context, const lcz_codec_options *options);
+void set_options(lcz_context *context, const fuzz_sample *sample);
 
 LCZ_END_C
 

@@ -64,7 +64,7 @@ static void larger_chunks_than_expected_still_decode() {
 
 static void each_buffer_of_a_batch_is_its_own_stream() {
     constexpr size_t MAX_SIZE = 20 * KIB;
-    for (int level : {1, 5}) {
+    for (int level : {1, 5, 6}) {
         Context context(level, 4 * KIB);
         std::vector<Bytes> raws = {{}, patchwork(MAX_SIZE, 3000), Bytes(MAX_SIZE + 1)}, streams;
         for (size_t i = 0; i < (quick ? 20 : 500); i++)

@@ -14,9 +14,9 @@
 
 static void pointers_and_sizes_of_any_alignment() {
     for (size_t offset = 1; offset < 16; offset++)
-        for (int level : {1, 5}) {
+        for (int level : {1, 5, 6}) {
             /* At full length the chunks are the level's own, which take other ways in a kernel. */
-            const size_t chunk = quick ? 4 * KIB : lcz_default_chunk_size((unsigned)level);
+            const size_t chunk = quick ? 4 * KIB : lcz_level_options((unsigned)level).chunk_size;
             Context context(level, chunk);
             for (size_t size : {(size_t)1, (size_t)33, chunk - 1, chunk, chunk + 1}) {
                 if (quick && (offset + size + (size_t)level) % 3 != 0)
@@ -28,7 +28,7 @@ static void pointers_and_sizes_of_any_alignment() {
         }
     const Bytes raw = patchwork(20 * KIB + 33, 4 * KIB);
     for (Offsets offsets : {Offsets{0, 3}, Offsets{9, 0}, Offsets{7, 14}})
-        for (int level : {1, 5})
+        for (int level : {1, 5, 6})
             check_engines_agree(Context(level, 4 * KIB), raw, offsets);
 }
 

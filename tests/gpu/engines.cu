@@ -1,6 +1,8 @@
 /* The device writes the same streams as the CPU, and restores them. */
 #include "tests/gpu/streams.cuh"
 
+#include <array>
+
 static void every_kind_of_data_at_every_level() {
     for (size_t index = 0; index < test_data_count(); index++)
         for (int level = 1; level <= 9; level++) {
@@ -13,11 +15,11 @@ static void every_kind_of_data_at_every_level() {
         }
 }
 
-/* Long enough for whole chunks of several slices, and for two chunks to share a plan. */
+/* Long enough for many pages, for whole chunks of sections, and for two regions to share a plan. */
 static void every_kind_of_data_in_whole_chunks() {
     for (size_t index = 0; index < test_data_count(); index += quick ? 3 : 1) {
         test_data data = test_data_at(index);
-        const int level = index / 3 % 3 == 0 ? 3 : 5;
+        const int level = std::array{3, 5, 5, 6}[index / 3 % 4];
         TEST_CASE(index, "%s, level %d", data.name, level);
         check_engines_agree(Context(level), sample(data.name, index, 290 * KIB + index * 13));
     }
@@ -33,13 +35,14 @@ static void sizes_around_every_boundary() {
             check_engines_agree(Context(1 + 4 * (int)(size % 3), 4 * KIB),
                                 sample(kind, size, size));
         }
-    for (size_t size : {128 * KIB - 1, 128 * KIB, 128 * KIB + 1}) {
+    for (size_t size : {32 * KIB - 1, 32 * KIB, 32 * KIB + 1, 128 * KIB - 1, 128 * KIB, 128 * KIB + 1}) {
         TEST_CASE(size, "%zu bytes", size);
-        check_engines_agree(Context(size % 2 != 0 ? 1 : 5), sample("grid-float/4", size, size));
+        for (int level : {size % 2 != 0 ? 1 : 5, 6})
+            check_engines_agree(Context(level), sample("grid-float/4", size, size));
     }
 }
 
-static void chunks_too_large_for_the_lean_kernel() {
+static void chunks_of_the_largest_size() {
     for (size_t size : {512 * KIB, 512 * KIB + 1, 2 * MIB + 4097}) {
         TEST_CASE(size, "%zu bytes", size);
         check_engines_agree(Context(1, 2 * MIB), patchwork(size, 300 * KIB));
@@ -47,16 +50,19 @@ static void chunks_too_large_for_the_lean_kernel() {
 }
 
 static void many_chunks_keep_their_order() {
-    check_engines_agree(Context(1, 4 * KIB), patchwork(quick ? 300 * KIB : 24 * MIB, 5000));
+    for (int level : {1, 6})
+        check_engines_agree(Context(level, 4 * KIB), patchwork(quick ? 300 * KIB : 24 * MIB, 5000));
     if (!quick)
         check_engines_agree(Context(5), patchwork(80 * MIB + 5, 700001));
 }
 
 static void hints_reach_the_device() {
-    Context context(5);
-    CHECK_EQ(lcz_set_type(context, "i16be"), LCZ_OK);
-    context.set(LCZ_PARAM_ROW, 360);
-    check_engines_agree(context, sample("grid/2be", 1, 40 * KIB));
+    for (int level : {5, 6}) {
+        Context context(level);
+        CHECK_EQ(lcz_set_type(context, "i16be"), LCZ_OK);
+        context.set(LCZ_PARAM_ROW, 360);
+        check_engines_agree(context, sample("grid/2be", 1, 40 * KIB));
+    }
 }
 
 /* 16384 chunks fill a frame. */
@@ -71,7 +77,7 @@ int main(int argc, char **argv) {
     choose_cases(argc, argv);
     RUN_TEST(sizes_around_every_boundary);
     RUN_TEST(many_chunks_keep_their_order);
-    RUN_TEST(chunks_too_large_for_the_lean_kernel);
+    RUN_TEST(chunks_of_the_largest_size);
     RUN_TEST(hints_reach_the_device);
     RUN_TEST(every_kind_of_data_at_every_level);
     RUN_TEST(every_kind_of_data_in_whole_chunks);

@@ -1,18 +1,19 @@
-/* The lane, block and vector functions against plain loops on the host. */
-#include "codec/cuda/primitives/block.cuh"
-#include "codec/cuda/work.cuh"
+/* The lane, team, vector and hash functions against plain loops on the host. */
+#include "codec/cuda/primitives/block_hash.cuh"
 #include "tests/gpu/device.cuh"
 #include "tests/support/random.h"
 
 #include <algorithm>
+#include <xxhash.h>
 
 struct Collected {
-    uint64_t lanes_or, inclusive, block_sum;
+    uint64_t lanes_or, inclusive;
+    uint64_t before, total, team_or;
     uint32_t ballot, matches, picked, up, add, min, max;
+    uint32_t low_before, team_sum, team_max;
 };
 
 static __global__ void collect(const uint64_t *values, Collected *results) {
-    __shared__ lcz_scan_state scan;
     uint64_t value = values[threadIdx.x];
     uint32_t low = (uint32_t)value;
     Collected result;
@@ -26,7 +27,14 @@ static __global__ void collect(const uint64_t *values, Collected *results) {
     result.lanes_or = lcz_lanes_or((uint64_t)1 << value % 64);
     /* Lanes must not depend on the other half of a warp of 64. */
     result.inclusive = lcz_warp_index() % 2 != 0 ? lcz_lanes_inclusive_sum(value) : 0;
-    result.block_sum = lcz_block_sum(&scan, value);
+    result.team_sum = result.team_max = low;
+    result.total = 0;
+    result.before = team_advance(&result.total, value);
+    uint32_t low_total = 0;
+    result.low_before = team_advance(&low_total, low);
+    team_sums(&result.team_sum, 1);
+    team_maxima(&result.team_max, 1);
+    result.team_or = team_or((uint64_t)(threadIdx.x % 37 == 0) << value % 64);
     results[threadIdx.x] = result;
 }
 
@@ -54,32 +62,45 @@ static void check_lane(const uint64_t *lanes, uint32_t lane, bool scanned, const
     CHECK_EQ(got.inclusive, want.inclusive);
 }
 
+static void check_team(const std::vector<uint64_t> &values, const std::vector<Collected> &results) {
+    uint64_t total = 0, bits = 0;
+    uint32_t most = 0;
+    for (size_t i = 0; i < values.size(); total += values[i++]) {
+        CHECK_EQ(results[i].before, total);
+        CHECK_EQ(results[i].low_before, (uint32_t)total);
+        bits |= (uint64_t)(i % 37 == 0) << values[i] % 64;
+        most = std::max(most, (uint32_t)values[i]);
+    }
+    for (const Collected &got : results) {
+        CHECK_EQ(got.total, total);
+        CHECK_EQ(got.team_sum, (uint32_t)total);
+        CHECK_EQ(got.team_max, most);
+        CHECK_EQ(got.team_or, bits);
+    }
+}
+
 static void collectives_match_plain_loops() {
     for (uint32_t threads : {64U, 192U, 1024U}) {
         TEST_CASE(threads, "%u threads", threads);
         std::vector<uint64_t> values(threads);
-        uint64_t total = 0;
         for (uint32_t i = 0; i < threads; i++)
-            total += values[i] = test_random_at(threads, i);
+            values[i] = test_random_at(threads, i);
         DeviceArray<uint64_t> input(values);
         DeviceArray<Collected> output(threads);
         CHECK_CUDA(lcz_launch(collect, {1, threads, 0}, nullptr, input.data(), output.data()));
         std::vector<Collected> results = output.read();
-        for (uint32_t i = 0; i < threads; i++) {
+        for (uint32_t i = 0; i < threads; i++)
             check_lane(&values[i - i % LCZ_LANES], i % LCZ_LANES, i / LCZ_LANES % 2 != 0,
                        results[i]);
-            CHECK_EQ(results[i].block_sum, total);
-        }
+        check_team(values, results);
     }
 }
 
-static __global__ void pass_through_work(const uint8_t *src, uint32_t size, uint32_t from,
-                                         uint8_t *dst, uint8_t *padded) {
+static __global__ void copy_bytes(const uint8_t *src, uint32_t size, uint32_t from, uint8_t *dst,
+                                  uint8_t *padded) {
     lcz_prefetch(src, size);
-    lcz_work_load(lcz_dynamic_shared(), 48, src, size);
-    __syncthreads();
-    lcz_work_store(dst, lcz_dynamic_shared(), 48 + from, size - from);
-    lcz_copy(lcz_whole_block(), padded, size + 20, src, size);
+    lcz_fill(dst, size - from, [=](uint32_t at) { return lcz_load_vector(src, size, from + at); });
+    lcz_copy(padded, size + 20, src, size);
 }
 
 static void bytes_move_at_every_alignment() {
@@ -92,7 +113,7 @@ static void bytes_move_at_every_alignment() {
             uint32_t from = offset * 3 % 16 % size;
             DeviceArray<uint8_t> src(bytes, offset), dst(size - from, offset * 7 % 16, 16),
                 padded(size + 20, offset * 5 % 16, 16);
-            CHECK_CUDA(lcz_launch(pass_through_work, {1, 64, size + LCZ_WORK_SLACK_BYTES}, nullptr,
+            CHECK_CUDA(lcz_launch(copy_bytes, {1, 64, 0}, nullptr,
                                   src.data(), size, from, dst.data(), padded.data()));
             CHECK(dst.read() == Bytes(bytes.begin() + from, bytes.end()));
             bytes.resize(size + 20);
@@ -100,9 +121,36 @@ static void bytes_move_at_every_alignment() {
         }
 }
 
+static __global__ void hash_bytes(const uint8_t *src, uint32_t size,
+                                  const __grid_constant__ lcz_xxh3_secret secret, uint64_t *hash) {
+    __shared__ lcz_hash_state state;
+    lcz_xxh3_init(secret);
+    const uint64_t own = lcz_hash_chunk(&state, src, size);
+    if (threadIdx.x == 0)
+        *hash = own;
+}
+
+/* The last stripe is read apart from the others, and may reach into the page before. */
+static void the_hash_is_xxh3_around_the_end_of_each_page() {
+    DeviceArray<uint64_t> hash(1);
+    for (uint32_t edge : {1024U, (uint32_t)LCZ_PAGE_BYTES, 3U * LCZ_PAGE_BYTES})
+        for (uint32_t size : {edge - 64, edge - 1, edge, edge + 1, edge + 63, edge + 64, edge + 65,
+                              edge + 1024, edge + 1025}) {
+            TEST_CASE(size, "%u bytes", size);
+            test_random random = {size};
+            Bytes bytes(size);
+            test_random_fill(&random, bytes.data(), size);
+            DeviceArray<uint8_t> src(bytes, size % 3 * 5);
+            CHECK_CUDA(lcz_launch(hash_bytes, {1, LCZ_CODER_THREADS, 0}, nullptr, src.data(), size,
+                                  lcz_xxh3_default_secret(), hash.data()));
+            CHECK_EQ(hash.read()[0], XXH3_64bits(bytes.data(), size));
+        }
+}
+
 int main() {
     skip_without_gpu();
     RUN_TEST(collectives_match_plain_loops);
     RUN_TEST(bytes_move_at_every_alignment);
+    RUN_TEST(the_hash_is_xxh3_around_the_end_of_each_page);
     return 0;
 }

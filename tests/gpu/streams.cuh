@@ -202,13 +202,15 @@ static std::vector<Outcome> run_batch(const std::vector<Bytes> &inputs, size_t c
     return outcomes;
 }
 
-/* The device writes the CPU's bytes within the bound, and restores them into an exact fit. */
-static inline void check_engines_agree(lcz_context *context, const Bytes &raw,
+/* The device writes the CPU's bytes within the bound, and restores them into an exact fit.
+ * Returns the stream. */
+static inline Bytes check_engines_agree(lcz_context *context, const Bytes &raw,
                                        Offsets offsets = {}) {
     Bytes stream = host_compress(context, raw);
     size_t bound = lcz_compress_bound(context, raw.size());
     check_same(succeeded(device_compress(context, raw, bound, offsets)), stream);
     check_same(succeeded(device_decompress(stream, raw.size(), offsets, context)), raw);
+    return stream;
 }
 
 #endif

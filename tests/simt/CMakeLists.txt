@@ -37,6 +37,8 @@ foreach(source IN LISTS sources)
     get_filename_component(name ${source} NAME_WE)
     lcz_add_emulated_test(simt_${name} ${source})
 endforeach()
+target_link_libraries(simt_page_damage PRIVATE lcz_codec_support)
+target_link_libraries(simt_pages PRIVATE lcz_codec_support)
 target_link_libraries(simt_stages PRIVATE lcz_stage_cases)
 set_tests_properties(simt_vectors simt_vectors_warp64 PROPERTIES
     WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})

@@ -1,5 +1,5 @@
 /* The emulator exposes the kernel faults that it is there to find. */
-#include "codec/cuda/primitives/block.cuh"
+#include "codec/cuda/primitives/warp.cuh"
 #include "tests/support/check.h"
 
 #include <csignal>
@@ -11,7 +11,7 @@ static unsigned count_stale_readers(simt::Order order, bool barrier) {
     unsigned stale = 0;
     simt::settings().order = order;
     simt::launch(1, 128, 4, [&] {
-        uint8_t *value = lcz_dynamic_shared();
+        uint8_t *value = simt::dynamic_shared();
         if (threadIdx.x == 0)
             *value = 1;
         if (barrier)

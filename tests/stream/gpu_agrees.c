@@ -1,5 +1,5 @@
 /* Through the GPU engine, real or mock, every way in and out gives the CPU's bytes. */
-#include "format/chunk.h"
+#include "codec/pipelines.h"
 #include "tests/stream/harness.h"
 #include "tests/support/data.h"
 

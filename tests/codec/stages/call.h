@@ -3,6 +3,8 @@
 #define LCZ_TESTS_CODEC_STAGES_CALL_H
 
 #include "codec/planner/plan.h"
+#include "codec/sections/grades.h"
+#include "codec/sections/memory.h"
 
 LCZ_BEGIN_C
 
@@ -28,7 +30,6 @@ typedef enum {
     STAGE_DECODE_SERIES,
     STAGE_SORT,
     STAGE_HISTOGRAM,
-    STAGE_RANK_BY_HASHING,
     STAGE_RANK_BY_SORTING,
     STAGE_UNDO_DICTIONARY,
     STAGE_MAP,
@@ -47,9 +48,9 @@ typedef struct {
     uint32_t lag;
     uint32_t masked; /* set bits of `mask`; with none the stage gets no mask where it may */
     uint32_t distinct;
-    uint32_t level;
+    lcz_level level;
     uint64_t value;
-    bool difference, zigzag, patched;
+    bool zigzag, patched;
     lcz_field_plan field;
     lcz_series_plan series;
 } stage_arguments;

@@ -11,7 +11,7 @@ void start_case(uint32_t width, uint32_t count, uint32_t variant) {
     dice.state = (uint64_t)variant << 32 | count << 4 | width;
     TEST_CASE(dice.state, "width %u, %u elements, variant %u", width, count, variant);
     memset(call.mask, 0, sizeof call.mask);
-    call.with = (stage_arguments){.width = width, .count = count, .level = 5};
+    call.with = (stage_arguments){.width = width, .count = count, .level = lcz_level_numbered(6)};
     call.payload_size = 0;
 }
 

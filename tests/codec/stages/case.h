@@ -39,7 +39,7 @@ void fill_from(const char *kind);
 void fill_mask(mask_shape shape);
 bool is_masked(uint32_t index);
 
-/* Where layout.h puts a bit of a group's element, in bits from the start of the low bits. */
+/* Where low_bits.h puts a bit of a group's element, in bits from the start of the low bits. */
 uint32_t low_bit_place(const lcz_low_layout *pieces, uint32_t bits, uint32_t element, uint32_t bit);
 lcz_low_layout first_pieces(const uint8_t *bits, uint32_t groups);
 void skip_pieces(lcz_low_layout *pieces, uint32_t bits);

@@ -52,13 +52,13 @@ static int64_t place_in_order(uint64_t x) {
     return as_signed(x) < 0 ? -1 - (int64_t)(x & wrap(UINT64_MAX) / 2) : (int64_t)x;
 }
 
-static void check_dictionary(stage_name stage) {
+static void check_dictionary(void) {
     const uint32_t count = call.with.count;
     const uint32_t distinct = reference_histogram(run_starts);
-    call.with.distinct = run(stage);
+    call.with.distinct = run(STAGE_RANK_BY_SORTING);
     /* A stage may decline only where a dictionary would be large. */
     if (call.with.distinct == 0) {
-        CHECK(distinct > count / 2 || (stage == STAGE_RANK_BY_HASHING && distinct > 3000));
+        CHECK(distinct > count / 2);
         return;
     }
     CHECK_EQ(call.with.distinct, distinct);
@@ -78,14 +78,14 @@ static void check_dictionary(stage_name stage) {
 static void dictionaries_are_sorted_and_ranks_point_into_them(void) {
     static const uint32_t sizes[] = {1, 2, 9, 256, 2900, 6000, 60000};
     EACH_WIDTH (width, 2) {
-        for (uint32_t i = 0; i < COUNT_OF(edge_counts) * COUNT_OF(sizes) * 2; i++) {
-            const uint32_t size = sizes[i / 2 % COUNT_OF(sizes)];
-            start_case(width, edge_counts[i / 2 / COUNT_OF(sizes)], i);
-            call.with.field.is_float = (uint8_t)random_bits(1);
+        for (uint32_t i = 0; i < COUNT_OF(edge_counts) * COUNT_OF(sizes); i++) {
+            const uint32_t size = sizes[i % COUNT_OF(sizes)];
+            start_case(width, edge_counts[i / COUNT_OF(sizes)], i);
+            call.with.field.is_float = random_bits(1);
             for (uint32_t j = 0; j < call.with.count; j++)
                 call.elements[j] = wrap(test_random_at(i, test_random_below(&dice, size)));
             keep_elements();
-            check_dictionary(i % 2 ? STAGE_RANK_BY_SORTING : STAGE_RANK_BY_HASHING);
+            check_dictionary();
         }
     }
 }

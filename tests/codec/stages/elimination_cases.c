@@ -61,7 +61,7 @@ static void compaction_keeps_order_and_expansion_undoes_it(void) {
     each_masked_case(check_compaction, 8);
 }
 
-/* Returns the block's size. A level is added while the bitmap is long and the level pays. */
+/* Returns the block's size. A layer is added while the bitmap is long and the layer pays. */
 static uint32_t reference_bitmap(uint8_t *block, lcz_bitmap_header *header) {
     uint8_t bytes[sizeof call.mask];
     uint32_t size = (call.with.count + 63) / 64 * 8;
@@ -112,7 +112,7 @@ static void check_bitmap(void) {
         CHECK_EQ(run(STAGE_DECODE_BITMAP), UINT32_MAX);
 }
 
-static void bitmaps_shrink_until_a_level_does_not_pay(void) {
+static void bitmaps_shrink_until_a_layer_does_not_pay(void) {
     each_masked_case(check_bitmap, 1);
     CHECK_EQ(depths_seen, 1 << 0 | 1 << 1 | 1 << 2);
 }
@@ -160,6 +160,6 @@ static void matches_point_at_equal_elements_and_are_copied_in_order(void) {
 void test_elimination(void) {
     RUN_TEST(marking_finds_the_constant_and_the_repeats);
     RUN_TEST(compaction_keeps_order_and_expansion_undoes_it);
-    RUN_TEST(bitmaps_shrink_until_a_level_does_not_pay);
+    RUN_TEST(bitmaps_shrink_until_a_layer_does_not_pay);
     RUN_TEST(matches_point_at_equal_elements_and_are_copied_in_order);
 }

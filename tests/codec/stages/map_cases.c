@@ -1,4 +1,5 @@
 /* The maps between elements and integers, and the patches that make them exact. */
+#include "codec/numeric/maps/grid.h"
 #include "tests/codec/stages/case.h"
 
 #include <math.h>
@@ -126,15 +127,15 @@ static void nan_payloads_negative_zero_and_denormals_survive_every_map(void) {
     each_map_case(check_patches);
 }
 
-static void each_tile_finds_its_own_grid(void) {
+static void each_stretch_finds_its_own_grid(void) {
     EACH_WIDTH (width, 4) {
         start_case(width, 8 * LCZ_GRID_ELEMENTS - 40, 0);
         call.with.field.map = LCZ_MAP_GRID;
         for (uint32_t i = 0; i < call.with.count; i++) {
-            const int tile = (int)(i / LCZ_GRID_ELEMENTS);
+            const int stretch = (int)(i / LCZ_GRID_ELEMENTS);
             expected[i] = random_bits(8);
             original[i] = call.elements[i] =
-                bits_of(4100 + tile * 0.0126953125 + ldexp((double)expected[i], tile % 3 - 4));
+                bits_of(4100 + stretch * 0.0126953125 + ldexp((double)expected[i], stretch % 3 - 4));
         }
         CHECK_EQ(run(STAGE_MAP), false);
         CHECK_EQ(call.payload_size, 8 * width);
@@ -149,5 +150,5 @@ static void each_tile_finds_its_own_grid(void) {
 void test_maps(void) {
     RUN_TEST(elements_that_fit_a_map_give_their_integers);
     RUN_TEST(nan_payloads_negative_zero_and_denormals_survive_every_map);
-    RUN_TEST(each_tile_finds_its_own_grid);
+    RUN_TEST(each_stretch_finds_its_own_grid);
 }

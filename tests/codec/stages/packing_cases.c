@@ -33,8 +33,7 @@ lcz_low_layout first_pieces(const uint8_t *bits, uint32_t groups) {
 /* Makes elements whose residuals need exactly the given bits, and packs those into `low`. */
 static uint32_t make_packed(const uint8_t *grades, uint8_t *low) {
     const uint32_t count = call.with.count;
-    lcz_low_layout pieces = first_pieces(levels, group_count(count));
-    uint64_t last = 0;
+    lcz_low_layout pieces = first_pieces(grades, group_count(count));
     memset(low, 0, pieces.end);
     for (uint32_t first = 0; first < count; first += 32) {
         const uint32_t bits = grades[first / 32];
@@ -49,25 +48,23 @@ static uint32_t make_packed(const uint8_t *grades, uint8_t *low) {
                 low[place / 8] |= (uint8_t)((residual >> bit & 1) << place % 8);
             }
             residual = call.with.zigzag ? from_zigzag(residual) : residual;
-            call.elements[first + i] = last =
-                wrap(residual + (call.with.difference ? last : call.with.value));
+            call.elements[first + i] = wrap(residual + call.with.value);
         }
         skip_pieces(&pieces, bits);
     }
     return pieces.end;
 }
 
-/* `form`: plain, with a bias and zigzag, or with the fused difference. */
+/* `form`: plain, with a bias and zigzag, or with a bias alone. */
 static void check_packing(const uint8_t *grades, uint32_t form) {
     static uint8_t low[STAGE_CAPACITY];
-    call.with.zigzag = form > 0;
-    call.with.value = form == 1 ? wrap(random_bits(64)) : 0;
-    call.with.difference = form == 2;
-    const uint32_t size = make_packed(levels, low);
+    call.with.zigzag = form == 1;
+    call.with.value = form > 0 ? wrap(random_bits(64)) : 0;
+    const uint32_t size = make_packed(grades, low);
     keep_elements();
     memset(call.payload, 0xA5, size + 64);
     run(STAGE_PACK);
-    CHECK_BYTES(call.grades, levels, group_count(call.with.count));
+    CHECK_BYTES(call.grades, grades, group_count(call.with.count));
     CHECK_EQ(call.payload_size, size);
     CHECK_BYTES(call.payload, low, size);
     for (uint32_t i = 0; i < 64; i++)
@@ -81,8 +78,8 @@ static void every_bit_width_packs_as_the_layout_says(void) {
     EACH_WIDTH (width, 1) {
         for (uint32_t i = 0; i < 3 * (8 * width + 1); i++) {
             start_case(width, 65 + i * 7 % 32, i);
-            memset(levels, (int)(i / 3), sizeof levels);
-            check_packing(levels, i % 3);
+            memset(grades, (int)(i / 3), sizeof grades);
+            check_packing(grades, i % 3);
         }
     }
 }
@@ -92,9 +89,9 @@ static void groups_of_mixed_widths_share_the_arrays_of_pieces(void) {
     EACH_WIDTH (width, 1) {
         for (uint32_t i = 0; i < 3 * COUNT_OF(edge_counts); i++) {
             start_case(width, edge_counts[i / 3], i % 3);
-            for (uint32_t group = 0; group < sizeof levels; group++)
+            for (uint32_t group = 0; group < sizeof grades; group++)
                 grades[group] = (uint8_t)test_random_below(&dice, 8 * width + 1);
-            check_packing(levels, i % 3);
+            check_packing(grades, i % 3);
         }
     }
 }

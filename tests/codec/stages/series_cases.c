@@ -33,15 +33,15 @@ static uint32_t read_bit(const uint8_t *bytes, uint32_t place) {
     return bytes[place / 8] >> place % 8 & 1;
 }
 
-static void read_levels(uint32_t groups) {
+static void read_grades(uint32_t groups) {
     const uint32_t bits = series.header.grade_bits;
     const uint8_t *block = take((groups + 7) / 8 * bits);
     for (uint32_t group = 0; group < groups; group++) {
-        uint32_t level = series.header.grade_base;
+        uint32_t grade = series.header.grade_base;
         for (uint32_t bit = 0; bit < bits; bit++)
-            level += read_bit(block, group * bits + bit) << bit;
-        series.grades[group] = (uint8_t)level;
-        series.bits[group] = (uint8_t)grade_low_bits(level, series.header.tables);
+            grade += read_bit(block, group * bits + bit) << bit;
+        series.grades[group] = (uint8_t)grade;
+        series.bits[group] = (uint8_t)grade_low_bits(grade, series.header.tables);
     }
 }
 
@@ -123,7 +123,7 @@ static void read_residuals(uint32_t count) {
     series.entropy = (lcz_entropy_header){0};
     if (series.header.tables)
         memcpy(&series.entropy, take(sizeof series.entropy), sizeof series.entropy);
-    read_levels(groups);
+    read_grades(groups);
     lcz_low_layout pieces = first_pieces(series.bits, groups);
     if (series.header.tables)
         read_symbols(groups, pieces.end);
@@ -156,11 +156,10 @@ static void read_series(void) {
     }
 }
 
-static void check_series(uint32_t predictors, bool entropy) {
+static void check_series(uint32_t predictors) {
     call.with.series = (lcz_series_plan){.stride = 1,
                                          .rows = {360},
                                          .predictors = predictors,
-                                         .entropy = entropy,
                                          .other_scale = random_bits(2) == 0};
     run(STAGE_HOLD);
     CHECK(run(STAGE_ENCODE_SERIES));
@@ -173,7 +172,7 @@ static void check_series(uint32_t predictors, bool entropy) {
 
 static void a_plain_decoder_reads_every_shape_of_series(void) {
     static const char *const kinds[] = {"smooth", "grid", "outliers", "sparse", "weights", "runs"};
-    static const uint32_t counts[] = {40, 800, 4097, 8200, STAGE_MAX_COUNT};
+    static const uint32_t counts[] = {40, 767, 800, 4097, 8200, STAGE_MAX_COUNT};
     EACH_WIDTH (width, 1) {
         uint32_t tables_seen = 0;
         uint32_t escape_bytes = 0;
@@ -182,7 +181,7 @@ static void a_plain_decoder_reads_every_shape_of_series(void) {
             call.with.lag = 1;
             fill_from(kinds[i / 3 / COUNT_OF(counts)]);
             fill_mask(i % 3 == 2 ? (mask_shape)(MASK_ALL + random_bits(2)) : MASK_NONE);
-            check_series(i % 3 == 1 ? 1 : level_effort(5).predictors, i % 7 != 0);
+            check_series(i % 3 == 1 ? 1 : TEAM_MAX_PREDICTORS);
             tables_seen |= 1U << series.header.tables;
             escape_bytes += series.entropy.escape_bytes;
         }
@@ -193,7 +192,7 @@ static void a_plain_decoder_reads_every_shape_of_series(void) {
 
 static void encode_bytes(void) {
     keep_elements();
-    call.with.series = (lcz_series_plan){.stride = 1, .predictors = 1, .entropy = true};
+    call.with.series = (lcz_series_plan){.stride = 1, .predictors = 1};
     CHECK(run(STAGE_ENCODE_SERIES));
     read_series();
     CHECK_BYTES(expected, original, call.with.count * sizeof *expected);
@@ -226,7 +225,7 @@ static void a_state_out_of_range_is_refused(void) {
     EACH_WIDTH (width, 1) {
         start_case(width, 9000, 0);
         fill_from("smooth");
-        call.with.series = (lcz_series_plan){.stride = 1, .predictors = 2, .entropy = true};
+        call.with.series = (lcz_series_plan){.stride = 1, .predictors = 2};
         CHECK(run(STAGE_ENCODE_SERIES));
         read_series();
         call.payload[series.last_tile_at + 2 * LCZ_GROUP + 1] ^= 0x80;

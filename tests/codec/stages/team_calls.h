@@ -14,11 +14,11 @@ TEAM_FN void W(give_out)(uint64_t *to, const uint8_t *buffer, uint32_t count) {
 
 TEAM_FN void W(perform_packing)(lcz_team *team, stage_call *call, payload_out *out) {
     const uint32_t groups = group_count(call->with.count);
-    lcz_residual_form form = make_form(call->with.value, call->with.difference, call->with.zigzag);
+    const lcz_residual_form form = {call->with.value, call->with.zigzag};
     lcz_series series = make_series(team->work, call->with.count, 0);
     if (call->stage == STAGE_PACK) {
-        W(measure)(team, &series, &form, false, false);
-        team_sync();
+        W(make_residuals)((WORD *)team->work, series.count, (WORD)form.bias, form.zigzag);
+        W(measure)((const WORD *)team->work, groups, false, team->grades);
     }
     TEAM_FOR (group, groups) {
         if (call->stage == STAGE_PACK)
@@ -26,15 +26,15 @@ TEAM_FN void W(perform_packing)(lcz_team *team, stage_call *call, payload_out *o
         else
             team->grades[group] = call->grades[group];
     }
+    team_sync();
     series.low = lay_out_low_bits(team->grades, groups, 0);
     series.seed_at = out->at = series.low.end;
     if (call->stage == STAGE_PACK)
-        (void)W(pack)(team, &series, &form, call->payload, false);
+        (void)W(pack)(team, &series, 0, call->payload);
     else
         (void)W(unpack)(team, &series, &form, call->payload, call->payload);
 }
 
-/* The keys of a sort are not swizzled. */
 TEAM_FN uint32_t W(perform_sorting)(lcz_team *team, stage_call *call) {
     WORD *keys = (WORD *)team->list;
     WORD *spare = (WORD *)team->each;
@@ -43,7 +43,7 @@ TEAM_FN uint32_t W(perform_sorting)(lcz_team *team, stage_call *call) {
         keys[i] = (WORD)call->elements[i];
     team_sync();
     if (call->stage == STAGE_SORT)
-        keys = W(sort)(team, keys, spare, count);
+        keys = W(sort)(team->tables.digits, keys, spare, count);
     else
         count = W(histogram_by_sorting)(team, keys, spare, count, &keys, team->run_starts);
     TEAM_FOR (i, count)
@@ -59,11 +59,9 @@ TEAM_FN uint32_t W(perform_dictionary)(lcz_team *team, stage_call *call) {
     uint32_t distinct = call->with.distinct;
     if (call->stage == STAGE_UNDO_DICTIONARY) {
         W(take_in)(team->values, call->values, distinct);
-        W(undo_dictionary)(team, elements, count, distinct);
+        W(look_up_ranks)(elements, count, (const WORD *)team->values, distinct);
     }
 #if WIDTH >= 2
-    if (call->stage == STAGE_RANK_BY_HASHING)
-        distinct = W(rank_by_hashing)(team, elements, count, call->with.field.is_float);
     if (call->stage == STAGE_RANK_BY_SORTING)
         distinct = W(rank_by_sorting)(team, elements, count, call->with.field.is_float);
 #endif
@@ -73,10 +71,10 @@ TEAM_FN uint32_t W(perform_dictionary)(lcz_team *team, stage_call *call) {
 
 TEAM_FN bool W(perform_unmap)(lcz_team *team, const stage_arguments *with, payload_in *in) {
     const lcz_field_header header = {0, with->field.map, with->field.shift, with->patched, 0, 0, 0};
-    const uint8_t *tiles = NULL;
-    if (!W(decode_patches)(team, in, &header, with->count, &tiles))
+    const uint8_t *grids = NULL;
+    if (!W(decode_patches)(team, in, &header, with->count, &grids))
         return false;
-    W(undo_map)(team, &header, &with->field.constants, (WORD *)team->work, with->count, tiles);
+    W(undo_map)(team, &header, &with->field.constants, (WORD *)team->work, with->count, grids);
     return in->at == in->end;
 }
 
@@ -96,10 +94,10 @@ TEAM_FN uint32_t W(perform_on_work)(lcz_team *team, stage_call *call, payload_ou
         W(mark_repeats)(elements, count, team->mask);
         return trim_bitmap(team->mask, count);
     case STAGE_COMPACT:
-        W(compact)(team, elements, count, team->mask);
+        W(compact)(elements, count, team->mask);
         return 0;
     case STAGE_EXPAND:
-        W(expand)(team, elements, count, team->mask, count - with->masked);
+        W(expand)(elements, count, team->mask, count - with->masked);
         return 0;
     case STAGE_ENCODE_BITMAP:
         return encode_bitmap(team, out, team->mask, count);
@@ -109,10 +107,10 @@ TEAM_FN uint32_t W(perform_on_work)(lcz_team *team, stage_call *call, payload_ou
         W(difference)(elements, count, with->lag, mask);
         return 0;
     case STAGE_ACCUMULATE:
-        W(accumulate)(team, elements, count, with->lag, mask);
+        W(accumulate)(elements, count, with->lag, mask);
         return 0;
     case STAGE_HOLD:
-        W(hold)(team, elements, count, with->lag, team->mask);
+        W(hold)(elements, count, with->lag, team->mask);
         return 0;
     case STAGE_PACK:
     case STAGE_UNPACK:
@@ -138,7 +136,7 @@ TEAM_FN uint32_t W(perform_on_work)(lcz_team *team, stage_call *call, payload_ou
         return trim_bitmap(team->mask, count);
     case STAGE_COPY_MATCHES:
         take_in_4(team->each, call->values, with->masked);
-        return W(copy_matches)(team, elements, count, team->mask, (const uint32_t *)team->each);
+        return W(copy_matches)(elements, count, team->mask, (const uint32_t *)team->each);
 #endif
     default:
         return W(perform_dictionary)(team, call);

@@ -1,7 +1,8 @@
-/* Performs a stage_call on a team of STAGE_CAPACITY bytes. Include it after an engine's stages. */
+/* Performs a stage_call on a team of STAGE_CAPACITY bytes, in either engine. */
 #ifndef LCZ_TESTS_CODEC_STAGES_TEAM_SIDE_H
 #define LCZ_TESTS_CODEC_STAGES_TEAM_SIDE_H
 
+#include "codec/sections/field_front.h"
 #include "tests/codec/stages/call.h"
 
 #define LCZ_TEMPLATE "tests/codec/stages/team_calls.h"
@@ -35,7 +36,7 @@ TEAM_FN void perform_lag_distances(lcz_team *team, stage_call *call) {
 
 TEAM_FN void perform_stage(lcz_team *team, stage_call *call) {
     if (TEAM_RANK == 0)
-        team->effort = level_effort(call->with.level);
+        team->level = call->with.level;
     team_sync();
     if (call->stage == STAGE_PACKED_LANES)
         perform_packed_lanes(call);

@@ -2,6 +2,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "codec/pipelines.h"
 #include "format/chunk_header.h"
 #include "format/footer.h"
 #include "format/skippable.h"

@@ -1,0 +1,196 @@
+/* A page of data for each feature of pipeline 5. The data leave a planner little doubt. */
+#include "tests/codec/page_samples.h"
+#include "tests/codec/spans.h"
+
+enum { SHORT_BYTES = 20003, SEEDS = 8, WIDE = 2 | 4 | 8, NARROW = 1 | 2 | 4 };
+
+static bool one_in(test_source *s, uint64_t odds) {
+    return test_random_below(&s->random, odds) == 0;
+}
+
+static uint64_t far_value(const test_source *s) {
+    return UINT64_C(0xB5C6D7E8F9A1B2C3) >> (64 - 8 * s->width);
+}
+
+static uint64_t half_filled(test_source *s) {
+    return one_in(s, 2) ? far_value(s) : test_smooth(s);
+}
+
+static uint64_t seldom_filled(test_source *s) {
+    return one_in(s, 8) ? far_value(s) : test_smooth(s);
+}
+
+static uint64_t mostly_filled(test_source *s) {
+    return one_in(s, 300) ? test_noise(s) : far_value(s);
+}
+
+static uint64_t filled_in_stretches(test_source *s) {
+    return s->index % 157 < 80 ? far_value(s) : test_smooth(s);
+}
+
+static uint64_t filled_grid(test_source *s) {
+    return test_wave((double)(s->index % s->row) / 83.1) > 0.2 ? far_value(s) : test_grid(s);
+}
+
+static uint64_t short_runs(test_source *s) {
+    return s->held = one_in(s, 3) ? test_noise(s) : s->held;
+}
+
+/* The value of a number. Its top bits are clear, which shows where an element starts. */
+static uint64_t scattered(const test_source *s, uint64_t number) {
+    return test_random_at(s->seed, number) >> (64 - 8 * s->width + s->width / 2 * 3 / 2);
+}
+
+/* New values keep coming, and most return soon after. */
+static uint64_t returning(test_source *s) {
+    const uint64_t last = s->left;
+    if (s->held < 16 || one_in(s, 5))
+        s->left = s->held++;
+    while (s->index > 0 && s->left == last)
+        s->left = s->held - 1 - test_random_below(&s->random, 16);
+    return s->width == 2 ? test_random_at(s->seed, s->left) : scattered(s, s->left);
+}
+
+static uint64_t palette(test_source *s) {
+    return scattered(s, test_random_below(&s->random, 60));
+}
+
+static uint64_t filled_palette(test_source *s) {
+    return s->index % 157 < 60 ? far_value(s) : palette(s);
+}
+
+static uint64_t decimal_palette(test_source *s) {
+    return test_float_bits((double)(palette(s) % 900000) / 100, s->width);
+}
+
+static uint64_t multiples_and_misfits(test_source *s) {
+    return (s->width == 1 ? test_multiples(s) / 7 : test_multiples(s) / 2) * 4 + (s->index == 1000);
+}
+
+static uint64_t filled_decimals(test_source *s) {
+    return s->index % 157 < 60 ? test_float_bits(1e20, s->width) : test_special_floats(s);
+}
+
+/* A walk around zero: as sign and magnitude in 16 bits, or else as floats. */
+static uint64_t crossings(test_source *s) {
+    const double x = 0.9 * (double)(int64_t)s->held + 100 * test_random_normal(&s->random);
+    s->held = (uint64_t)(int64_t)x;
+    if (s->width == 2)
+        return (uint64_t)(x < 0 ? 0x8000 - x : x);
+    return test_float_bits(x * 1.2345e-7, s->width);
+}
+
+static uint64_t widened_decimals(test_source *s) {
+    const int64_t cents = (int64_t)(9e4 * test_series(s) + 20 * test_random_normal(&s->random));
+    return test_float_bits((float)((double)cents / 100), 8);
+}
+
+static uint64_t cubic(test_source *s) {
+    return s->index * s->index * s->index + test_random_below(&s->random, 2);
+}
+
+static uint64_t filled_weights(test_source *s) {
+    return one_in(s, 4) ? (uint64_t)0x3D << (8 * s->width - 8) : test_weights(s);
+}
+
+static const struct {
+    test_kind kind;
+    uint32_t level;
+    const char *phrases;
+} features[] = {
+    {{"packed", test_smooth, TEST_ANY_WIDTH}, 1, "differences at 1/bit packing"},
+    {{"rice", test_smooth, TEST_ANY_WIDTH}, 5, "differences at 1/Rice codes"},
+    {{"tail", test_outliers, TEST_ANY_WIDTH}, 5, "with a tail"},
+    {{"no-tail", test_counter, WIDE}, 5, "without a tail"},
+    {{"constant", test_constant, TEST_ANY_WIDTH}, 1, "!differences/bit packing"},
+    {{"third-order", cubic, 4 | 8}, 5, "differences at 1 then 1 then 1"},
+    {{"rows", test_grid, TEST_ANY_WIDTH}, 5, "then 360,"},
+    {{"columns", test_records, TEST_ANY_WIDTH}, 5, "in 3 columns"},
+    {{"fields", test_mixed_records, TEST_FLOAT_WIDTHS}, 5, "in fields/ | /floats in steps of 0.1"},
+
+    {{"affine", test_multiples, TEST_ANY_WIDTH}, 5, "integers in steps of/!patches"},
+    {{"ordered", crossings, WIDE}, 5, "ordered floats"},
+    {{"rotated", test_weights, TEST_ANY_WIDTH}, 1, "sign rotated"},
+    {{"scaled", test_decimals, TEST_FLOAT_WIDTHS}, 5, "floats in steps of 0.01/!patches"},
+    {{"widened", widened_decimals, 8}, 5, "widened floats in steps of 0.01"},
+    {{"grid", test_stepped, TEST_FLOAT_WIDTHS}, 5, "binary grids"},
+    {{"printed", test_printed, 8}, 5, "f32 rounded to"},
+    {{"ranks", test_few_values, 1}, 5, "ranked values"},
+    {{"magnitudes", test_weights, NARROW}, 5, "ranked magnitudes"},
+    {{"masked-ranks", filled_weights, 2 | 4}, 5, "fill value/ranked"},
+    {{"misfits", multiples_and_misfits, TEST_ANY_WIDTH}, 5, "integers in steps of/patches"},
+    {{"specials", test_special_floats, TEST_FLOAT_WIDTHS}, 5, "floats in steps of/patches"},
+    {{"masked-specials", filled_decimals, TEST_FLOAT_WIDTHS}, 5, "fill value/patches"},
+
+    {{"raw-bitmap", half_filled, WIDE}, 5, "fill value/raw bitmap"},
+    {{"set-bits", seldom_filled, WIDE}, 5, "fill value/set bits listed"},
+    {{"clear-bits", mostly_filled, TEST_ANY_WIDTH}, 5, "fill value/clear bits listed"},
+    {{"changes", filled_in_stretches, WIDE}, 5, "fill value/changes listed"},
+    {{"all-masked", test_constant, TEST_ANY_WIDTH}, 5, "fill value"},
+    {{"masked-rows", filled_grid, WIDE}, 5, "fill value/then 360,"},
+    {{"runs", test_runs, TEST_ANY_WIDTH}, 5, "repeats dropped/listed"},
+    {{"short-runs", short_runs, TEST_ANY_WIDTH}, 5, "repeats dropped/raw bitmap"},
+    {{"matches", returning, WIDE}, 5, "matches"},
+    {{"dictionary", palette, WIDE}, 5, "dictionary of"},
+    {{"masked-dictionary", filled_palette, WIDE}, 5, "fill value/dictionary of"},
+    {{"mapped-dictionary", decimal_palette, TEST_FLOAT_WIDTHS}, 5, "dictionary of/in steps of"},
+};
+
+static page_sample make_sample(size_t feature, uint32_t width, bool whole) {
+    const uint32_t level = features[feature].level;
+    page_sample sample = {{&features[feature].kind, "", width, 360, !whole && width > 1},
+                          whole ? LCZ_PAGE_BYTES : SHORT_BYTES,
+                          level,
+                          lcz_level_options(level),
+                          ""};
+    sample.options.row = sample.data.row;
+    sample.options.width = (uint8_t)width;
+    sample.options.big_endian = sample.data.big_endian;
+    (void)snprintf(sample.data.name, sizeof sample.data.name, "%s/%u%s", sample.data.kind->name,
+                   width, sample.data.big_endian ? "be" : "");
+    (void)snprintf(sample.phrases, sizeof sample.phrases, "%u-bit%sbig-endian/%s", 8 * width,
+                   sample.data.big_endian ? " " : "/!", features[feature].phrases);
+    return sample;
+}
+
+page_sample page_sample_at(uint32_t number) {
+    uint32_t left = number / 2;
+    for (size_t feature = 0; feature < sizeof features / sizeof *features; feature++) {
+        for (uint32_t width = 1; width <= 8; width *= 2) {
+            if (features[feature].kind.widths & width && left-- == 0)
+                return make_sample(feature, width, number % 2 == 0);
+        }
+    }
+    return (page_sample){0};
+}
+
+static description describe_encoding(lcz_cpu *cpu, const page_sample *sample, const uint8_t *bytes) {
+    encoded_span span = encode_span(cpu, &sample->options, bytes, sample->size);
+    const description words = describe(span.chunks, span_payload(&span, 0));
+    free_span(&span);
+    return words;
+}
+
+/* The planner goes by samples, so it may take a few seeds. */
+void fill_page_sample(const page_sample *sample, uint8_t *bytes) {
+    lcz_cpu *cpu = lcz_cpu_create(lcz_isa_best());
+    CHECK(cpu != NULL);
+    for (uint32_t seed = 1; seed <= SEEDS; seed++) {
+        TEST_CASE(seed, "%s, level %u, %u bytes", sample->data.name, sample->level, sample->size);
+        test_data_fill(&sample->data, seed, bytes, sample->size);
+        const description words = describe_encoding(cpu, sample, bytes);
+        if (has_phrases(&words, sample->phrases))
+            break;
+    }
+    lcz_cpu_destroy(cpu);
+}
+
+void fill_bursts(uint8_t *bytes, size_t size) {
+    test_random random = {1};
+    uint64_t loud = 0;
+    for (size_t at = 0; at < size; at++) {
+        loud = at % 16 ? loud : test_random_below(&random, 4);
+        const int value = at / 4 % 4 == loud ? 6 + (int)test_random_below(&random, 2) : 0;
+        bytes[at] = (uint8_t)(test_random_below(&random, 2) ? value : -value);
+    }
+}

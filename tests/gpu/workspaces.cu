@@ -1,0 +1,52 @@
+/* Levels 1 to 5 ask for little workspace, and a stream of any level still decodes in it. */
+#include "tests/gpu/streams.cuh"
+
+static size_t to_compress(int level, size_t size) {
+    return Workspace::size_for(lcz_cuda_compress_workspace_size, Context(level), 1, size);
+}
+
+static size_t to_restore(int level, size_t size) {
+    return Workspace::size_for(lcz_cuda_decompress_workspace_size, Context(level), 1, size);
+}
+
+static void check_bounds() {
+    for (int level = 1; level <= 5; level++)
+        for (size_t power = 1; power <= 64 * KIB * MIB; power *= 2)
+            for (size_t size : {power - 1, power, power + power / 2}) {
+                TEST_CASE(0, "level %d, %zu bytes", level, size);
+                CHECK_LE(to_compress(level, size), 16 * MIB + size / 100);
+                CHECK_LE(to_restore(level, size), 24 * MIB + size * 15 / 1000);
+            }
+}
+
+static void workspaces_keep_their_bounds() {
+    check_bounds();
+#ifdef LCZ_SIMT
+    /* An emulated multiprocessor runs one block. These are as many as GPUs of today run. */
+    const unsigned usual = simt::settings().multiprocessors;
+    for (unsigned blocks : {2 * 128U, 4 * 132U, 4 * 160U}) {
+        simt::settings().multiprocessors = blocks;
+        check_bounds();
+    }
+    simt::settings().multiprocessors = usual;
+#endif
+}
+
+static void sections_of_the_largest_chunks_decode_in_the_workspace_of_pages() {
+    const Bytes raw = sample("grid/4", 1, LCZ_CHUNK_MAX_BYTES + 5000);
+    for (size_t chunk_size : {(size_t)0, (size_t)LCZ_CHUNK_MAX_BYTES}) {
+        TEST_CASE(1, "chunk size %zu", chunk_size);
+        const Bytes stream = host_compress(Context(9, chunk_size), raw);
+        CHECK_LE(stream.size(), raw.size() / 2);
+        const Workspace workspace(to_restore(chunk_size != 0 ? 1 : 5, raw.size()));
+        check_same(succeeded(device_decompress_in(workspace, stream, raw.size(), {})), raw);
+    }
+}
+
+int main(int argc, char **argv) {
+    skip_without_gpu();
+    choose_cases(argc, argv);
+    RUN_TEST(workspaces_keep_their_bounds);
+    RUN_TEST(sections_of_the_largest_chunks_decode_in_the_workspace_of_pages);
+    return 0;
+}
