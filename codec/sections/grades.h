@@ -4,6 +4,7 @@
 #define LCZ_CODEC_SECTIONS_GRADES_H
 
 #include "codec/numeric/low_bits.h"
+#include "codec/planner/plan.h"
 #include "codec/sections/cursor.h"
 
 /* What the encoder of a series may use. Lags are in elements. */
