@@ -46,7 +46,7 @@ cudaError_t lcz_encode_workspace_bytes(lcz_encode_job job, size_t *bytes) {
     lay_out(&job, &arena);
     uint32_t blocks = 0;
     LCZ_CUDA_TRY(resident_blocks(job, &blocks));
-    *bytes = arena.used() + std::min<size_t>(blocks, BLOCKS + job.blocks / 1024) * job.block_bytes;
+    *bytes = arena.used() + std::min<size_t>(blocks, BLOCKS + job.blocks / 2048) * job.block_bytes;
     return cudaSuccess;
 }
 
