@@ -18,7 +18,7 @@ bool lcz_encoder_begin(lcz_encoder *encoder, lcz_context *context, const lcz_inp
         output.kind == LCZ_OUTPUT_MEMORY) {
         lcz_forecast_stream stream = {input->next, output.memory, output.capacity,
                                       encoder->plan.options.chunk_size};
-        lcz_forecast_start(&ring->job.forecast, stream, encoder->plan.fallback);
+        lcz_forecast_start(&ring->job.forecast, stream);
     }
     return true;
 }

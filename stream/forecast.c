@@ -22,9 +22,8 @@ static size_t frame_bytes(const lcz_forecast_stream *stream) {
     return (size_t)frame_chunks(stream) * stream->chunk_size;
 }
 
-void lcz_forecast_start(lcz_forecast *forecast, lcz_forecast_stream stream, bool merges) {
-    /* Merging moves the end of a frame that is limited by its number of chunks. */
-    forecast->holds = !merges || frame_bytes(&stream) == LCZ_FRAME_MAX_RAW_BYTES;
+void lcz_forecast_start(lcz_forecast *forecast, lcz_forecast_stream stream) {
+    forecast->holds = true;
     forecast->stream = stream;
     forecast->in_offset = forecast->out_offset = 0;
 }

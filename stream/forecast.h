@@ -1,7 +1,8 @@
 /* Where each batch of records will stand in the caller's memory, so that a GPU can download it
  * straight there. That is known once the earlier batches' kernels have run, provided that the
  * fallback then changes nothing. If it does, the forecast ends, and the batches that were placed
- * too far on are moved back as they are delivered. */
+ * too far on are moved back as they are delivered. Joined chunks only put off the end of a frame,
+ * so those batches have room for it before them. */
 #ifndef LCZ_STREAM_FORECAST_H
 #define LCZ_STREAM_FORECAST_H
 
@@ -27,8 +28,8 @@ typedef struct {
 void lcz_forecast_init(lcz_forecast *forecast);
 void lcz_forecast_destroy(lcz_forecast *forecast);
 
-/* Call it while no batch is running. `merges`: the fallback may join chunks. */
-void lcz_forecast_start(lcz_forecast *forecast, lcz_forecast_stream stream, bool merges);
+/* Call it while no batch is running. */
+void lcz_forecast_start(lcz_forecast *forecast, lcz_forecast_stream stream);
 
 /* Waits for the earlier batches to be placed, and returns this one's place. After one NULL, all
  * later batches get NULL. */

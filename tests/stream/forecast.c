@@ -1,4 +1,8 @@
 /* Compressing to memory downloads straight into it, and stays right when that guess fails. */
+#include <sys/mman.h>
+#include <unistd.h>
+
+#include "codec/options.h"
 #include "tests/stream/harness.h"
 #include "tests/stream/mock_gpu.h"
 #include "tests/support/data.h"
@@ -82,6 +86,31 @@ static void room_is_left_for_the_end_of_a_frame(void) {
     free(original.data);
 }
 
+/* The level's own chunks fill a frame with 256 spans, and text joins some just before that. All
+ * other spans share one piece of memory. */
+static void batches_move_back_when_joined_chunks_put_off_the_end_of_a_frame(void) {
+    enum { SPANS = 264, TEXT_AT = 254 };
+    const int rights = PROT_READ | PROT_WRITE;
+    bytes span = {test_alloc(SPAN), SPAN, SPAN}, original = {NULL, (size_t)SPANS * SPAN, 0};
+    test_fill("multiples/8", 1, span.data, SPAN);
+    int fd = file_of(span);
+    original.data = mmap(NULL, original.size, rights, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    CHECK(original.data != MAP_FAILED);
+    for (size_t at = 0; at < original.size; at += SPAN)
+        CHECK(mmap(original.data + at, SPAN, rights, MAP_PRIVATE | MAP_FIXED, fd, 0) != MAP_FAILED);
+    test_fill("text/1", 1, original.data + (size_t)TEXT_AT * SPAN, SPAN);
+    lcz_context *both[] = {new_context(2), gpu_context(2)};
+    for (size_t i = 0; i < 2; i++)
+        CHECK_OK(lcz_set(both[i], LCZ_PARAM_LEVEL, 1));
+    check_agrees(both[0], both[1], original);
+    CHECK_EQ(lcz_get_stat(both[1], LCZ_STAT_FRAMES), 2);
+    CHECK_LE(lcz_get_stat(both[1], LCZ_STAT_CHUNKS), (SPANS - 1) * (SPAN / LCZ_PAGE_BYTES) + 1);
+    lcz_context_destroy(both[0]);
+    lcz_context_destroy(both[1]);
+    CHECK(munmap(original.data, original.size) == 0 && close(fd) == 0);
+    free(span.data);
+}
+
 static void note_batch(void *user, const lcz_batch_times *times) {
     append_sink(user, &(uint8_t){(uint8_t)(times->original_bytes / SPAN)}, 1);
 }
@@ -108,6 +137,7 @@ int main(void) {
     RUN_TEST(numbers_need_no_staging_even_in_an_exact_fit);
     RUN_TEST(batches_move_back_after_the_fallback_shrinks_one);
     RUN_TEST(room_is_left_for_the_end_of_a_frame);
+    RUN_TEST(batches_move_back_when_joined_chunks_put_off_the_end_of_a_frame);
     RUN_TEST(batches_shrink_towards_the_end_and_grow_from_the_start);
     return 0;
 }
