@@ -164,6 +164,16 @@ page_sample page_sample_at(uint32_t number) {
     return (page_sample){0};
 }
 
+page_sample page_sample_named(const char *name) {
+    for (uint32_t number = 0;; number += 2) {
+        const page_sample sample = page_sample_at(number);
+        if (!sample.data.kind)
+            test_fail(__FILE__, __LINE__, name);
+        if (strcmp(sample.data.name, name) == 0)
+            return sample;
+    }
+}
+
 static description describe_encoding(lcz_cpu *cpu, const page_sample *sample, const uint8_t *bytes) {
     encoded_span span = encode_span(cpu, &sample->options, bytes, sample->size);
     const description words = describe(span.chunks, span_payload(&span, 0));
@@ -188,9 +198,11 @@ void fill_page_sample(const page_sample *sample, uint8_t *bytes) {
 void fill_bursts(uint8_t *bytes, size_t size) {
     test_random random = {1};
     uint64_t loud = 0;
+    int walk = 0;
     for (size_t at = 0; at < size; at++) {
         loud = at % 16 ? loud : test_random_below(&random, 4);
         const int value = at / 4 % 4 == loud ? 6 + (int)test_random_below(&random, 2) : 0;
-        bytes[at] = (uint8_t)(test_random_below(&random, 2) ? value : -value);
+        walk += test_random_below(&random, 2) ? value : -value;
+        bytes[at] = (uint8_t)walk;
     }
 }

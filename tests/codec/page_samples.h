@@ -17,10 +17,13 @@ typedef struct {
 /* Even numbers fill their page. Odd ones are shorter, end within an element, and are big-endian. */
 page_sample page_sample_at(uint32_t number);
 
+/* A whole page, by a name such as "matches/4". */
+page_sample page_sample_named(const char *name);
+
 /* Also names the test's case. The caller checks that the encoder has used the feature. */
 void fill_page_sample(const page_sample *sample, uint8_t *bytes);
 
-/* Bytes that Rice codes suit, but with more unary and extra bits than a whole page has room for. */
+/* A walk of bytes whose steps suit Rice codes, but take more than the room of a whole page. */
 void fill_bursts(uint8_t *bytes, size_t size);
 
 LCZ_END_C

@@ -36,8 +36,8 @@ static void codes_that_outgrow_their_room_give_way_to_bit_packing(void) {
     lcz_codec_options options = lcz_level_options(5);
     options.width = 1;
     fill_bursts(bytes, LCZ_PAGE_BYTES);
-    check_coding(&options, LCZ_PAGE_BYTES / 2, "8-bit: Rice codes");
-    check_coding(&options, LCZ_PAGE_BYTES, "8-bit: bit packing");
+    check_coding(&options, LCZ_PAGE_BYTES / 2, "8-bit/Rice codes");
+    check_coding(&options, LCZ_PAGE_BYTES, "8-bit/bit packing");
 }
 
 static void a_page_that_would_grow_is_stored_among_coded_ones(void) {

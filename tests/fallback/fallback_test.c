@@ -116,10 +116,14 @@ static void only_the_text_of_a_mixed_span_goes_to_zstd(void) {
     test_fill("grid-float/4", SEED, raw, 8 * CHUNK);
     test_fill("text/1", SEED, raw + CHUNK, 2 * CHUNK);
     test_fill("text/1", SEED + 1, raw + 5 * CHUNK, CHUNK);
-    const lcz_encoded_span span = improve_by_default(8 * CHUNK, 5);
-    CHECK_EQ(span.chunk_count, 7);
-    for (uint32_t i = 0; i < span.chunk_count; i++)
-        CHECK_EQ(chunks[i].pipeline == LCZ_PIPELINE_ZSTD, i == 1 || i == 4);
+    for (uint8_t level = 5; level <= 6; level++) {
+        TEST_CASE(SEED, "level %u", level);
+        const uint32_t each = CHUNK / lcz_level_options(level).chunk_size;
+        const lcz_encoded_span span = improve_by_default(8 * CHUNK, level);
+        CHECK_EQ(span.chunk_count, 5 * each + 2);
+        for (uint32_t i = 0; i < span.chunk_count; i++)
+            CHECK_EQ(chunks[i].pipeline == LCZ_PIPELINE_ZSTD, i == each || i == 3 * each + 1);
+    }
 }
 
 static void chunks_stay_within_the_largest_size(void) {

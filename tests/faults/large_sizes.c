@@ -3,6 +3,8 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
+#include "codec/options.h"
+#include "format/frame_header.h"
 #include "stream/amounts.h"
 #include "tests/stream/harness.h"
 
@@ -100,7 +102,8 @@ static void one_write_of_4_gib_reads_back(void) {
         CHECK_BYTES(data, original + offset, got);
     }
     CHECK_EQ(offset, sizes[last]);
-    CHECK_EQ(lcz_get_stat(context, LCZ_STAT_FRAMES), 4);
+    CHECK_EQ(lcz_get_stat(context, LCZ_STAT_FRAMES),
+             sizes[last] / lcz_level_options(1).chunk_size / LCZ_FRAME_MAX_CHUNKS);
     lcz_reader_close(reader);
     close(fd);
 }

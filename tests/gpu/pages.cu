@@ -54,7 +54,7 @@ static void pages_of_any_length() {
                 TEST_CASE(size, "%s, %zu bytes", name, size);
                 Context context(turn % 5 == 0 ? 1 : 5);
                 context.set(LCZ_PARAM_TYPE_WIDTH, (int64_t)width);
-                check_chunks(context, sample(name, size, size), {edge > 600 ? "-bit" : ""});
+                check_chunks(context, sample(name, size, size), {edge > KIB ? "-bit" : ""});
             }
 }
 
@@ -73,7 +73,7 @@ static void codes_that_outgrow_their_room_give_way_to_bit_packing() {
     fill_bursts(raw.data(), raw.size());
     Context context(5);
     context.set(LCZ_PARAM_TYPE_WIDTH, 1);
-    check_chunks(context, raw, {"8-bit: bit packing", "8-bit: Rice codes"});
+    check_chunks(context, raw, {"8-bit/bit packing", "8-bit/Rice codes"});
 }
 
 /* One plan serves all the pages here, and the short one at the end has to drop a part of it. */
@@ -81,26 +81,28 @@ static void a_page_that_is_unlike_its_region() {
     static const struct {
         const char *usual, *stranger, *with, *without;
     } cases[] = {
-        {"decimals/4", "smooth-float/4", "in steps of", "32-bit/!in steps of"},
-        {"decimals/8", "smooth-float/8", "in steps of", "64-bit/!in steps of"},
-        {"few-values/4", "smooth/4", "dictionary", "32-bit/!dictionary"},
-        {"recurring/8", "smooth/8", "matches", "64-bit/!matches"},
+        {"scaled/4", "smooth-float/4", "in steps of", "32-bit/!in steps of"},
+        {"scaled/8", "smooth-float/8", "in steps of", "64-bit/!in steps of"},
+        {"mapped-dictionary/4", "smooth-float/4", "dictionary", "32-bit/!dictionary/!in steps of"},
+        {"dictionary/8", "smooth/8", "dictionary", "64-bit/!dictionary"},
+        {"matches/8", "smooth/8", "matches", "64-bit/!matches"},
         {"runs/2", "counter/2", "repeats", "16-bit/!repeats"},
-        {"masked-float/4", "grid-float/4", "fill value", "32-bit/!fill value"},
-        {"weights/2", "random/1", "ranked", "stored"},
+        {"changes/4", "smooth/4", "fill value", "32-bit/!fill value"},
+        {"magnitudes/2", "counter/2", "ranked", "stored"},
     };
     for (const auto &own : cases) {
-        TEST_CASE(1, "%s after %s", own.stranger, own.usual);
+        page_sample usual = page_sample_named(own.usual);
+        Bytes pages(usual.size = 3 * PAGE);
+        fill_page_sample(&usual, pages.data());
         Context context(4);
-        context.set(LCZ_PARAM_TYPE_WIDTH, test_data_named(own.usual).width);
-        const Bytes page = sample(own.usual, 1, PAGE);
-        check_chunks(context, page + page + page + sample(own.stranger, 1, 2 * KIB),
+        context.set(LCZ_PARAM_TYPE_WIDTH, usual.options.width);
+        check_chunks(context, pages + sample(own.stranger, 1, 2 * KIB),
                      {own.with, own.with, own.with, own.without});
     }
 }
 
 static void several_pages_in_a_chunk() {
-    for (const char *kind : {"grid/2", "mixed-records/4", "masked-float/4be", "recurring/8"}) {
+    for (const char *kind : {"grid/2", "mixed-records/4", "masked-float/4be", "runs/8"}) {
         TEST_CASE(1, "%s", kind);
         const Bytes coded = sample(kind, 1, 2 * PAGE), noise = sample("random/1", 1, PAGE);
         check_chunks(Context(5, 4 * PAGE),

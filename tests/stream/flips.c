@@ -36,7 +36,7 @@ static void check_pipeline_is(bytes packed, const char *words) {
 }
 
 static void every_cut_and_flip_of_every_pipeline_is_reported(void) {
-    /* The least data for which the encoder chooses each. */
+    /* Little data for which the encoder chooses each. */
     static const struct {
         const char *words, *data;
         size_t size;
@@ -44,14 +44,20 @@ static void every_cut_and_flip_of_every_pipeline_is_reported(void) {
     } pipelines[] = {
         {"zeros", "zeros/1", 256, 1},
         {"stored", "random/1", 33, 1},
-        {"zstd", "constant/1", 256, 1},
-        {"floats in steps of 0.01, differences at 1, bit packing", "decimals/8", 256, 1},
-        {", rANS", "smooth/1", 1024, 5},
+        {"zstd", "text/1", 512, 1},
+        {"floats in steps of 0.01", "decimals/8", 256, 1},
+        {"Rice codes", "smooth/1", 256, 5},
+        {"ranked", "weights/2", 1024, 5},
         {"fill value", "constant/1", 256, 5},
         {"repeats dropped", "runs/1", 256, 5},
-        {"dictionary", "sparse/1", 512, 5},
         {"binary grids", "stepped/4", 512, 5},
         {"patches", "printed/8", 2048, 5},
+        {", rANS", "smooth/1", 1024, 6},
+        {"fill value", "constant/1", 256, 6},
+        {"repeats dropped", "runs/1", 256, 6},
+        {"dictionary", "few-values/8", 2048, 6},
+        {"binary grids", "stepped/4", 512, 6},
+        {"patches", "printed/8", 2048, 6},
         {"filtered, adaptive rANS", "outliers/1", 2048, 7},
     };
     lcz_context *encoder = new_context(1);

@@ -10,7 +10,10 @@
 #include "tests/stream/harness.h"
 #include "tests/stream/mock_gpu.h"
 
-static _Atomic uint64_t clock_ms, ms_per_chunk;
+/* The CPU engine takes `ms_per_unit` for this many bytes. */
+enum { UNIT = 128 << 10 };
+
+static _Atomic uint64_t clock_ms, ms_per_unit, decoded_bytes;
 
 WRAP(int, clock_gettime, (clockid_t clock, struct timespec *now)) {
     (void)clock;
@@ -22,13 +25,14 @@ WRAP(int, clock_gettime, (clockid_t clock, struct timespec *now)) {
 WRAP(size_t, lcz_cpu_encode_span,
      (lcz_cpu * cpu, const lcz_codec_options *options, const uint8_t *src, uint32_t size,
       uint8_t *records, lcz_chunk *chunks)) {
-    clock_ms += ms_per_chunk * (size / options->chunk_size);
+    clock_ms += ms_per_unit * (size / UNIT);
     return real_lcz_cpu_encode_span(cpu, options, src, size, records, chunks);
 }
 
 WRAP(lcz_verdict, lcz_cpu_decode_chunk,
      (lcz_cpu * cpu, const lcz_chunk *chunk, const uint8_t *payload, uint8_t *dst)) {
-    clock_ms += ms_per_chunk;
+    if ((decoded_bytes += chunk->raw_size) % UNIT < chunk->raw_size)
+        clock_ms += ms_per_unit;
     return real_lcz_cpu_decode_chunk(cpu, chunk, payload, dst);
 }
 
@@ -47,7 +51,7 @@ static lcz_context *start(const char *device, uint64_t slowness) {
     CHECK_OK(lcz_set_device(context, device));
     CHECK_OK(lcz_set(context, LCZ_PARAM_MEMORY, 26 * MIB));
     lcz_on_progress(context, await_opening, NULL);
-    ms_per_chunk = slowness;
+    ms_per_unit = slowness;
     mock_gpu = (mock_gpu_state){.failing_batch = -1};
     return context;
 }
