@@ -35,10 +35,11 @@ def archive_of_noise() -> None:
 
 @pytest.mark.usefixtures("archive_of_noise")
 def test_with_the_table_a_member_costs_little_more_than_itself() -> None:
-    assert 4 * MIB < bytes_read("unlcz --extract x.tar.lcz m7") < 4.01 * MIB
+    index = 8 * 40 * MIB // (32 << 10)  # an entry for each chunk
+    assert 4 * MIB < bytes_read("unlcz --extract x.tar.lcz m7") < 4.01 * MIB + index
     assert Path("m7").read_bytes() == noise(7)
-    assert bytes_read("unlcz --extract x.tar.lcz small") < 8192
-    assert bytes_read("unlcz --members x.tar.lcz > list") < 8192
+    assert bytes_read("unlcz --extract x.tar.lcz small") < 8192 + index
+    assert bytes_read("unlcz --members x.tar.lcz > list") < 8192 + index
 
 
 @pytest.mark.usefixtures("archive_of_noise")

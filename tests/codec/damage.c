@@ -52,7 +52,8 @@ static void mutated_payloads_get_one_verdict(void) {
         engines = open_engines();
         test_data_fill(&data, i, src, size);
         encoded_span span = encode_span(engines.cpus[engines.count - 1], &options, src, size);
-        for (uint32_t j = 0; j < mutations && span.chunks->pipeline == options.level.pipeline; j++) {
+        for (uint32_t j = 0; j < mutations && span.chunks->pipeline == options.level.pipeline;
+             j++) {
             const uint64_t seed = (uint64_t)j << 16 | i;
             TEST_CASE(seed, "%s, level %u", data.name, levels[i % 3]);
             check_mutation(&span, src, seed);

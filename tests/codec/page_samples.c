@@ -32,6 +32,16 @@ static uint64_t filled_grid(test_source *s) {
     return test_wave((double)(s->index % s->row) / 83.1) > 0.2 ? far_value(s) : test_grid(s);
 }
 
+/* Each column has a slope of its own, which only two differences down the column take out. */
+static uint64_t sloped_columns(test_source *s) {
+    const uint64_t column = test_random_at(s->seed, s->index % s->row);
+    return column % 4096 + column / 4096 % 200 * (s->index / s->row) + one_in(s, 2);
+}
+
+static uint64_t filled_slopes(test_source *s) {
+    return s->index % s->row % 90 < 30 ? far_value(s) : sloped_columns(s);
+}
+
 static uint64_t short_runs(test_source *s) {
     return s->held = one_in(s, 3) ? test_noise(s) : s->held;
 }
@@ -105,6 +115,7 @@ static const struct {
     {{"constant", test_constant, TEST_ANY_WIDTH}, 1, "!differences/bit packing"},
     {{"third-order", cubic, 4 | 8}, 5, "differences at 1 then 1 then 1"},
     {{"rows", test_grid, TEST_ANY_WIDTH}, 5, "then 360,"},
+    {{"two-rows", sloped_columns, WIDE}, 5, "360 then 360,"},
     {{"columns", test_records, TEST_ANY_WIDTH}, 5, "in 3 columns"},
     {{"fields", test_mixed_records, TEST_FLOAT_WIDTHS}, 5, "in fields/ | /floats in steps of 0.1"},
 
@@ -128,6 +139,7 @@ static const struct {
     {{"changes", filled_in_stretches, WIDE}, 5, "fill value/changes listed"},
     {{"all-masked", test_constant, TEST_ANY_WIDTH}, 5, "fill value"},
     {{"masked-rows", filled_grid, WIDE}, 5, "fill value/then 360,"},
+    {{"masked-two-rows", filled_slopes, WIDE}, 5, "fill value/360 then 360,"},
     {{"runs", test_runs, TEST_ANY_WIDTH}, 5, "repeats dropped/listed"},
     {{"short-runs", short_runs, TEST_ANY_WIDTH}, 5, "repeats dropped/raw bitmap"},
     {{"matches", returning, WIDE}, 5, "matches"},
@@ -174,7 +186,8 @@ page_sample page_sample_named(const char *name) {
     }
 }
 
-static description describe_encoding(lcz_cpu *cpu, const page_sample *sample, const uint8_t *bytes) {
+static description describe_encoding(lcz_cpu *cpu, const page_sample *sample,
+                                     const uint8_t *bytes) {
     encoded_span span = encode_span(cpu, &sample->options, bytes, sample->size);
     const description words = describe(span.chunks, span_payload(&span, 0));
     free_span(&span);

@@ -14,8 +14,8 @@ static uint64_t fingerprint;
 static void check_round_trip(const test_data *data, const lcz_codec_options *options, uint32_t size,
                              uint64_t seed) {
     const uint32_t skipped = seed % 5 == 0 ? (uint32_t)(seed % 8) : 0;
-    TEST_CASE(seed, "%s, pipeline %u, %u bytes in chunks of %u", data->name, options->level.pipeline, size,
-              options->chunk_size);
+    TEST_CASE(seed, "%s, pipeline %u, %u bytes in chunks of %u", data->name,
+              options->level.pipeline, size, options->chunk_size);
     uint8_t *bytes = test_alloc(size + skipped);
     const uint8_t *src = bytes + skipped;
     test_data_fill(data, seed, bytes, size + skipped);

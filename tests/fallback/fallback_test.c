@@ -34,7 +34,8 @@ static void check_decodes(const lcz_encoded_span *span, uint32_t max_chunk_size)
 static lcz_encoded_span improve(uint32_t size, uint8_t level, uint32_t chunk_size,
                                 uint32_t max_chunk_size) {
     uint8_t *exact = memcpy(test_alloc(size), raw, size);
-    const lcz_codec_options options = {.level = lcz_level_numbered(level), .chunk_size = chunk_size};
+    const lcz_codec_options options = {.level = lcz_level_numbered(level),
+                                       .chunk_size = chunk_size};
     const size_t before = lcz_cpu_encode_span(cpu, &options, exact, size, records, chunks);
     lcz_encoded_span span = {exact,  size,   records,
                              before, chunks, (size + chunk_size - 1) / chunk_size};

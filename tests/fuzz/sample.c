@@ -1,8 +1,10 @@
 /* Inputs that describe something to compress. */
 #include "tests/fuzz/sample.h"
+
+#include "format/frame_header.h"
 #include "tests/support/data.h"
 
-enum { KINDS = 256, MOST_EDITS = 24 };
+enum { KINDS = 256, MOST_EDITS = 24, HEAD_BYTES = 14 };
 
 static const test_data *kind_of(uint32_t number) {
     static test_data kinds[KINDS];
@@ -53,11 +55,25 @@ static lcz_codec_options take_options(fuzz_input *input, uint32_t level) {
     return options;
 }
 
+/* The test vectors, from which fuzzing starts, all begin alike. So the first chunk's checksum,
+ * which tells them apart, is mixed into the bytes that name the level and the data. */
+static void take_head(fuzz_input *input, uint8_t *head) {
+    enum { CHECKSUM_AT = LCZ_FRAME_HEADER_BYTES + 16 };
+    test_random random = {input->left >= CHECKSUM_AT + 8 ? lcz_get_le64(input->next + CHECKSUM_AT)
+                                                         : 0};
+    test_random_fill(&random, head, HEAD_BYTES);
+    for (uint32_t i = 0; i < HEAD_BYTES; i++)
+        head[i] ^= (uint8_t)take_number(input, 1);
+}
+
 fuzz_sample make_sample(const uint8_t *data, size_t size) {
     /* Most samples are small, as those run fastest. */
     static const uint32_t most_bytes[8] = {300,     5 << 10,  5 << 10,  9 << 10,
                                            9 << 10, 20 << 10, 70 << 10, 280 << 10};
-    fuzz_input input = {data, size};
+    uint8_t head[HEAD_BYTES];
+    fuzz_input edits = {data, size};
+    fuzz_input input = {head, sizeof head};
+    take_head(&edits, head);
     fuzz_sample sample = {.level = 1 + take_number(&input, 1) % 9};
     sample.options = take_options(&input, sample.level);
     sample.choice = take_number(&input, 1);
@@ -67,8 +83,8 @@ fuzz_sample make_sample(const uint8_t *data, size_t size) {
         sample.size = (sample.size + 4095) / 4096 * 4096;
     sample.bytes = test_alloc(sample.size);
     generate(&input, sample.bytes, sample.size);
-    for (uint32_t i = 0; i < MOST_EDITS && input.left > 0; i++)
-        edit(&input, sample.bytes, sample.size);
+    for (uint32_t i = 0; i < MOST_EDITS && edits.left > 0; i++)
+        edit(&edits, sample.bytes, sample.size);
     return sample;
 }
 

@@ -28,8 +28,9 @@ template <typename Attempt> static void check_shrinking(size_t full, Attempt att
         CHECK_EQ(attempt(Workspace(size)), LCZ_ERROR_MEMORY);
 }
 
-static void a_smaller_workspace_gives_the_same_bytes_or_a_status() {
-    Context context(1, 4 * KIB);
+static void check_smaller_workspaces(int level) {
+    TEST_CASE(0, "level %d", level);
+    Context context(level, 4 * KIB);
     Bytes raw = patchwork(60 * KIB, 3000), stream = host_compress(context, raw);
     DeviceArray<uint8_t> original(raw), packed(stream);
     DeviceArray<lcz_cuda_result> result(1);
@@ -57,9 +58,25 @@ static void a_smaller_workspace_gives_the_same_bytes_or_a_status() {
                     });
 }
 
+static void a_smaller_workspace_gives_the_same_bytes_or_a_status() {
+    check_smaller_workspaces(1);
+    check_smaller_workspaces(6);
+}
+
 static void larger_chunks_than_expected_still_decode() {
-    Bytes raw = patchwork(600 * KIB, 100 * KIB), stream = host_compress(Context(1, MIB), raw);
-    check_same(succeeded(device_decompress(stream, raw.size(), {}, Context(1, 4 * KIB))), raw);
+    for (int level : {1, 6}) {
+        const Bytes raw = patchwork(600 * KIB, 100 * KIB);
+        const Bytes stream = host_compress(Context(level, MIB), raw);
+        check_same(succeeded(device_decompress(stream, raw.size(), {}, Context(1, 4 * KIB))), raw);
+    }
+}
+
+static void one_call_decodes_the_chunks_of_both_families() {
+    const Bytes raw = patchwork(40 * KIB, 5000);
+    const Bytes pages = host_compress(Context(5, 4 * KIB), raw);
+    const Bytes sections = host_compress(Context(6, 4 * KIB), raw);
+    check_same(succeeded(device_decompress(pages + sections + pages, 3 * raw.size())),
+               raw + raw + raw);
 }
 
 static void each_buffer_of_a_batch_is_its_own_stream() {
@@ -198,6 +215,7 @@ int main(int argc, char **argv) {
     RUN_TEST(output_never_passes_its_capacity);
     RUN_TEST(a_smaller_workspace_gives_the_same_bytes_or_a_status);
     RUN_TEST(larger_chunks_than_expected_still_decode);
+    RUN_TEST(one_call_decodes_the_chunks_of_both_families);
     RUN_TEST(each_buffer_of_a_batch_is_its_own_stream);
     RUN_TEST(any_list_of_chunks_decodes);
     RUN_TEST(a_graph_replays_a_round_trip_on_new_data);

@@ -35,7 +35,8 @@ static void sizes_around_every_boundary() {
             check_engines_agree(Context(1 + 4 * (int)(size % 3), 4 * KIB),
                                 sample(kind, size, size));
         }
-    for (size_t size : {32 * KIB - 1, 32 * KIB, 32 * KIB + 1, 128 * KIB - 1, 128 * KIB, 128 * KIB + 1}) {
+    for (size_t size :
+         {32 * KIB - 1, 32 * KIB, 32 * KIB + 1, 128 * KIB - 1, 128 * KIB, 128 * KIB + 1}) {
         TEST_CASE(size, "%zu bytes", size);
         for (int level : {size % 2 != 0 ? 1 : 5, 6})
             check_engines_agree(Context(level), sample("grid-float/4", size, size));

@@ -6,7 +6,7 @@ static uint32_t verdicts_seen;
 
 /* The sound chunk goes last, to a block that the others have been through. */
 static void check_batch(DecodeBatch *batch, const lcz_chunk &chunk, const Bytes &payload) {
-    batch->add(chunk, payload);
+    batch->add_sound(chunk, payload);
     check_verdicts(batch);
     CHECK_EQ(batch->chunks.back().verdict, LCZ_VERDICT_GOOD);
     batch->chunks.pop_back();
@@ -15,8 +15,8 @@ static void check_batch(DecodeBatch *batch, const lcz_chunk &chunk, const Bytes 
 }
 
 static void check_verdicts_seen() {
-    CHECK_EQ(verdicts_seen,
-             1 << LCZ_VERDICT_GOOD | 1 << LCZ_VERDICT_MALFORMED | 1 << LCZ_VERDICT_UNSUPPORTED);
+    CHECK_EQ(verdicts_seen, 1 << LCZ_VERDICT_GOOD | 1 << LCZ_VERDICT_MALFORMED |
+                                1 << LCZ_VERDICT_CHECKSUM | 1 << LCZ_VERDICT_UNSUPPORTED);
     verdicts_seen = 0;
 }
 
@@ -31,7 +31,7 @@ static void damage_to_each_feature() {
         check_phrases(&words, own.phrases);
         test_random random = {(uint64_t)number << 32};
         DecodeBatch batch;
-        for (int i = 0; i < (quick ? 6 : 200); i++)
+        for (int i = 0; i < (quick ? 16 : 200); i++)
             add_damaged(&batch, chunk, payload, &random);
         check_batch(&batch, chunk, payload);
     }
@@ -72,8 +72,8 @@ static void damage_to_a_later_page() {
         changed[at] ^= (uint8_t)(1U << at * 3 % 8);
         batch.add_resealed(chunk, changed);
     }
-    for (uint32_t size : {16U, 32U, chunk.stored_size - 16, chunk.stored_size - 4,
-                          chunk.stored_size + 16}) {
+    for (uint32_t size :
+         {16U, 32U, chunk.stored_size - 16, chunk.stored_size - 4, chunk.stored_size + 16}) {
         lcz_chunk resized = chunk;
         resized.stored_size = size;
         batch.add_resealed(resized, payload);

@@ -84,6 +84,7 @@ static void a_page_that_is_unlike_its_region() {
         {"scaled/4", "smooth-float/4", "in steps of", "32-bit/!in steps of"},
         {"scaled/8", "smooth-float/8", "in steps of", "64-bit/!in steps of"},
         {"mapped-dictionary/4", "smooth-float/4", "dictionary", "32-bit/!dictionary/!in steps of"},
+        {"mapped-dictionary/8", "runs/8", "in steps of", "dictionary/!in steps of"},
         {"dictionary/8", "smooth/8", "dictionary", "64-bit/!dictionary"},
         {"matches/8", "smooth/8", "matches", "64-bit/!matches"},
         {"runs/2", "counter/2", "repeats", "16-bit/!repeats"},

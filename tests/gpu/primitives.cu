@@ -113,8 +113,8 @@ static void bytes_move_at_every_alignment() {
             uint32_t from = offset * 3 % 16 % size;
             DeviceArray<uint8_t> src(bytes, offset), dst(size - from, offset * 7 % 16, 16),
                 padded(size + 20, offset * 5 % 16, 16);
-            CHECK_CUDA(lcz_launch(copy_bytes, {1, 64, 0}, nullptr,
-                                  src.data(), size, from, dst.data(), padded.data()));
+            CHECK_CUDA(lcz_launch(copy_bytes, {1, 64, 0}, nullptr, src.data(), size, from,
+                                  dst.data(), padded.data()));
             CHECK(dst.read() == Bytes(bytes.begin() + from, bytes.end()));
             bytes.resize(size + 20);
             CHECK(padded.read() == bytes);

@@ -16,7 +16,7 @@ static void damaged_payloads_get_the_cpus_verdict() {
         DecodeBatch batch;
         for (int i = 0; i < (quick ? 6 : 100); i++)
             add_damaged(&batch, chunk, payload, &random);
-        batch.add(chunk, payload);
+        batch.add_sound(chunk, payload);
         check_verdicts(&batch);
         CHECK_EQ(batch.chunks.back().verdict, LCZ_VERDICT_GOOD);
     }

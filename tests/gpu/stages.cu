@@ -17,8 +17,8 @@ void run_stage_call(stage_call *call) {
         new DeviceArray<uint8_t>(team_buffer_bytes(STAGE_CAPACITY));
     static const DeviceArray<stage_call> *copy = new DeviceArray<stage_call>(1);
     CHECK_CUDA(cudaMemcpy(copy->data(), call, sizeof *call, cudaMemcpyHostToDevice));
-    CHECK_CUDA(lcz_launch(stage_kernel, {1, LCZ_TEAM_THREADS, sizeof(lcz_team)}, nullptr, copy->data(),
-                          memory->data()));
+    CHECK_CUDA(lcz_launch(stage_kernel, {1, LCZ_TEAM_THREADS, sizeof(lcz_team)}, nullptr,
+                          copy->data(), memory->data()));
     CHECK_CUDA(cudaMemcpy(call, copy->data(), sizeof *call, cudaMemcpyDeviceToHost));
 }
 

@@ -205,7 +205,7 @@ static std::vector<Outcome> run_batch(const std::vector<Bytes> &inputs, size_t c
 /* The device writes the CPU's bytes within the bound, and restores them into an exact fit.
  * Returns the stream. */
 static inline Bytes check_engines_agree(lcz_context *context, const Bytes &raw,
-                                       Offsets offsets = {}) {
+                                        Offsets offsets = {}) {
     Bytes stream = host_compress(context, raw);
     size_t bound = lcz_compress_bound(context, raw.size());
     check_same(succeeded(device_compress(context, raw, bound, offsets)), stream);

@@ -39,6 +39,13 @@ struct DecodeBatch {
         payloads.insert(payloads.end(), payload.begin(), payload.end());
         raw_size += chunk.raw_size;
     }
+    /* A sound chunk, after a copy of it that claims other bytes. */
+    void add_sound(const lcz_chunk &chunk, const Bytes &payload) {
+        lcz_chunk other = chunk;
+        other.raw_hash ^= 1;
+        add(other, payload);
+        add(chunk, payload);
+    }
     /* Pads the payload and gives it matching checks, as a crafted file would. What the CPU still
      * decodes is then a sound chunk that no encoder would write. */
     void add_resealed(lcz_chunk chunk, Bytes payload) {
@@ -54,7 +61,8 @@ struct DecodeBatch {
     }
 };
 
-static inline Bytes encode_on_cpu(const lcz_codec_options &options, const Bytes &raw, lcz_chunk *chunk) {
+static inline Bytes encode_on_cpu(const lcz_codec_options &options, const Bytes &raw,
+                                  lcz_chunk *chunk) {
     Bytes record(lcz_records_bound(raw.size(), options.chunk_size));
     record.resize(
         lcz_cpu_encode_span(cpu, &options, raw.data(), (uint32_t)raw.size(), record.data(), chunk));
@@ -78,7 +86,8 @@ static inline void check_verdicts(DecodeBatch *batch) {
 }
 
 /* A payload's parameters come first, so most changes aim at its start. */
-static inline void add_damaged(DecodeBatch *batch, lcz_chunk chunk, Bytes payload, test_random *random) {
+static inline void add_damaged(DecodeBatch *batch, lcz_chunk chunk, Bytes payload,
+                               test_random *random) {
     uint32_t kind = (uint32_t)test_random_below(random, 8);
     if (kind == 0 || chunk.stored_size == 0) {
         chunk.stored_size = (uint32_t)test_random_below(random, chunk.raw_size + 1);

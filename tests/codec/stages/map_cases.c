@@ -134,8 +134,8 @@ static void each_stretch_finds_its_own_grid(void) {
         for (uint32_t i = 0; i < call.with.count; i++) {
             const int stretch = (int)(i / LCZ_GRID_ELEMENTS);
             expected[i] = random_bits(8);
-            original[i] = call.elements[i] =
-                bits_of(4100 + stretch * 0.0126953125 + ldexp((double)expected[i], stretch % 3 - 4));
+            original[i] = call.elements[i] = bits_of(4100 + stretch * 0.0126953125 +
+                                                     ldexp((double)expected[i], stretch % 3 - 4));
         }
         CHECK_EQ(run(STAGE_MAP), false);
         CHECK_EQ(call.payload_size, 8 * width);

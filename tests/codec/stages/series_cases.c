@@ -157,10 +157,8 @@ static void read_series(void) {
 }
 
 static void check_series(uint32_t predictors) {
-    call.with.series = (lcz_series_plan){.stride = 1,
-                                         .rows = {360},
-                                         .predictors = predictors,
-                                         .other_scale = random_bits(2) == 0};
+    call.with.series = (lcz_series_plan){
+        .stride = 1, .rows = {360}, .predictors = predictors, .other_scale = random_bits(2) == 0};
     run(STAGE_HOLD);
     CHECK(run(STAGE_ENCODE_SERIES));
     read_series();
