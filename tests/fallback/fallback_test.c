@@ -34,11 +34,12 @@ static void check_decodes(const lcz_encoded_span *span, uint32_t max_chunk_size)
 static lcz_encoded_span improve(uint32_t size, uint8_t level, uint32_t chunk_size,
                                 uint32_t max_chunk_size) {
     uint8_t *exact = memcpy(test_alloc(size), raw, size);
-    const lcz_codec_options options = {.chunk_size = chunk_size, .level = level};
+    const lcz_codec_options options = {.level = lcz_level_numbered(level),
+                                       .chunk_size = chunk_size};
     const size_t before = lcz_cpu_encode_span(cpu, &options, exact, size, records, chunks);
     lcz_encoded_span span = {exact,  size,   records,
                              before, chunks, (size + chunk_size - 1) / chunk_size};
-    CHECK(lcz_fallback_improve(fallback, cpu, level, max_chunk_size, &span));
+    CHECK(lcz_fallback_improve(fallback, cpu, &options.level, max_chunk_size, &span));
     CHECK_LE(span.records_size, before);
     check_decodes(&span, max_chunk_size);
     free(exact);
@@ -47,7 +48,7 @@ static lcz_encoded_span improve(uint32_t size, uint8_t level, uint32_t chunk_siz
 }
 
 static lcz_encoded_span improve_by_default(uint32_t size, uint8_t level) {
-    return improve(size, level, lcz_default_chunk_size(level), LCZ_CHUNK_MAX_BYTES);
+    return improve(size, level, lcz_level_options(level).chunk_size, LCZ_CHUNK_MAX_BYTES);
 }
 
 /* The allowance is for one header and its padding. */
@@ -116,10 +117,14 @@ static void only_the_text_of_a_mixed_span_goes_to_zstd(void) {
     test_fill("grid-float/4", SEED, raw, 8 * CHUNK);
     test_fill("text/1", SEED, raw + CHUNK, 2 * CHUNK);
     test_fill("text/1", SEED + 1, raw + 5 * CHUNK, CHUNK);
-    const lcz_encoded_span span = improve_by_default(8 * CHUNK, 5);
-    CHECK_EQ(span.chunk_count, 7);
-    for (uint32_t i = 0; i < span.chunk_count; i++)
-        CHECK_EQ(chunks[i].pipeline == LCZ_PIPELINE_ZSTD, i == 1 || i == 4);
+    for (uint8_t level = 5; level <= 6; level++) {
+        TEST_CASE(SEED, "level %u", level);
+        const uint32_t each = CHUNK / lcz_level_options(level).chunk_size;
+        const lcz_encoded_span span = improve_by_default(8 * CHUNK, level);
+        CHECK_EQ(span.chunk_count, 5 * each + 2);
+        for (uint32_t i = 0; i < span.chunk_count; i++)
+            CHECK_EQ(chunks[i].pipeline == LCZ_PIPELINE_ZSTD, i == each || i == 3 * each + 1);
+    }
 }
 
 static void chunks_stay_within_the_largest_size(void) {
