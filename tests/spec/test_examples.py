@@ -56,5 +56,5 @@ def test_the_piece_lists_its_members() -> None:
 )
 def test_the_payloads_give_their_elements(number: int, original: bytes) -> None:
     frame = Frame(Stream())
-    assert frame.add_chunk(NUMERIC, examples("pipelines.md")[number], len(original)) == original
+    assert frame.add_chunk(NUMERIC, examples("sections.md")[number], len(original)) == original
     assert output("unlcz --device=cpu", stdin=frame.finish()) == original
