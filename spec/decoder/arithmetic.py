@@ -21,6 +21,11 @@ def signed(x: int, bits: int) -> int:
     return (x + half) % (2 * half) - half
 
 
+def undo_zigzag(z: int) -> int:
+    """Gives a signed number, for the caller to cut to its elements' bits."""
+    return ~(z >> 1) if z & 1 else z >> 1
+
+
 def little(data: bytes) -> int:
     return int.from_bytes(data, "little")
 
@@ -31,3 +36,8 @@ def bits_of(data: Iterable[int]) -> list[int]:
 
 def number_of(bits: list[int]) -> int:
     return sum(bit << i for i, bit in enumerate(bits))
+
+
+def bit_fields(x: int, *sizes: int) -> list[int]:
+    """Cuts x into numbers of so many bits, from its lowest bit up."""
+    return [x >> sum(sizes[:i]) & ones(size) for i, size in enumerate(sizes)]

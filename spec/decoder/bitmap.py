@@ -1,4 +1,4 @@
-"""Bitmaps, which masks and patches use."""
+"""The bitmaps of sections, which masks and patches use."""
 
 from .arithmetic import bits_of, ceil_div
 from .cursor import Cursor

@@ -30,6 +30,12 @@ class Cursor:
         """Little-endian integers, in the notation of the struct module."""
         return struct.unpack("<" + layout, self.take(struct.calcsize("<" + layout)))
 
+    def part(self, size: int) -> bytes:
+        """A part of a page; passes over the ignored bytes after it."""
+        data = self.take(size)
+        self.take(-self.at % 4)
+        return data
+
     def end_block(self) -> None:
         self.take(-self.at % 16)
 

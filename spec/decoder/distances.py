@@ -1,4 +1,4 @@
-"""The distances of mask 3, match."""
+"""The distances of mask 3, match, in sections."""
 
 from .arithmetic import bits_of, ceil_div, number_of
 from .cursor import Cursor

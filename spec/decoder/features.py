@@ -6,12 +6,23 @@ from contextlib import contextmanager
 
 Seen = defaultdict[str, set[int]]
 _recordings: list[Seen] = []
+_prefixes: list[str] = []
 
 
 def note(**values: int) -> None:
     for seen in _recordings:
         for name, value in values.items():
-            seen[name].add(int(value))
+            seen["".join(_prefixes) + name].add(int(value))
+
+
+@contextmanager
+def prefixed(prefix: str) -> Iterator[None]:
+    """Prefixes the names noted inside the `with` block, so shared code counts for each user."""
+    _prefixes.append(prefix)
+    try:
+        yield
+    finally:
+        _prefixes.pop()
 
 
 @contextmanager

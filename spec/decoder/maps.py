@@ -8,7 +8,7 @@ import math
 import struct
 from typing import NamedTuple
 
-from .arithmetic import little, ones, signed
+from .arithmetic import ceil_div, little, ones, signed
 from .features import note
 from .verdicts import require
 
@@ -45,6 +45,14 @@ class FloatFormat(NamedTuple):
 BINARY32 = FloatFormat(struct.Struct("<f"), 23, 127, range(79, 175))
 BINARY64 = FloatFormat(struct.Struct("<d"), 52, 1023, range(767, 1279))
 FLOATS = {4: BINARY32, 8: BINARY64}
+
+
+def grids_size(m: int, width: int) -> int:
+    return width * ceil_div(m, 256)
+
+
+def grid_words(data: bytes, width: int) -> list[int]:
+    return [little(data[at : at + width]) for at in range(0, len(data), width)]
 
 
 class Map(NamedTuple):

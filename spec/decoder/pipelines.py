@@ -2,9 +2,10 @@
 
 from collections.abc import Iterable, Iterator
 
-from .features import note
-from .numeric import decode_numeric
-from .structures import NUMERIC, STORED, ZEROS, ZSTD, Chunk, Record
+from .features import note, prefixed
+from .pages import decode_pages
+from .sections import decode_sections
+from .structures import PAGES, SECTIONS, STORED, ZEROS, ZSTD, Chunk, Record
 from .verdicts import Unsupported, require
 from .xxh3 import xxh3
 from .zstd import decode_zstd
@@ -19,7 +20,9 @@ def decode_chunks(records: Iterable[Record]) -> Iterator[bytes]:
 
 
 def decode_payload(pipeline: int, payload: bytes, raw_size: int) -> bytes:
-    require(pipeline <= NUMERIC, "the pipeline is known", Unsupported)
+    require(
+        pipeline in (ZEROS, STORED, ZSTD, SECTIONS, PAGES), "the pipeline is known", Unsupported
+    )
     note(pipeline=pipeline)
     if pipeline == ZEROS:
         require(not payload, "a chunk of zeros has no payload")
@@ -29,4 +32,7 @@ def decode_payload(pipeline: int, payload: bytes, raw_size: int) -> bytes:
         return payload
     if pipeline == ZSTD:
         return decode_zstd(payload, raw_size)
-    return decode_numeric(payload, raw_size)
+    if pipeline == SECTIONS:
+        return decode_sections(payload, raw_size)
+    with prefixed("page_"):
+        return decode_pages(payload, raw_size)

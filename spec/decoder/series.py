@@ -1,9 +1,10 @@
-"""A series: its header, its levels, and the steps from residuals to elements."""
+"""A series of a section: its header, its grades, and the steps from residuals to elements."""
 
-from .arithmetic import bits_of, ceil_div, number_of, ones
+from .arithmetic import ceil_div, ones, undo_zigzag
 from .cursor import Cursor
 from .features import note
 from .filters import read_filters
+from .grades import grades_size, unpack_grades
 from .low_bits import unpack_low_bits
 from .symbols import read_entropy_header, read_symbols
 from .verdicts import require
@@ -11,7 +12,7 @@ from .verdicts import require
 
 def read_series(payload: Cursor, n: int, width: int, masked: list[int] | None = None) -> list[int]:
     lags = payload.numbers("4I")
-    bias, tables, zigzag, level_base, level_bits, filtered = payload.numbers("QBBBBI")
+    bias, tables, zigzag, grade_base, grade_bits, filtered = payload.numbers("QBBBBI")
     used_lags = [lag for lag in lags if lag]
     require(max(lags) < n, "a lag is below n")
     require(not any(lags[len(used_lags) :]), "only zeros follow a lag of zero")
@@ -31,10 +32,10 @@ def read_series(payload: Cursor, n: int, width: int, masked: list[int] | None = 
     s = [0] * n
     if present:
         groups = ceil_div(len(present), 32)
-        residuals = _read_residuals(payload, groups, width, tables, level_base, level_bits)
+        residuals = _read_residuals(payload, groups, width, tables, grade_base, grade_bits)
         for i, z in zip(present, residuals, strict=False):
             if zigzag:
-                z = ~(z >> 1) if z & 1 else z >> 1
+                z = undo_zigzag(z)
             s[i] = (z + bias) & every
     if filters:
         note(filtered_width=width)
@@ -47,20 +48,20 @@ def read_series(payload: Cursor, n: int, width: int, masked: list[int] | None = 
 
 
 def _read_residuals(
-    payload: Cursor, groups: int, width: int, tables: int, level_base: int, level_bits: int
+    payload: Cursor, groups: int, width: int, tables: int, grade_base: int, grade_bits: int
 ) -> list[int]:
-    require(level_bits < 8, "level_bits is below 8")
-    note(level_bits=level_bits, **{f"tables_of_width_{width}": tables})
+    require(grade_bits < 8, "grade_bits is below 8")
+    note(level_bits=grade_bits, **{f"tables_of_width_{width}": tables})
     bits = 8 * width
     if tables == 0:
-        ks = _read_levels(payload, groups, level_base, level_bits)
+        ks = _read_grades(payload, groups, grade_base, grade_bits)
         require(max(ks) <= bits, "without tables, k is at most B")
         return unpack_low_bits(payload.block(4 * sum(ks)), ks)
 
     header = read_entropy_header(payload, tables, width)
-    levels = _read_levels(payload, groups, level_base, level_bits)
-    table_of_group = [min(level, tables - 1) for level in levels]
-    ks = [level - t for level, t in zip(levels, table_of_group, strict=True)]
+    grades = _read_grades(payload, groups, grade_base, grade_bits)
+    table_of_group = [min(grade, tables - 1) for grade in grades]
+    ks = [grade - t for grade, t in zip(grades, table_of_group, strict=True)]
     require(max(ks) < bits, "with tables, k is below B")
     stored = payload.block(header.stored_low_bytes(4 * sum(ks), groups))
     highs, seeds = read_symbols(payload, header, table_of_group)
@@ -70,6 +71,5 @@ def _read_residuals(
     return [((highs[i] << ks[i // 32]) + low) & every for i, low in enumerate(lows)]
 
 
-def _read_levels(payload: Cursor, groups: int, base: int, size: int) -> list[int]:
-    bits = bits_of(payload.block(ceil_div(groups, 8) * size))
-    return [base + number_of(bits[g * size : (g + 1) * size]) for g in range(groups)]
+def _read_grades(payload: Cursor, groups: int, base: int, size: int) -> list[int]:
+    return unpack_grades(payload.block(grades_size(groups, size)), groups, base, size)

@@ -2,20 +2,19 @@
 
 from typing import Literal
 
-from .arithmetic import ceil_div, little
+from .arithmetic import ceil_div
 from .bitmap import read_bitmap
 from .cursor import Cursor
 from .distances import read_distances
 from .features import note
-from .maps import GRID, IDENTITY, PRINTED, Map
+from .maps import GRID, IDENTITY, PRINTED, Map, grid_words, grids_size
+from .masks import FILL, MATCH, NO_MASK, REPEAT
 from .series import read_series
 from .verdicts import Unsupported, require
 
-NO_MASK, FILL, REPEAT, MATCH = range(4)
 
-
-def decode_numeric(data: bytes, raw_size: int) -> bytes:
-    require(len(data) % 16 == 0, "a numeric payload is a multiple of 16 bytes long")
+def decode_sections(data: bytes, raw_size: int) -> bytes:
+    require(len(data) % 16 == 0, "a payload of sections is a multiple of 16 bytes long")
     payload = Cursor(data, "payload")
     original = b""
     sections = 0
@@ -68,8 +67,7 @@ def _read_field(payload: Cursor, n: int, width: int) -> list[int]:
     element_map.check()
     masked = read_bitmap(payload, n) if mask != NO_MASK else [0] * n
     distances = read_distances(payload, sum(masked)) if mask == MATCH else []
-    words = payload.block(width * ceil_div(m, 256)) if kind == GRID else b""
-    grids = [little(words[at : at + width]) for at in range(0, len(words), width)]
+    grids = grid_words(payload.block(grids_size(m, width)), width) if kind == GRID else []
     patches = _read_patches(payload, m, width) if patched else {}
     dictionary = read_series(payload, distinct, width) if distinct else []
     require(payload.at - start == series_at, "series_at is where the main series starts")

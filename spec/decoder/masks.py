@@ -1,0 +1,3 @@
+"""The kinds of mask, which sections and pages share."""
+
+NO_MASK, FILL, REPEAT, MATCH = range(4)
