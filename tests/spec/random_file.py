@@ -4,11 +4,14 @@ import struct
 from typing import NamedTuple
 
 from decoder.from_front import Stream
-from decoder.structures import NUMERIC, STORED, ZEROS, ZSTD
+from decoder.pages import PAGE_SIZE
+from decoder.structures import PAGES, SECTIONS, STORED, ZEROS, ZSTD
+from decoder.verdicts import Refusal
 from decoder.zstd import MAGIC as ZSTD_MAGIC
 from dice import Dice
 from frame_writer import Frame, skippable
-from random_numeric import SMALLEST_CHUNK, write_numeric, write_plain_numeric
+from random_pages import write_pages
+from random_sections import SMALLEST_CHUNK, write_plain_section, write_sections
 
 Payload = tuple[int, bytes, int]  # pipeline, payload, raw_size
 
@@ -18,10 +21,18 @@ class Generated(NamedTuple):
     original: bytes
 
 
-def generate(seed: int, max_size: int, gpu_decodable: bool = False) -> Generated:
-    """One numeric chunk has up to max_size bytes, and seldom far fewer. Any others are small."""
+class Damaged(NamedTuple):
+    file: bytes
+    verdict: str  # the second decoder's
+    original: bytes
+
+
+def generate(
+    seed: int, max_size: int, gpu_decodable: bool = False, pipeline: int | None = None
+) -> Generated:
+    """One chunk of sections or pages has up to max_size bytes. Any others are small."""
     dice = Dice(seed)
-    payloads = [_pick_main_payload(dice, max_size)]
+    payloads = [_pick_main_payload(dice, max_size, pipeline)]
     for _ in range(dice.choice([0, 0, 1, 2, 5])):
         payloads.append(_pick_small_payload(dice, min(max_size, 2048), gpu_decodable))
     dice.shuffle(payloads)
@@ -45,6 +56,21 @@ def generate(seed: int, max_size: int, gpu_decodable: bool = False) -> Generated
     return Generated(file, original)
 
 
+def generate_damaged(seed: int, max_size: int, pipeline: int | None = None) -> Damaged:
+    """One chunk, with a bit flipped before its checks were made. So it may still be good."""
+    dice = Dice(seed)
+    pipeline, payload, raw_size = _pick_main_payload(dice, max_size, pipeline)
+    flipped = bytearray(payload)
+    flipped[dice.choice([dice.size, dice.randint])(0, len(payload) - 1)] ^= 1 << dice.randrange(8)
+    frame = Frame(Stream(), optional_flags=1)
+    try:
+        verdict, original = "good", frame.add_chunk(pipeline, bytes(flipped), raw_size)
+    except Refusal as refusal:
+        verdict, original = refusal.verdict, b""
+        frame.add_hashed_chunk(pipeline, bytes(flipped), raw_size, 0)
+    return Damaged(frame.finish(), verdict, original)
+
+
 def _start_frame(dice: Dice, stream: Stream, held: list[Payload], gpu_decodable: bool) -> Frame:
     largest = max((raw_size for _, _, raw_size in held), default=1)
     chunk_log = dice.edgy(max((largest - 1).bit_length(), 12), 21)
@@ -59,25 +85,42 @@ def _pick_metadata(dice: Dice) -> tuple[int, bytes]:
     return kind, dice.randbytes(dice.size(0, 100))
 
 
-def _pick_main_payload(dice: Dice, max_size: int) -> Payload:
+def _pick_sections(dice: Dice, max_size: int) -> Payload:
     raw_size = dice.randint(max(max_size // 4, SMALLEST_CHUNK), max_size)
     plain = dice.chance(0.25)
     if plain and dice.chance(0.5):
         raw_size = min(raw_size, dice.edgy(32768, 65536))
     if dice.chance(0.3):
         raw_size = 1 << raw_size.bit_length() - 1
-    write = write_plain_numeric if plain else write_numeric
-    return NUMERIC, write(dice, raw_size), raw_size
+    write = write_plain_section if plain else write_sections
+    return SECTIONS, write(dice, raw_size), raw_size
+
+
+def _pick_pages(dice: Dice, max_size: int) -> Payload:
+    raw_size = dice.randint(max(max_size // 4, SMALLEST_CHUNK), max_size)
+    if raw_size > PAGE_SIZE and dice.chance(0.5):
+        raw_size -= raw_size % PAGE_SIZE
+        raw_size = min(raw_size + dice.choice([0, dice.size(1, 64)]), max_size)
+    elif dice.chance(0.3):
+        raw_size = 1 << raw_size.bit_length() - 1
+    return PAGES, write_pages(dice, raw_size), raw_size
+
+
+MAIN_PAYLOADS = {SECTIONS: _pick_sections, PAGES: _pick_pages}
+
+
+def _pick_main_payload(dice: Dice, max_size: int, pipeline: int | None) -> Payload:
+    return MAIN_PAYLOADS[pipeline or dice.choice(list(MAIN_PAYLOADS))](dice, max_size)
 
 
 def _pick_small_payload(dice: Dice, max_size: int, gpu_decodable: bool) -> Payload:
-    pipeline = dice.choice([ZEROS, STORED, NUMERIC, NUMERIC] + [ZSTD] * (not gpu_decodable))
+    pipeline = dice.choice([ZEROS, STORED, SECTIONS, PAGES] + [ZSTD] * (not gpu_decodable))
     raw_size = dice.size(1 if pipeline in (ZEROS, STORED) else SMALLEST_CHUNK, max_size)
     if pipeline == ZEROS:
         return ZEROS, b"", raw_size
     if pipeline == STORED:
         return STORED, dice.randbytes(raw_size), raw_size
-    write = _write_zstd if pipeline == ZSTD else write_numeric
+    write = {ZSTD: _write_zstd, SECTIONS: write_sections, PAGES: write_pages}[pipeline]
     return pipeline, write(dice, raw_size), raw_size
 
 

@@ -1,4 +1,4 @@
-"""Writes a series with its options picked at random."""
+"""Writes a series of sections with its options picked at random."""
 
 import struct
 from dataclasses import dataclass
@@ -99,31 +99,31 @@ def _undo_lags(values: list[int], masked: list[int], lags: list[int], bits: int)
 
 def _write(dice: Dice, options: Options, residuals: list[int]) -> bytes:
     width, tables = options.width, options.tables
-    base, level_bits = dice.randbytes(2)
+    base, grade_bits = dice.randbytes(2)
     blocks = b""
     if residuals:
         groups = [residuals[at : at + 32] for at in range(0, len(residuals), 32)]
-        levels = _pick_levels(dice, groups, 8 * width, tables)
-        base = dice.choice([min(levels), dice.edgy(0, min(levels))])
-        level_bits = (max(levels) - base).bit_length()
-        level_bits = dice.choice([level_bits, dice.randint(level_bits, 7)])
-        size = ceil_div(len(groups), 8) * level_bits
-        blocks = dice.block(dice.bit_string([(x - base, level_bits) for x in levels], size))
+        grades = _pick_grades(dice, groups, 8 * width, tables)
+        base = dice.choice([min(grades), dice.edgy(0, min(grades))])
+        grade_bits = (max(grades) - base).bit_length()
+        grade_bits = dice.choice([grade_bits, dice.randint(grade_bits, 7)])
+        size = ceil_div(len(groups), 8) * grade_bits
+        blocks = dice.block(dice.bit_string([(x - base, grade_bits) for x in grades], size))
         if tables:
-            header, rest = _write_with_tables(dice, options, groups, levels)
+            header, rest = _write_with_tables(dice, options, groups, grades)
             blocks = header + blocks + rest
         else:
-            blocks += dice.block(_pack_low_bits(groups, levels))
+            blocks += dice.block(pack_low_bits(groups, grades))
     return (
         struct.pack("<4I", *(*options.lags, 0, 0, 0, 0)[:4])
         + dice.wide_word(options.bias, width)
-        + struct.pack("<4BI", tables, options.zigzag, base, level_bits, bool(options.filters))
+        + struct.pack("<4BI", tables, options.zigzag, base, grade_bits, bool(options.filters))
         + options.filters
         + blocks
     )
 
 
-def _pick_levels(dice: Dice, groups: list[list[int]], bits: int, tables: int) -> list[int]:
+def _pick_grades(dice: Dice, groups: list[list[int]], bits: int, tables: int) -> list[int]:
     if tables == 0:
         slack = dice.choice([0, 0, 1, 3])
         needed = [max(group).bit_length() for group in groups]
@@ -136,11 +136,11 @@ def _pick_levels(dice: Dice, groups: list[list[int]], bits: int, tables: int) ->
 
 
 def _write_with_tables(
-    dice: Dice, options: Options, groups: list[list[int]], levels: list[int]
+    dice: Dice, options: Options, groups: list[list[int]], grades: list[int]
 ) -> tuple[bytes, bytes]:
     bits = 8 * options.width
-    table_of_group = [min(level, options.tables - 1) for level in levels]
-    ks = [level - t for level, t in zip(levels, table_of_group, strict=True)]
+    table_of_group = [min(grade, options.tables - 1) for grade in grades]
+    ks = [grade - t for grade, t in zip(grades, table_of_group, strict=True)]
     # The top k bits of `high` are shifted out of the element, so they may hold anything.
     overflows = dice.choice([0, 0, 0.02])
     highs = [
@@ -148,11 +148,11 @@ def _write_with_tables(
         for group, k in zip(groups, ks, strict=True)
         for z in group
     ]
-    low = _pack_low_bits(groups, ks)
+    low = pack_low_bits(groups, ks)
     return write_entropy_coded(dice, options.width, options.tables, highs, table_of_group, low)
 
 
-def _pack_low_bits(groups: list[list[int]], ks: list[int]) -> bytes:
+def pack_low_bits(groups: list[list[int]], ks: list[int]) -> bytes:
     arrays = {8: bytearray(), 4: bytearray(), 2: bytearray(), 1: bytearray()}
     for group, k in zip(groups, ks, strict=True):
         at = 0

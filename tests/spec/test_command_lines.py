@@ -6,10 +6,11 @@ from pathlib import Path
 
 import pytest
 from manifest import FOLDER, SPEC
-from random_file import generate
+from random_file import generate, generate_damaged
 from shell import messages, output
 
 PYTHON = shlex.quote(sys.executable)
+GENERATOR = shlex.quote(str(Path(__file__).with_name("generate.py")))
 
 
 def decoder(name: str, flag: str = "") -> str:
@@ -37,8 +38,13 @@ def test_the_decoder_lists_the_members_that_tar_finds() -> None:
 
 
 def test_the_generator_writes_a_file_for_each_seed() -> None:
-    script = shlex.quote(str(Path(__file__).with_name("generate.py")))
-    output(f"{PYTHON} {script} --seed 7 --count 2 --max-size 2000 --gpu-decodable made")
+    output(f"{PYTHON} {GENERATOR} --seed 7 --count 2 --max-size 2000 --gpu-decodable made")
     assert {path.name: path.read_bytes() for path in Path("made").iterdir()} == {
         f"{seed}.lcz": generate(seed, 2000, gpu_decodable=True).file for seed in (7, 8)
     }
+
+
+def test_the_generator_names_a_damaged_file_for_its_verdict() -> None:
+    output(f"{PYTHON} {GENERATOR} --seed 7 --max-size 2000 --pipeline 5 --damaged made")
+    file, verdict, _ = generate_damaged(7, 2000, 5)
+    assert Path(f"made/7-{verdict}.lcz").read_bytes() == file

@@ -1,13 +1,14 @@
 """The hex examples in spec/*.md mean what the pages say."""
 
 import re
+import struct
 from itertools import accumulate
 
 import pytest
 from decoder.from_front import Stream, read_from_front
 from decoder.members import read_piece
 from decoder.pipelines import decode_chunks
-from decoder.structures import NUMERIC
+from decoder.structures import PAGES, SECTIONS
 from frame_writer import Frame
 from manifest import SPEC
 from shell import output
@@ -47,14 +48,18 @@ def test_the_piece_lists_its_members() -> None:
 
 
 @pytest.mark.parametrize(
-    ("number", "original"),
+    ("pipeline", "number", "original"),
     [
-        (0, b"".join(x.to_bytes(2, "little") for x in accumulate([101, 102, 100, 99] * 16))),
-        (1, b"\3" + bytes(31) + b"\2" + bytes(223)),
+        (SECTIONS, 0, struct.pack("<64H", *accumulate([101, 102, 100, 99] * 16))),
+        (SECTIONS, 1, b"\3" + bytes(31) + b"\2" + bytes(223)),
+        (PAGES, 0, struct.pack("<64H", *(1000 + x for x in accumulate([1, 2, 0, -1] * 16)))),
+        (PAGES, 1, struct.pack("<64i", 27, *(i % 4 for i in range(1, 32)), *[-1] * 32)),
+        (PAGES, 2, bytes([0xF0, 0xE0, 0xD0, 0x10, 0x00, 0xC7] + [0xF0] * 58)),
     ],
-    ids=["packed", "rans"],
+    ids=["sections-packed", "sections-rans", "pages-packed", "pages-rice", "pages-ranked"],
 )
-def test_the_payloads_give_their_elements(number: int, original: bytes) -> None:
+def test_the_payloads_give_their_elements(pipeline: int, number: int, original: bytes) -> None:
+    payload = examples("pages.md" if pipeline == PAGES else "sections.md")[number]
     frame = Frame(Stream())
-    assert frame.add_chunk(NUMERIC, examples("sections.md")[number], len(original)) == original
+    assert frame.add_chunk(pipeline, payload, len(original)) == original
     assert output("unlcz --device=cpu", stdin=frame.finish()) == original

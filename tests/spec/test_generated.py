@@ -1,21 +1,39 @@
-"""unlcz and the Python decoder agree on valid files that the encoder would never write."""
+"""unlcz and the Python decoder agree on files that the encoder would never write."""
 
 from pathlib import Path
 
 import pytest
 from decoder.from_end import read_from_end
 from decoder.from_front import read_from_front
-from random_file import generate
-from shell import output
+from decoder.structures import PAGES, SECTIONS
+from random_file import generate, generate_damaged
+from shell import messages, output
 
 
+@pytest.mark.parametrize("pipeline", [SECTIONS, PAGES])
 @pytest.mark.parametrize(
     ("seed", "max_size"),
     [(seed, 8192) for seed in range(36)] + [(seed, 200_000) for seed in range(48, 52)],
 )
-def test_unlcz_gives_the_same_bytes(seed: int, max_size: int) -> None:
-    file, original = generate(seed, max_size)
+def test_unlcz_gives_the_same_bytes(seed: int, max_size: int, pipeline: int) -> None:
+    file, original = generate(seed, max_size, pipeline=pipeline)
     Path("generated.lcz").write_bytes(file)
     assert output("unlcz --device=cpu -c generated.lcz") == original
     assert output("unlcz --device=cpu --range=0: generated.lcz") == original
     assert list(read_from_end(file)) == list(read_from_front(file))
+
+
+@pytest.mark.parametrize("pipeline", [SECTIONS, PAGES])
+def test_unlcz_gives_a_damaged_payload_the_same_verdict(pipeline: int) -> None:
+    words = {"corrupt": "malformed payload", "unsupported": "needs a newer version"}
+    verdicts = set()
+    for seed in range(150):
+        file, verdict, original = generate_damaged(seed, 2048, pipeline)
+        verdicts.add(verdict)
+        name = f"{seed}.lcz"
+        Path(name).write_bytes(file)
+        if verdict == "good":
+            assert output(f"unlcz --device=cpu -c {name}") == original, seed
+        else:
+            assert words[verdict] in messages(f"unlcz --device=cpu -c {name}", status=1), seed
+    assert verdicts >= {"good", "corrupt"}

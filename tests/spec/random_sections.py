@@ -1,19 +1,20 @@
-"""Writes numeric payloads with every option picked at random."""
+"""Writes payloads of sections with every option picked at random."""
 
 import struct
 from itertools import pairwise
 
-from decoder.arithmetic import ceil_div, ones
-from decoder.maps import FLOATS, GRID, IDENTITY, ORDERED, PRINTED, ROTATED, SCALED, Map
-from decoder.numeric import FILL, MATCH, NO_MASK, REPEAT
+from decoder.arithmetic import ceil_div
+from decoder.maps import GRID, IDENTITY
+from decoder.masks import FILL, MATCH, NO_MASK, REPEAT
 from dice import Dice
+from random_maps import pick_map, pick_values
 from random_masks import pick_bits, write_bitmap, write_distances
 from random_series import write_any_series, write_series_of
 
 SMALLEST_CHUNK = 512  # leaves room for the blocks of a field with every option
 
 
-def write_numeric(dice: Dice, raw_size: int) -> bytes:
+def write_sections(dice: Dice, raw_size: int) -> bytes:
     """Draws payloads until one is no longer than its chunk."""
     while True:
         most = min(raw_size // SMALLEST_CHUNK, 16)
@@ -24,7 +25,7 @@ def write_numeric(dice: Dice, raw_size: int) -> bytes:
             return payload
 
 
-def write_plain_numeric(dice: Dice, raw_size: int) -> bytes:
+def write_plain_section(dice: Dice, raw_size: int) -> bytes:
     """One little-endian field that is only bit-packed: the case that decoders special-case."""
     while True:
         width = dice.choice([1, 2, 4, 8])
@@ -49,7 +50,7 @@ def _write_section(dice: Dice, size: int) -> bytes:
 def _write_field(dice: Dice, n: int, width: int, plain: bool = False) -> bytes:
     masks = [NO_MASK, NO_MASK, FILL, REPEAT] + [MATCH] * (width >= 4 and n > 1)
     mask = NO_MASK if plain else dice.choice(masks)
-    chosen = _pick_map(dice, width, identity=dice.chance(0.5 if plain else 0.1))
+    chosen = pick_map(dice, width, identity=dice.chance(0.5 if plain else 0.1))
     patched = not plain and chosen.kind != IDENTITY and dice.chance(0.3)
     distinct = dice.choice([dice.size, dice.edgy])(1, n) if not plain and dice.chance(0.25) else 0
     m = distinct or n
@@ -75,7 +76,7 @@ def _write_field(dice: Dice, n: int, width: int, plain: bool = False) -> bytes:
     if distinct:
         parts += write_any_series(dice, [0] * distinct, width)
 
-    values = _pick_values(dice, n, chosen, distinct) if not plain and dice.chance(0.8) else []
+    values = pick_values(dice, n, chosen, distinct) if not plain and dice.chance(0.8) else []
     if values:
         series = write_series_of(dice, values, masked, width)
     else:
@@ -83,49 +84,3 @@ def _write_field(dice: Dice, n: int, width: int, plain: bool = False) -> bytes:
     series_at = 16 + len(parts)
     sizes = struct.pack("<3I", distinct, series_at, series_at + len(series))
     return bytes([mask, chosen.kind, chosen.shift, patched]) + sizes + parts + series
-
-
-def _pick_map(dice: Dice, width: int, identity: bool) -> Map:
-    last = {1: ROTATED, 2: ROTATED, 4: GRID, 8: PRINTED}[width]
-    kind = IDENTITY if identity else dice.randint(IDENTITY, last)
-    a, b, c = (dice.word(8 * width) for _ in range(3))
-    shift = 0
-    if kind in (ORDERED, ROTATED):
-        shift = dice.choice([0, dice.edgy(0, 8 * width - 2)])
-    if kind in (SCALED, PRINTED):
-        b = _pick_moderate(dice, width)
-    if kind == SCALED:
-        a, c = _pick_moderate(dice, width), dice.choice([0, _pick_moderate(dice, width)])
-        shift = width == 8 and dice.chance(0.5)
-    return Map(kind, width, shift, a, b, c)
-
-
-def _pick_moderate(dice: Dice, width: int) -> int:
-    f = FLOATS[width]
-    # Near -150 a binary64 rounds to a subnormal binary32, and near 128 to an infinity.
-    near = f.exponent_bias + dice.choice([0, 0, 0, -150, 100]) + dice.randint(-12, 12)
-    exponent = (
-        near
-        if near in f.moderate and dice.chance(0.7)
-        else dice.edgy(f.moderate[0], f.moderate[-1])
-    )
-    sign = dice.getrandbits(1) << 8 * width - 1
-    return sign | exponent << f.fraction_bits | dice.word(f.fraction_bits)
-
-
-def _pick_values(dice: Dice, n: int, chosen: Map, distinct: int) -> list[int]:
-    """Elements for the fields in which nearly all random ones would mean the same."""
-    bits = 8 * chosen.width
-    if distinct:
-        strays = dice.choice([0, 0.01])
-        highest = min(distinct, ones(bits))
-        return [
-            dice.word(bits) if dice.chance(strays) else dice.randint(0, highest) for _ in range(n)
-        ]
-    if chosen.kind == PRINTED:
-        # Floats whose products with b lie from below 1 to past 2^51.
-        lowest = 127 + 1023 - (chosen.b >> 52 & 0x7FF) - 2
-        exponents = [min(max(lowest + dice.randint(0, 56), 0), 255) for _ in range(n)]
-        floats = [exponent << 23 | dice.word(23) for exponent in exponents]
-        return [dice.choice([x, ~x & ones(32)]) for x in floats]
-    return []
