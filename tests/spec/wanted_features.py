@@ -18,6 +18,44 @@ BOTH_WAYS = """
     empty_piece unlisted_range name_keeps_bytes empty_name
 """
 
+BOTH_WAYS_IN_PAGES = """
+    several_in_chunk payload_as_long_as_chunk full stored
+    head tail longest_record several_fields several_columns
+    has_fill has_a has_b has_c has_unused_fill has_unused_a has_unused_b has_unused_c
+    nothing_masked nothing_kept empty_bitmap no_gaps
+    patched nothing_patched several_grids
+    dictionary patched_dictionary dictionary_with_mask index_past_dictionary
+    ranked_with_mask no_runs places_without_tier
+    zigzag biased empty_list lag_past_list
+    dropped_residuals residual_loses_bits extras_without_unary
+    rice_tail highest_class half_of_64_unary_bits half_of_32_extra_bits unused_extra_word
+"""
+
+IN_PAGES: dict[str, Iterable[int]] = {
+    **dict.fromkeys(BOTH_WAYS_IN_PAGES.split(), (0, 1)),
+    "little_endian_width": WIDTHS,
+    "big_endian_width": WIDTHS,
+    **{f"mask_of_width_{w}": range(4 if w >= 2 else 3) for w in WIDTHS},
+    "form_of_mask": range(4),
+    "form_of_patches": range(4),
+    "map_of_width_1": (*range(4), 8, 9),
+    "map_of_width_2": (*range(4), 8, 9),
+    "map_of_width_4": (*range(6), 8, 9),
+    "map_of_width_8": range(7),
+    "shifted_map": (2, 3, 4, 8, 9),
+    "rounds_to_infinity": (1,),
+    "symbol_bits": range(1, 12),
+    "tier": range(8),
+    "order": range(4),
+    "order_with_mask": range(4),
+    "lags": range(3),
+    "lags_with_mask": range(3),
+    "grade_bits": range(8),
+    "k": range(65),
+    **{f"rice_of_width_{w}": (0, 1) for w in WIDTHS},
+    "plain_grade_among_rice": (0, 1),
+}
+
 WANTED: dict[str, Iterable[int]] = {
     **dict.fromkeys(BOTH_WAYS.split(), (0, 1)),
     "chunk_log": range(12, 22),
@@ -27,7 +65,7 @@ WANTED: dict[str, Iterable[int]] = {
     "index_padding": (0, 8),
     "skippable_kind": (0, 1, 2, 65535, 65536, 2**32 - 1),
     "number_size": (1, 2, 8),
-    "pipeline": range(4),
+    "pipeline": (0, 1, 2, 3, 5),
     "sections": (1, 2, 16),
     "fields": (1, 2, 3, 64),
     "head": range(8),
@@ -51,4 +89,5 @@ WANTED: dict[str, Iterable[int]] = {
     "precision": range(8, 13),
     "tile_log": range(6, 17),
     "escape_size": range(9),
+    **{f"page_{name}": values for name, values in IN_PAGES.items()},
 }
