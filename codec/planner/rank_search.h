@@ -6,15 +6,15 @@
 #include "codec/planner/samples.h"
 
 enum { RANK_SPOTS = 1024, LAST_TIER = 7, LAST_MAGNITUDE_TIER = 5 };
-enum { STRANGER = 13 };          /* a sample this far on is from another spot */
-enum { RANK_SPREAD = 36 };       /* sixteenths of a bit that a symbol's spread is to have */
+enum { STRANGER = 13 };    /* a sample this far on is from another spot */
+enum { RANK_SPREAD = 36 }; /* sixteenths of a bit that a symbol's spread is to have */
 
 TEAM_FN void weigh_places(lcz_rank_search *search) {
-uint32_t first = LCZ_RANKED_PLACES - 1;
+    uint32_t first = LCZ_RANKED_PLACES - 1;
     uint32_t last = 0;
     TEAM_FOR (place, LCZ_RANKED_PLACES) {
         const uint32_t weight = search->counts[place];
-search->keys[place] = weight << 8 | (255 - place);
+        search->keys[place] = weight << 8 | (255 - place);
         first = weight ? min_u32(first, place) : first;
         last = weight ? place : last;
     }
@@ -90,16 +90,20 @@ TEAM_FN uint32_t list_runs(lcz_rank_search *search, uint32_t start, uint32_t end
 }
 
 /* The places are counted, down from `top`. */
-TEAM_STAGE void rank_places(lcz_rank_search *search, uint32_t top, uint32_t bits, lcz_field_plan *plan) {
+TEAM_STAGE void rank_places(lcz_rank_search *search, uint32_t top, uint32_t bits,
+                            lcz_field_plan *plan) {
     team_state_is_shared(search);
     const uint32_t symbols = ~(UINT32_MAX << bits);
     const uint32_t sign_bits = ranked_sign_bits(plan->map);
     weigh_places(search);
     const uint32_t first = search->first;
-    const uint32_t log = min_u32(order_places(search, first, minus_or_zero(~search->last + 1, first)), bits - 1);
+    const uint32_t log =
+        min_u32(order_places(search, first, minus_or_zero(~search->last + 1, first)), bits - 1);
     /* A class above the largest sample is kept within reach, for those that were not sampled. */
     const uint32_t start = minus_or_zero(first, 1U << log);
-    const uint32_t end = min_u32(find_tiers(search, start, log, sign_bits ? LAST_MAGNITUDE_TIER : LAST_TIER), start + symbols + 1);
+    const uint32_t end =
+        min_u32(find_tiers(search, start, log, sign_bits ? LAST_MAGNITUDE_TIER : LAST_TIER),
+                start + symbols + 1);
     plan->ranks.ranking.top = (uint16_t)((top - start) & symbols);
     plan->ranks.ranking.runs = (uint16_t)list_runs(search, start, end);
     copy_header(plan->ranks.runs, search->runs, PLAN_RUNS);
@@ -127,7 +131,8 @@ TEAM_FN bool W(is_unordered)(const W(samples) * samples, bool magnitudes, uint32
 
 #if WIDTH == 1
 /* Small floats have the same magnitudes under either sign, and packed or coded values have uneven
- * low bits. What is left is integers around a centre, which need no map. Returns the highest symbol. */
+ * low bits. What is left is integers around a centre, which need no map. Returns the highest
+ * symbol. */
 TEAM_FN uint32_t W(choose_symbols)(lcz_field_plan *plan, const W(samples) * samples) {
     uint32_t spread;
     if (!W(is_unordered)(samples, false, &spread))
@@ -144,7 +149,7 @@ TEAM_FN uint32_t W(choose_symbols)(lcz_field_plan *plan, const W(samples) * samp
     team_sums(sums, 4);
     const uint32_t gap = sums[1] / max_u32(sums[0], 1) - sums[2] / max_u32(SAMPLES - sums[0], 1);
     const bool magnitudes = plan->map == LCZ_MAP_ROTATED && gap + 8 <= 16;
-    
+
     plan->map = magnitudes                  ? LCZ_MAP_RANKED_MAGNITUDES
                 : 5 * sums[3] > 2 * SAMPLES ? LCZ_MAP_RANKED
                                             : LCZ_MAP_IDENTITY;
@@ -156,23 +161,28 @@ TEAM_FN uint32_t W(choose_symbols)(lcz_field_plan *plan, const W(samples) * samp
 TEAM_FN uint32_t W(choose_symbols)(lcz_field_plan *plan, const W(samples) * samples) {
     const uint32_t least = BITS - 1 - LCZ_RANKED_MAX_SYMBOL_BITS;
     uint32_t spread;
-    uint32_t largest = 0;
+    uint32_t sums[2] = {0, 0}; /* of the symbols that are not zero, and their count */
     if (plan->map != LCZ_MAP_ROTATED || plan->shift || !W(is_unordered)(samples, true, &spread))
         return 0;
     const uint32_t shift = minus_or_zero(spread, RANK_SPREAD) / 16;
     if (shift + 1 < least || shift + 2 >= BITS)
         return 0;
-    TEAM_FOR (i, SAMPLES)
-        largest = max_u32(largest, samples->own[i] & (WORD)~W(top_bit)());
-    team_maxima(&largest, 1);
     plan->map = LCZ_MAP_RANKED_MAGNITUDES;
     plan->shift = (uint8_t)max_u32(shift, least);
-    return min_u32((largest >> plan->shift) + LCZ_RANKED_PLACES / 4,
-                                (W(top_bit)() - 1U) >> plan->shift);
+    TEAM_FOR (i, SAMPLES) {
+        const uint32_t symbol = (uint32_t)(samples->own[i] & (WORD)~W(top_bit)()) >> plan->shift;
+        sums[0] += symbol;
+        sums[1] += symbol != 0;
+    }
+    team_sums(sums, 2);
+    /* Unlike the largest, the mean hardly moves for a wild value. */
+    return min_u32(sums[0] / max_u32(sums[1], 1) + LCZ_RANKED_PLACES / 2,
+                   (W(top_bit)() - 1U) >> plan->shift);
 }
 #endif
 
-TEAM_FN void W(choose_ranks)(lcz_rank_search *search, lcz_view view, const W(samples) * samples, lcz_field_plan *plan) {
+TEAM_FN void W(choose_ranks)(lcz_rank_search *search, lcz_view view, const W(samples) * samples,
+                             lcz_field_plan *plan) {
     const uint32_t top = W(choose_symbols)(plan, samples);
     if (!map_is_ranked(plan->map))
         return;
@@ -184,10 +194,14 @@ TEAM_FN void W(choose_ranks)(lcz_rank_search *search, lcz_view view, const W(sam
     team_sync();
     TEAM_FOR (spot, only_if(view.count >= SPOT_RUN, RANK_SPOTS)) {
         WORD run[SPOT_RUN];
-        W(gather_run)(view, spot_place(spot, RANK_SPOTS, sampled_count(view.count) - SPOT_RUN), 1, SPOT_RUN, run);
+        W(gather_run)
+        (view, spot_place(spot, RANK_SPOTS, sampled_count(view.count) - SPOT_RUN), 1, SPOT_RUN,
+         run);
         EACH (i, SPOT_RUN) {
-            const uint32_t place = (top - (uint32_t)(run[i] >> plan->shift)) & ~(UINT32_MAX << bits);
-            if (place < LCZ_RANKED_PLACES && (plan->mask != LCZ_MASK_FILL || run[i] != samples->fill))
+            const uint32_t place =
+                (top - (uint32_t)(run[i] >> plan->shift)) & ~(UINT32_MAX << bits);
+            if (place < LCZ_RANKED_PLACES &&
+                (plan->mask != LCZ_MASK_FILL || run[i] != samples->fill))
                 team_add(&search->counts[place], 1);
         }
     }

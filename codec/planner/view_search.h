@@ -148,12 +148,15 @@ TEAM_FN uint32_t settle_tie(const lcz_view_state *state, const uint8_t *src, uin
 
 /* Where no view predicts anything, whole elements may still recur, as hashes and identifiers do.
  * Returns the view in which they do most, or `fallback`. */
-TEAM_FN uint32_t find_recurring_view(lcz_view_state *state, uint32_t fallback) {
+TEAM_FN uint32_t find_recurring_view(lcz_view_state *state, const lcz_codec_options *options,
+                                     uint32_t fallback) {
     const uint32_t per_spot = 16;
     uint32_t best = fallback;
     uint32_t most = 0;
-    for (uint32_t view = 1; view < VIEWS; view += 2) {
+    for (uint32_t view = 1 + (options->width && options->big_endian); view < VIEWS; view += 2) {
         const view_shape shape = shape_of(view);
+        if (!view_allowed(shape, options))
+            continue;
         uint32_t again = 0;
         TEAM_FOR (i, 1 << (VIEW_SEEN_LOG - 5))
             state->seen[i] = 0;
@@ -244,10 +247,11 @@ TEAM_STAGE view_choice search_views(lcz_view_state *state, const lcz_codec_optio
         score_views(state, options, byte_stride, usual);
         const uint32_t key = best_view_key(state, 0, 0);
         const bool noise = key >> 8 > NOISE_COST && (key & 255) != 0;
-        if (key >> 8 > BUSY_COST && (key & 255) != 0 && !options->width && lcz_level_finds(options, LCZ_FIND_FOR_ENTROPY) && has_skewed_bytes(state))
+        if (key >> 8 > BUSY_COST && (key & 255) != 0 && !options->width &&
+            lcz_level_finds(options, LCZ_FIND_FOR_ENTROPY) && has_skewed_bytes(state))
             choice.view = 0;
-        else if (noise && (usual < VIEWS || strides > SHORT_STRIDES) && !options->width)
-            choice.view = usual < VIEWS ? usual : find_recurring_view(state, key & 255);
+        else if (noise && (usual < VIEWS || strides > SHORT_STRIDES))
+            choice.view = usual < VIEWS ? usual : find_recurring_view(state, options, key & 255);
         else if ((key & 255) != usual)
             choice.view = settle_tie(state, src, size, key, byte_stride);
         const uint32_t spot = may_change ? find_change(state, (key >> 8) - 1) : 0;
