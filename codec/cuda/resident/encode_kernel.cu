@@ -38,7 +38,7 @@ TEAM_STAGE void open_page() {
         own->page_at = own->out.at = first ? 0 : own->out.at;
         own->out.end = page_limit(own->out.at, payload_limit(self->current.chunk.raw_size),
                                   own->page.cut.shape.size);
-        self->nonzero = self->nonzero && !first;
+        self->nonzero = !first && self->nonzero;
     }
     warp_sync();
     write_front([=](page_cursor *out, lcz_page_field *) {
