@@ -67,8 +67,10 @@ static void rice_codes_come_close_to_the_entropy(void) {
     }
 }
 
-static size_t size_at(uint32_t level) {
-    const lcz_codec_options options = lcz_level_options(level);
+/* `width` is a hint, or 0. */
+static size_t size_at(uint32_t level, uint32_t width) {
+    lcz_codec_options options = lcz_level_options(level);
+    options.width = (uint8_t)width;
     encoded_span span = encode_span(engines.cpus[engines.count - 1], &options, bytes, sizeof bytes);
     free_span(&span);
     return span.size;
@@ -80,7 +82,41 @@ static void no_kind_of_data_grows_from_the_first_level_to_the_default(void) {
         const test_data data = test_data_at(i);
         TEST_CASE(i, "%s", data.name);
         test_data_fill(&data, i, bytes, sizeof bytes);
-        CHECK_LE(size_at(5), size_at(1) * 105 / 100 + sizeof bytes / 100);
+        CHECK_LE(size_at(5, 0), size_at(1, 0) * 105 / 100 + sizeof bytes / 100);
+    }
+}
+
+/* Neighbours say nothing about these values, so their width and their start are hard to see. */
+static void unordered_values_come_out_alike_with_and_without_a_hint(void) {
+    static const struct {
+        const char *kind;
+        uint32_t first_level;
+    } cases[] = {{"weights/2", 1},    {"weights/4", 1},   {"half-weights/2", 1},
+                 {"few-values/4", 3}, {"few-values/8", 3}};
+    for (size_t i = 0; i < sizeof cases / sizeof *cases; i++) {
+        const test_data data = test_data_named(cases[i].kind);
+        for (uint32_t seed = 1; seed <= 8; seed++) {
+            test_data_fill(&data, seed, bytes, sizeof bytes);
+            for (uint32_t level = cases[i].first_level; level <= 5; level += 2) {
+                TEST_CASE(seed, "%s, level %u", data.name, level);
+                const size_t plain = size_at(level, 0);
+                const size_t hinted = size_at(level, data.width);
+                CHECK_LE(plain, hinted * 105 / 100);
+                CHECK_LE(hinted, plain * 105 / 100);
+            }
+        }
+    }
+}
+
+static void a_stretch_of_noise_does_not_spoil_the_ranks_of_its_region(void) {
+    enum { NOISE_BYTES = 2048 };
+    for (uint32_t seed = 0; seed < 8; seed++) {
+        TEST_CASE(seed, "level %u", 3 + seed % 3);
+        test_fill("weights/2", seed, bytes, sizeof bytes);
+        const size_t clean = size_at(3 + seed % 3, 2);
+        test_fill("random/1", seed, bytes + seed * (sizeof bytes - NOISE_BYTES) / 14 * 2,
+                  NOISE_BYTES);
+        CHECK_LE(size_at(3 + seed % 3, 2), clean * 105 / 100 + NOISE_BYTES);
     }
 }
 
@@ -91,6 +127,8 @@ int main(void) {
     RUN_TEST(a_page_that_would_grow_is_stored_among_coded_ones);
     RUN_TEST(rice_codes_come_close_to_the_entropy);
     RUN_TEST(no_kind_of_data_grows_from_the_first_level_to_the_default);
+    RUN_TEST(a_stretch_of_noise_does_not_spoil_the_ranks_of_its_region);
+    RUN_TEST(unordered_values_come_out_alike_with_and_without_a_hint);
     close_engines(&engines);
     return 0;
 }
