@@ -143,7 +143,7 @@ TEAM_FN uint32_t W(score_centre)(lcz_predictor_scores *scores, const WORD *eleme
             r[i] = (WORD)(x[i] - centre);
             x[i] = W(unzigzag)(x[i]);
         }
-        below += (WORD)(r[0] | r[1] | r[2] | r[3]) >> (BITS - 1);
+        below += (SIGNED_WORD)(r[0] | r[1] | r[2] | r[3]) < 0;
         costs[0] += W(spot_cost)(r[0], r[1], r[2], r[3]);
         costs[1] += W(spot_cost)(x[0], x[1], x[2], x[3]);
     }

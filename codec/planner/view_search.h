@@ -153,7 +153,7 @@ TEAM_FN uint32_t find_recurring_view(lcz_view_state *state, const lcz_codec_opti
     const uint32_t per_spot = 16;
     uint32_t best = fallback;
     uint32_t most = 0;
-    for (uint32_t view = 1 + (options->width && options->big_endian); view < VIEWS; view += 2) {
+    for (uint32_t view = options->width && options->big_endian ? 2 : 1; view < VIEWS; view += 2) {
         const view_shape shape = shape_of(view);
         if (!view_allowed(shape, options))
             continue;

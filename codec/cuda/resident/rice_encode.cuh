@@ -19,8 +19,8 @@ template <bool TAIL, typename Quotient> TEAM_FN half_codes code_half(Quotient qu
         const uint32_t own = quotient(i);
         const uint32_t extra = TAIL ? bit_length32((uint32_t)max((int32_t)own - 2, 1)) - 1 : 0;
         const uint32_t size = TAIL ? min_u32(own + 1, RICE_LAST_EXACT + 1) + extra : own + 1;
-        low = __funnelshift_r(low, high, size);
-        high = __funnelshift_r(high, 1, size);
+        low = __funnelshift_rc(low, high, size);
+        high = __funnelshift_rc(high, 1, size);
         extras = __funnelshift_r(extras, own - 2, extra);
         unary_bits += size, extra_bits += extra;
     }
