@@ -2,6 +2,7 @@
 #ifndef LCZ_CODEC_CUDA_GENERAL_PACKING_CUH
 #define LCZ_CODEC_CUDA_GENERAL_PACKING_CUH
 
+#include "codec/cuda/primitives/payload_check.cuh"
 #include "codec/cuda/primitives/pieces.cuh"
 #include "codec/numeric/word.h"
 #include "codec/sections/grades.h"
