@@ -7,6 +7,11 @@
 #include "format/chunk_header.h"
 #include "format/footer.h"
 #include "format/skippable.h"
+
+#ifdef LCZ_SIMT
+/* The headers above have taken the host's hash, and the kernels' headers name their own. */
+#undef LCZ_FORMAT_HASH
+#endif
 #include "stream/device/locate.cuh"
 #include "tests/gpu/streams.cuh"
 
