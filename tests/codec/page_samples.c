@@ -214,8 +214,9 @@ void fill_bursts(uint8_t *bytes, size_t size) {
     int walk = 0;
     for (size_t at = 0; at < size; at++) {
         loud = at % 16 ? loud : test_random_below(&random, 4);
-        const int value = at / 4 % 4 == loud ? 6 + (int)test_random_below(&random, 2) : 0;
-        walk += test_random_below(&random, 2) ? value : -value;
+        const int leap = 10 + (int)test_random_below(&random, 6);
+        const bool down = test_random_below(&random, 2);
+        walk += at / 4 % 4 != loud ? -down : down ? -leap : leap;
         bytes[at] = (uint8_t)walk;
     }
 }

@@ -8,7 +8,7 @@
 #include "format/footer.h"
 #include "format/skippable.h"
 
-#ifdef LCZ_SIMT
+#ifndef __CUDACC__
 /* The headers above have taken the host's hash, and the kernels' headers name their own. */
 #undef LCZ_FORMAT_HASH
 #endif
