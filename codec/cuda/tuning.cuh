@@ -26,6 +26,10 @@
 #ifndef LCZ_RESIDENT_BLOCKS_PER_SM
 #define LCZ_RESIDENT_BLOCKS_PER_SM 4
 #endif
+/* How far ahead of its own an encoder of pages brings a chunk into the L2 cache. */
+#ifndef LCZ_CHUNKS_AHEAD
+#define LCZ_CHUNKS_AHEAD 128
+#endif
 #ifndef LCZ_GENERAL_BLOCKS_PER_SM
 #define LCZ_GENERAL_BLOCKS_PER_SM 4
 #endif

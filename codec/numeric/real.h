@@ -33,7 +33,11 @@ TEAM_FN WORD W(as_bits)(REAL x) {
 }
 
 TEAM_FN REAL W(magnitude)(REAL x) {
+#ifdef __CUDA_ARCH__
+    return fabs(x); /* which costs no instruction */
+#else
     return W(as_real)(W(as_bits)(x) & ~W(top_bit)());
+#endif
 }
 
 TEAM_FN uint32_t W(exponent)(WORD bits) {
@@ -68,8 +72,7 @@ TEAM_FN WORD W(rounder)(void) {
 
 /* Whether |x| < 2^(FRACTION_BITS - 1). No NaN is. */
 TEAM_FN bool W(can_round)(REAL x) {
-    return (SIGNED_WORD)(W(as_bits)(x) & ~W(top_bit)()) <
-           (SIGNED_WORD)(EXPONENT_BIAS + FRACTION_BITS - 1) << FRACTION_BITS;
+    return W(magnitude)(x) < W(power_of_two)(EXPONENT_BIAS + FRACTION_BITS - 1);
 }
 
 /* The nearest integer, or 0 where it is out of reach: engines differ in the NaNs that they make. */
@@ -80,8 +83,13 @@ TEAM_FN WORD W(round_real)(REAL x) {
 
 /* The low FRACTION_BITS bits of k as a signed number. */
 TEAM_FN REAL W(integer_real)(WORD k) {
-    WORD fraction = k & (((WORD)1 << FRACTION_BITS) - 1);
-    return W(as_real)(fraction ^ W(rounder)()) - W(as_real)(W(rounder)());
+    const WORD fraction = ((WORD)1 << FRACTION_BITS) - 1;
+#if defined(__CUDA_ARCH__) && WIDTH == 4
+    asm("lop3.b32 %0, %0, %1, %2, 0x6A;" : "+r"(k) : "r"(fraction), "r"(W(rounder)()));
+#else
+    k = (k & fraction) ^ W(rounder)();
+#endif
+    return W(as_real)(k) - W(as_real)(W(rounder)());
 }
 
 /* Constants of this size keep every result finite and normal, and so the same on every engine. */

@@ -35,7 +35,7 @@ static __global__ void __launch_bounds__(LCZ_CODER_THREADS, LCZ_GENERAL_BLOCKS_P
         team_place(&self->team, payload + job.options.chunk_size, job.options.chunk_size);
         self->team.level = job.options.level;
         self->summed.ticket = 0;
-        lcz_take_turn(job, lcz_draw_ticket(job), turn);
+        lcz_draw(job, turn);
     }
     lcz_xxh3_init(secret);
     while (const uint32_t size = turn->chunk.raw_size) {
@@ -45,15 +45,18 @@ static __global__ void __launch_bounds__(LCZ_CODER_THREADS, LCZ_GENERAL_BLOCKS_P
             zero ? 0
                  : encode_section_payload(&self->team, lcz_plan_at(job, *turn, 0), turn->src, size,
                                           payload);
+        if (TEAM_RANK == 0)
+            lcz_publish_size(job, turn, zero, stored);
+        if (team_warp() == 0)
+            lcz_find_place(job, &self->summed, turn);
+        team_sync();
+        lcz_move_to_place(turn, payload);
+        team_sync();
         if (TEAM_RANK == 0) {
             turn->chunk.raw_hash = hash;
-            lcz_publish_size(job, turn, zero, stored);
+            job.chunks[turn->ticket] = turn->chunk;
+            lcz_draw(job, turn);
         }
-        team_sync();
-        lcz_place_record(job, &self->summed, turn, payload);
-        team_sync();
-        if (TEAM_RANK == 0)
-            lcz_take_turn(job, lcz_draw_ticket(job), turn);
         team_sync();
     }
 }

@@ -95,7 +95,7 @@ TEAM_STAGE bool W(unpack)(lcz_team *team, const lcz_series *given,
     const lcz_residual_form form = *given_form;
     packing_places done = {series.low, 0};
     if (series.tables) {
-        lcz_copy_padded(team->scratch, low, series.seed_at);
+        lcz_copy(team->scratch, series.seed_at, low, series.seed_at);
         team_copy(team->scratch + series.seed_at, team->layers, series.low.end - series.seed_at);
         low = team->scratch;
     }

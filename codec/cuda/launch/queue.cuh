@@ -50,12 +50,17 @@ LCZ_DEVICE lcz_decode_item lcz_next_item(lcz_queue_reader *reader) {
     return {};
 }
 
+TEAM_STAGE void lcz_copy_payload(uint8_t *to, const uint8_t *from, uint32_t size) {
+    lcz_copy(to, size, from, size);
+    team_sync();
+}
+
 /* The whole block calls this. Returns the payload at an aligned address. */
 LCZ_DEVICE const uint8_t *lcz_aligned_payload(const lcz_queue_reader &reader,
                                               const lcz_decode_item &item) {
     if (lcz_misalignment(item.payload) == 0)
         return in_global(item.payload);
-    lcz_copy_padded(reader.memory, item.payload, lcz_padded_size(item.chunk.stored_size));
+    lcz_copy_payload(reader.memory, item.payload, lcz_padded_size(item.chunk.stored_size));
     return in_global(reader.memory);
 }
 
@@ -64,7 +69,7 @@ LCZ_DEVICE const uint8_t *lcz_aligned_payload(const lcz_queue_reader &reader,
 LCZ_DEVICE bool lcz_check_payload(uint32_t rank, uint32_t count, const uint8_t *payload,
                                   uint32_t size, uint32_t *check) {
     const uint8_t padding = size + rank < lcz_padded_size(size) ? payload[size + rank] : 0;
-    lcz_add_payload_check(rank, count, payload, size, check);
+    lcz_add_payload_check<true>(rank, count, payload, size, nullptr, check);
     return padding == 0;
 }
 

@@ -13,7 +13,7 @@ struct lcz_turn {
     lcz_buffer buffer;
     const uint8_t *src;
     const uint8_t *plans; /* of its buffer */
-
+    uint8_t *place;       /* of the payload in the output, or null if it does not fit */
     uint32_t ticket, index;
 };
 
@@ -27,23 +27,19 @@ LCZ_DEVICE uint32_t lcz_ticket_count(const lcz_encode_job &job) {
     return job.buffers.count * job.chunks_per_buffer;
 }
 
-LCZ_DEVICE uint32_t lcz_draw_ticket(const lcz_encode_job &job) {
-    return atomicAdd(in_global(job.next_ticket), 1U);
-}
-
-/* One thread takes the chunk of a ticket, and draws others while that has none. */
-LCZ_DEVICE void lcz_take_turn(const lcz_encode_job &job, uint32_t ticket, lcz_turn *next) {
+/* One thread draws the next chunk. */
+LCZ_DEVICE void lcz_draw(const lcz_encode_job &job, lcz_turn *next) {
     next->chunk = lcz_chunk{};
-    for (; ticket < lcz_ticket_count(job); ticket = lcz_draw_ticket(job)) {
+    while ((next->ticket = atomicAdd(job.next_ticket, 1U)) < lcz_ticket_count(job)) {
         lcz_input_piece piece =
-            lcz_input_piece_at(job, ticket, job.chunks_per_buffer, job.options.chunk_size);
+            lcz_input_piece_at(job, next->ticket, job.chunks_per_buffer, job.options.chunk_size);
         if (piece.size > 0) {
             next->chunk.raw_size = piece.size;
             next->buffer = piece.buffer;
             next->src = piece.buffer.src + piece.offset;
             next->plans =
                 job.plans + (size_t)piece.buffer_index * job.plans_per_buffer * job.plan_bytes;
-            next->ticket = ticket, next->index = piece.index;
+            next->index = piece.index;
             return;
         }
         atomicMax(job.next_ticket, (piece.buffer_index + 1) * job.chunks_per_buffer);
@@ -84,82 +80,71 @@ LCZ_DEVICE uint4 lcz_load_fresh(const uint4 *at) {
     return vector;
 }
 
-/* This thread's part of the sizes of tickets `from` to `to`. It waits for any that is missing. */
+/* A warp adds the published sizes of tickets `from` to `to`, and waits for any that is missing. */
 LCZ_DEVICE uint64_t lcz_sum_record_sizes(const uint32_t *published, uint32_t from, uint32_t to) {
-    uint64_t sum = 0;
-    STRIDED_FOR (first, from / 4 * 4 + 4 * TEAM_RANK, to, 4 * TEAM_SIZE) {
-        for (;; __nanosleep(200)) {
-            const uint4 vector = lcz_load_fresh((const uint4 *)(published + first));
-            const uint32_t sizes[4] = {vector.x, vector.y, vector.z, vector.w};
-            uint32_t own = 0;
-            bool missing = false;
-            EACH (i, 4) {
-                if (first + i - from < to - from)
-                    own += sizes[i], missing |= sizes[i] == 0;
-            }
-            if (!missing) {
-                sum += own;
-                break;
+    constexpr uint32_t IN_FLIGHT = 5, VECTOR = 4;
+    uint64_t total = 0;
+    for (uint32_t first = from / VECTOR * VECTOR; first < to;) {
+        uint32_t sum = 0;
+        bool missing = false;
+        uint4 vectors[IN_FLIGHT];
+        EACH (i, IN_FLIGHT)
+            vectors[i] = lcz_load_fresh(
+                (const uint4 *)in_global(published) +
+                min_u32(first / VECTOR + i * LCZ_LANES + lcz_lane(), (to - 1) / VECTOR));
+        EACH (i, IN_FLIGHT) {
+            const uint32_t sizes[VECTOR] = {vectors[i].x, vectors[i].y, vectors[i].z, vectors[i].w};
+            EACH (j, VECTOR) {
+                if (first + (i * LCZ_LANES + lcz_lane()) * VECTOR + j - from < to - from)
+                    sum += sizes[j], missing |= sizes[j] == 0;
             }
         }
+        if (lcz_lanes_any(missing)) {
+            __nanosleep(100);
+            continue;
+        }
+        total += lcz_lanes_add(sum);
+        first += IN_FLIGHT * LCZ_LANES * VECTOR;
     }
-    return sum;
+    return total;
 }
 
-/* The block completes a record whose size it has published: it finds its place, and copies the
- * payload there, from `coded` unless the chunk is stored. The look-back stops at this block's
- * previous record, about one ticket per block ago, so it takes a single round of loads. When any
- * thread returns, `coded` may change; after one more barrier, `turn` may too. */
-TEAM_STAGE void lcz_place_record(const lcz_encode_job &job, lcz_summed *summed,
-                                 const lcz_turn *turn, const uint8_t *coded) {
-    constexpr uint32_t PASS = LCZ_CODER_THREADS * LCZ_VECTOR_BYTES;
-    team_state_is_shared(summed);
+/* A warp finds the place of a record whose size it has published. The look-back stops at this
+ * block's previous record, about one ticket per block ago, so it takes a single round of loads. */
+LCZ_DEVICE void lcz_find_place(const lcz_encode_job &job, lcz_summed *summed, lcz_turn *turn) {
+    const uint32_t first = turn->ticket - turn->index;
+    const uint64_t before =
+        (summed->ticket > first ? summed->bytes : 0) +
+        lcz_sum_record_sizes(job.record_sizes, max(summed->ticket, first), turn->ticket);
+    lcz_lanes_sync();
+    if (lcz_lane() != 0)
+        return;
+    *summed = {before, turn->ticket};
+    uint64_t offset = before + job.spacing.lead +
+                      (uint64_t)(turn->index >> job.spacing.chunks_log) * job.spacing.gap;
+    job.record_offsets[turn->ticket] = offset;
+    offset += LCZ_CHUNK_HEADER_BYTES;
+    bool fits = offset + lcz_padded_size(turn->chunk.stored_size) <= turn->buffer.dst_capacity;
+    turn->place = fits ? turn->buffer.dst + offset : nullptr;
+}
+
+/* The block copies the payload, from `coded` unless the chunk is stored, and sums its check. */
+TEAM_STAGE void lcz_move_to_place(lcz_turn *turn, const uint8_t *coded) {
     team_state_is_shared(turn);
-    const uint32_t size = turn->chunk.stored_size, own = TEAM_RANK * LCZ_VECTOR_BYTES;
+    const uint32_t size = turn->chunk.stored_size;
     const uint8_t *payload =
         in_global(turn->chunk.pipeline == LCZ_PIPELINE_STORED ? turn->src : coded);
-    /* A payload of a page waits in registers, so that its loads overlap with the look-back's. */
-    const bool held =
-        size <= LCZ_PAGE_BYTES &&
-        ((uintptr_t)payload | (uintptr_t)turn->buffer.dst | size) % LCZ_VECTOR_BYTES == 0;
-    const int32_t left = held ? (int32_t)(size - own) : 0;
-    uint4 vectors[LCZ_PAGE_BYTES / PASS];
-    EACH (i, LCZ_PAGE_BYTES / PASS) {
-        if (left > (int32_t)(i * PASS))
-            vectors[i] = __ldcg((const uint4 *)(payload + own + i * PASS));
-    }
-    const uint32_t first = turn->ticket - turn->index;
-    uint64_t before = summed->ticket > first ? summed->bytes : 0;
-    const uint64_t part =
-        lcz_sum_record_sizes(in_global(job.record_sizes), max(summed->ticket, first), turn->ticket);
-    uint32_t sums[3] = {0, (uint32_t)part & 0xFFFFFF, (uint32_t)(part >> 24)};
-    EACH (i, LCZ_PAGE_BYTES / PASS) {
-        if (left <= (int32_t)(i * PASS))
-            break;
-        sums[0] += lcz_vector_terms(own + i * PASS, vectors[i]);
-    }
-    STRIDED_FOR (at, own, only_if(!held, size), PASS)
-        sums[0] += lcz_vector_terms(at, lcz_load_any_vector(payload, size, at));
-    team_sums(sums, 3);
-    before += sums[1] + ((uint64_t)sums[2] << 24);
-    const uint64_t offset = before + job.spacing.lead +
-                            (uint64_t)(turn->index >> job.spacing.chunks_log) * job.spacing.gap;
-    if (TEAM_RANK == TEAM_SIZE - 1) {
-        lcz_chunk chunk = turn->chunk;
-        chunk.payload_check = sums[0];
-        in_global(job.chunks)[turn->ticket] = chunk;
-        in_global(job.record_offsets)[turn->ticket] = offset;
-        *summed = {before, turn->ticket};
-    }
-    if (offset + LCZ_CHUNK_HEADER_BYTES + lcz_padded_size(size) > turn->buffer.dst_capacity)
+    uint8_t *place = turn->place;
+    if ((lcz_misalignment(payload) | lcz_misalignment(place) | size % LCZ_VECTOR_BYTES) == 0) {
+        lcz_add_payload_check<false>(TEAM_RANK, TEAM_SIZE, payload, size, place,
+                                     &turn->chunk.payload_check);
         return;
-    uint8_t *place = in_global(turn->buffer.dst) + offset + LCZ_CHUNK_HEADER_BYTES;
-    EACH (i, LCZ_PAGE_BYTES / PASS) {
-        if (left > (int32_t)(i * PASS))
-            lcz_store_once(place + own + i * PASS, vectors[i]);
     }
-    if (!held)
-        lcz_copy_padded(place, payload, size);
+    uint32_t sum = 0;
+    STRIDED_FOR (at, TEAM_RANK * LCZ_VECTOR_BYTES, size, TEAM_SIZE * LCZ_VECTOR_BYTES)
+        sum += lcz_vector_terms(at, lcz_load_any_vector(payload, size, at));
+    lcz_add_terms(&turn->chunk.payload_check, sum);
+    lcz_copy(place, only_if(turn->place != nullptr, lcz_padded_size(size)), payload, size);
 }
 
 #endif

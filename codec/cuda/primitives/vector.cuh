@@ -81,15 +81,9 @@ template <typename Read> LCZ_DEVICE void lcz_fill(uint8_t *dst, uint32_t size, R
     }
 }
 
-/* A warp asks for a few bytes in global memory to be brought into the L1 cache. */
-LCZ_DEVICE void lcz_touch([[maybe_unused]] const void *bytes, [[maybe_unused]] uint32_t size) {
-#ifdef __CUDA_ARCH__
-    [[maybe_unused]] uint32_t unused;
-    asm volatile("ld.global.ca.u32 %0, [%1];"
-                 : "=r"(unused)
-                 : "l"(__cvta_generic_to_global((const uint32_t *)bytes +
-                                                min(8 * lcz_lane(), size / 4 - 1))));
-#endif
+/* Copies `src_size` bytes, then writes zeros up to `dst_size`. */
+LCZ_DEVICE void lcz_copy(uint8_t *dst, uint32_t dst_size, const uint8_t *src, uint32_t src_size) {
+    lcz_fill(dst, dst_size, [=](uint32_t at) { return lcz_load_vector(src, src_size, at); });
 }
 
 /* A warp asks for a buffer in global memory to be brought into the L2 cache. */

@@ -17,9 +17,10 @@ TEAM_STAGE void write_bitmap(const uint32_t *bits, uint32_t count, uint32_t set)
         [&](page_cursor *out, lcz_page_field *) { page_write(out, &header, sizeof header); });
     if (header.form == BITMAP_RAW) {
         if (TEAM_RANK == 0)
-            hold_series({0, 0, (uint32_t)(bits - on_chip()->codes), groups, 0, 0, 0, false}, false,
-                        0, false);
-        (void)send_series();
+            hold_series({0, 0, (uint32_t)(bits - on_chip()->codes), groups, 0, 0, false}, false, 0,
+                        false);
+        team_sync();
+        send_series();
         return;
     }
     parked_line list;
@@ -35,7 +36,7 @@ TEAM_STAGE void write_bitmap(const uint32_t *bits, uint32_t count, uint32_t set)
             work_at_4(index) = group * LCZ_GROUP + lowest_bit(own) - index;
     }
     team_sync();
-    (void)write_series_4(header.gaps, 0, 1, false, usual_style(encoder()->rice_gain, false));
+    write_series_4(header.gaps, 0, 1, false, usual_style(encoder()->rice_gain, false));
     if (parks)
         unpark(&list);
 }

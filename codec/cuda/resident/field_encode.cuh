@@ -118,6 +118,7 @@ TEAM_FN uint32_t W(map_line)(W(map) map, uint32_t count, parked_line *misses) {
             differ |= given[i] ^ back[i];
         if (W(map_is_exact)(&map, FORM) || !differ)
             return;
+        stay_a_branch();
         EACH (i, VECTOR_CELLS)
             given[i] = W(subtract_cells)(given[i], back[i]);
         misses->vectors[index] = W(cells_vector)(given);
@@ -203,7 +204,7 @@ TEAM_STAGE uint32_t W(write_dictionary)(uint32_t count, bool maps) {
 
 #if WIDTH < 8
 /* Completes the field. It starts after a barrier. */
-TEAM_STAGE series_end W(write_ranks)() {
+TEAM_STAGE void W(write_ranks)() {
     const lcz_field_plan *plan = field_plan();
     write_front([=](page_cursor *out, lcz_page_field *header) {
         header->map = plan->map, header->shift = plan->shift;
@@ -211,15 +212,14 @@ TEAM_STAGE series_end W(write_ranks)() {
         page_write_words(out, (const uint8_t *)&plan->ranks.ranking,
                          ranking_words(plan->ranks.ranking));
     });
-    if (writer()->last)
-        do_chores();
+
     build_rank_table(on_chip()->ranks, plan->ranks.ranking, plan->ranks.runs, plan->map,
                      plan->shift, WIDTH, true);
     uint32_t all = W(replace_top_bits)(writer()->kept, plan->shift);
     all = W(or_elements)<PER_CELL>(&all);
     lcz_series_style style = ranked_style(plan, all);
     style.tail = team_any(style.tail);
-    return W(write_series)(writer()->kept, 0, 0, false, style);
+    W(write_series)(writer()->kept, 0, 0, false, style);
 }
 #endif
 
@@ -230,33 +230,34 @@ TEAM_STAGE void W(take_out_masked)() {
     team_sync();
 }
 
-/* The field's elements are in `work`, behind a barrier. It is abandoned where its map does not pay,
- * and then has to start again. */
-TEAM_FN series_end W(write_field)(const page_writer *own) {
+/* The field's elements are in `work`, behind a barrier. Returns false where its map does not pay,
+ * so that it has to start again. */
+TEAM_FN bool W(write_field)(const page_writer *own) {
     const lcz_field_plan *plan = field_plan();
     if (plan->mask)
         W(take_out_masked)();
 #if WIDTH < 8
-    if (map_is_ranked(plan->map) && own->kept)
-        return W(write_ranks)();
+    if (map_is_ranked(plan->map) && own->kept) {
+        W(write_ranks)();
+        return true;
+    }
 #endif
     bool maps = !own->again && plan->map != LCZ_MAP_IDENTITY && own->kept;
 #if WIDTH >= 2
     if (plan->dictionary) {
         const uint32_t distinct = W(write_dictionary)(own->kept, maps);
         if (distinct == UINT32_MAX)
-            return SERIES_ABANDONED;
+            return false;
         maps = maps && !distinct;
     }
 #endif
     if (maps && !W(write_map)(own->kept))
-        return SERIES_ABANDONED;
+        return false;
     if (plan->mask && own->kept < own->total &&
         (own->page.cut.rows[0] | own->page.cut.rows[1] || own->page.cut.columns > 1))
         list_kept(own->total);
-    if (own->last)
-        do_chores();
-    return W(write_integers)();
+    W(write_integers)();
+    return true;
 }
 
 #endif

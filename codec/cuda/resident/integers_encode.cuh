@@ -44,7 +44,7 @@ TEAM_STAGE found_predictor W(find_predictor)() {
 }
 
 /* Completes the field with the elements that its mask keeps. It starts after a barrier. */
-TEAM_FN series_end W(write_integers)() {
+TEAM_FN void W(write_integers)() {
     const page_writer *own = writer();
     found_predictor found;
     if (encoder()->searches) {
@@ -59,8 +59,9 @@ TEAM_FN series_end W(write_integers)() {
         page_write_predictor(out, &predictor, WIDTH);
     });
     const uint32_t order = predictor.lags[0] ? W(apply_lags)(found) : predictor.order;
-    return W(write_series)(own->kept, predictor.lags[0] ? 0 : (WORD)found.bias, order,
-                           predictor.zigzag, usual_style(encoder()->rice_gain, true));
+    W(write_series)
+    (own->kept, predictor.lags[0] ? 0 : (WORD)found.bias, order, predictor.zigzag,
+     usual_style(encoder()->rice_gain, true));
 }
 
 /* `list` is a SIDE_, and is destroyed. It starts and ends with a barrier. */
@@ -69,8 +70,9 @@ TEAM_STAGE void W(write_list)(uint32_t list, uint32_t count) {
     const lcz_page_predictor predictor = side_predictor(list, W(work_at)(0));
     write_front(
         [&](page_cursor *out, lcz_page_field *) { page_write_predictor(out, &predictor, WIDTH); });
-    (void)W(write_series)(count, (WORD)predictor.bias, predictor.order, predictor.zigzag,
-                          usual_style(encoder()->rice_gain, false));
+    W(write_series)
+    (count, (WORD)predictor.bias, predictor.order, predictor.zigzag,
+     usual_style(encoder()->rice_gain, false));
 }
 
 #endif

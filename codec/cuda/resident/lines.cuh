@@ -93,6 +93,13 @@ TEAM_FN uint4 work_vector(uint32_t offset) {
                : low;
 }
 
+/* Keeps a compiler from turning a rare branch into instructions that every thread issues. */
+TEAM_FN void stay_a_branch() {
+#ifdef __CUDA_ARCH__
+    __nanosleep(0);
+#endif
+}
+
 /* Ones in the lowest `count` bits, which may be any number. */
 TEAM_FN uint32_t low_ones(int32_t count) {
     return __funnelshift_lc(UINT32_MAX, 0, (uint32_t)max(count, 0));

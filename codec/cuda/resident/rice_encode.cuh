@@ -62,28 +62,45 @@ struct coded_line {
 #include "codec/numeric/each_width.h"
 #elif defined(WIDTH)
 
+TEAM_FN void W(shift_cells)(CELL *cells, uint32_t bits) {
+    EACH (i, GROUP_CELLS)
+        cells[i] = cells[i] >> bits &
+                   (WIDTH < 4 ? W(cell_of)((WORD)((WORD)UINT32_MAX >> bits)) : ~(CELL)0);
+}
+
+/* Without a tail, that is known before the codes are made. */
+TEAM_FN bool W(quotients_fit)(const CELL *quotients) {
+    uint32_t sums[2] = {0, 0};
+    EACH (i, GROUP_CELLS) {
+        uint32_t &sum = sums[i * PER_CELL / RICE_HALF];
+        sum = WIDTH < 4 ? __dp4a((uint32_t)quotients[i], 0x01010101U, sum)
+                        : sum + (uint32_t)quotients[i];
+    }
+    return max_u32(sums[0], sums[1]) <= RICE_HALF_UNARY_BITS - RICE_HALF;
+}
+
 /* Codes a group of the own line, at the first grade from `grade` on that fits, and returns that. */
 template <bool TAIL>
 TEAM_FN uint32_t W(code_group)(uint32_t index, uint32_t grade, half_codes *codes) {
     constexpr uint32_t HALVES = WIDTH == 8 ? 1 : 2;
+    CELL cells[GROUP_CELLS];
+    auto code_halves = [&] {
+        EACH (half, HALVES)
+            codes[half] = code_half<TAIL>(
+                [&](uint32_t i) { return (uint32_t)W(element_of)(cells, half * RICE_HALF + i); });
+        return half_fits(codes[0]) && half_fits(codes[HALVES - 1]);
+    };
     bool fits;
     do {
-        const uint32_t k = minus_or_zero(grade, RICE_FIRST_GRADE);
-        bool own = true;
-        EACH (half, HALVES) {
-            CELL cells[RICE_HALF / PER_CELL];
-            W(load_cells)<RICE_HALF>(on_chip()->work,
-                                     own_line() + (2 * index + half) * RICE_HALF * WIDTH, cells);
-            EACH (i, RICE_HALF / PER_CELL)
-                cells[i] = cells[i] >> k &
-                           (WIDTH < 4 ? W(cell_of)((WORD)((WORD)UINT32_MAX >> k)) : ~(CELL)0);
-            codes[half] =
-                code_half<TAIL>([&](uint32_t i) { return (uint32_t)W(element_of)(cells, i); });
-            own = own && half_fits(codes[half]);
-        }
-        fits = !W(group_maximum)(!own) || grade < RICE_FIRST_GRADE;
+        W(load_cells)<HALVES * RICE_HALF>(on_chip()->work, own_line() + index * LCZ_GROUP * WIDTH,
+                                          cells);
+        W(shift_cells)(cells, minus_or_zero(grade, RICE_FIRST_GRADE));
+        fits = !W(group_maximum)(!(TAIL ? code_halves() : W(quotients_fit)(cells))) ||
+               grade < RICE_FIRST_GRADE;
         grade += !fits;
     } while (WIDTH == 8 ? lcz_lanes_any(!fits) : !fits);
+    if (!TAIL)
+        (void)code_halves();
     EACH (half, HALVES)
         codes[half] = grade < RICE_FIRST_GRADE ? half_codes{0, 0, 0} : codes[half];
     return grade;

@@ -6,8 +6,6 @@
 #include "codec/cuda/resident/encoder_state.cuh"
 #include "codec/cuda/resident/rice_encode.cuh"
 
-enum series_end : uint32_t { SERIES_ABANDONED, SERIES_WRITTEN, TURN_ENDED };
-
 /* One thread gives a series its offsets. One that closes a chunk also gives that its size. */
 TEAM_FN void hold_series(held_series held, bool has_low_bits, uint32_t low_bytes, bool main) {
     const bool closes = main && writer()->closes;
@@ -16,45 +14,46 @@ TEAM_FN void hold_series(held_series held, bool has_low_bits, uint32_t low_bytes
     held.low_at = held.at + 4 * (held.head_words + held.code_words);
     held.low_at = has_low_bits || closes ? lcz_padded_size(held.low_at) : held.low_at;
     out->at = held.end = held.low_at + low_bytes;
-    if (closes && !page_failed(out)) {
-        const lcz_encode_job &job = *writer()->job;
-        const uint32_t spare = job.options.chunk_size - lcz_padded_size(held.end);
-        lcz_publish_size(job, &encoder()->current, false, lcz_padded_size(held.end));
-        held.shift = only_if(spare >= max_u32(held.at, FRONT_MARGIN), spare);
-        held.closes = true;
-    }
+    held.closes = closes;
+    if (closes && !page_failed(out))
+        lcz_publish_size(*writer()->job, &encoder()->current, false, lcz_padded_size(held.end));
     writer()->held = page_failed(out) ? held_series{} : held;
 }
 
-/* Writes the held series to the block's buffer. It starts and ends with a barrier. */
-TEAM_STAGE series_end send_series() {
-    team_sync();
-    if (writer()->held.closes || writer()->held.end + FRONT_MARGIN > encoder()->room)
-        place_waiting();
+/* Copies the held series to its place in `payload`. For a WHOLE payload the buffer's words before
+ * it go too, and the first warp takes no part. Returns this thread's share of their check. */
+template <bool WHOLE> TEAM_FN uint32_t copy_held(uint8_t *payload) {
+    constexpr uint32_t THREADS = TEAM_SIZE - WHOLE * LCZ_LANES;
+    const uint32_t rank = TEAM_RANK - WHOLE * LCZ_LANES;
     const held_series held = writer()->held;
-    const uint32_t *front = (const uint32_t *)in_global(writer()->out.base) + TEAM_RANK;
-    uint32_t *words = (uint32_t *)in_global(writer()->out.base + held.shift) + TEAM_RANK;
-    const uint32_t front_words = only_if(held.shift, held.at / 4),
-                   codes_at = held.at / 4 + held.head_words;
+    const uint32_t *front = (const uint32_t *)in_global(writer()->out.base);
+    uint32_t sum = 0;
+    auto put = [&](uint32_t index, uint32_t word) {
+        ((uint32_t *)in_global(payload))[index] = word;
+        sum += lcz_payload_term(index, word);
+    };
     /* The front's first words are on their way while the series goes out. */
-    const uint32_t first = TEAM_RANK < front_words ? *front : 0;
-    if (TEAM_RANK < held.head_words)
-        words[held.at / 4] = encoder()->head[TEAM_RANK];
-    const uint32_t *code = on_chip()->codes + held.first_code + TEAM_RANK;
-    uint32_t *word = words + codes_at;
-    TEAM_FOR (i, held.low_at / 4 - codes_at)
-        *word = i < held.code_words ? *code : 0, word += TEAM_SIZE, code += TEAM_SIZE;
-    const uint4 *low = &buffer_at<uint4>(on_chip()->work, TEAM_RANK * LCZ_VECTOR_BYTES);
-    uint4 *vectors = (uint4 *)(words + 3 * TEAM_RANK + held.low_at / 4);
-    const int32_t left = (int32_t)(held.end - held.low_at - TEAM_RANK * LCZ_VECTOR_BYTES);
-    EACH (i, LCZ_LINE_VECTORS) {
-        if (left > (int32_t)(i * TEAM_SIZE * LCZ_VECTOR_BYTES))
-            vectors[i * TEAM_SIZE] = low[i * TEAM_SIZE];
+    const uint32_t first = WHOLE && rank < held.at / 4 ? front[rank] : 0;
+    STRIDED_FOR (at, rank * LCZ_VECTOR_BYTES, held.end - held.low_at, THREADS * LCZ_VECTOR_BYTES) {
+        const uint4 vector = buffer_at<uint4>(on_chip()->work, at);
+        uint8_t *to = in_global(payload) + held.low_at + at;
+        WHOLE ? lcz_store_once(to, vector) : (void)(*(uint4 *)to = vector);
+        sum += lcz_vector_terms(held.low_at + at, vector);
     }
-    TEAM_FOR (i, front_words)
-        words[i - TEAM_RANK] = i < TEAM_SIZE ? first : front[i - TEAM_RANK];
-    held.closes ? end_turn(held.shift) : team_sync();
-    return held.closes ? TURN_ENDED : SERIES_WRITTEN;
+    if (rank < held.head_words)
+        put(held.at / 4 + rank, encoder()->head[rank]);
+    const uint32_t codes_at = held.at / 4 + held.head_words;
+    STRIDED_FOR (i, rank, held.low_at / 4 - codes_at, THREADS)
+        put(codes_at + i, i < held.code_words ? on_chip()->codes[held.first_code + i] : 0);
+    STRIDED_FOR (i, rank, only_if(WHOLE, held.at / 4), THREADS)
+        put(i, i < THREADS ? first : front[i]);
+    return sum;
+}
+
+/* Writes the held series to the block's buffer. It starts after a barrier, and ends with one. */
+TEAM_STAGE void send_series() {
+    (void)copy_held<false>(writer()->out.base);
+    team_sync();
 }
 
 #define LCZ_TEMPLATE "codec/cuda/resident/series_encode.cuh"
@@ -121,7 +120,7 @@ TEAM_FN void W(pack_series)(const CELL *cells, uint32_t count, coded_line line, 
     if (TEAM_RANK == 0) {
         const uint32_t head_words =
             1 + (grades_bytes(group_count(count), series.grade_bits) + 3) / 4;
-        hold_series({0, head_words, 0, line.unary_words + line.extra_words, 0, 0, 0, false}, true,
+        hold_series({0, head_words, 0, line.unary_words + line.extra_words, 0, 0, false}, true,
                     next.end, main);
         self->head[0] = series_word(series);
     }
@@ -156,14 +155,17 @@ TEAM_STAGE void W(code_series)(uint32_t count, WORD bias, uint32_t order, bool z
     W(pack_series)(cells, count, line, style.main);
 }
 
-/* The list is destroyed. It starts after a barrier, and ends with one. */
-TEAM_FN series_end W(write_series)(uint32_t count, WORD bias, uint32_t order, bool zigzag,
-                                   lcz_series_style style) {
+/* A side series goes to the buffer, and then this ends with a barrier. A main one is left held. */
+TEAM_FN void W(write_series)(uint32_t count, WORD bias, uint32_t order, bool zigzag,
+                             lcz_series_style style) {
     if (count)
         W(code_series)(count, bias, order, zigzag, style);
     else if (TEAM_RANK == 0)
         hold_series({}, false, 0, style.main);
-    return send_series();
+    if (!style.main) {
+        team_sync();
+        send_series();
+    }
 }
 
 #endif
