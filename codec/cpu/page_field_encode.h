@@ -33,7 +33,7 @@ TEAM_FN void W(write_list)(const page_field_job *job, uint32_t list, WORD *eleme
                            uint32_t count) {
     W(write_integers)
     (job->memory, job->out, elements, count, count, side_predictor(list, elements[0]),
-     usual_style(job->level->rice_gain, false));
+     side_style(job->level->rice_gain, count));
 }
 
 TEAM_STAGE lcz_page_predictor W(find_predictor)(const page_field_job *job, const WORD *elements) {
@@ -186,7 +186,7 @@ TEAM_FN void W(write_kept)(page_field_job *job, WORD *elements) {
         W(write_list)(job, SIDE_VALUES, values, distinct);
     W(write_integers)
     (job->memory, job->out, elements, job->count, job->kept, W(find_predictor)(job, elements),
-     usual_style(job->level->rice_gain, true));
+     main_style(job->level->rice_gain));
 }
 
 TEAM_STAGE void W(write_page_field)(page_field_job *job, lcz_columns columns) {

@@ -12,6 +12,7 @@ enum {
     SIDE_CODE_WORDS = 2048,
     MAIN_CODE_WORDS = 3072,
     MATCH_MAX_VALUES = 4096,
+    SHORT_LIST = 256,
     NEVER_RICE = 255,
 };
 
@@ -149,8 +150,15 @@ typedef struct {
     bool main; /* the last of its field */
 } lcz_series_style;
 
-LCZ_INLINE lcz_series_style usual_style(uint8_t rice_gain, bool main) {
-    const lcz_series_style style = {rice_gain, 0, true, main};
+LCZ_INLINE lcz_series_style main_style(uint8_t rice_gain) {
+    const lcz_series_style style = {rice_gain, 0, true, true};
+    return style;
+}
+
+/* Rice codes save a short list a few bytes, and take a GPU as long as those of a page. */
+LCZ_INLINE lcz_series_style side_style(uint8_t rice_gain, uint32_t count) {
+    const lcz_series_style style = {count > SHORT_LIST ? rice_gain : (uint8_t)NEVER_RICE, 0, true,
+                                    false};
     return style;
 }
 

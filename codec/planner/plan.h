@@ -3,13 +3,14 @@
 #define LCZ_CODEC_PLANNER_PLAN_H
 
 #include "codec/numeric/groups.h"
-#include "codec/numeric/maps/map.h"
+#include "codec/numeric/maps/kinds.h"
 #include "codec/options.h"
 
 enum {
     PLAN_SECTIONS = 4,
     PLAN_FIELDS = 36,
     PLAN_PAGE_FIELDS = 24,
+    PLAN_LEAST_FIELDS = 4,
     PLAN_MIN_BYTES = 160, /* fewer are too few to sample */
     PLAN_SHORTEST_REGION = 1 << 17,
     PLAN_RUNS = 20,
@@ -94,7 +95,7 @@ typedef struct lcz_plan {
 /* A plan for pages has fewer fields, and on a GPU takes only the room for those. */
 LCZ_INLINE uint32_t lcz_plan_fields(const lcz_codec_options *options) {
     if (!lcz_level_finds(options, LCZ_FIND_SECTIONS))
-        return 1;
+        return PLAN_LEAST_FIELDS;
     return options->level.pipeline == LCZ_PIPELINE_PAGES ? PLAN_PAGE_FIELDS : PLAN_FIELDS;
 }
 

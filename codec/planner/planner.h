@@ -142,6 +142,9 @@ TEAM_FN uint32_t plan_sections(lcz_plan_state *state, const lcz_codec_options *o
             out->sections[sections] = section_of(choice, at, fields);
             out->sections[sections].split = (uint8_t)split;
             out->sections[sections].prefer_split = apart;
+            /* Without a survey, only a hint gives the rows. */
+            if (!options->level.row_windows && options->row < length)
+                out->lags.rows[0] = options->row * shape_of(choice.view).width;
         }
         fields += 1 + split;
     }
@@ -153,6 +156,7 @@ TEAM_FN uint32_t plan_sections(lcz_plan_state *state, const lcz_codec_options *o
 TEAM_FN void copy_to_twin(const lcz_plan *plan, lcz_plan *twin) {
     const lcz_section_plan section = plan->sections[0];
     twin->section_count = 1;
+    twin->lags = plan->lags;
     twin->sections[0] = section;
     twin->fields[0] = plan->fields[0];
     ROLLED for (uint32_t field = 0; field < section.split; field++) {
@@ -168,10 +172,10 @@ TEAM_FN void plan_region(lcz_plan_state *state, const lcz_codec_options *options
                          uint32_t index, const uint8_t *src, uint32_t size, lcz_plan *out,
                          lcz_plan *twin) {
     const bool paired = survey.paired >> index & 1;
-    if (TEAM_RANK == 0)
-        out->lags = survey;
     if (paired && index % 2)
         return;
+    if (TEAM_RANK == 0)
+        out->lags = survey;
     uint32_t sections = size >= PLAN_MIN_BYTES;
     if (sections)
         sections = plan_sections(state, options, survey, survey.confirmed >> index & 1, src,

@@ -36,7 +36,7 @@ TEAM_STAGE void write_page_bitmap(lcz_page_memory *memory, page_cursor *out, con
         }
     }
     write_page_series_2(memory, out, memory->gaps, header.gaps, as_they_are,
-                        usual_style(rice_gain, false));
+                        side_style(rice_gain, header.gaps));
 }
 
 /* Returns how many bits are set. */

@@ -1,6 +1,5 @@
 /* Sizes the memory of the decoding kernels, and queues them. */
 #include "codec/cuda/launch/decode.cuh"
-#include "codec/cuda/primitives/block_hash.cuh"
 
 #include <algorithm>
 

@@ -1,6 +1,5 @@
 /* Lays out an encoding job's workspace, and queues its kernels. */
 #include "codec/cuda/launch/encode.cuh"
-#include "codec/cuda/primitives/block_hash.cuh"
 
 #include <algorithm>
 

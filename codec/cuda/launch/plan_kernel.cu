@@ -1,5 +1,6 @@
 /* The second encoding kernel: a block plans each region, or pair of regions. */
 #include "codec/cuda/launch/encode.cuh"
+#include "codec/cuda/launch/recipe.cuh"
 #include "codec/planner/planner.h"
 
 /* Clearing the next kernel's counters here saves a launch. */
@@ -24,11 +25,19 @@ static __global__ void __launch_bounds__(LCZ_PLAN_WIDE_THREADS, LCZ_PLAN_BLOCKS_
         return;
     size_t span = region.buffer_index * job.spans_per_buffer + region.offset / LCZ_SPAN_BYTES;
     const lcz_survey survey = job.surveys != nullptr ? job.surveys[span] : lcz_survey{};
-    uint8_t *plan = job.plans + (size_t)number * job.plan_bytes;
-    plan_region(team_shared<lcz_plan_state>(), &job.options, survey,
-                (uint32_t)(region.offset % LCZ_SPAN_BYTES) / job.region_bytes,
-                region.buffer.src + region.offset, region.size, (lcz_plan *)plan,
-                (lcz_plan *)(plan + job.plan_bytes));
+    const uint32_t index = (uint32_t)(region.offset % LCZ_SPAN_BYTES) / job.region_bytes;
+    const bool paired = survey.paired >> index & 1;
+    auto plan = [&](uint32_t i) {
+        return (lcz_plan *)(job.plans + ((size_t)number + i) * job.plan_bytes);
+    };
+    plan_region(team_shared<lcz_plan_state>(), &job.options, survey, index,
+                region.buffer.src + region.offset, region.size, plan(0), plan(1));
+    if (job.options.level.pipeline != LCZ_PIPELINE_PAGES || (paired && index % 2))
+        return;
+    team_sync();
+    if (threadIdx.x <= paired && lcz_pages_are_alike(plan(threadIdx.x)))
+        lcz_make_recipe(lcz_recipe_in(plan(threadIdx.x)), plan(threadIdx.x), &job.options.level, 0,
+                        LCZ_PAGE_BYTES);
 }
 
 cudaError_t lcz_launch_plan(const lcz_encode_job &job, cudaStream_t stream) {

@@ -82,29 +82,35 @@ LCZ_DEVICE uint4 lcz_load_fresh(const uint4 *at) {
 
 /* A warp adds the published sizes of tickets `from` to `to`, and waits for any that is missing. */
 LCZ_DEVICE uint64_t lcz_sum_record_sizes(const uint32_t *published, uint32_t from, uint32_t to) {
-    constexpr uint32_t IN_FLIGHT = 5, VECTOR = 4;
+    constexpr uint32_t IN_FLIGHT = 5, VECTOR = 4, ROUND = LCZ_LANES * VECTOR;
     uint64_t total = 0;
-    for (uint32_t first = from / VECTOR * VECTOR; first < to;) {
-        uint32_t sum = 0;
-        bool missing = false;
+    STRIDED_FOR (base, from / VECTOR * VECTOR, to, IN_FLIGHT * ROUND) {
+        const uint32_t first = base + lcz_lane() * VECTOR;
+        auto load = [=](uint32_t i) {
+            return lcz_load_fresh((const uint4 *)in_global(published) +
+                                  min_u32(first + i * ROUND, to - 1) / VECTOR);
+        };
         uint4 vectors[IN_FLIGHT];
+        uint32_t sum = 0;
         EACH (i, IN_FLIGHT)
-            vectors[i] = lcz_load_fresh(
-                (const uint4 *)in_global(published) +
-                min_u32(first / VECTOR + i * LCZ_LANES + lcz_lane(), (to - 1) / VECTOR));
+            vectors[i] = load(i);
         EACH (i, IN_FLIGHT) {
-            const uint32_t sizes[VECTOR] = {vectors[i].x, vectors[i].y, vectors[i].z, vectors[i].w};
-            EACH (j, VECTOR) {
-                if (first + (i * LCZ_LANES + lcz_lane()) * VECTOR + j - from < to - from)
-                    sum += sizes[j], missing |= sizes[j] == 0;
+            for (;; __nanosleep(LCZ_POLL_NANOSECONDS), vectors[i] = load(i)) {
+                const uint32_t sizes[VECTOR] = {vectors[i].x, vectors[i].y, vectors[i].z,
+                                                vectors[i].w};
+                uint32_t own = 0;
+                bool missing = false;
+                EACH (j, VECTOR) {
+                    if (first + i * ROUND + j - from < to - from)
+                        own += sizes[j], missing |= sizes[j] == 0;
+                }
+                if (!lcz_lanes_any(missing)) {
+                    sum += own;
+                    break;
+                }
             }
         }
-        if (lcz_lanes_any(missing)) {
-            __nanosleep(100);
-            continue;
-        }
         total += lcz_lanes_add(sum);
-        first += IN_FLIGHT * LCZ_LANES * VECTOR;
     }
     return total;
 }

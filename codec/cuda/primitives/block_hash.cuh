@@ -10,7 +10,7 @@
 #include "codec/cuda/primitives/xxh3.cuh"
 #include "codec/options.h"
 
-enum : uint32_t { LCZ_CODER_THREADS = 256, LCZ_LINE_VECTORS = 8 };
+enum : uint32_t { LCZ_LINE_VECTORS = 8 };
 
 /* A thread's share of a page. Eight threads take each 1 KiB, a line at a time: that is a whole line
  * of global memory, and all banks of shared memory. */

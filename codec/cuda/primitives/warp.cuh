@@ -7,9 +7,6 @@
 
 #include <cuda_runtime.h>
 #include <stdint.h>
-#ifndef LCZ_SIMT
-#include <cub/warp/warp_scan.cuh>
-#endif
 
 #define LCZ_DEVICE static __device__ __forceinline__
 
@@ -135,21 +132,5 @@ LCZ_DEVICE uint32_t lcz_lanes_max(uint32_t value) {
     return __reduce_max_sync(lcz_lanes_mask(), value);
 }
 #endif
-
-template <typename T> LCZ_DEVICE T lcz_lanes_inclusive_sum(T value) {
-#ifndef LCZ_SIMT
-    /* A whole warp scans by shuffles, and leaves the storage alone. */
-    typename cub::WarpScan<T>::TempStorage unused;
-    cub::WarpScan<T>(unused).InclusiveSum(value, value);
-#else
-#pragma unroll
-    for (uint32_t distance = 1; distance < LCZ_LANES; distance *= 2) {
-        T below = lcz_lanes_shuffle_up(value, distance);
-        if (lcz_lane() >= distance)
-            value = (T)(value + below);
-    }
-#endif
-    return value;
-}
 
 #endif

@@ -36,7 +36,7 @@ TEAM_STAGE void write_bitmap(const uint32_t *bits, uint32_t count, uint32_t set)
             work_at_4(index) = group * LCZ_GROUP + lowest_bit(own) - index;
     }
     team_sync();
-    write_series_4(header.gaps, 0, 1, false, usual_style(encoder()->rice_gain, false));
+    write_series_4(header.gaps, 0, 1, false, side_style(encoder()->rice_gain, header.gaps));
     if (parks)
         unpark(&list);
 }

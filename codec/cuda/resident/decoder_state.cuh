@@ -4,6 +4,7 @@
 #define LCZ_CODEC_CUDA_RESIDENT_DECODER_STATE_CUH
 
 #include "codec/cuda/launch/queue.cuh"
+#include "codec/cuda/launch/recipe.cuh"
 #include "codec/cuda/resident/lines.cuh"
 
 /* A series that is to be read next. Offsets count from the payload's start. */
@@ -110,8 +111,7 @@ TEAM_STAGE void read_headers(header_step step, uint32_t count, uint8_t *page) {
             table_at = page_pass(
                 &in, only_if(header.map == LCZ_MAP_GRID, grid_count(mapped) * header.width));
             if (stores)
-                BY_WIDTH(header.width, prepare_map, &self->map, header.map, header.shift,
-                         &constants);
+                prepare_map(&self->map, header.width, header.map, header.shift, &constants);
         }
         if (stores)
             self->kept = count, self->mapped = only_if(!page_failed(&in), mapped),

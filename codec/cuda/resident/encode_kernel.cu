@@ -34,6 +34,9 @@ TEAM_FN void open_field(uint32_t field, bool again) {
         own->again = again;
         own->total = own->kept = cut.shape.records * cut.columns;
         own->last = field + 1 == cut.fields;
+        const lcz_field_plan *plan = field_plan();
+        own->plain = !again && !plan->mask && !plan->dictionary && !map_is_ranked(plan->map) &&
+                     cut.shape.head == 0 && cut.shape.record == cut.width && !cut.big_endian;
         own->closes = own->last && encoder()->current.chunk.raw_size <= LCZ_PAGE_BYTES &&
                       lcz_misalignment(encoder()->current.buffer.dst) == 0;
     }
@@ -70,20 +73,21 @@ TEAM_FN void report_chunk(const lcz_encode_job &job) {
         job.chunks[turn.ticket] = turn.chunk;
 }
 
-/* For one thread. */
+/* For a warp. */
 TEAM_FN void plan_next_page(const lcz_encode_job &job) {
     page_plan *page = &writer()->next_page;
     const lcz_turn &turn = page->offset ? encoder()->current : encoder()->next;
-    const lcz_plan *plan = page->plan = lcz_plan_at(job, turn, page->offset);
-    /* Most pages have this one. Its load overlaps with those that find the cut. */
-    const lcz_field_plan first = plan->fields[0];
-    page->planned = plan->predictor;
-    page->field = first;
-    page->cut = cut_page(plan, &job.options.level,
-                         (turn.index * job.options.chunk_size + page->offset) % LCZ_SPAN_BYTES,
-                         min_u32(page->left, LCZ_PAGE_BYTES));
-    if (page->cut.fields && (page->cut.first || first.map))
-        plan_field(page, 0);
+    const lcz_plan *plan = lcz_plan_at(job, turn, page->offset);
+    const bool ready = page->left >= LCZ_PAGE_BYTES && lcz_pages_are_alike(plan);
+    copy_state<lcz_page_recipe>(page, lcz_recipe_in(plan));
+    warp_sync();
+    if (lcz_lane() == 0)
+        page->plan = plan;
+    if (lcz_lane() == 0 && !ready)
+        lcz_make_recipe(page, plan, &job.options.level,
+                        (turn.index * job.options.chunk_size + page->offset) % LCZ_SPAN_BYTES,
+                        min_u32(page->left, LCZ_PAGE_BYTES));
+    warp_sync();
 }
 
 /* Step 1. The page's loads come first, so that the rest overlaps with them. Returns whether it has
@@ -112,7 +116,7 @@ TEAM_STAGE void next_field(bool again) {
     const uint32_t field = writer()->field + !again;
     team_sync();
     if (TEAM_RANK == 0)
-        plan_field(&writer()->page, field);
+        lcz_choose_field(&writer()->page, in_global(writer()->page.plan), field);
     if (TEAM_RANK < LCZ_LANES)
         open_field(field, again);
     team_sync();
@@ -123,8 +127,6 @@ TEAM_FN void write_fields() {
     page_writer *own = writer();
     const lcz_page_cut &cut = own->page.cut;
     for (;;) {
-        if (own->again || cut.shape.head || cut.shape.record != cut.width || cut.big_endian)
-            BY_WIDTH(cut.width, load_field, own);
         const bool written = BY_WIDTH(cut.width, write_field, own);
         if (written) {
             team_sync();
@@ -186,43 +188,38 @@ TEAM_FN void find_next_page(const lcz_encode_job &job) {
     const size_t ahead = left > LCZ_PAGE_BYTES ? offset + LCZ_PAGE_BYTES
                                                : (size_t)LCZ_CHUNKS_AHEAD * job.options.chunk_size;
     const size_t rest = left ? turn.buffer.src_size - (size_t)(turn.src - turn.buffer.src) : 0;
-    if (ahead < rest)
-        lcz_prefetch(
-            turn.src + ahead,
-            (uint32_t)min(rest - ahead, (size_t)min_u32(job.options.chunk_size, LCZ_PAGE_BYTES)));
+    if (ahead >= rest)
+        return;
+    lcz_prefetch(
+        turn.src + ahead,
+        (uint32_t)min(rest - ahead, (size_t)min_u32(job.options.chunk_size, LCZ_PAGE_BYTES)));
+    lcz_prefetch((const uint8_t *)lcz_plan_at(job, turn, (uint32_t)ahead),
+                 offsetof(lcz_plan, predictor) + sizeof(lcz_page_recipe));
 }
 
-/* Step 3. It ends with a barrier. */
-TEAM_FN void do_chores(const lcz_encode_job &job) {
+/* Steps 3 and 4. A payload that has no room in the output still needs its check. */
+TEAM_FN void place_page(const lcz_encode_job &job) {
     lcz_turn *turn = &encoder()->current;
     const page_plan &page = writer()->page;
-    const uint32_t warp = team_warp();
-    if (warp == HASHING_WARP && page.left) {
+    const uint32_t warp = team_warp(), front = first_front_word();
+    if (warp == PLACING_WARP) {
+        if (page.left - 1 < LCZ_PAGE_BYTES)
+            lcz_find_place(job, &writer()->summed, turn);
+        find_next_page(job);
+    } else if (warp == HASHING_WARP && page.left) {
         const uint64_t hash =
             lcz_hash_chain(&on_chip()->hash, turn->src, page.offset, turn->chunk.raw_size);
         if (lcz_lane() == 0)
             turn->chunk.raw_hash = hash;
-    } else if (warp == PLACING_WARP) {
-        if (page.left - 1 < LCZ_PAGE_BYTES)
-            lcz_find_place(job, &writer()->summed, turn);
-        find_next_page(job);
     }
     team_sync();
-}
-
-/* Step 4. A payload that has no room in the output still needs its check. */
-TEAM_FN void store_payload(const lcz_encode_job &job) {
-    lcz_turn *turn = &encoder()->current;
-    if (TEAM_RANK == 0 && writer()->next_page.left)
+    if (warp == 0 && writer()->next_page.left)
         plan_next_page(job);
-    warp_sync();
-    if (!writer()->held.closes) {
-        if (writer()->page.left - 1 < LCZ_PAGE_BYTES)
-            lcz_move_to_place(turn, writer()->out.base);
-    } else if (team_warp() != 0) {
+    if (!writer()->held.closes && page.left - 1 < LCZ_PAGE_BYTES)
+        lcz_move_to_place(turn, writer()->out.base);
+    else if (writer()->held.closes && warp != 0)
         lcz_add_terms(&turn->chunk.payload_check,
-                      copy_held<true>(turn->place ? turn->place : writer()->out.base));
-    }
+                      copy_held<true>(turn->place ? turn->place : writer()->out.base, front));
 }
 
 /* With its static memory, four blocks then leave 60 KiB of a Hopper multiprocessor to the L1 cache,
@@ -246,8 +243,7 @@ static __global__ void __launch_bounds__(LCZ_CODER_THREADS, LCZ_RESIDENT_BLOCKS_
     }
     lcz_xxh3_init(secret);
     for (;;) {
-        do_chores(job);
-        store_payload(job);
+        place_page(job);
         const uint32_t left = writer()->next_page.left;
         if (left == 0)
             break;

@@ -6,6 +6,7 @@
 #ifndef LCZ_CODEC_CUDA_RESIDENT_ENCODER_STATE_CUH
 #define LCZ_CODEC_CUDA_RESIDENT_ENCODER_STATE_CUH
 
+#include "codec/cuda/launch/recipe.cuh"
 #include "codec/cuda/launch/turns.cuh"
 #include "codec/cuda/resident/lines.cuh"
 
@@ -17,14 +18,10 @@ struct held_series {
     bool closes; /* its chunk, whose size is published */
 };
 
-struct page_plan {
+struct page_plan : lcz_page_recipe {
     const uint8_t *bytes;
     uint32_t offset, left; /* in its chunk, and from there on. `left` is 0 after the last page. */
     const lcz_plan *plan;
-    lcz_page_cut cut;
-    lcz_field_plan field;
-    prepared_map map;
-    lcz_planned_predictor planned;
 };
 
 struct page_encoder {
@@ -48,6 +45,7 @@ struct page_writer {
     lcz_page_field header;
     uint32_t field, total, kept; /* its number, and its elements */
     bool again;                  /* without the map */
+    bool plain;                  /* its page as it is, with at most a map of single elements */
     bool last, closes;           /* its page, and its chunk */
     held_series held;
 };
@@ -76,14 +74,6 @@ template <typename Write> TEAM_FN void write_front(Write write) {
     if (TEAM_RANK == 0)
         writer()->out.at = out.at, writer()->header = header;
     warp_sync();
-}
-
-/* For one thread. */
-TEAM_STAGE void plan_field(page_plan *page, uint32_t field) {
-    team_state_is_shared(page);
-    const lcz_field_plan plan = page->field =
-        *plan_of_field(in_global(page->plan), &page->cut, field);
-    BY_WIDTH(page->cut.width, prepare_map, &page->map, plan.map, plan.shift, &plan.constants);
 }
 
 #endif

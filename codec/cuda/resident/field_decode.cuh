@@ -130,14 +130,7 @@ TEAM_STAGE void W(read_patches)(parked_line *patches) {
 template <uint32_t FORM>
 TEAM_FN void W(unmap_line)(W(map) map, const uint8_t *grids, uint32_t count) {
     W(enter_group)(&map, FORM, grids, min_u32(TEAM_RANK * LINE, count - 1) / LCZ_GROUP);
-    W(change_vectors)
-    (count, [&](CELL *cells, uint32_t) {
-        CELL integers[VECTOR_CELLS];
-        EACH (i, VECTOR_CELLS)
-            integers[i] = cells[i];
-        EACH (i, RUN)
-            W(set_element)(cells, i, W(map_inverse)(&map, FORM, W(element_of)(integers, i)));
-    });
+    W(map_vectors)(count, [&](WORD k) { return W(map_inverse)(&map, FORM, k); });
 }
 
 TEAM_STAGE void W(undo_map)(const parked_line *patches) {

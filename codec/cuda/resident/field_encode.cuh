@@ -8,9 +8,8 @@
 #include "codec/numeric/maps/grid_search.h"
 #include "codec/numeric/maps/maps.h"
 
-TEAM_STAGE void list_kept(uint32_t count) {
-    (void)list_kept_groups(on_chip()->kept, on_chip()->mask, count);
-}
+/* What is next for a field. */
+enum field_step : uint32_t { FIELD_MAP, FIELD_INTEGERS, FIELD_DONE, FIELD_AGAIN };
 
 #define LCZ_TEMPLATE "codec/cuda/resident/field_encode.cuh"
 #include "codec/numeric/each_width.h"
@@ -104,6 +103,10 @@ template <uint32_t FORM>
 TEAM_FN uint32_t W(map_line)(W(map) map, uint32_t count, parked_line *misses) {
     uint32_t missed = 0;
     W(enter_group)(&map, FORM, (const uint8_t *)on_chip()->words, TEAM_RANK * LINE / LCZ_GROUP);
+    if (W(map_is_exact)(&map, FORM)) {
+        W(map_vectors)(count, [&](WORD x) { return W(map_forward)(&map, FORM, x); });
+        return 0;
+    }
     W(change_vectors)
     (count, [&](CELL *cells, uint32_t index) {
         CELL given[VECTOR_CELLS], back[VECTOR_CELLS], differ = 0;
@@ -116,7 +119,7 @@ TEAM_FN uint32_t W(map_line)(W(map) map, uint32_t count, parked_line *misses) {
         }
         EACH (i, VECTOR_CELLS)
             differ |= given[i] ^ back[i];
-        if (W(map_is_exact)(&map, FORM) || !differ)
+        if (!differ)
             return;
         stay_a_branch();
         EACH (i, VECTOR_CELLS)
@@ -223,39 +226,39 @@ TEAM_STAGE void W(write_ranks)() {
 }
 #endif
 
-TEAM_STAGE void W(take_out_masked)() {
-    const uint32_t kept = W(write_mask)(writer()->total);
-    if (TEAM_RANK == 0)
-        writer()->kept = kept;
-    team_sync();
+/* All that comes before the map, for a field that is not plain. */
+TEAM_STAGE field_step W(open_any_field)() {
+    page_writer *own = writer();
+    const lcz_field_plan *plan = field_plan();
+    const lcz_page_cut &cut = own->page.cut;
+    if (own->again || cut.shape.head || cut.shape.record != WIDTH || cut.big_endian)
+        W(load_field)(own);
+    if (plan->mask) {
+        const uint32_t kept = W(write_mask)(own->total);
+        if (TEAM_RANK == 0)
+            own->kept = kept;
+        team_sync();
+    }
+#if WIDTH < 8
+    if (map_is_ranked(plan->map) && own->kept)
+        return W(write_ranks)(), FIELD_DONE;
+#endif
+    const bool maps = !own->again && plan->map != LCZ_MAP_IDENTITY && own->kept;
+#if WIDTH >= 2
+    if (const uint32_t distinct = plan->dictionary ? W(write_dictionary)(own->kept, maps) : 0)
+        return distinct == UINT32_MAX ? FIELD_AGAIN : FIELD_INTEGERS;
+#endif
+    return maps ? FIELD_MAP : FIELD_INTEGERS;
 }
 
-/* The field's elements are in `work`, behind a barrier. Returns false where its map does not pay,
- * so that it has to start again. */
+/* The page is in `work`, behind a barrier. Returns false where the field's map does not pay, so
+ * that it has to start again. */
 TEAM_FN bool W(write_field)(const page_writer *own) {
-    const lcz_field_plan *plan = field_plan();
-    if (plan->mask)
-        W(take_out_masked)();
-#if WIDTH < 8
-    if (map_is_ranked(plan->map) && own->kept) {
-        W(write_ranks)();
-        return true;
-    }
-#endif
-    bool maps = !own->again && plan->map != LCZ_MAP_IDENTITY && own->kept;
-#if WIDTH >= 2
-    if (plan->dictionary) {
-        const uint32_t distinct = W(write_dictionary)(own->kept, maps);
-        if (distinct == UINT32_MAX)
-            return false;
-        maps = maps && !distinct;
-    }
-#endif
-    if (maps && !W(write_map)(own->kept))
-        return false;
-    if (plan->mask && own->kept < own->total &&
-        (own->page.cut.rows[0] | own->page.cut.rows[1] || own->page.cut.columns > 1))
-        list_kept(own->total);
+    const field_step step = !own->plain         ? W(open_any_field)()
+                            : field_plan()->map ? FIELD_MAP
+                                                : FIELD_INTEGERS;
+    if (step >= FIELD_DONE || (step == FIELD_MAP && !W(write_map)(own->kept)))
+        return step == FIELD_DONE;
     W(write_integers)();
     return true;
 }

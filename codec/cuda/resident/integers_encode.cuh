@@ -37,7 +37,7 @@ TEAM_STAGE uint32_t W(apply_lags)(found_predictor found) {
 TEAM_STAGE found_predictor W(find_predictor)() {
     lcz_predictor_job job = field_job(&writer()->page.cut, writer()->kept);
     if (job.count < job.total && has_lags(&job))
-        job.kept = on_chip()->kept;
+        job.kept = list_kept_groups(on_chip()->kept, on_chip()->mask, job.total);
     const lcz_page_predictor predictor =
         W(choose_predictor)(&encoder()->scores, (const WORD *)on_chip()->work, &job);
     return {predictor.bias, predictor_word(&predictor)};
@@ -61,7 +61,7 @@ TEAM_FN void W(write_integers)() {
     const uint32_t order = predictor.lags[0] ? W(apply_lags)(found) : predictor.order;
     W(write_series)
     (own->kept, predictor.lags[0] ? 0 : (WORD)found.bias, order, predictor.zigzag,
-     usual_style(encoder()->rice_gain, true));
+     main_style(encoder()->rice_gain));
 }
 
 /* `list` is a SIDE_, and is destroyed. It starts and ends with a barrier. */
@@ -72,7 +72,7 @@ TEAM_STAGE void W(write_list)(uint32_t list, uint32_t count) {
         [&](page_cursor *out, lcz_page_field *) { page_write_predictor(out, &predictor, WIDTH); });
     W(write_series)
     (count, (WORD)predictor.bias, predictor.order, predictor.zigzag,
-     usual_style(encoder()->rice_gain, false));
+     side_style(encoder()->rice_gain, count));
 }
 
 #endif

@@ -6,7 +6,7 @@
 #define LCZ_CODEC_CUDA_RESIDENT_LINES_CUH
 
 #include "codec/cuda/primitives/column_sums.cuh"
-#include "codec/numeric/maps/maps.h"
+#include "codec/numeric/maps/ranked.h"
 #include "codec/pages/cursor.h"
 #include "codec/pages/predictor.h"
 
@@ -33,14 +33,6 @@ struct page_memory {
         };
     };
     lcz_hash_state hash;
-};
-
-/* One thread prepares a field's map for all. */
-union prepared_map {
-    map_1 of_1;
-    map_2 of_2;
-    map_4 of_4;
-    map_8 of_8;
 };
 
 /* It starts each kernel's own state. */
@@ -109,11 +101,6 @@ TEAM_FN uint32_t low_ones(int32_t count) {
 #include "codec/numeric/each_width.h"
 #elif defined(WIDTH)
 
-TEAM_FN void W(prepare_map)(prepared_map *map, uint32_t kind, uint32_t shift,
-                            const lcz_field_constants *constants) {
-    map->W(of) = W(make_map)(kind, shift, constants);
-}
-
 TEAM_FN WORD &W(work_at)(uint32_t index) {
     return buffer_at<WORD>(on_chip()->work, index * WIDTH);
 }
@@ -140,6 +127,18 @@ template <typename Change> TEAM_FN void W(change_vectors)(uint32_t count, Change
         change(cells, i);
         vector = W(cells_vector)(cells);
     }
+}
+
+/* Replaces each element of those vectors by `map(element)`. */
+template <typename Map> TEAM_FN void W(map_vectors)(uint32_t count, Map map) {
+    W(change_vectors)
+    (count, [&](CELL *cells, uint32_t) {
+        CELL given[VECTOR_CELLS];
+        EACH (i, VECTOR_CELLS)
+            given[i] = cells[i];
+        EACH (i, RUN)
+            W(set_element)(cells, i, map(W(element_of)(given, i)));
+    });
 }
 
 /* The own line's bits that are `wanted`, among the first `count`. Returns how many they are. */

@@ -20,11 +20,19 @@ TEAM_FN void hold_series(held_series held, bool has_low_bits, uint32_t low_bytes
     writer()->held = page_failed(out) ? held_series{} : held;
 }
 
+/* For copy_held, so that its wait overlaps with another. */
+TEAM_FN uint32_t first_front_word() {
+    const uint32_t rank = TEAM_RANK - LCZ_LANES;
+    return writer()->held.closes && rank < writer()->held.at / 4
+               ? ((const uint32_t *)in_global(writer()->out.base))[rank]
+               : 0;
+}
+
 /* Copies the held series to its place in `payload`. For a WHOLE payload the buffer's words before
  * it go too, and the first warp takes no part. Returns this thread's share of their check. */
-template <bool WHOLE> TEAM_FN uint32_t copy_held(uint8_t *payload) {
+template <bool WHOLE> TEAM_FN uint32_t copy_held(uint8_t *payload, uint32_t first) {
     constexpr uint32_t THREADS = TEAM_SIZE - WHOLE * LCZ_LANES;
-    const uint32_t rank = TEAM_RANK - WHOLE * LCZ_LANES;
+    const uint32_t rank = TEAM_RANK - (TEAM_SIZE - THREADS);
     const held_series held = writer()->held;
     const uint32_t *front = (const uint32_t *)in_global(writer()->out.base);
     uint32_t sum = 0;
@@ -32,9 +40,11 @@ template <bool WHOLE> TEAM_FN uint32_t copy_held(uint8_t *payload) {
         ((uint32_t *)in_global(payload))[index] = word;
         sum += lcz_payload_term(index, word);
     };
-    /* The front's first words are on their way while the series goes out. */
-    const uint32_t first = WHOLE && rank < held.at / 4 ? front[rank] : 0;
-    STRIDED_FOR (at, rank * LCZ_VECTOR_BYTES, held.end - held.low_at, THREADS * LCZ_VECTOR_BYTES) {
+    /* A warp's stores cover whole lines of the output. */
+    constexpr uint32_t PASS = THREADS * LCZ_VECTOR_BYTES;
+    const uint32_t own =
+        rank * LCZ_VECTOR_BYTES - (uint32_t)((uintptr_t)payload + held.low_at) % LCZ_LINE_BYTES;
+    STRIDED_FOR (at, min_u32(own, own + PASS), held.end - held.low_at, PASS) {
         const uint4 vector = buffer_at<uint4>(on_chip()->work, at);
         uint8_t *to = in_global(payload) + held.low_at + at;
         WHOLE ? lcz_store_once(to, vector) : (void)(*(uint4 *)to = vector);
@@ -52,7 +62,7 @@ template <bool WHOLE> TEAM_FN uint32_t copy_held(uint8_t *payload) {
 
 /* Writes the held series to the block's buffer. It starts after a barrier, and ends with one. */
 TEAM_STAGE void send_series() {
-    (void)copy_held<false>(writer()->out.base);
+    (void)copy_held<false>(writer()->out.base, 0);
     team_sync();
 }
 

@@ -1,0 +1,70 @@
+/* All that an encoder of pages derives from a plan before it starts on a page. That takes one
+ * thread long, so where all pages of a region are alike, the planning kernel leaves it in their
+ * plan. */
+#ifndef LCZ_CODEC_CUDA_LAUNCH_RECIPE_CUH
+#define LCZ_CODEC_CUDA_LAUNCH_RECIPE_CUH
+
+#include "codec/numeric/maps/maps.h"
+#include "codec/pages/choices.h"
+
+/* One thread prepares a field's map for all. */
+union prepared_map {
+    map_1 of_1;
+    map_2 of_2;
+    map_4 of_4;
+    map_8 of_8;
+};
+
+TEAM_FN void prepare_map(prepared_map *map, uint32_t width, uint32_t kind, uint32_t shift,
+                         const lcz_field_constants *constants) {
+    switch (width) {
+    case 1:
+        map->of_1 = make_map_1(kind, shift, constants);
+        break;
+    case 2:
+        map->of_2 = make_map_2(kind, shift, constants);
+        break;
+    case 4:
+        map->of_4 = make_map_4(kind, shift, constants);
+        break;
+    default:
+        map->of_8 = make_map_8(kind, shift, constants);
+    }
+}
+
+/* In a plan, it starts at the predictor, and ends over the fields that such a plan does not use. */
+struct lcz_page_recipe {
+    lcz_planned_predictor planned;
+    lcz_field_plan field;
+    lcz_page_cut cut;
+    prepared_map map;
+};
+
+static_assert(offsetof(lcz_plan, predictor) + offsetof(lcz_page_recipe, field) ==
+                      offsetof(lcz_plan, fields) &&
+                  sizeof(lcz_page_recipe) - offsetof(lcz_page_recipe, field) <=
+                      PLAN_LEAST_FIELDS * sizeof(lcz_field_plan),
+              "a plan has room for its recipe");
+
+TEAM_FN lcz_page_recipe *lcz_recipe_in(const lcz_plan *plan) {
+    return (lcz_page_recipe *)&plan->predictor;
+}
+
+TEAM_FN bool lcz_pages_are_alike(const lcz_plan *plan) {
+    return (plan->section_count == 1) & (plan->sections[0].stride == 1);
+}
+
+/* These two are for one thread. */
+TEAM_STAGE void lcz_choose_field(lcz_page_recipe *recipe, const lcz_plan *plan, uint32_t field) {
+    const lcz_field_plan own = recipe->field = *plan_of_field(plan, &recipe->cut, field);
+    prepare_map(&recipe->map, recipe->cut.width, own.map, own.shift, &own.constants);
+}
+
+TEAM_FN void lcz_make_recipe(lcz_page_recipe *recipe, const lcz_plan *plan, const lcz_level *level,
+                             uint32_t in_span, uint32_t size) {
+    recipe->cut = cut_page(plan, level, in_span, size);
+    if (recipe->cut.fields)
+        lcz_choose_field(recipe, plan, 0);
+}
+
+#endif
