@@ -91,8 +91,11 @@ static void unordered_values_come_out_alike_with_and_without_a_hint(void) {
     static const struct {
         const char *kind;
         uint32_t first_level;
-    } cases[] = {{"weights/2", 1},    {"weights/4", 1},   {"half-weights/2", 1},
-                 {"few-values/4", 3}, {"few-values/8", 3}};
+    } cases[] = {{"weights/2", 1},
+                 {"weights/4", 1},
+                 {"half-weights/2", 1},
+                 {"few-values/4", 3},
+                 {"few-values/8", 3}};
     for (size_t i = 0; i < sizeof cases / sizeof *cases; i++) {
         const test_data data = test_data_named(cases[i].kind);
         for (uint32_t seed = 1; seed <= 8; seed++) {
