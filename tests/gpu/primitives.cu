@@ -1,6 +1,5 @@
 /* The lane, team, vector and hash functions against plain loops on the host. */
 #include "codec/cuda/primitives/block_hash.cuh"
-#include "codec/cuda/primitives/payload_check.cuh"
 #include "tests/gpu/device.cuh"
 #include "tests/support/random.h"
 
@@ -101,7 +100,7 @@ static __global__ void copy_bytes(const uint8_t *src, uint32_t size, uint32_t fr
                                   uint8_t *padded) {
     lcz_prefetch(src, size);
     lcz_fill(dst, size - from, [=](uint32_t at) { return lcz_load_vector(src, size, from + at); });
-    lcz_copy_padded(padded, src, size);
+    lcz_copy(padded, size + 20, src, size);
 }
 
 static void bytes_move_at_every_alignment() {
@@ -113,11 +112,11 @@ static void bytes_move_at_every_alignment() {
             test_random_fill(&random, bytes.data(), size);
             uint32_t from = offset * 3 % 16 % size;
             DeviceArray<uint8_t> src(bytes, offset), dst(size - from, offset * 7 % 16, 16),
-                padded(lcz_padded_size(size), offset * 5 % 16, 16);
+                padded(size + 20, offset * 5 % 16, 16);
             CHECK_CUDA(lcz_launch(copy_bytes, {1, 64, 0}, nullptr, src.data(), size, from,
                                   dst.data(), padded.data()));
             CHECK(dst.read() == Bytes(bytes.begin() + from, bytes.end()));
-            bytes.resize(lcz_padded_size(size));
+            bytes.resize(size + 20);
             CHECK(padded.read() == bytes);
         }
 }
