@@ -14,7 +14,7 @@ enum {
     LCZ_FIND_PLANES = 8,       /* the lag of a volume's slices */
     LCZ_FIND_EVERYWHERE = 16,  /* each region searches for itself, whatever the survey found */
     LCZ_FIND_FOR_ENTROPY = 32, /* maps are judged for an entropy coder, not for bit packing */
-    LCZ_FIND_PREDICTORS = 64, /* the encoder chooses them, not the planner once for a region */
+    LCZ_FIND_PREDICTORS = 64,  /* the encoder chooses them, not the planner once for a region */
 };
 
 /* Changes to a field's plan that the encoder of sections measures by encoding the field again. */

@@ -274,9 +274,10 @@ TEAM_FN WORD W(spot_inverse)(const W(samples) * samples, W(map) map, uint32_t fo
     return map.inverse;
 }
 
-/* In bits. Bit packing pays for the widest of a run, and a level without masks has no time for patches. The spots are the inner loop, for a CPU's
- * vectors. */
-TEAM_FN uint32_t W(map_cost)(const W(samples) * samples, W(map) map, uint32_t form, uint32_t finds) {
+/* In bits. Bit packing pays for the widest of a run, and a level without masks has no time for
+ * patches. The spots are the inner loop, for a CPU's vectors. */
+TEAM_FN uint32_t W(map_cost)(const W(samples) * samples, W(map) map, uint32_t form,
+                             uint32_t finds) {
     const bool entropy = (finds & LCZ_FIND_FOR_ENTROPY) != 0;
     const uint32_t patch_weight = finds & LCZ_FIND_MASKS ? 1 : SAMPLES;
     WORD inverses[WARP_SHARE(SPOTS)] = {0};
@@ -306,7 +307,8 @@ TEAM_FN uint32_t W(map_cost)(const W(samples) * samples, W(map) map, uint32_t fo
 
 /* Scores the candidates from `first` on, and returns the best of all. state->costs has each one's,
  * in quarter bits for all pairs. */
-TEAM_FN uint32_t W(score_maps)(lcz_field_state *state, const W(samples) * samples, uint32_t first, uint32_t finds) {
+TEAM_FN uint32_t W(score_maps)(lcz_field_state *state, const W(samples) * samples, uint32_t first,
+                               uint32_t finds) {
     team_sync();
     const uint32_t count = state->candidate_count;
     TEAM_WARPS (offset, count - first) {
@@ -321,7 +323,8 @@ TEAM_FN uint32_t W(score_maps)(lcz_field_state *state, const W(samples) * sample
         uint32_t charge = plan->map == LCZ_MAP_GRID ? 3 : plan->map != LCZ_MAP_IDENTITY;
         cost = 4 * cost + charge * samples->changes;
         /* Where signs are random no difference is taken, and the rotated ones code best. */
-        if (plan->map == LCZ_MAP_ROTATED && finds & LCZ_FIND_FOR_ENTROPY && 5 * samples->flips > samples->pairs)
+        if (plan->map == LCZ_MAP_ROTATED && finds & LCZ_FIND_FOR_ENTROPY &&
+            5 * samples->flips > samples->pairs)
             cost = minus_or_zero(cost, 4 * samples->pairs);
         if (WARP_RANK == 0)
             state->costs[index] = cost;

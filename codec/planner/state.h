@@ -55,7 +55,7 @@ typedef struct {
 
 typedef struct {
     uint32_t counts[LCZ_RANKED_PLACES]; /* by place, counted down from the top */
-uint32_t costs[RANK_CLASS_LOGS];
+    uint32_t costs[RANK_CLASS_LOGS];
     uint8_t runs[PLAN_RUNS];
     uint32_t first, last, end; /* the places in use, and those that the runs cover */
     uint32_t keys[LCZ_RANKED_PLACES];

@@ -62,15 +62,19 @@ TEAM_FN void build_rank_table(uint16_t *table, lcz_ranking ranking, const uint8_
     const uint32_t up = width == 4 ? shift - 16 : shift;
     const uint32_t places = ranked_places(runs, ranking.runs);
     TEAM_FOR (i, symbols + 1 - places)
-        enter_rank(table, (ranking.top - places - i) & symbols, places + i, bits, ranked_sign_bits(map), up, forward);
+        enter_rank(table, (ranking.top - places - i) & symbols, places + i, bits,
+                   ranked_sign_bits(map), up, forward);
     TEAM_WARPS (own, ranking.runs) {
         const uint32_t tier = runs[own] >> RUN_LENGTH_BITS;
         uint32_t firsts = 0; /* the run's first place, and 16 bits up its first rank */
         WARP_FOR (i, ranking.runs)
-            firsts += run_length(runs[i]) * ((i < own) + only_if((uint32_t)runs[i] >> RUN_LENGTH_BITS < tier + (i < own), 1 << 16));
+            firsts += run_length(runs[i]) *
+                      ((i < own) +
+                       only_if((uint32_t)runs[i] >> RUN_LENGTH_BITS < tier + (i < own), 1 << 16));
         firsts = warp_sum(firsts);
         WARP_FOR (i, run_length(runs[own]))
-            enter_rank(table, (ranking.top - firsts - i) & symbols, (firsts >> 16) + i, bits, ranked_sign_bits(map), up, forward);
+            enter_rank(table, (ranking.top - firsts - i) & symbols, (firsts >> 16) + i, bits,
+                       ranked_sign_bits(map), up, forward);
     }
     team_sync();
 }
