@@ -4,9 +4,8 @@ target_sources(lcz_objects PRIVATE
     output.c params.c parser.c pool.c read_ahead.c reader.c relay.c ring.c slot.c staging.c
     wide_pipe.c worker.c writer.c
     recover/assembler.c recover/audit.c recover/backlog.c recover/judge.c recover/original_bytes.c
-    recover/medium.c
-    recover/recover.c recover/repaired_file.c recover/run.c recover/structure.c recover/survey.c
-    recover/window.c
+    recover/look_ahead.c recover/medium.c recover/recover.c recover/repaired_file.c recover/run.c
+    recover/structure.c recover/window.c
     seek/cache.c seek/copy.c seek/directory.c seek/file_view.c seek/locator.c seek/range.c
     seek/records.c seek/seekable.c seek/source.c)
 add_subdirectory(device)

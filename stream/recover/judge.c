@@ -16,8 +16,8 @@ static bool has_tag(const lcz_run *run, uint32_t tag) {
     return run->tagged && run->tag == tag;
 }
 
-static size_t witness_count(const lcz_survey *survey) {
-    return lcz_at_most(survey->resumptions.count, LCZ_SURVEY_BREADTH);
+static size_t witness_count(const lcz_look_ahead *ahead) {
+    return lcz_at_most(ahead->resumptions.count, LCZ_MOST_WITNESSES);
 }
 
 /* Whether the stream has had any of the run's chunks, the damaged one at its end aside. */
@@ -36,11 +36,11 @@ static bool is_missed(const lcz_trail *trail, const lcz_run *run) {
 
 /* The same for it and all that go on from it in the look-ahead, as when parts of a file have
  * changed places. Another stream with the same tag would soon repeat something. */
-static bool is_displaced(const lcz_trail *trail, const lcz_run *run, const lcz_survey *survey) {
+static bool is_displaced(const lcz_trail *trail, const lcz_run *run, const lcz_look_ahead *ahead) {
     if (!is_missed(trail, run))
         return false;
-    for (size_t i = 0; i < witness_count(survey); i++) {
-        const lcz_run *later = lcz_run_queue_at(&survey->resumptions, i);
+    for (size_t i = 0; i < witness_count(ahead); i++) {
+        const lcz_run *later = lcz_run_queue_at(&ahead->resumptions, i);
         if (later->opened_at > run->start)
             break;
         if (later->tag == trail->tag && !is_missed(trail, later))
@@ -66,7 +66,7 @@ static bool starts_in_gap(const lcz_trail *trail, const lcz_run *run) {
            !lcz_coverage_within(&trail->seen, (lcz_positions){run->position, run->position + 1});
 }
 
-static bool leaves_stream(const lcz_trail *trail, const lcz_run *run, const lcz_survey *survey) {
+static bool leaves_stream(const lcz_trail *trail, const lcz_run *run, const lcz_look_ahead *ahead) {
     if (!trail->begun)
         return true;
     if (!run->tagged)
@@ -78,7 +78,7 @@ static bool leaves_stream(const lcz_trail *trail, const lcz_run *run, const lcz_
     /* Equal tags may still be two streams, as in `cat a.lcz a.lcz`. */
     if (run->closes && run->end_position < trail->top)
         return true;
-    if (is_displaced(trail, run, survey))
+    if (is_displaced(trail, run, ahead))
         return false;
     if (run->opens || (trail->closed && !starts_in_gap(trail, run)))
         return true;
@@ -87,12 +87,12 @@ static bool leaves_stream(const lcz_trail *trail, const lcz_run *run, const lcz_
 }
 
 /* Whether it only repeats an earlier part, and the stream then goes on beyond where it had got. */
-static bool is_copy(const lcz_trail *trail, const lcz_run *run, const lcz_survey *survey) {
+static bool is_copy(const lcz_trail *trail, const lcz_run *run, const lcz_look_ahead *ahead) {
     if (trail->closed || run->closes || !has_tag(run, trail->tag) ||
         run->end_position > trail->end_position)
         return false;
-    for (size_t i = 0; i < witness_count(survey); i++) {
-        const lcz_run *later = lcz_run_queue_at(&survey->resumptions, i);
+    for (size_t i = 0; i < witness_count(ahead); i++) {
+        const lcz_run *later = lcz_run_queue_at(&ahead->resumptions, i);
         if (later->tag == trail->tag)
             return later->opened_at <= run->start && later->position > trail->claim_position;
     }
@@ -101,20 +101,20 @@ static bool is_copy(const lcz_trail *trail, const lcz_run *run, const lcz_survey
 
 /* After a chunk that was cut short comes either the rest of its payload or, if something was
  * appended, a new stream. Only the latter goes on past the chunk's end, or ends with the input. */
-static bool lies_in_claim(lcz_trail *trail, const lcz_run *run, const lcz_survey *survey) {
+static bool lies_in_claim(lcz_trail *trail, const lcz_run *run, const lcz_look_ahead *ahead) {
     if (run->start >= trail->claim)
         return false;
     if (run->start < trail->hidden_until)
         return true;
     bool closed = run->closes;
-    for (size_t i = 0; i < survey->runs.count && run->end <= trail->claim; i++) {
-        const lcz_run *next = lcz_run_queue_at(&survey->runs, i);
+    for (size_t i = 0; i < ahead->runs.count && run->end <= trail->claim; i++) {
+        const lcz_run *next = lcz_run_queue_at(&ahead->runs, i);
         if (next->start != run->end)
             break;
         closed = next->closes || (closed && !next->tagged && !next->opens);
         run = next;
     }
-    bool ends_input = closed && lcz_window_is_input_end(survey->scanner.window, run->end);
+    bool ends_input = closed && lcz_window_is_input_end(ahead->scanner.window, run->end);
     if (run->end > trail->claim || (ends_input && run->end < trail->claim))
         return false;
     trail->hidden_until = run->end;
@@ -128,12 +128,12 @@ typedef struct {
 
 /* How a stream shows in the look-ahead, from one of its runs on. That one may stand too early, so
  * those that belong before it count too, until another stream ends and a third may begin. */
-static presence presence_from(const lcz_run *first, const lcz_survey *survey) {
+static presence presence_from(const lcz_run *first, const lcz_look_ahead *ahead) {
     presence sum = {first->claim, first->claim - first->start, first->closes};
     uint64_t position = first->end_position;
     bool other_closed = false;
-    for (size_t i = 0; first->tagged && i < witness_count(survey); i++) {
-        const lcz_run *run = lcz_run_queue_at(&survey->resumptions, i);
+    for (size_t i = 0; first->tagged && i < witness_count(ahead); i++) {
+        const lcz_run *run = lcz_run_queue_at(&ahead->resumptions, i);
         other_closed |= run->start > first->start && run->tag != first->tag && run->closes;
         if (run->start <= first->start || run->tag != first->tag)
             continue;
@@ -149,8 +149,8 @@ static presence presence_from(const lcz_run *first, const lcz_survey *survey) {
 
 /* Where two streams take turns, each seems to lie in the gaps of the other. The outer one ends
  * last, and failing that, more of it is in view. */
-static bool prevails(const lcz_run *witness, const lcz_run *run, const lcz_survey *survey) {
-    presence theirs = presence_from(witness, survey), ours = presence_from(run, survey);
+static bool prevails(const lcz_run *witness, const lcz_run *run, const lcz_look_ahead *ahead) {
+    presence theirs = presence_from(witness, ahead), ours = presence_from(run, ahead);
     if (ours.until <= witness->start || lcz_run_is_long(witness))
         return true;
     if (theirs.until > ours.until ? theirs.closes : ours.closes)
@@ -170,14 +170,14 @@ static bool fits_exactly(uint64_t offset, uint64_t position, const lcz_run *witn
 }
 
 static bool shows_current_stream_around(const lcz_trail *trail, const lcz_run *run,
-                                        const lcz_run *witness, const lcz_survey *survey) {
+                                        const lcz_run *witness, const lcz_look_ahead *ahead) {
     if (witness->position >= trail->end_position + bytes_between(run, witness))
         return true;
-    return !has_tag(run, trail->tag) && prevails(witness, run, survey);
+    return !has_tag(run, trail->tag) && prevails(witness, run, ahead);
 }
 
 static bool shows_new_stream_around(const lcz_trail *trail, const lcz_run *run,
-                                    const lcz_run *witness, const lcz_survey *survey) {
+                                    const lcz_run *witness, const lcz_look_ahead *ahead) {
     if (lcz_run_is_long(run) || (witness->footed && witness->frame_start == witness->previous_end))
         return false;
     /* A stream that opens just where one is due is real, unless exactly the two headers before it
@@ -187,39 +187,39 @@ static bool shows_new_stream_around(const lcz_trail *trail, const lcz_run *run,
     /* Damaged chunks take room too, but bytes may have been inserted in them. */
     return witness->position >= bytes_between(run, witness) &&
            witness->position >= (witness->claimed_before - run->claimed_before) / 2 &&
-           !has_tag(run, witness->tag) && prevails(witness, run, survey);
+           !has_tag(run, witness->tag) && prevails(witness, run, ahead);
 }
 
-static bool has_witness(const lcz_trail *trail, const lcz_run *run, const lcz_survey *survey) {
-    for (size_t i = 0; i < witness_count(survey); i++) {
-        const lcz_run *witness = lcz_run_queue_at(&survey->resumptions, i);
+static bool has_witness(const lcz_trail *trail, const lcz_run *run, const lcz_look_ahead *ahead) {
+    for (size_t i = 0; i < witness_count(ahead); i++) {
+        const lcz_run *witness = lcz_run_queue_at(&ahead->resumptions, i);
         if (witness->kin_until > run->start)
             continue; /* its stream has shown since */
         if (trail->tagged && !trail->closed && witness->tag == trail->tag
-                ? shows_current_stream_around(trail, run, witness, survey)
-                : shows_new_stream_around(trail, run, witness, survey))
+                ? shows_current_stream_around(trail, run, witness, ahead)
+                : shows_new_stream_around(trail, run, witness, ahead))
             return true;
     }
     return false;
 }
 
 /* Whether the chunk that is due after the damaged one stands just where it should. */
-static bool has_successor_in_place(const lcz_trail *trail, const lcz_survey *survey) {
+static bool has_successor_in_place(const lcz_trail *trail, const lcz_look_ahead *ahead) {
     lcz_structure next;
-    return lcz_structure_at(survey->scanner.window, trail->claim, &next) &&
+    return lcz_structure_at(ahead->scanner.window, trail->claim, &next) &&
            next.kind == LCZ_STRUCTURE_CHUNK && next.header.tag == trail->tag &&
            next.header.position == trail->claim_position;
 }
 
 /* This does not rest on the run's tag, which is the stream's if both start with equal chunks. */
 static bool lies_in_one_lost_chunk(const lcz_trail *trail, const lcz_run *run,
-                                   const lcz_survey *survey) {
+                                   const lcz_look_ahead *ahead) {
     if (!trail->tagged || trail->closed || is_adjacent(trail, run))
         return false;
-    if (run->end <= trail->claim && has_successor_in_place(trail, survey))
+    if (run->end <= trail->claim && has_successor_in_place(trail, ahead))
         return true;
-    for (size_t i = 0; i < witness_count(survey); i++) {
-        const lcz_run *witness = lcz_run_queue_at(&survey->resumptions, i);
+    for (size_t i = 0; i < witness_count(ahead); i++) {
+        const lcz_run *witness = lcz_run_queue_at(&ahead->resumptions, i);
         if (witness->tag == trail->tag &&
             (trail->claim == trail->end || witness->position == trail->claim_position) &&
             fits_exactly(trail->end + LCZ_CHUNK_HEADER_BYTES, trail->end_position, witness))
@@ -228,16 +228,16 @@ static bool lies_in_one_lost_chunk(const lcz_trail *trail, const lcz_run *run,
     return false;
 }
 
-lcz_run_role lcz_judge(lcz_trail *trail, const lcz_run *run, const lcz_survey *survey) {
+lcz_run_role lcz_judge(lcz_trail *trail, const lcz_run *run, const lcz_look_ahead *ahead) {
     bool attached = trail->begun && is_adjacent(trail, run);
     if (run->follows && attached)
         return LCZ_RUN_GOES_ON;
     if (!run->tagged && !run->opens && !run->closes)
         return attached ? LCZ_RUN_GOES_ON : LCZ_RUN_STRAY;
-    bool leaves = leaves_stream(trail, run, survey);
-    if (lies_in_one_lost_chunk(trail, run, survey) ||
-        (leaves && (is_copy(trail, run, survey) || lies_in_claim(trail, run, survey))) ||
-        ((leaves || !trail->tagged) && has_witness(trail, run, survey)))
+    bool leaves = leaves_stream(trail, run, ahead);
+    if (lies_in_one_lost_chunk(trail, run, ahead) ||
+        (leaves && (is_copy(trail, run, ahead) || lies_in_claim(trail, run, ahead))) ||
+        ((leaves || !trail->tagged) && has_witness(trail, run, ahead)))
         return LCZ_RUN_STRAY;
     return leaves ? LCZ_RUN_STARTS_STREAM : LCZ_RUN_GOES_ON;
 }

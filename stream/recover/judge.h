@@ -3,7 +3,7 @@
 #define LCZ_STREAM_RECOVER_JUDGE_H
 
 #include "stream/recover/coverage.h"
-#include "stream/recover/survey.h"
+#include "stream/recover/look_ahead.h"
 
 typedef enum {
     LCZ_RUN_STRAY, /* a part of a stream's data, or of no stream that can be placed */
@@ -24,8 +24,8 @@ typedef struct {
     uint64_t previous_end, start;          /* of the stream before it, and of its own first run */
 } lcz_trail;
 
-/* `run` was just taken from `survey`. */
-lcz_run_role lcz_judge(lcz_trail *trail, const lcz_run *run, const lcz_survey *survey);
+/* `run` was just taken from `ahead`. */
+lcz_run_role lcz_judge(lcz_trail *trail, const lcz_run *run, const lcz_look_ahead *ahead);
 
 void lcz_trail_extend(lcz_trail *trail, const lcz_run *run, lcz_run_role role);
 

@@ -9,7 +9,7 @@ typedef struct {
     lcz_error fault;
     lcz_window window;
     lcz_audit audit;
-    lcz_survey survey;
+    lcz_look_ahead ahead;
     lcz_trail trail;
     lcz_assembler assembler;
 } recovery;
@@ -27,7 +27,7 @@ static bool end_stream(recovery *job, const lcz_run *run) {
 /* Records from this offset on may not stand where they were written: the run is followed at once by
  * one that does not fit, so whole chunks may have been cut out before them. */
 static uint64_t confirmed_until(recovery *job, const lcz_run *run) {
-    const lcz_run_queue *later = &job->survey.runs;
+    const lcz_run_queue *later = &job->ahead.runs;
     if (run->leads || job->trail.closed || later->count == 0 ||
         lcz_run_queue_at(later, 0)->start != run->end)
         return run->end;
@@ -73,8 +73,8 @@ static bool note_break(recovery *job, const lcz_run *run) {
 }
 
 static bool take_run(recovery *job) {
-    lcz_run run = lcz_survey_take(&job->survey);
-    lcz_run_role role = lcz_judge(&job->trail, &run, &job->survey);
+    lcz_run run = lcz_look_ahead_take(&job->ahead);
+    lcz_run_role role = lcz_judge(&job->trail, &run, &job->ahead);
     if (role == LCZ_RUN_STRAY)
         return true;
     if (!lcz_audit_until(&job->audit, &job->window, run.start) ||
@@ -91,9 +91,9 @@ static bool take_run(recovery *job) {
 
 static bool release_input(recovery *job) {
     lcz_context *context = job->context;
-    const lcz_survey *survey = &job->survey;
+    const lcz_look_ahead *ahead = &job->ahead;
     uint64_t done =
-        survey->runs.count ? lcz_run_queue_at(&survey->runs, 0)->start : survey->scanner.offset;
+        ahead->runs.count ? lcz_run_queue_at(&ahead->runs, 0)->start : ahead->scanner.offset;
     if (!lcz_audit_until(&job->audit, &job->window, done))
         return false;
     lcz_window_release(&job->window, done);
@@ -102,13 +102,13 @@ static bool release_input(recovery *job) {
 }
 
 static bool take_all_runs(recovery *job) {
-    lcz_survey *survey = &job->survey;
+    lcz_look_ahead *ahead = &job->ahead;
     do {
-        if (!lcz_survey_advance(survey) || (survey->runs.count > 0 && !take_run(job)) ||
+        if (!lcz_look_ahead_advance(ahead) || (ahead->runs.count > 0 && !take_run(job)) ||
             !release_input(job))
             return false;
-    } while (survey->runs.count > 0 ||
-             !lcz_window_is_input_end(&job->window, survey->scanner.offset));
+    } while (ahead->runs.count > 0 ||
+             !lcz_window_is_input_end(&job->window, ahead->scanner.offset));
     return lcz_audit_until(&job->audit, &job->window, UINT64_MAX);
 }
 
@@ -138,7 +138,7 @@ static void free_recovery(recovery *job) {
     lcz_ledger_free(&job->assembler.product.ledger);
     lcz_buffer_free(&job->assembler.product.zeros);
     lcz_backlog_free(&job->assembler.backlog);
-    lcz_survey_free(&job->survey);
+    lcz_look_ahead_free(&job->ahead);
     lcz_worker_free(&job->worker);
     lcz_input_close(&job->window.input);
 }
@@ -150,7 +150,7 @@ static lcz_status recover_as(const lcz_product_kind *kind, lcz_context *context,
     recovery job = {
         .context = context,
         .audit.parser = {.ledger = &context->ledger, .error = &job.fault},
-        .survey.scanner = {.window = &job.window, .worker = &job.worker},
+        .ahead.scanner = {.window = &job.window, .worker = &job.worker},
         .assembler = {.context = context,
                       .worker = &job.worker,
                       .fault = &job.fault,

@@ -21,7 +21,7 @@ typedef struct {
     bool opens, closes;     /* it has the first header, the last footer of its stream */
     bool leads, follows;    /* it was parted from the next, the one before, only for its length */
 
-    /* The survey adds these. */
+    /* The look-ahead adds these. */
     uint64_t bytes_before;   /* in all earlier runs */
     uint64_t claimed_before; /* the same, with what they claim before the next starts */
     uint64_t previous_end;   /* of the run before it */

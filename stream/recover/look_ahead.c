@@ -1,5 +1,5 @@
 /* Keeps the runs of a bounded look-ahead. */
-#include "stream/recover/survey.h"
+#include "stream/recover/look_ahead.h"
 
 #include <string.h>
 
@@ -32,7 +32,7 @@ static lcz_run pop(lcz_run_queue *queue) {
 }
 
 static void find_kin(const lcz_run_queue *runs, lcz_run *run) {
-    for (size_t back = 1; back <= runs->count && back <= LCZ_SURVEY_BREADTH; back++) {
+    for (size_t back = 1; back <= runs->count && back <= LCZ_MOST_WITNESSES; back++) {
         const lcz_run *other = lcz_run_queue_at(runs, runs->count - back);
         if (other->tagged && other->tag == run->tag && !other->closes) {
             run->kin_until = other->start + 1;
@@ -42,10 +42,10 @@ static void find_kin(const lcz_run_queue *runs, lcz_run *run) {
     }
 }
 
-static bool add_next_run(lcz_survey *survey, uint64_t limit) {
-    const lcz_run *last = &survey->last;
+static bool add_next_run(lcz_look_ahead *ahead, uint64_t limit) {
+    const lcz_run *last = &ahead->last;
     lcz_run run;
-    if (survey->scanner.offset >= limit || !lcz_run_scan(&survey->scanner, last, limit, &run))
+    if (ahead->scanner.offset >= limit || !lcz_run_scan(&ahead->scanner, last, limit, &run))
         return false;
     run.previous_end = last->end;
     run.bytes_before = last->bytes_before + (last->end - last->start);
@@ -54,30 +54,30 @@ static bool add_next_run(lcz_survey *survey, uint64_t limit) {
     if (run.opens)
         run.opened_at = run.start;
     else if (run.tagged)
-        find_kin(&survey->runs, &run);
-    survey->last = run;
+        find_kin(&ahead->runs, &run);
+    ahead->last = run;
     bool resumes = lcz_run_resumes(&run);
-    return (push(&survey->runs, &run) && (!resumes || push(&survey->resumptions, &run))) ||
-           lcz_fail_memory(survey->scanner.window->error);
+    return (push(&ahead->runs, &run) && (!resumes || push(&ahead->resumptions, &run))) ||
+           lcz_fail_memory(ahead->scanner.window->error);
 }
 
-bool lcz_survey_advance(lcz_survey *survey) {
-    if (survey->runs.count > 0 || add_next_run(survey, survey->scanner.offset + STRETCH_BYTES)) {
-        uint64_t limit = lcz_run_queue_at(&survey->runs, 0)->end + LOOK_AHEAD_BYTES;
-        for (bool more = true; more && survey->runs.count < MOST_RUNS;)
-            more = add_next_run(survey, limit);
+bool lcz_look_ahead_advance(lcz_look_ahead *ahead) {
+    if (ahead->runs.count > 0 || add_next_run(ahead, ahead->scanner.offset + STRETCH_BYTES)) {
+        uint64_t limit = lcz_run_queue_at(&ahead->runs, 0)->end + LOOK_AHEAD_BYTES;
+        for (bool more = true; more && ahead->runs.count < MOST_RUNS;)
+            more = add_next_run(ahead, limit);
     }
-    return !survey->scanner.window->error->status;
+    return !ahead->scanner.window->error->status;
 }
 
-lcz_run lcz_survey_take(lcz_survey *survey) {
-    lcz_run run = pop(&survey->runs);
+lcz_run lcz_look_ahead_take(lcz_look_ahead *ahead) {
+    lcz_run run = pop(&ahead->runs);
     if (lcz_run_resumes(&run))
-        pop(&survey->resumptions);
+        pop(&ahead->resumptions);
     return run;
 }
 
-void lcz_survey_free(lcz_survey *survey) {
-    lcz_buffer_free(&survey->runs.memory);
-    lcz_buffer_free(&survey->resumptions.memory);
+void lcz_look_ahead_free(lcz_look_ahead *ahead) {
+    lcz_buffer_free(&ahead->runs.memory);
+    lcz_buffer_free(&ahead->resumptions.memory);
 }
