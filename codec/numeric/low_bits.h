@@ -5,9 +5,9 @@
 
 #include "codec/numeric/groups.h"
 
-/* A group's k bits are k / 8 byte planes of 32 bytes, and the
- * rest by its binary digits: a piece of 16 bytes, of 8 and of 4. Each kind has an array of its own,
- * so every piece is aligned, neighbours write side by side, and no bits are transposed. */
+/* A group's k bits are k / 8 byte planes of 32 bytes, and the rest by its binary digits: a piece of
+ * 16 bytes, of 8 and of 4. Each kind has an array of its own, so every piece is aligned, neighbours
+ * write side by side, and no bits are transposed. */
 typedef struct {
     uint32_t planes, nibbles, pairs, singles, end;
 } lcz_low_layout;

@@ -41,21 +41,10 @@ LCZ_INLINE uint32_t packed_equal(uint32_t a, uint32_t b, uint32_t bits) {
     return ~((((a ^ b) & ~tops) + ~tops) | (a ^ b)) & tops;
 }
 
-LCZ_INLINE uint32_t plain_min(uint32_t a, uint32_t b, uint32_t bits) {
-    return b ^ ((a ^ b) & plain_below(a, b, bits));
-}
-
-LCZ_INLINE uint32_t plain_max(uint32_t a, uint32_t b, uint32_t bits) {
-    return a ^ ((a ^ b) & plain_below(a, b, bits));
-}
-
-LCZ_INLINE uint32_t plain_distance(uint32_t a, uint32_t b, uint32_t bits) {
-    return plain_max(a, b, bits) - plain_min(a, b, bits);
-}
-
-/* The sum of the lanes' absolute differences. */
+/* The sum of the lanes' absolute differences. With the larger of each pair first, none borrows. */
 LCZ_INLINE uint32_t plain_sad(uint32_t a, uint32_t b, uint32_t bits) {
-    uint32_t lanes = plain_distance(a, b, bits);
+    const uint32_t swap = (a ^ b) & plain_below(a, b, bits);
+    uint32_t lanes = (a ^ swap) - (b ^ swap);
     if (bits == 8)
         lanes = (lanes & 0x00FF00FFU) + (lanes >> 8 & 0x00FF00FFU);
     return (lanes & 0xFFFFU) + (lanes >> 16);

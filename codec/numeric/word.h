@@ -32,11 +32,6 @@ TEAM_FN uint32_t W(bit_length)(WORD x) {
 #endif
 }
 
-/* The bits of a difference after zigzag. */
-TEAM_FN uint32_t W(residual_bits)(WORD x, WORD predicted) {
-    return W(bit_length)(W(zigzag)((WORD)(x - predicted)));
-}
-
 /* Narrow words would be multiplied as signed ints, which overflow. */
 TEAM_FN WORD W(multiply)(WORD a, WORD b) {
     return (WORD)(1U * a * b);
@@ -85,23 +80,6 @@ TEAM_FN void W(store_loose)(uint8_t *at, WORD x) {
         W(store_word)(at, x);
     else
         memcpy(at, &x, WIDTH);
-}
-
-/* What four residuals cost an entropy coder, in sixteenths of a bit each. */
-TEAM_FN uint32_t W(quad_cost)(const WORD *residuals) {
-    uint32_t sum = 2;
-#if WIDTH == 8
-    uint64_t all = 0;
-    EACH (i, 4)
-        all |= W(zigzag)(residuals[i]);
-    const uint32_t shift = minus_or_zero(bit_length64(all), 29);
-#else
-    const uint32_t shift = 0;
-#endif
-    EACH (i, 4)
-        sum += min_u32((uint32_t)(W(zigzag)(residuals[i]) >> shift), (1U << 30) - 1);
-    const uint32_t length = bit_length32(sum);
-    return 16 * (shift + length - 1) + (sum << (32 - length) >> 27 & 15);
 }
 
 #endif

@@ -55,7 +55,7 @@ LCZ_INLINE lcz_page_cut cut_page(const lcz_plan *plan, const lcz_level *level, u
     const uint32_t record = stride * section.width;
     cut.shape = page_shape(
         size,
-        split || stride == 1 ? section.head : head_of_page(&plan->lags, section, record, in_span),
+        split || stride == 1 ? section.head : head_of_page(&plan->survey, section, record, in_span),
         record);
     cut.fields = split ? stride : 1;
     cut.columns = (uint8_t)(split ? 1 : stride);
@@ -67,8 +67,8 @@ LCZ_INLINE lcz_page_cut cut_page(const lcz_plan *plan, const lcz_level *level, u
         cut.phase = (offset + cut.shape.record * LCZ_PAGE_BYTES - start) / section.width % stride;
     }
     EACH (i, SURVEY_ROWS) {
-        const uint32_t row = plan->lags.rows[i] / cut.shape.record;
-        cut.rows[i] = only_if(row * cut.shape.record == plan->lags.rows[i] && row > 1 &&
+        const uint32_t row = plan->survey.rows[i] / cut.shape.record;
+        cut.rows[i] = only_if(row * cut.shape.record == plan->survey.rows[i] && row > 1 &&
                                   row < min_u32(cut.shape.records, LCZ_PAGE_MAX_LAG),
                               row);
     }

@@ -1,6 +1,5 @@
-/* Bounds-checked cursors over a payload of pages, whose parts are padded to 4 bytes. A cursor that
- * fails stays failed, and reads zeros, so that several steps can share one test. One warp uses it.
- */
+/* Bounds-checked cursors over a payload of pages, whose parts are padded to 4 bytes. One warp uses
+ * each. One that fails stays failed, and reads zeros, so that several steps can share one test. */
 #ifndef LCZ_CODEC_PAGES_CURSOR_H
 #define LCZ_CODEC_PAGES_CURSOR_H
 

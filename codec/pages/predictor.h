@@ -32,18 +32,14 @@ typedef struct {
     const lcz_kept_group *kept; /* null without a mask, or without rows */
     uint32_t rows[SURVEY_ROWS];
     uint32_t column;    /* the elements in one, or 0 if there is only one */
-    uint32_t pass_cost; /* sixteenths of a bit that each further pass of the decoder has to earn */
+    uint32_t pass_cost; /* sixteenths of a bit that each further decoding pass must earn */
 } lcz_predictor_job;
 
 TEAM_FN lcz_predictor_job field_job(const lcz_page_cut *cut, uint32_t kept) {
     const uint32_t records = cut->shape.records;
+    const uint32_t column = only_if(cut->columns > 1 && records <= LCZ_PAGE_MAX_LAG, records);
     const lcz_predictor_job job = {
-        kept,
-        records * cut->columns,
-        NULL,
-        {cut->rows[0], cut->rows[1]},
-        only_if(cut->columns > 1 && records <= LCZ_PAGE_MAX_LAG, records),
-        1};
+        kept, records * cut->columns, NULL, {cut->rows[0], cut->rows[1]}, column, 1};
     return job;
 }
 
@@ -85,8 +81,9 @@ TEAM_FN uint32_t spot_target(uint32_t spot, uint32_t count) {
 /* Where the kept element number `index` stands among all. */
 TEAM_FN uint32_t place_of_kept(const lcz_predictor_job *job, uint32_t index) {
     uint32_t group = 0;
-    ROLLED for (uint32_t left = group_count(job->total); left > 1; left -= left / 2) group +=
-        job->kept[group + left / 2].before <= index ? left / 2 : 0;
+    ROLLED for (uint32_t left = group_count(job->total); left > 1; left -= left / 2) {
+        group += job->kept[group + left / 2].before <= index ? left / 2 : 0;
+    }
     return group * LCZ_GROUP + place_of_bit(job->kept[group].kept, index - job->kept[group].before);
 }
 
@@ -159,8 +156,9 @@ TEAM_FN uint32_t W(score_centre)(lcz_predictor_scores *scores, const WORD *eleme
 
 /* The differences at the lags: each subset of them gives one term. They go to a column of spans. */
 TEAM_FN void W(take_spot)(const WORD *elements, const lcz_predictor_job *job, const uint32_t *lags,
-                          uint32_t target, WORD *span) {
+                          uint32_t spot, WORD *span) {
     enum { NEXT = WARP_SHARE(PREDICTOR_SPOTS) };
+    const uint32_t target = spot_target(spot, job->count);
     const WORD bias = W(element_at)(elements, 0);
     UNROLLED (i, SPOT_SPAN)
         span[i * NEXT] = (WORD)(W(element_at)(elements, target - LCZ_PAGE_MAX_ORDER + i) - bias);
@@ -185,8 +183,7 @@ TEAM_FN uint32_t W(score_lags)(const WORD *elements, const lcz_predictor_job *jo
                                const uint32_t *lags) {
     WORD spans[SPOT_SPAN][WARP_SHARE(PREDICTOR_SPOTS)];
     WARP_FOR (spot, PREDICTOR_SPOTS)
-        W(take_spot)
-        (elements, job, lags, spot_target(spot, job->count), (WORD *)spans + WARP_SLOT(spot));
+        W(take_spot)(elements, job, lags, spot, (WORD *)spans + WARP_SLOT(spot));
     const uint32_t passes = only_if(lags[0], 2) + only_if(lags[1], 2);
     uint32_t best = UINT32_MAX;
     UNROLLED (order, LCZ_PAGE_MAX_ORDER + 1) {
@@ -205,9 +202,9 @@ TEAM_FN uint32_t W(score_lags)(const WORD *elements, const lcz_predictor_job *jo
     return best;
 }
 
-/* It ends with a barrier. */
-TEAM_FN void W(score_predictors)(lcz_predictor_scores *scores, const WORD *elements,
-                                 const lcz_predictor_job *job) {
+/* The caller places a barrier before `scores` or the elements change. */
+TEAM_FN lcz_page_predictor W(choose_predictor)(lcz_predictor_scores *scores, const WORD *elements,
+                                               const lcz_predictor_job *job) {
     TEAM_WARPS (task, PREDICTOR_TASKS) {
         uint32_t lags[LCZ_PAGE_LAGS];
         uint32_t key = task == 1 ? 1 << 2 : UINT32_MAX;
@@ -218,12 +215,6 @@ TEAM_FN void W(score_predictors)(lcz_predictor_scores *scores, const WORD *eleme
             scores->keys[task] = key;
     }
     team_sync();
-}
-
-/* The caller places a barrier before `scores` or the elements change. */
-TEAM_FN lcz_page_predictor W(choose_predictor)(lcz_predictor_scores *scores, const WORD *elements,
-                                               const lcz_predictor_job *job) {
-    W(score_predictors)(scores, elements, job);
     uint32_t best = UINT32_MAX;
     WARP_FOR (task, PREDICTOR_TASKS)
         best = min_u32(best, scores->keys[task]);

@@ -146,8 +146,7 @@ TEAM_FN uint32_t W(run_cost)(lcz_view view, uint32_t stride, uint32_t first) {
     return cost;
 }
 
-/* The cost of FIELD_RUN elements of one field, after that at `first`. Counts that if it is a float.
- */
+/* The cost of FIELD_RUN elements of one field after that at `first`, which `floats` may count. */
 TEAM_FN uint32_t W(field_run_cost)(lcz_view view, uint32_t stride, uint32_t first,
                                    uint32_t *floats) {
     WORD run[FIELD_RUN + 1];

@@ -14,6 +14,23 @@ typedef struct {
     bool paged;
 } field_effort;
 
+/* Of the samples that are neither the fill value nor their predecessor. */
+typedef struct {
+    uint32_t fresh;
+    uint32_t soon;       /* equal to an earlier one of their spot */
+    uint32_t later;      /* only to one of another spot */
+    uint32_t neighbours; /* the next higher value occurs */
+} recurrences;
+
+/* Values that recur, though their neighbours in size do not occur, are sparse: ranks close the
+ * gaps. Small steps leave little to close, so they need more proof. */
+TEAM_FN bool wants_dictionary(recurrences found, uint32_t bits) {
+    const bool wide = bits >= 4 * 14;
+    const uint32_t again = found.later + (wide ? found.soon : 0);
+    return again >= (wide ? (uint32_t)FEWEST_RECURRENCES : 8) &&
+           22000 * again >= found.fresh * found.fresh && (wide ? 2 : 8) * found.neighbours < again;
+}
+
 #define LCZ_TEMPLATE "codec/planner/field_search.h"
 #include "codec/numeric/each_width.h"
 #elif defined(WIDTH)
@@ -40,14 +57,6 @@ TEAM_FN uint32_t W(choose_map)(lcz_field_state *state, field_effort effort, lcz_
     }
 }
 
-/* Of the samples that are neither the fill value nor their predecessor. */
-typedef struct {
-    uint32_t fresh;
-    uint32_t soon;       /* equal to an earlier one of their spot */
-    uint32_t later;      /* only to one of another spot */
-    uint32_t neighbours; /* the next higher value occurs */
-} W(recurrences);
-
 TEAM_FN bool W(is_fresh)(const W(samples) * samples, uint32_t i) {
     return !W(is_fill)(samples, samples->own[i]) && samples->own[i] != samples->before[i];
 }
@@ -70,8 +79,8 @@ TEAM_FN uint32_t W(seen_bit)(const W(map) * map, WORD x, uint32_t above) {
 }
 
 /* A set of bits stands in for the set of values. */
-TEAM_FN W(recurrences)
-    W(count_recurrences)(lcz_field_state *state, const W(samples) * samples, const W(map) * map) {
+TEAM_FN recurrences W(count_recurrences)(lcz_field_state *state, const W(samples) * samples,
+                                         const W(map) * map) {
     TEAM_FOR (i, sizeof state->seen / 32) {
         EACH (j, 4)
             store_u64((uint8_t *)state->seen + j * (sizeof state->seen / 4) + 8 * i, 0);
@@ -91,7 +100,7 @@ TEAM_FN W(recurrences)
         }
     }
     team_sums(&counts, 1);
-    W(recurrences) found = {count_at(counts, 0), count_at(counts, 1), count_at(counts, 2), 0};
+    recurrences found = {count_at(counts, 0), count_at(counts, 1), count_at(counts, 2), 0};
     if (found.soon + found.later < FEWEST_RECURRENCES)
         return found;
     TEAM_FOR (i, SAMPLES) {
@@ -102,17 +111,8 @@ TEAM_FN W(recurrences)
     return found;
 }
 
-/* Values that recur, though their neighbours in size do not occur, are sparse: ranks close the
- * gaps. Small steps leave little to close, so they need more proof. */
-TEAM_FN bool W(wants_dictionary)(W(recurrences) found, uint32_t bits) {
-    const bool wide = bits >= 4 * 14;
-    const uint32_t again = found.later + (wide ? found.soon : 0);
-    return again >= (wide ? (uint32_t)FEWEST_RECURRENCES : 8) &&
-           22000 * again >= found.fresh * found.fresh && (wide ? 2 : 8) * found.neighbours < again;
-}
-
 /* Wide values that come back soon and then never again, as the corners of a mesh do. */
-TEAM_FN bool W(wants_matches)(W(recurrences) found, uint32_t bits) {
+TEAM_FN bool W(wants_matches)(recurrences found, uint32_t bits) {
     return WIDTH >= 4 && bits >= 4 * 20 && found.soon > SAMPLES / 16 &&
            2 * found.later < found.soon;
 }
@@ -155,8 +155,7 @@ TEAM_FN uint8_t W(choose_mask)(const W(samples) * samples, const W(map) * map, u
 
 /* Pages have matches in the place of a large dictionary, and ranks in the place of rANS. */
 TEAM_FN void W(suit_to_pages)(lcz_field_state *state, lcz_view view, lcz_field_plan *plan,
-                              const W(samples) * samples, field_effort effort,
-                              W(recurrences) found) {
+                              const W(samples) * samples, field_effort effort, recurrences found) {
     /* Of n values, two samples share one by a chance of 1 in n. */
     if (plan->dictionary &&
         found.fresh * found.fresh > 3 * found.later * (LCZ_PAGE_DICTIONARY_BYTES / WIDTH)) {
@@ -211,14 +210,14 @@ TEAM_STAGE uint32_t W(plan_field)(lcz_field_state *state, field_effort effort, l
     if (plan.map == LCZ_MAP_GRID)
         W(enter_grid)(&sampled, map.a << (FRACTION_BITS + 1));
 #endif
-    const uint32_t cost = state->costs[best];
-    uint32_t bits = cost / max_u32(samples.pairs, 1);
-    W(recurrences) found = {0, 0, 0, 0};
+    const uint32_t mean_bits = state->costs[best] / max_u32(samples.pairs, 1);
+    uint32_t bits = mean_bits;
+    recurrences found = {0, 0, 0, 0};
     if (WIDTH > 1 && effort.finds & LCZ_FIND_RECURRENCES && plan.map != LCZ_MAP_GRID && bits > 8)
         found = W(count_recurrences)(state, &samples, &map);
     plan.bits = (uint8_t)min_u32(bits / 4, BITS);
     const bool matches = W(wants_matches)(found, bits);
-    plan.dictionary = !matches && W(wants_dictionary)(found, bits);
+    plan.dictionary = !matches && wants_dictionary(found, bits);
     bits = plan.dictionary ? min_u32(bits, 4 * 8) : bits;
     if (masks)
         plan.mask = matches ? (uint8_t)LCZ_MASK_MATCH
@@ -231,7 +230,7 @@ TEAM_STAGE uint32_t W(plan_field)(lcz_field_state *state, field_effort effort, l
     if (TEAM_RANK == 0)
         *out = plan;
     team_sync();
-    return cost / max_u32(samples.pairs, 1);
+    return mean_bits;
 }
 
 #endif

@@ -125,13 +125,12 @@ TEAM_FN void W(propose_decimals)(lcz_field_state *state, const W(samples) * samp
         if (state->digits[i] <= digits)
             step = W(common_divisor)(W(round_real)(x * power), step);
     }
-    W(propose)
-    (state, LCZ_MAP_SCALED, W(holds_singles)(samples) && digits,
-     W(as_bits)((REAL)(SIGNED_WORD)step), W(as_bits)(power));
+    const REAL units = (REAL)(SIGNED_WORD)step;
+    const bool single = W(holds_singles)(samples) && digits;
+    W(propose)(state, LCZ_MAP_SCALED, single, W(as_bits)(units), W(as_bits)(power));
     /* A product rounds otherwise than a quotient. */
     if (digits)
-        W(propose)
-    (state, LCZ_MAP_SCALED, 0, W(as_bits)((REAL)(SIGNED_WORD)step / power), W(as_bits)(1));
+        W(propose)(state, LCZ_MAP_SCALED, 0, W(as_bits)(units / power), W(as_bits)(1));
 }
 
 /* `digits`: the most that any sample needs, and the most that nine in ten need. */
@@ -204,9 +203,10 @@ TEAM_FN void W(search_float_maps)(lcz_field_state *state, const W(samples) * sam
      * agree by chance. */
     const bool gridded = max_u32(4 * count_at(counts[1], 1) + SPOT_RUN,
                                  2 * count_at(counts[1], 2)) < count_at(counts[1], 0);
+    const uint32_t finest = (4096 - peaks[1]) % 4096;
+    const uint32_t grid_step = grids && gridded ? 4096 - peaks[2] : 0;
     if (TEAM_RANK == 0)
-        W(propose_float_maps)
-    (state, samples, digits, (4096 - peaks[1]) % 4096, grids && gridded ? 4096 - peaks[2] : 0);
+        W(propose_float_maps)(state, samples, digits, finest, grid_step);
 }
 #endif
 
@@ -225,21 +225,14 @@ TEAM_FN void W(propose_maps)(lcz_field_state *state, const W(samples) * samples,
 #endif
 }
 
-TEAM_FN uint32_t W(cheapest_map)(const lcz_field_state *state) {
-    uint32_t best = UINT32_MAX;
-    WARP_FOR (index, state->candidate_count)
-        best = min_u32(best, min_u32(state->costs[index], 1U << 24) << 4 | index);
-    return warp_min(best) & 15;
-}
-
-/* The same as residual_bits. For a CPU, compilers vectorise a conversion, but not a count of
- * leading zeros. The bit below the highest is cleared, so that rounding cannot reach the next power
- * of two. */
+/* The bits of a difference after zigzag. For a CPU, compilers vectorise a conversion, but not a
+ * count of leading zeros. The bit below the highest is cleared, so that rounding cannot reach the
+ * next power of two. */
 TEAM_FN uint32_t W(difference_bits)(WORD x, WORD before) {
-#ifdef __cplusplus
-    return W(residual_bits)(x, before);
-#else
     const WORD difference = (WORD)(x - before);
+#ifdef __cplusplus
+    return W(bit_length)(W(zigzag)(difference));
+#else
     const WORD size = difference ^ W(shift_signed)(difference, BITS - 1);
     const uint32_t exponent = exponent_4(as_bits_4((float)(SIGNED_WORD)(size & ~(size >> 1))));
     return minus_or_zero(exponent, exponent_bias_4 - 1) + (difference != 0);
@@ -330,7 +323,10 @@ TEAM_FN uint32_t W(score_maps)(lcz_field_state *state, const W(samples) * sample
             state->costs[index] = cost;
     }
     team_sync();
-    return W(cheapest_map)(state);
+    uint32_t best = UINT32_MAX;
+    WARP_FOR (index, state->candidate_count)
+        best = min_u32(best, min_u32(state->costs[index], 1U << 24) << 4 | index);
+    return warp_min(best) & 15;
 }
 
 #endif

@@ -86,7 +86,7 @@ typedef struct {
 
 typedef struct lcz_plan {
     uint32_t section_count; /* 0: nothing to gain */
-    lcz_survey lags;
+    lcz_survey survey;
     lcz_section_plan sections[PLAN_SECTIONS];
     lcz_planned_predictor predictor; /* where pages do not choose their own */
     lcz_field_plan fields[PLAN_FIELDS];

@@ -8,19 +8,6 @@
 enum { SECTION_MIN_BYTES = 2048, FIELD_MIN_BYTES = 1024 };
 enum { UNLIKE_COST = 24 }; /* sixteenths of a bit between the elements of two fields */
 
-TEAM_FN lcz_section_plan section_of(view_choice choice, uint32_t end, uint32_t first) {
-    const view_shape shape = shape_of(choice.view);
-    const lcz_section_plan section = {end,
-                                      (uint8_t)shape.width,
-                                      shape.big_endian,
-                                      (uint8_t)shape.head,
-                                      (uint8_t)choice.stride,
-                                      (uint8_t)first,
-                                      0,
-                                      0};
-    return section;
-}
-
 /* One of `fields` that the elements of a section are dealt to. */
 TEAM_FN lcz_view field_of(uint32_t view, const uint8_t *src, uint32_t size, uint32_t field,
                           uint32_t fields) {
@@ -85,9 +72,9 @@ TEAM_FN uint32_t refine_change(lcz_view_state *state, const lcz_codec_options *o
     if (2 * reach < SECTION_MIN_BYTES)
         return change;
     take_windows(state, src + change - reach, 2 * reach);
-    const view_choice near =
+    const view_choice closer =
         search_views(state, options, span, src + change - reach, 2 * reach, 1, true);
-    return near.change ? change - reach + near.change : change;
+    return closer.change ? change - reach + closer.change : change;
 }
 
 /* Lowers `*size` to where the type changes, if `may_change`. */
@@ -124,27 +111,33 @@ TEAM_FN uint32_t plan_sections(lcz_plan_state *state, const lcz_codec_options *o
             confirmed ? span
                       : find_section(&state->view, options, span, src + at, &length,
                                      placed && sections + 1 < PLAN_SECTIONS);
+        const view_shape shape = shape_of(choice.view);
         const uint32_t room =
             placed ? lcz_plan_fields(options) - fields - (PLAN_SECTIONS - 1 - sections) : 1;
         const bool splits =
             choice.stride > 1 && choice.stride < room &&
             length >= choice.stride * FIELD_MIN_BYTES &&
-            (thorough ||
-             fields_may_differ(whole_view(src + at, length, shape_of(choice.view)), choice.stride));
+            (thorough || fields_may_differ(whole_view(src + at, length, shape), choice.stride));
         const uint32_t split = only_if(splits, choice.stride);
         const bool apart =
             plan_fields(&state->field, own, choice, split, src + at, length, &out->fields[fields]);
         if (!lcz_level_finds(options, LCZ_FIND_PREDICTORS))
-            BY_WIDTH(shape_of(choice.view).width, plan_predictor, &state->field,
+            BY_WIDTH(shape.width, plan_predictor, &state->field,
                      field_of(choice.view, src, size, 0, 1), choice.stride, out);
         at += length;
         if (TEAM_RANK == 0) {
-            out->sections[sections] = section_of(choice, at, fields);
-            out->sections[sections].split = (uint8_t)split;
-            out->sections[sections].prefer_split = apart;
+            lcz_section_plan *section = &out->sections[sections];
+            section->end = at;
+            section->width = (uint8_t)shape.width;
+            section->big_endian = shape.big_endian;
+            section->head = (uint8_t)shape.head;
+            section->stride = (uint8_t)choice.stride;
+            section->first = (uint8_t)fields;
+            section->split = (uint8_t)split;
+            section->prefer_split = apart;
             /* Without a survey, only a hint gives the rows. */
             if (!options->level.row_windows && options->row < length)
-                out->lags.rows[0] = options->row * shape_of(choice.view).width;
+                out->survey.rows[0] = options->row * shape.width;
         }
         fields += 1 + split;
     }
@@ -156,7 +149,7 @@ TEAM_FN uint32_t plan_sections(lcz_plan_state *state, const lcz_codec_options *o
 TEAM_FN void copy_to_twin(const lcz_plan *plan, lcz_plan *twin) {
     const lcz_section_plan section = plan->sections[0];
     twin->section_count = 1;
-    twin->lags = plan->lags;
+    twin->survey = plan->survey;
     twin->sections[0] = section;
     twin->fields[0] = plan->fields[0];
     ROLLED for (uint32_t field = 0; field < section.split; field++) {
@@ -175,7 +168,7 @@ TEAM_FN void plan_region(lcz_plan_state *state, const lcz_codec_options *options
     if (paired && index % 2)
         return;
     if (TEAM_RANK == 0)
-        out->lags = survey;
+        out->survey = survey;
     uint32_t sections = size >= PLAN_MIN_BYTES;
     if (sections)
         sections = plan_sections(state, options, survey, survey.confirmed >> index & 1, src,

@@ -27,8 +27,7 @@ TEAM_FN void weigh_places(lcz_rank_search *search) {
     team_sync();
 }
 
-/* Sorts the places by counting, and returns how many bits of a rank suit the Rice code's low bits.
- */
+/* Sorts the places by counting. Returns how many bits of a rank suit a Rice code's low bits. */
 TEAM_FN uint32_t order_places(lcz_rank_search *search, uint32_t first, uint32_t used) {
     uint32_t costs[RANK_CLASS_LOGS] = {0};
     TEAM_FOR (i, used) {
@@ -149,7 +148,6 @@ TEAM_FN uint32_t W(choose_symbols)(lcz_field_plan *plan, const W(samples) * samp
     team_sums(sums, 4);
     const uint32_t gap = sums[1] / max_u32(sums[0], 1) - sums[2] / max_u32(SAMPLES - sums[0], 1);
     const bool magnitudes = plan->map == LCZ_MAP_ROTATED && gap + 8 <= 16;
-
     plan->map = magnitudes                  ? LCZ_MAP_RANKED_MAGNITUDES
                 : 5 * sums[3] > 2 * SAMPLES ? LCZ_MAP_RANKED
                                             : LCZ_MAP_IDENTITY;
@@ -194,9 +192,8 @@ TEAM_FN void W(choose_ranks)(lcz_rank_search *search, lcz_view view, const W(sam
     team_sync();
     TEAM_FOR (spot, only_if(view.count >= SPOT_RUN, RANK_SPOTS)) {
         WORD run[SPOT_RUN];
-        W(gather_run)
-        (view, spot_place(spot, RANK_SPOTS, sampled_count(view.count) - SPOT_RUN), 1, SPOT_RUN,
-         run);
+        const uint32_t first = spot_place(spot, RANK_SPOTS, sampled_count(view.count) - SPOT_RUN);
+        W(gather_run)(view, first, 1, SPOT_RUN, run);
         EACH (i, SPOT_RUN) {
             const uint32_t place =
                 (top - (uint32_t)(run[i] >> plan->shift)) & ~(UINT32_MAX << bits);

@@ -62,9 +62,9 @@ TEAM_FN void W(take_slopes)(uint8_t *__restrict slopes, row_span span, uint32_t 
             WORD before[SLOPE_BATCH];
             UNROLLED (i, SLOPE_BATCH)
                 offsets[i] = i * SLOPE_LANES * WIDTH;
-            W(gather)(first + at * WIDTH, false, offsets, SLOPE_BATCH, own);
-            W(gather)
-            (first + at * WIDTH - span.stride * WIDTH, false, offsets, SLOPE_BATCH, before);
+            const uint8_t *from = first + at * WIDTH;
+            W(gather)(from, false, offsets, SLOPE_BATCH, own);
+            W(gather)(from - span.stride * WIDTH, false, offsets, SLOPE_BATCH, before);
             UNROLLED (i, SLOPE_BATCH) {
                 const WORD slope = W(slope)(own[i], before[i], span.view.big_endian);
                 const uint32_t size = min_u32(max_u32(W(signed_size)(slope), floor) - floor, 127);

@@ -160,8 +160,9 @@ TEAM_FN WORD W(lattice_offset)(const W(samples) * samples, lattice fit) {
 TEAM_STAGE void W(propose_lattices)(lcz_field_state *state, W(samples) samples, float step) {
     team_state_is_shared(state);
     lattice fit = {W(plain_value)(samples.first), step};
-    ROLLED for (uint32_t round = 0; round < 3; round++) fit =
-        W(fit_lattice)(state, &samples, fit, (double)(1U << (15 + 3 * round)));
+    ROLLED for (uint32_t round = 0; round < 3; round++) {
+        fit = W(fit_lattice)(state, &samples, fit, (double)(1U << (15 + 3 * round)));
+    }
     const uint32_t single = W(holds_singles)(&samples);
     const WORD one = W(as_bits)(1);
     const WORD own_step = W(as_bits)((REAL)fit.step);

@@ -81,17 +81,18 @@ TEAM_FN void survey_span(lcz_survey_state *state, const lcz_codec_options *optio
     if (size < PLAN_MIN_BYTES)
         return;
     take_windows(&state->plan.view, src, size);
+    const view_choice unknown = {VIEWS, 0, 0};
     const view_choice choice =
-        search_views(&state->plan.view, options, no_choice(), src, size, MOST_STRIDES, false);
+        search_views(&state->plan.view, options, unknown, src, size, MOST_STRIDES, false);
     const bool has_reals = state->plan.view.float_shares[choice.view] != 0;
     team_sync();
-    const uint32_t verdict = !lcz_level_finds(options, LCZ_FIND_EVERYWHERE)
+    const uint32_t clarity = !lcz_level_finds(options, LCZ_FIND_EVERYWHERE)
                                  ? judge_span(&state->plan.view, choice.view, choice.stride)
                                  : (uint32_t)SPAN_UNCLEAR;
-    const uint32_t masks = verdict == SPAN_UNCLEAR
+    const uint32_t masks = clarity == SPAN_UNCLEAR
                                ? 0
                                : check_regions(&state->check, src, size, lcz_region_bytes(options),
-                                               choice.view, choice.stride, verdict == SPAN_FLOATS);
+                                               choice.view, choice.stride, clarity == SPAN_FLOATS);
     lcz_view view = whole_view(src, size, shape_of(choice.view));
     view.count = sampled_count(view.count);
     const uint32_t steps =

@@ -229,11 +229,6 @@ typedef struct {
     uint32_t change; /* the offset at which another view starts, or 0 */
 } view_choice;
 
-TEAM_FN view_choice no_choice(void) {
-    const view_choice none = {VIEWS, 0, 0};
-    return none;
-}
-
 /* The windows are taken. `span`: the choice for the span, if any. `strides`: how many are tried
  * besides the likely ones. */
 TEAM_STAGE view_choice search_views(lcz_view_state *state, const lcz_codec_options *options,

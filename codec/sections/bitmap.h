@@ -3,6 +3,7 @@
 #ifndef LCZ_CODEC_SECTIONS_BITMAP_H
 #define LCZ_CODEC_SECTIONS_BITMAP_H
 
+#include "codec/numeric/low_bits.h"
 #include "codec/sections/cursor.h"
 #include "codec/sections/memory.h"
 
@@ -26,15 +27,15 @@ TEAM_STAGE uint32_t trim_bitmap(uint32_t *bits, uint32_t count) {
 }
 
 TEAM_FN uint32_t unexpected_bytes(uint64_t eight, uint32_t before) {
-    const uint64_t ones = 0x0101010101010101U;
+    const uint64_t ones = BYTE_ONES;
     uint64_t differing = eight ^ ((eight << 1 | before >> 7) & ones) * 255;
     uint64_t tops = (((differing & 127 * ones) + 127 * ones) | differing) >> 7 & ones;
     return (uint32_t)(tops * 0x0102040810204080U >> 56);
 }
 
 /* Writes at most `room` kept bytes, and returns how many there are. */
-TEAM_FN uint32_t eliminate_bytes(const uint8_t *bytes, uint32_t size, uint8_t *marks, uint8_t *kept,
-                                 uint32_t room) {
+TEAM_STAGE uint32_t eliminate_bytes(const uint8_t *bytes, uint32_t size, uint8_t *marks,
+                                    uint8_t *kept, uint32_t room) {
     uint32_t done = 0;
     TEAM_ROUNDS (i, round_up(size / 8, 8)) {
         uint64_t eight = i < size / 8 ? load_u64(bytes + 8 * i) : 0;
@@ -85,8 +86,8 @@ TEAM_STAGE bool encode_bitmap(lcz_team *team, payload_out *out, const uint32_t *
     return true;
 }
 
-TEAM_FN bool restore_bytes(uint8_t *bytes, uint32_t size, const uint8_t *marks, const uint8_t *kept,
-                           uint32_t kept_count) {
+TEAM_STAGE bool restore_bytes(uint8_t *bytes, uint32_t size, const uint8_t *marks,
+                              const uint8_t *kept, uint32_t kept_count) {
     uint32_t done = 0;
     TEAM_ROUNDS (i, size / 8) {
         uint32_t mark = i < size / 8 ? marks[i] : 0;

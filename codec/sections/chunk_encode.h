@@ -38,7 +38,7 @@ TEAM_FN bool apply_trial(lcz_field_plan *plan, uint32_t trial, uint32_t width) {
         plan->filter = trial == LCZ_TRIAL_FILTER_SLOPES ? FILTER_SLOPES : FILTER_RESIDUALS;
         plan->unpredicted = 0;
         return true;
-    default: {
+    default: { /* LCZ_TRIAL_UNMAPPED */
         bool mapped = plan->map != LCZ_MAP_IDENTITY;
         plan->map = LCZ_MAP_IDENTITY;
         plan->shift = 0;
@@ -109,8 +109,8 @@ TEAM_FN bool encode_section(lcz_team *team, payload_out *out, const lcz_plan *pl
     lcz_field_job job = {field_view(&section, src, 0), side_plan(TEAM_MAX_PREDICTORS)};
     job.series.stride = split ? 1U : own->stride;
     EACH (i, SURVEY_ROWS)
-        job.series.rows[i] = lag_in_elements(plan->lags.rows[i], step);
-    job.series.plane = lag_in_elements(plan->lags.plane, step);
+        job.series.rows[i] = lag_in_elements(plan->survey.rows[i], step);
+    job.series.plane = lag_in_elements(plan->survey.plane, step);
     for (uint32_t field = 0; field < section.fields; field++) {
         const lcz_field_plan *fields = &plan->fields[own->first + (split ? 1 + field : 0)];
         job.view = field_view(&section, src, field);
@@ -125,9 +125,8 @@ TEAM_FN bool encode_section(lcz_team *team, payload_out *out, const lcz_plan *pl
 TEAM_FN bool encode_best_section(lcz_team *team, payload_out *out, const lcz_plan *plan,
                                  const lcz_section_plan *own, const uint8_t *src, uint32_t size) {
     const payload_out start = *out;
-    const bool compare = own->split != 0;
     uint32_t other_end = UINT32_MAX;
-    for (uint32_t pass = compare ? 0 : 1;; pass++) {
+    for (uint32_t pass = own->split ? 0 : 1;; pass++) {
         *out = start;
         bool fits = encode_section(team, out, plan, own, (own->prefer_split != 0) == (pass == 1),
                                    src, size);

@@ -2,24 +2,40 @@
 #ifndef LCZ_CODEC_SECTIONS_FIELD_DECODE_H
 #define LCZ_CODEC_SECTIONS_FIELD_DECODE_H
 
+#include "codec/sections/dictionary.h"
 #include "codec/sections/distances.h"
-#include "codec/sections/field_undo.h"
+#include "codec/sections/mapping.h"
+
+/* Whether undoing the first lag has given the repeats their values already. Equal integers become
+ * equal elements, unless the map or a patch tells them apart. */
+TEAM_FN bool repeats_stand(const lcz_team *team, const lcz_field_header *header,
+                           uint32_t first_lag) {
+    const bool pointwise = header->distinct || (header->map != LCZ_MAP_GRID && !header->patched);
+    return first_lag == 1 && pointwise && !bit_at(team->mask, 0);
+}
 
 #define LCZ_TEMPLATE "codec/sections/field_decode.h"
 #include "codec/numeric/each_width.h"
 #elif defined(WIDTH)
 
-TEAM_FN bool W(decode_mask)(lcz_team *team, payload_in *in, uint32_t kind, uint32_t count,
-                            uint32_t *masked) {
-    uint32_t set;
-    if (kind && !decode_bitmap(team, in, team->mask, count, &set))
-        return false;
-    *masked = kind ? set : 0;
+/* Undoes the dictionary or else the map, and then the mask, in team->work. */
+TEAM_STAGE bool W(finish_field)(lcz_team *team, const lcz_field_header *header,
+                                const lcz_field_constants *constants, const uint8_t *grids,
+                                uint32_t count, uint32_t first_lag) {
+    WORD *elements = (WORD *)team->work;
+    if (header->distinct)
+        W(look_up_ranks)(elements, count, (const WORD *)team->values, header->distinct);
+    else if (header->map)
+        W(undo_map)(team, header, constants, elements, count, grids);
+    if (header->mask == LCZ_MASK_FILL)
+        W(fill_masked)(elements, count, team->mask, (WORD)constants->fill);
+    if (header->mask == LCZ_MASK_REPEAT && !repeats_stand(team, header, first_lag))
+        W(hold)(elements, count, 1, team->mask);
 #if WIDTH >= 4
-    return kind != LCZ_MASK_MATCH || decode_distances(team, in, *masked);
-#else
-    return kind != LCZ_MASK_MATCH;
+    if (header->mask == LCZ_MASK_MATCH)
+        return W(copy_matches)(elements, count, team->mask, (const uint32_t *)team->each);
 #endif
+    return true;
 }
 
 TEAM_STAGE lcz_verdict W(decode_field)(lcz_team *team, payload_in *in, uint32_t count) {
@@ -37,21 +53,22 @@ TEAM_STAGE lcz_verdict W(decode_field)(lcz_team *team, payload_in *in, uint32_t 
 
     WORD *values = (WORD *)team->values;
     const uint8_t *grids = NULL;
-    uint32_t masked;
+    uint32_t masked = 0;
     uint32_t lag;
-    if (!W(decode_mask)(team, in, header.mask, count, &masked) ||
+    if ((header.mask && !decode_bitmap(team, in, team->mask, count, &masked)) ||
+        (header.mask == LCZ_MASK_MATCH && (WIDTH < 4 || !decode_distances(team, in, masked))) ||
         !W(decode_patches)(team, in, &header, header.distinct ? header.distinct : count, &grids) ||
         (header.distinct && !W(decode_series)(team, in, values, header.distinct, NULL, 0, &lag)) ||
         in->at - start != header.series_at)
         return LCZ_VERDICT_MALFORMED;
     if (header.distinct && header.map)
         W(undo_map)(team, &header, &constants, values, header.distinct, grids);
-    return W(decode_series)(team, in, (WORD *)team->work, count, header.mask ? team->mask : NULL,
-                            masked, &lag) &&
-                   in->at - start == header.size &&
-                   W(undo_front)(team, &header, &constants, grids, count, lag)
-               ? LCZ_VERDICT_GOOD
-               : LCZ_VERDICT_MALFORMED;
+    const uint32_t *mask = header.mask ? team->mask : NULL;
+    if (!W(decode_series)(team, in, (WORD *)team->work, count, mask, masked, &lag) ||
+        in->at - start != header.size ||
+        !W(finish_field)(team, &header, &constants, grids, count, lag))
+        return LCZ_VERDICT_MALFORMED;
+    return LCZ_VERDICT_GOOD;
 }
 
 #endif

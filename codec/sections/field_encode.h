@@ -1,8 +1,11 @@
-/* Encodes one field: its front, and then its main series. */
+/* Encodes one field: its mask, dictionary and map, and then its main series. */
 #ifndef LCZ_CODEC_SECTIONS_FIELD_ENCODE_H
 #define LCZ_CODEC_SECTIONS_FIELD_ENCODE_H
 
-#include "codec/sections/field_front.h"
+#include "codec/sections/dictionary.h"
+#include "codec/sections/distances.h"
+#include "codec/sections/mapping.h"
+#include "codec/sections/match.h"
 
 /* A field of the input, and the lags that may predict it. */
 typedef struct {
@@ -14,30 +17,80 @@ typedef struct {
 #include "codec/numeric/each_width.h"
 #elif defined(WIDTH)
 
+/* Fills team->mask, and returns how many elements it marks: 0 where too few would pay for it. */
+TEAM_FN uint32_t W(find_mask)(lcz_team *team, const lcz_field_plan *plan, uint32_t count) {
+    const WORD *elements = (const WORD *)team->work;
+    if (plan->mask == LCZ_MASK_NONE)
+        return 0;
+    if (plan->mask == LCZ_MASK_FILL)
+        W(mark_equal)(elements, count, (WORD)plan->constants.fill, team->mask);
+    if (plan->mask == LCZ_MASK_REPEAT)
+        W(mark_repeats)(elements, count, team->mask);
+#if WIDTH >= 4
+    if (plan->mask == LCZ_MASK_MATCH)
+        W(find_matches)(team, elements, count, plan->match_run);
+#endif
+    uint32_t masked = trim_bitmap(team->mask, count);
+    return mask_pays(plan->mask, masked, count) ? masked : 0;
+}
+
+/* The map goes to the dictionary where there is one, and else to the elements. */
+TEAM_FN bool W(encode_values)(lcz_team *team, payload_out *out, const lcz_field_plan *plan,
+                              uint32_t count, lcz_field_header *header) {
+    const uint32_t *mask = header->mask && !header->distinct ? team->mask : NULL;
+    WORD *values = (WORD *)(header->distinct ? team->values : team->work);
+    count = header->distinct ? header->distinct : count;
+    /* A fill value lies on no grid. */
+    if (mask && header->map == LCZ_MAP_GRID)
+        W(hold)(values, count, 1, mask);
+    bool patched;
+    if (header->map && !W(encode_map)(team, out, plan, values, count, mask, &patched))
+        return false;
+    header->patched = header->map && patched;
+    const lcz_series_plan side = side_plan(4);
+    return !header->distinct || W(encode_series)(team, out, values, count, NULL, 0, &side);
+}
+
 TEAM_STAGE bool W(encode_field)(lcz_team *team, payload_out *out, const lcz_field_plan *plan,
                                 const lcz_field_job *job) {
     const uint32_t start = out->at;
     const uint32_t count = job->view.count;
     WORD *elements = (WORD *)team->work;
-    lcz_field_front front;
-    if (!W(encode_front)(team, out, plan, &job->view, &front))
+    W(load_view)(&job->view, elements);
+    const uint32_t masked = W(find_mask)(team, plan, count);
+    lcz_field_header header = {
+        (uint8_t)only_if(masked, plan->mask), plan->map, plan->shift, 0, 0, 0, 0};
+    if (!payload_reserve(out, sizeof header) ||
+        (field_has_constants(&header) &&
+         !payload_write(out, &plan->constants, sizeof plan->constants)) ||
+        (masked && !encode_bitmap(team, out, team->mask, count)) ||
+        (header.mask == LCZ_MASK_MATCH && WIDTH >= 4 &&
+         !encode_distances(team, out, count, masked)))
         return false;
+#if WIDTH >= 2
+    if (plan->dictionary)
+        header.distinct = W(rank_by_sorting)(team, elements, count, plan->is_float);
+#endif
+    if (!W(encode_values)(team, out, plan, count, &header))
+        return false;
+
     lcz_series_plan series = job->series;
-    series.range = front.header.distinct;
-    series.counted = !front.masked && series.range && series.range <= 256 - WIDTH;
+    series.range = header.distinct;
+    series.counted = !masked && series.range && series.range <= 256 - WIDTH;
     series.predictors = plan->unpredicted ? 1 : series.predictors;
     series.other_scale = plan->other_scale;
     series.rotated = plan->map == LCZ_MAP_ROTATED && !series.range;
     series.filter = plan->filter;
-    if (front.masked && mask_needs_hold(plan->mask, plan->map, series.stride))
+    /* Repeats at a stride of 1 hold their value already, unless a grid has told them apart. */
+    if (masked &&
+        (plan->mask != LCZ_MASK_REPEAT || series.stride != 1 || plan->map == LCZ_MAP_GRID))
         W(hold)(elements, count, series.stride, team->mask);
-    front.header.series_at = out->at - start;
-    const uint32_t *mask = front.masked ? team->mask : NULL;
-    if (!W(encode_series)(team, out, elements, count, mask, front.masked, &series))
+    header.series_at = out->at - start;
+    if (!W(encode_series)(team, out, elements, count, masked ? team->mask : NULL, masked, &series))
         return false;
-    front.header.size = out->at - start;
+    header.size = out->at - start;
     if (TEAM_RANK == 0)
-        copy_header(out->base + start, &front.header, sizeof front.header);
+        copy_header(out->base + start, &header, sizeof header);
     return true;
 }
 

@@ -1,5 +1,5 @@
-/* The filters that predict a difference from a weighted sum of earlier ones. Each is
- * undone in parallel: the near one in separate segments, the far one a row at a time. */
+/* The filters that predict a difference from a weighted sum of earlier ones. Each is undone in
+ * parallel: the near one in separate segments, the far one a row at a time. */
 #ifndef LCZ_CODEC_SECTIONS_FILTER_H
 #define LCZ_CODEC_SECTIONS_FILTER_H
 
@@ -109,9 +109,10 @@ TEAM_STAGE void W(undo_filters)(WORD *elements, uint32_t count, const uint32_t *
     const uint32_t step = far_filter_step(&filters.far);
     W(filter_near)(elements, count, mask, &filters.near, true);
     for (uint32_t first = step; first < count; first += step) {
-        TEAM_FOR (sample, (min_u32(step, count - first) + TEAM_SAMPLE - 1) / TEAM_SAMPLE)
-            W(filter_far_sample)
-        (elements, elements, first + sample * TEAM_SAMPLE, mask, &filters.far, true);
+        TEAM_FOR (sample, (min_u32(step, count - first) + TEAM_SAMPLE - 1) / TEAM_SAMPLE) {
+            const uint32_t at = first + sample * TEAM_SAMPLE;
+            W(filter_far_sample)(elements, elements, at, mask, &filters.far, true);
+        }
         team_sync();
     }
 }

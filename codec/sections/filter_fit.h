@@ -1,5 +1,5 @@
-/* Finds a filter's weights by least squares on samples. The sums are integers and one
- * thread solves the equations, so all engines find the same weights. */
+/* Finds a filter's weights by least squares on samples. The sums are integers and one thread solves
+ * the equations, so all engines find the same weights. */
 #ifndef LCZ_CODEC_SECTIONS_FILTER_FIT_H
 #define LCZ_CODEC_SECTIONS_FILTER_FIT_H
 
@@ -115,8 +115,8 @@ TEAM_STAGE void W(fit_filter)(lcz_team *team, const WORD *elements, uint32_t cou
     for (uint32_t round = 0; round < (taps ? 2 : 0); round++) {
         TEAM_FOR (sample, samples) {
             const uint32_t at = reach + spot_place(sample, samples, count - reach - 1);
-            W(take_terms)
-            (elements, at, offsets, taps, weights, round ? 24.0F : 0.0F, terms + sample, samples);
+            const float distrust = round ? 24.0F : 0.0F;
+            W(take_terms)(elements, at, offsets, taps, weights, distrust, terms + sample, samples);
             for (uint32_t term = 0; term <= taps && mask && bit_at(mask, at); term++)
                 terms[term * samples + sample] = 0;
         }
@@ -138,8 +138,8 @@ TEAM_STAGE bool W(encode_filters)(lcz_team *team, payload_out *out, WORD *elemen
         team->counter = choose_far_taps(plan, count, filters->far.offsets);
     }
     team_sync();
-    W(fit_filter)
-    (team, elements, count, mask, filters->far.offsets, team->counter, filters->far.weights);
+    const uint32_t taps = team->counter;
+    W(fit_filter)(team, elements, count, mask, filters->far.offsets, taps, filters->far.weights);
     W(apply_far_filter)(team, elements, count, mask, &filters->far);
     W(fit_filter)(team, elements, count, mask, fit->offsets, LCZ_NEAR_TAPS, filters->near.weights);
     W(filter_near)(elements, count, mask, &filters->near, false);

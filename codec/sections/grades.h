@@ -1,5 +1,4 @@
-/* The grade of each group of a series: how it is chosen and stored, and the room that it implies.
- */
+/* A series as the engines' coders see it, and how the grades of its groups are chosen and kept. */
 #ifndef LCZ_CODEC_SECTIONS_GRADES_H
 #define LCZ_CODEC_SECTIONS_GRADES_H
 
@@ -94,7 +93,8 @@ TEAM_FN uint32_t adaptive_grade(uint32_t scale, uint32_t bits) {
 }
 
 /* Turns the groups' scales into grades, and returns how many tables these use. */
-TEAM_FN uint32_t scales_to_grades(uint8_t *grades, uint32_t groups, uint32_t bits, bool contrary) {
+TEAM_STAGE uint32_t scales_to_grades(uint8_t *grades, uint32_t groups, uint32_t bits,
+                                     bool contrary) {
     uint32_t moments[2] = {0, 0};
     TEAM_FOR (group, groups) {
         moments[0] += grades[group];
@@ -110,7 +110,8 @@ TEAM_FN uint32_t scales_to_grades(uint8_t *grades, uint32_t groups, uint32_t bit
 }
 
 /* A thread reads the grades that it wrote. */
-TEAM_FN lcz_low_layout lay_out_low_bits(const uint8_t *grades, uint32_t groups, uint32_t tables) {
+TEAM_STAGE lcz_low_layout lay_out_low_bits(const uint8_t *grades, uint32_t groups,
+                                           uint32_t tables) {
     uint32_t pieces[4] = {0, 0, 0, 0};
     TEAM_FOR (group, groups) {
         uint32_t bits = grade_low_bits(grades[group], tables);
@@ -123,8 +124,8 @@ TEAM_FN lcz_low_layout lay_out_low_bits(const uint8_t *grades, uint32_t groups, 
     return low_layout_for(pieces[0], pieces[1], pieces[2], pieces[3]);
 }
 
-TEAM_FN bool encode_grades(payload_out *out, const uint8_t *grades, uint32_t groups,
-                           lcz_series_header *header) {
+TEAM_STAGE bool encode_grades(payload_out *out, const uint8_t *grades, uint32_t groups,
+                              lcz_series_header *header) {
     uint32_t peaks[2] = {0, 0};
     TEAM_FOR (group, groups) {
         peaks[0] = max_u32(peaks[0], 255U - grades[group]);
@@ -147,8 +148,8 @@ TEAM_FN bool encode_grades(payload_out *out, const uint8_t *grades, uint32_t gro
     return true;
 }
 
-TEAM_FN bool decode_grades(payload_in *in, uint8_t *grades, uint32_t groups,
-                           const lcz_series_header *header, uint32_t element_bits) {
+TEAM_STAGE bool decode_grades(payload_in *in, uint8_t *grades, uint32_t groups,
+                              const lcz_series_header *header, uint32_t element_bits) {
     const uint32_t bits = header->grade_bits;
     const uint8_t *block = bits < 8 ? payload_take(in, grades_bytes(groups, bits)) : NULL;
     const uint32_t highest = element_bits + header->tables - (header->tables ? 2 : 0);

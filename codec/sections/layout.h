@@ -110,9 +110,8 @@ LCZ_INLINE uint32_t seed_offset(uint32_t low_bytes, uint32_t tiles) {
     return low_bytes <= seeds ? 0 : (low_bytes - seeds + 31) & ~31U;
 }
 
-/* The width is 1, 2, 4 or 8. */
 LCZ_INLINE uint32_t section_elements(const lcz_section_header *section) {
-    return (section->size - section->head) >> (section->width / 2 - section->width / 8);
+    return (section->size - section->head) >> lowest_bit(section->width);
 }
 
 LCZ_INLINE uint32_t section_edge_bytes(const lcz_section_header *section) {

@@ -108,6 +108,23 @@ TEAM_FN void W(sample_residuals)(const WORD *elements, uint32_t start, const uin
     }
 }
 
+/* What four residuals cost an entropy coder, in sixteenths of a bit each. */
+TEAM_FN uint32_t W(quad_cost)(const WORD *residuals) {
+    uint32_t sum = 2;
+#if WIDTH == 8
+    uint64_t all = 0;
+    EACH (i, 4)
+        all |= W(zigzag)(residuals[i]);
+    const uint32_t shift = minus_or_zero(bit_length64(all), 29);
+#else
+    const uint32_t shift = 0;
+#endif
+    EACH (i, 4)
+        sum += min_u32((uint32_t)(W(zigzag)(residuals[i]) >> shift), (1U << 30) - 1);
+    const uint32_t length = bit_length32(sum);
+    return 16 * (shift + length - 1) + (sum << (32 - length) >> 27 & 15);
+}
+
 TEAM_FN uint32_t W(sample_cost)(const WORD *elements, uint32_t start, const uint32_t *mask,
                                 const uint32_t *lags, uint32_t lag_count, WORD centre,
                                 uint32_t *weight) {
@@ -149,8 +166,7 @@ TEAM_FN void W(score_candidates)(lcz_team *team, const WORD *elements, const uin
             }
             /* Each lag is a pass in the decoder, so it has to earn a sixteenth of a bit. */
             cost += lag_count * cells;
-            /* Exponents are skewed, so they take less than their distance from a centre suggests.
-             */
+            /* Exponents are skewed, and take less than their distance from a centre suggests. */
             cost = warp_sum(cost + (plan->rotated && lag_count ? 6 * cells : 0));
             cells = lag_count ? 0 : warp_sum(cells);
             if (WARP_RANK == 0)

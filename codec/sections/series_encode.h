@@ -30,7 +30,7 @@ TEAM_FN void set_entropy_shape(const lcz_team *team, lcz_series *series, uint32_
 }
 
 /* Whether so few groups have a residual that packing them takes less than the rANS states. */
-TEAM_FN bool is_nearly_constant(const lcz_team *team, uint32_t groups, uint32_t width) {
+TEAM_STAGE bool is_nearly_constant(const lcz_team *team, uint32_t groups, uint32_t width) {
     uint32_t busy = 0;
     TEAM_FOR (group, groups)
         busy += team->grades[group] != 0;

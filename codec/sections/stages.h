@@ -1,4 +1,4 @@
-/* The stages that each engine brings to the steps in this folder. codec/README.md lists them. */
+/* The stages that each engine brings to the steps in this folder. */
 #ifndef LCZ_CODEC_SECTIONS_STAGES_H
 #define LCZ_CODEC_SECTIONS_STAGES_H
 

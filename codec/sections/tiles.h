@@ -52,8 +52,8 @@ TEAM_FN bool write_tiles(lcz_team *team, payload_out *out, const lcz_series *ser
     return true;
 }
 
-/* Codes the symbols that packing left. `out` stands behind the low bits,
- * whose end moves into the states. */
+/* Codes the symbols that packing left. `out` stands behind the low bits, whose end moves into the
+ * states. */
 TEAM_STAGE bool encode_tiles(lcz_team *team, payload_out *out, const lcz_series *series,
                              uint32_t width, uint32_t low_at, uint8_t *header_block) {
     lcz_symbol_tables *symbols = &team->tables.symbols;

@@ -143,9 +143,10 @@ LCZ_DEVICE frame_crew deal(frame_dealer &dealer, const inspector &self,
 }
 
 LCZ_DEVICE void add_shares(lcz_frame_balance *total, const lcz_frame_balance &share) {
-    uint64_t digest = lcz_lanes_add((uint64_t)share.digest);
-    uint32_t index_check = lcz_lanes_add(share.index_check);
-    uint32_t skippables = lcz_lanes_add(share.skippables);
+    uint64_t digest =
+        lcz_lanes_reduce((uint64_t)share.digest, [](uint64_t a, uint64_t b) { return a + b; });
+    uint32_t index_check = warp_sum(share.index_check);
+    uint32_t skippables = warp_sum(share.skippables);
     if (lcz_lane() != 0)
         return;
     atomicAdd(&total->digest, (unsigned long long)digest);
@@ -269,7 +270,7 @@ static __global__ void __launch_bounds__(LOCATE_THREADS)
         return;
     queue_chunks(self, job, lcz_decode_items(job.queue) + first_item + chunks,
                  self.buffer.dst + raw_size);
-    uint32_t max_raw_size = lcz_lanes_max(self.max_raw_size);
+    uint32_t max_raw_size = warp_max(self.max_raw_size);
     if (lcz_lane() == 0)
         atomicMax(&job.queue->max_raw_size, max_raw_size);
 }

@@ -21,10 +21,11 @@ static __global__ void collect(const uint64_t *values, Collected *results) {
     result.matches = lcz_lanes_match_any(low % 5);
     result.picked = lcz_lanes_shuffle(low, low >> 8);
     result.up = lcz_lanes_shuffle_up(low, 3);
-    result.add = lcz_lanes_add(low);
-    result.min = lcz_lanes_min(low);
-    result.max = lcz_lanes_max(low);
-    result.lanes_or = lcz_lanes_or((uint64_t)1 << value % 64);
+    result.add = warp_sum(low);
+    result.min = warp_min(low);
+    result.max = warp_max(low);
+    result.lanes_or =
+        lcz_lanes_reduce((uint64_t)1 << value % 64, [](uint64_t a, uint64_t b) { return a | b; });
     /* Lanes must not depend on the other half of a warp of 64. */
     result.inclusive = lcz_warp_index() % 2 != 0 ? lcz_lanes_inclusive_sum(value) : 0;
     result.team_sum = result.team_max = low;

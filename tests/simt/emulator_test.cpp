@@ -42,9 +42,9 @@ static bool aborts(void (*kernel)()) {
 }
 
 static void divergent_threads_abort() {
-    CHECK(!aborts([] { lcz_lanes_sync(); }));
-    CHECK(aborts([] { threadIdx.x == 5 ? __syncthreads() : lcz_lanes_sync(); }));
-    CHECK(aborts([] { threadIdx.x == 5 ? (void)lcz_lanes_ballot(true) : lcz_lanes_sync(); }));
+    CHECK(!aborts([] { warp_sync(); }));
+    CHECK(aborts([] { threadIdx.x == 5 ? __syncthreads() : warp_sync(); }));
+    CHECK(aborts([] { threadIdx.x == 5 ? (void)lcz_lanes_ballot(true) : warp_sync(); }));
 }
 
 /* Block 0 cannot end until block 1 has run. */

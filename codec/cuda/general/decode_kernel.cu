@@ -13,11 +13,6 @@ struct section_decoder {
     uint32_t check;
 };
 
-/* A block's memory holds an aligned copy of a payload, and its team's buffers. */
-LCZ_INLINE size_t block_bytes(uint32_t chunk_size) {
-    return chunk_size + lcz_whole_lines(team_buffer_bytes(chunk_size));
-}
-
 TEAM_FN lcz_verdict decode(section_decoder *self) {
     const lcz_decode_item &item = self->item;
     const uint8_t *payload = lcz_aligned_payload(self->reader, item);
@@ -42,23 +37,25 @@ static __global__ void __launch_bounds__(LCZ_CODER_THREADS, LCZ_GENERAL_BLOCKS_P
     section_decoder *self = team_shared<section_decoder>();
     const uint32_t chunk_size = lcz_queue_chunk_size(queue->max_raw_size);
     if (!queue->has_general || !lcz_open_queue(&self->reader, queue, LCZ_FAMILY_GENERAL,
-                                               memory_bytes, block_bytes(chunk_size)))
+                                               memory_bytes, general_block_bytes(chunk_size)))
         return;
-    if (TEAM_RANK == 0) {
+    if (TEAM_RANK == 0)
         team_place(&self->team, self->reader.memory + chunk_size, chunk_size);
-        self->item = lcz_next_item(&self->reader), self->check = 0;
-    }
     lcz_xxh3_init(secret);
-    while (self->item.chunk.raw_size) {
-        const lcz_verdict verdict = decode(self);
-        team_sync();
+    for (;;) {
         if (TEAM_RANK == 0) {
-            lcz_note_verdict(self->item, verdict);
-            self->item = lcz_next_item(&self->reader), self->check = 0;
+            self->item = lcz_next_item(&self->reader);
+            self->check = 0;
         }
         team_sync();
+        if (self->item.chunk.raw_size == 0)
+            return;
+        const lcz_verdict verdict = decode(self);
+        team_sync();
+        if (TEAM_RANK == 0)
+            lcz_note_verdict(self->item, verdict);
     }
 }
 
-const lcz_decoder lcz_general_decoder = {lcz_section_decode_kernel, sizeof(section_decoder),
-                                         block_bytes};
+const lcz_gpu_decoder lcz_general_decoder = {lcz_section_decode_kernel, sizeof(section_decoder),
+                                             general_block_bytes};

@@ -43,7 +43,7 @@ TEAM_FN void replace_backwards(Word *elements, uint32_t count, Make make) {
 
 TEAM_FN lcz_column_job column_job(void *elements, uint32_t count, uint32_t lag,
                                   const uint32_t *mask, bool holds) {
-    __shared__ uint4 bands[LCZ_CODER_THREADS][2];
+    __shared__ uint4 bands[TEAM_MOST_WARPS * LCZ_LANES][2];
     return {in_global(elements), mask, holds, count, lag, bands};
 }
 

@@ -61,7 +61,5 @@ static __global__ void __launch_bounds__(LCZ_CODER_THREADS, LCZ_GENERAL_BLOCKS_P
     }
 }
 
-const lcz_encoder lcz_general_encoder = {
-    lcz_section_encode_kernel, sizeof(section_encoder), [](uint32_t chunk_size) {
-        return chunk_size + lcz_whole_lines(team_buffer_bytes(chunk_size));
-    }};
+const lcz_gpu_encoder lcz_general_encoder = {lcz_section_encode_kernel, sizeof(section_encoder),
+                                             general_block_bytes};

@@ -2,7 +2,6 @@
 #ifndef LCZ_CODEC_CUDA_GENERAL_PACKING_CUH
 #define LCZ_CODEC_CUDA_GENERAL_PACKING_CUH
 
-#include "codec/cuda/primitives/payload_check.cuh"
 #include "codec/cuda/primitives/pieces.cuh"
 #include "codec/numeric/word.h"
 #include "codec/sections/grades.h"
@@ -119,8 +118,9 @@ TEAM_STAGE bool W(unpack)(lcz_team *team, const lcz_series *given,
             STRIDED_FOR (byte, 0, size, 1)
                 z = z << 8 | (--at.escapes < series.escape_bytes ? escapes[at.escapes] : 0);
             z = z << bits % 8 | ((const uint8_t *)pieces)[i];
-            ROLLED for (uint32_t plane = bits / 8; plane-- > 0;) z =
-                z << 8 | low[at.low.planes + plane * LCZ_GROUP + i];
+            ROLLED for (uint32_t plane = bits / 8; plane-- > 0;) {
+                z = z << 8 | low[at.low.planes + plane * LCZ_GROUP + i];
+            }
             own[i] = (WORD)((form.zigzag ? W(unzigzag)((WORD)z) : (WORD)z) + (WORD)form.bias);
         }
     }

@@ -8,5 +8,11 @@
 #include "codec/cuda/general/packing.cuh"
 #include "codec/cuda/general/rans.cuh"
 #include "codec/cuda/general/sort.cuh"
+#include "codec/cuda/launch/workspace.cuh"
+
+/* A block's memory holds a payload, and then its team's buffers. */
+LCZ_INLINE size_t general_block_bytes(uint32_t chunk_size) {
+    return chunk_size + lcz_whole_lines(team_buffer_bytes(chunk_size));
+}
 
 #endif

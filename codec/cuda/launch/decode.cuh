@@ -61,17 +61,11 @@ LCZ_INLINE uint32_t lcz_queue_chunk_size(uint32_t max_raw_size) {
     return 1U << lcz_chunk_log(max_raw_size);
 }
 
-/* The kernel that a family decodes with. */
-struct lcz_decoder {
-    void (*kernel)(lcz_decode_queue *, size_t memory_bytes, lcz_xxh3_secret);
-    size_t shared_bytes;
-    size_t (*block_bytes)(uint32_t chunk_size); /* of global memory */
-};
+/* A kernel takes the queue, and the bytes of memory that start with it. */
+using lcz_gpu_decoder = lcz_coder<lcz_decode_queue *, size_t, lcz_xxh3_secret>;
+extern const lcz_gpu_decoder lcz_resident_decoder, lcz_general_decoder;
 
-extern const lcz_decoder lcz_resident_decoder, lcz_general_decoder;
-
-/* The blocks' memory in which `chunks` of a pipeline keep the current device as busy as they can.
- */
+/* The blocks' memory with which `chunks` of a pipeline keep the current device busy. */
 cudaError_t lcz_decode_block_bytes(uint32_t pipeline, size_t chunks, uint32_t max_raw_size,
                                    size_t *bytes);
 

@@ -5,22 +5,20 @@
 
 cudaError_t lcz_decode_block_bytes(uint32_t pipeline, size_t chunks, uint32_t max_raw_size,
                                    size_t *bytes) {
-    const lcz_decoder &decoder = lcz_pipeline_family(pipeline) == LCZ_FAMILY_GENERAL
-                                     ? lcz_general_decoder
-                                     : lcz_resident_decoder;
-    uint32_t blocks = 0;
-    LCZ_CUDA_TRY(
-        lcz_resident_blocks(decoder.kernel, LCZ_CODER_THREADS, decoder.shared_bytes, &blocks));
-    *bytes =
-        std::min<size_t>(chunks, blocks) * decoder.block_bytes(lcz_queue_chunk_size(max_raw_size));
+    const lcz_gpu_decoder &decoder = lcz_pipeline_family(pipeline) == LCZ_FAMILY_GENERAL
+                                         ? lcz_general_decoder
+                                         : lcz_resident_decoder;
+    lcz_grid grid = {};
+    LCZ_CUDA_TRY(decoder.full_grid(&grid));
+    *bytes = std::min<size_t>(chunks, grid.blocks) *
+             decoder.block_bytes(lcz_queue_chunk_size(max_raw_size));
     return cudaSuccess;
 }
 
 cudaError_t lcz_decode_launch(lcz_decode_queue *queue, size_t memory_bytes, cudaStream_t stream) {
-    for (const lcz_decoder &decoder : {lcz_resident_decoder, lcz_general_decoder}) {
-        lcz_grid grid = {0, LCZ_CODER_THREADS, decoder.shared_bytes};
-        LCZ_CUDA_TRY(
-            lcz_resident_blocks(decoder.kernel, grid.threads, grid.shared_bytes, &grid.blocks));
+    for (const lcz_gpu_decoder &decoder : {lcz_resident_decoder, lcz_general_decoder}) {
+        lcz_grid grid = {};
+        LCZ_CUDA_TRY(decoder.full_grid(&grid));
         LCZ_CUDA_TRY(lcz_launch(decoder.kernel, grid, stream, queue, memory_bytes,
                                 lcz_xxh3_default_secret()));
     }

@@ -40,14 +40,12 @@ static inline bool lcz_encode_in_range(const lcz_encode_job &job) {
     return lcz_pieces(job.max_size, job.options.chunk_size) < INT32_MAX / (job.buffers.count + 1);
 }
 
-/* The kernel that a family encodes with. */
-struct lcz_encoder {
-    void (*kernel)(lcz_encode_job, lcz_xxh3_secret);
-    size_t shared_bytes;
-    size_t (*block_bytes)(uint32_t chunk_size); /* of global memory */
-};
+LCZ_INLINE uint32_t lcz_ticket_count(const lcz_encode_job &job) {
+    return job.buffers.count * job.chunks_per_buffer;
+}
 
-extern const lcz_encoder lcz_resident_encoder, lcz_general_encoder;
+using lcz_gpu_encoder = lcz_coder<lcz_encode_job, lcz_xxh3_secret>;
+extern const lcz_gpu_encoder lcz_resident_encoder, lcz_general_encoder;
 
 /* The workspace that keeps the current device busy. */
 cudaError_t lcz_encode_workspace_bytes(lcz_encode_job job, size_t *bytes);

@@ -3,16 +3,15 @@
 
 #include <algorithm>
 
-static const lcz_encoder &encoder_for(const lcz_encode_job &job) {
+static const lcz_gpu_encoder &encoder_for(const lcz_encode_job &job) {
     return lcz_pipeline_family(job.options.level.pipeline) == LCZ_FAMILY_RESIDENT
                ? lcz_resident_encoder
                : lcz_general_encoder;
 }
 
-static cudaError_t resident_blocks(const lcz_encode_job &job, uint32_t *blocks) {
-    LCZ_CUDA_TRY(lcz_resident_blocks(encoder_for(job).kernel, LCZ_CODER_THREADS,
-                                     encoder_for(job).shared_bytes, blocks));
-    *blocks = std::min(*blocks, job.blocks);
+static cudaError_t grid_for(const lcz_encode_job &job, lcz_grid *grid) {
+    LCZ_CUDA_TRY(encoder_for(job).full_grid(grid));
+    grid->blocks = std::min(grid->blocks, job.blocks);
     return cudaSuccess;
 }
 
@@ -25,7 +24,7 @@ static void lay_out(lcz_encode_job *job, lcz_arena *arena) {
     job->plans_per_buffer = (uint32_t)lcz_pieces(job->max_size, job->region_bytes);
     job->spans_per_buffer = (uint32_t)lcz_pieces(job->max_size, LCZ_SPAN_BYTES);
 
-    const size_t buffers = job->buffers.count, tickets = buffers * job->chunks_per_buffer;
+    const size_t buffers = job->buffers.count, tickets = lcz_ticket_count(*job);
     job->next_ticket = arena->take<uint32_t>(1);
     job->record_sizes = arena->take<uint32_t>(tickets);
     job->chunks = arena->take<lcz_chunk>(tickets);
@@ -43,9 +42,10 @@ cudaError_t lcz_encode_workspace_bytes(lcz_encode_job job, size_t *bytes) {
     constexpr size_t BLOCKS = (16 << 20) / LCZ_PAGE_BYTES;
     lcz_arena arena;
     lay_out(&job, &arena);
-    uint32_t blocks = 0;
-    LCZ_CUDA_TRY(resident_blocks(job, &blocks));
-    *bytes = arena.used() + std::min<size_t>(blocks, BLOCKS + job.blocks / 2048) * job.block_bytes;
+    lcz_grid grid = {};
+    LCZ_CUDA_TRY(grid_for(job, &grid));
+    *bytes =
+        arena.used() + std::min<size_t>(grid.blocks, BLOCKS + job.blocks / 2048) * job.block_bytes;
     return cudaSuccess;
 }
 
@@ -64,7 +64,7 @@ cudaError_t lcz_encode_launch(const lcz_encode_job &job, cudaStream_t stream) {
     if (job.surveys != nullptr)
         LCZ_CUDA_TRY(lcz_launch_survey(job, stream));
     LCZ_CUDA_TRY(lcz_launch_plan(job, stream));
-    lcz_grid grid = {0, LCZ_CODER_THREADS, encoder_for(job).shared_bytes};
-    LCZ_CUDA_TRY(resident_blocks(job, &grid.blocks));
+    lcz_grid grid = {};
+    LCZ_CUDA_TRY(grid_for(job, &grid));
     return lcz_launch(encoder_for(job).kernel, grid, stream, job, lcz_xxh3_default_secret());
 }

@@ -13,26 +13,34 @@
             return error_;                                                                         \
     } while (0)
 
+enum : uint32_t { LCZ_CODER_THREADS = 256 };
+
 struct lcz_grid {
     uint32_t blocks, threads;
     size_t shared_bytes; /* dynamic */
 };
 
-/* Lets a kernel have its shared memory, and tells how many of its blocks the current device runs at
- * once. */
-template <typename Kernel>
-static cudaError_t lcz_resident_blocks(Kernel *kernel, uint32_t threads, size_t shared_bytes,
-                                       uint32_t *blocks) {
-    int device = 0, multiprocessors = 0, each = 0;
-    LCZ_CUDA_TRY(cudaGetDevice(&device));
-    LCZ_CUDA_TRY(cudaDeviceGetAttribute(&multiprocessors, cudaDevAttrMultiProcessorCount, device));
-    LCZ_CUDA_TRY(cudaFuncSetAttribute(kernel, cudaFuncAttributeMaxDynamicSharedMemorySize,
-                                      (int)shared_bytes));
-    LCZ_CUDA_TRY(
-        cudaOccupancyMaxActiveBlocksPerMultiprocessor(&each, kernel, (int)threads, shared_bytes));
-    *blocks = (uint32_t)(multiprocessors * each);
-    return cudaSuccess;
-}
+/* The kernel with which a family encodes, or decodes. */
+template <typename... Parameters> struct lcz_coder {
+    void (*kernel)(Parameters...);
+    size_t shared_bytes;
+    size_t (*block_bytes)(uint32_t chunk_size); /* of global memory */
+
+    /* Lets the kernel have its shared memory, and gives the most blocks that the current device
+     * runs at once. */
+    cudaError_t full_grid(lcz_grid *grid) const {
+        int device = 0, multiprocessors = 0, each = 0;
+        LCZ_CUDA_TRY(cudaGetDevice(&device));
+        LCZ_CUDA_TRY(
+            cudaDeviceGetAttribute(&multiprocessors, cudaDevAttrMultiProcessorCount, device));
+        LCZ_CUDA_TRY(cudaFuncSetAttribute(kernel, cudaFuncAttributeMaxDynamicSharedMemorySize,
+                                          (int)shared_bytes));
+        LCZ_CUDA_TRY(cudaOccupancyMaxActiveBlocksPerMultiprocessor(
+            &each, kernel, (int)LCZ_CODER_THREADS, shared_bytes));
+        *grid = {(uint32_t)(multiprocessors * each), LCZ_CODER_THREADS, shared_bytes};
+        return cudaSuccess;
+    }
+};
 
 template <typename... Parameters, typename... Arguments>
 static cudaError_t lcz_launch(void (*kernel)(Parameters...), lcz_grid grid, cudaStream_t stream,

@@ -5,7 +5,7 @@
 
 /* Clearing the next kernel's counters here saves a launch. */
 LCZ_DEVICE void clear_tickets(const lcz_encode_job &job) {
-    size_t tickets = (size_t)job.buffers.count * job.chunks_per_buffer;
+    const size_t tickets = lcz_ticket_count(job);
     for (size_t ticket = (size_t)blockIdx.x * blockDim.x + threadIdx.x; ticket < tickets;
          ticket += (size_t)gridDim.x * blockDim.x)
         job.record_sizes[ticket] = 0;

@@ -64,8 +64,7 @@ LCZ_DEVICE const uint8_t *lcz_aligned_payload(const lcz_queue_reader &reader,
     return in_global(reader.memory);
 }
 
-/* Thread `rank` of `count` does its part of the check. Returns whether the padding is zero there.
- */
+/* Thread `rank` of `count` does its part of the check. Returns whether its padding is zero. */
 LCZ_DEVICE bool lcz_check_payload(uint32_t rank, uint32_t count, const uint8_t *payload,
                                   uint32_t size, uint32_t *check) {
     const uint8_t padding = size + rank < lcz_padded_size(size) ? payload[size + rank] : 0;

@@ -176,7 +176,6 @@ static cudaError_t start_encoding(lcz_gpu_slot *slot, const lcz_codec_options *o
     job.options = *options;
     job.buffers.count = 1;
     job.max_size = size;
-    job.spacing = {0, 0, 0};
     size_t workspace = 0;
     LCZ_CUDA_TRY(lcz_encode_workspace_bytes(job, &workspace));
     LCZ_CUDA_TRY(reserve_batch(slot, size, bound, workspace, table_size));

@@ -23,10 +23,6 @@ struct lcz_summed {
     uint32_t ticket;
 };
 
-LCZ_DEVICE uint32_t lcz_ticket_count(const lcz_encode_job &job) {
-    return job.buffers.count * job.chunks_per_buffer;
-}
-
 /* One thread draws the next chunk. */
 LCZ_DEVICE void lcz_draw(const lcz_encode_job &job, lcz_turn *next) {
     next->chunk = lcz_chunk{};
@@ -110,7 +106,7 @@ LCZ_DEVICE uint64_t lcz_sum_record_sizes(const uint32_t *published, uint32_t fro
                 }
             }
         }
-        total += lcz_lanes_add(sum);
+        total += warp_sum(sum);
     }
     return total;
 }
@@ -122,7 +118,7 @@ LCZ_DEVICE void lcz_find_place(const lcz_encode_job &job, lcz_summed *summed, lc
     const uint64_t before =
         (summed->ticket > first ? summed->bytes : 0) +
         lcz_sum_record_sizes(job.record_sizes, max(summed->ticket, first), turn->ticket);
-    lcz_lanes_sync();
+    warp_sync();
     if (lcz_lane() != 0)
         return;
     *summed = {before, turn->ticket};

@@ -5,7 +5,7 @@
 #include "codec/cuda/launch/launch.cuh"
 #include "format/portable.h"
 
-enum : uint32_t { LCZ_LINE_BYTES = 128, LCZ_CODER_THREADS = 256 };
+enum : uint32_t { LCZ_LINE_BYTES = 128 };
 
 LCZ_INLINE size_t lcz_whole_lines(size_t size) {
     return (size + LCZ_LINE_BYTES - 1) & ~(size_t)(LCZ_LINE_BYTES - 1);

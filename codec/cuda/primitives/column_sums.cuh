@@ -3,7 +3,6 @@
 #ifndef LCZ_CODEC_CUDA_PRIMITIVES_COLUMN_SUMS_CUH
 #define LCZ_CODEC_CUDA_PRIMITIVES_COLUMN_SUMS_CUH
 
-#include "codec/cuda/primitives/block_hash.cuh"
 #include "codec/cuda/primitives/cells.cuh"
 
 #include <type_traits>
@@ -50,8 +49,12 @@ TEAM_FN void W(walk_column)(const lcz_column_job &job, uint32_t at, uint32_t end
             at += job.lag;
         }
     };
-    ROLLED while (at + (BATCH - 1) * job.lag < end) take(std::integral_constant<uint32_t, BATCH>());
-    ROLLED while (at < end) take(std::integral_constant<uint32_t, 1>());
+    ROLLED while (at + (BATCH - 1) * job.lag < end) {
+        take(std::integral_constant<uint32_t, BATCH>());
+    }
+    ROLLED while (at < end) {
+        take(std::integral_constant<uint32_t, 1>());
+    }
 }
 
 template <uint32_t COUNT, bool MASKED>

@@ -12,7 +12,7 @@ LCZ_DEVICE uint32_t lcz_vector_terms(uint32_t offset, uint4 vector) {
 
 /* Whole warps add their threads' sums to `check`, in shared memory. */
 LCZ_DEVICE void lcz_add_terms(uint32_t *check, uint32_t sum) {
-    sum = lcz_lanes_add(sum);
+    sum = warp_sum(sum);
     if (lcz_lane() == 0)
         atomicAdd(check, sum);
 }

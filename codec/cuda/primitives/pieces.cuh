@@ -28,10 +28,10 @@ template <uint32_t PEAKS> TEAM_FN lcz_low_layout place_pieces(uint32_t counts, u
     const uint32_t inclusive = lcz_lanes_inclusive_sum(counts), own = inclusive - counts;
     uint32_t parts[2 + PEAKS] = {inclusive & 0x00FF00FF, inclusive >> 8 & 0x00FF00FF};
     EACH (i, PEAKS)
-        parts[2 + i] = lcz_lanes_max(peaks[i]);
+        parts[2 + i] = warp_max(peaks[i]);
     exchange_parts(parts, 2 + PEAKS);
     EACH (i, PEAKS)
-        peaks[i] = lcz_lanes_max(parts[2 + i]);
+        peaks[i] = warp_max(parts[2 + i]);
     return pass_pieces(layout_of_pieces(warp_sum(parts[0]), warp_sum(parts[1])),
                        parts_before(parts[0]) + (own & 0x00FF00FF),
                        parts_before(parts[1]) + (own >> 8 & 0x00FF00FF));

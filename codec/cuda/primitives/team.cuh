@@ -135,24 +135,12 @@ TEAM_FN uint32_t team_warp() {
     return team_agreed(lcz_warp_index());
 }
 
-TEAM_FN void warp_sync() {
-    lcz_lanes_sync();
-}
-
 TEAM_FN void team_sync() {
     __syncthreads();
 }
 
 TEAM_FN bool team_any(bool vote) {
     return team_agreed((uint32_t)__syncthreads_or(vote)) != 0;
-}
-
-TEAM_FN uint32_t warp_sum(uint32_t value) {
-    return lcz_lanes_add(value);
-}
-
-TEAM_FN uint32_t warp_min(uint32_t value) {
-    return lcz_lanes_min(value);
 }
 
 template <typename T> LCZ_DEVICE T lcz_lanes_inclusive_sum(T value) {
@@ -173,15 +161,15 @@ template <typename T> LCZ_DEVICE T lcz_lanes_inclusive_sum(T value) {
 
 TEAM_FN uint32_t warp_advance(uint32_t *done, uint32_t amount) {
     const uint32_t before = *done + lcz_lanes_inclusive_sum(amount) - amount;
-    *done += lcz_lanes_add(amount);
+    *done += warp_sum(amount);
     return before;
 }
 
-/* Every collective of a team rests on this: with CUB's block scan, pages decode 2 to 3% slower.
- * Each warp hands in its last lane's `count` parts, up to
- * five, and each lane gets those of the warp with its number, or zeros. */
+/* Each warp hands in its last lane's `count` parts, up to four, and each lane gets those of the
+ * warp with its number, or zeros. Every collective of a team rests on this: with CUB's block scan,
+ * pages decode 2 to 3% slower. */
 TEAM_FN void exchange_parts(uint32_t *parts, uint32_t count) {
-    __shared__ uint32_t rows[5][TEAM_MOST_WARPS];
+    __shared__ uint32_t rows[4][TEAM_MOST_WARPS];
     if (lcz_lane() == LCZ_LANES - 1) {
         EACH (i, count)
             rows[i][lcz_warp_index()] = parts[i];
@@ -194,7 +182,7 @@ TEAM_FN void exchange_parts(uint32_t *parts, uint32_t count) {
 
 /* What the warps before this one handed in. */
 TEAM_FN uint32_t parts_before(uint32_t part) {
-    return lcz_lanes_add(lcz_lane() < lcz_warp_index() ? part : 0);
+    return warp_sum(lcz_lane() < lcz_warp_index() ? part : 0);
 }
 
 template <typename Reduce>
@@ -208,16 +196,16 @@ TEAM_FN void team_reduce(uint32_t *values, uint32_t count, Reduce reduce) {
 }
 
 TEAM_FN void team_sums(uint32_t *values, uint32_t count) {
-    team_reduce(values, count, [](uint32_t x) { return lcz_lanes_add(x); });
+    team_reduce(values, count, [](uint32_t x) { return warp_sum(x); });
 }
 
 TEAM_FN void team_maxima(uint32_t *values, uint32_t count) {
-    team_reduce(values, count, [](uint32_t x) { return lcz_lanes_max(x); });
+    team_reduce(values, count, [](uint32_t x) { return warp_max(x); });
 }
 
 TEAM_FN uint64_t team_or(uint64_t bits) {
     uint32_t halves[2] = {(uint32_t)bits, (uint32_t)(bits >> 32)};
-    team_reduce(halves, 2, [](uint32_t x) { return lcz_lanes_or(x); });
+    team_reduce(halves, 2, [](uint32_t x) { return warp_or(x); });
     return (uint64_t)halves[1] << 32 | halves[0];
 }
 
@@ -231,7 +219,7 @@ template <uint32_t COUNT> TEAM_FN void team_advance_all(uint32_t *done, uint32_t
     exchange_parts(parts, COUNT);
     EACH (i, COUNT) {
         amounts[i] += parts_before(parts[i]);
-        done[i] += lcz_lanes_add(parts[i]);
+        done[i] += warp_sum(parts[i]);
     }
 }
 

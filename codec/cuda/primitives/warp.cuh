@@ -27,12 +27,6 @@ typedef uint32_t lcz_hardware_mask;
 #define LCZ_HARDWARE_WARP 32U
 #endif
 
-#if defined(LCZ_SIMT) || __CUDA_ARCH__ >= 800
-#define LCZ_HAS_REDUX 1
-#else
-#define LCZ_HAS_REDUX 0
-#endif
-
 LCZ_DEVICE uint32_t lcz_lane() {
     return threadIdx.x % LCZ_LANES;
 }
@@ -60,7 +54,7 @@ LCZ_DEVICE lcz_hardware_mask lcz_lanes_mask() {
 }
 
 /* Also orders the lanes' memory accesses, which the other collectives do not. */
-LCZ_DEVICE void lcz_lanes_sync() {
+LCZ_DEVICE void warp_sync() {
     __syncwarp(lcz_lanes_mask());
 }
 
@@ -99,38 +93,28 @@ template <typename T, typename Combine> LCZ_DEVICE T lcz_lanes_reduce(T value, C
     return value;
 }
 
-template <typename T> LCZ_DEVICE T lcz_lanes_add(T value) {
-    return lcz_lanes_reduce(value, [](T a, T b) { return a + b; });
-}
-
-template <typename T> LCZ_DEVICE T lcz_lanes_or(T value) {
-    return lcz_lanes_reduce(value, [](T a, T b) { return a | b; });
-}
-
-template <typename T> LCZ_DEVICE T lcz_lanes_min(T value) {
-    return lcz_lanes_reduce(value, [](T a, T b) { return a < b ? a : b; });
-}
-
-template <typename T> LCZ_DEVICE T lcz_lanes_max(T value) {
-    return lcz_lanes_reduce(value, [](T a, T b) { return a < b ? b : a; });
-}
-
-#if LCZ_HAS_REDUX
-LCZ_DEVICE uint32_t lcz_lanes_add(uint32_t value) {
-    return __reduce_add_sync(lcz_lanes_mask(), value);
-}
-
-LCZ_DEVICE uint32_t lcz_lanes_or(uint32_t value) {
-    return __reduce_or_sync(lcz_lanes_mask(), value);
-}
-
-LCZ_DEVICE uint32_t lcz_lanes_min(uint32_t value) {
-    return __reduce_min_sync(lcz_lanes_mask(), value);
-}
-
-LCZ_DEVICE uint32_t lcz_lanes_max(uint32_t value) {
-    return __reduce_max_sync(lcz_lanes_mask(), value);
-}
+/* Newer GPUs have an instruction for each. */
+#if defined(LCZ_SIMT) || __CUDA_ARCH__ >= 800
+#define LCZ_REDUCE(value, instruction, combined) instruction(lcz_lanes_mask(), value)
+#else
+#define LCZ_REDUCE(value, instruction, combined)                                                   \
+    lcz_lanes_reduce(value, [](uint32_t a, uint32_t b) { return combined; })
 #endif
+
+LCZ_DEVICE uint32_t warp_sum(uint32_t value) {
+    return LCZ_REDUCE(value, __reduce_add_sync, a + b);
+}
+
+LCZ_DEVICE uint32_t warp_or(uint32_t value) {
+    return LCZ_REDUCE(value, __reduce_or_sync, a | b);
+}
+
+LCZ_DEVICE uint32_t warp_min(uint32_t value) {
+    return LCZ_REDUCE(value, __reduce_min_sync, a < b ? a : b);
+}
+
+LCZ_DEVICE uint32_t warp_max(uint32_t value) {
+    return LCZ_REDUCE(value, __reduce_max_sync, a < b ? b : a);
+}
 
 #endif

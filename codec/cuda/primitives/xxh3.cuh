@@ -131,8 +131,7 @@ LCZ_DEVICE uint64_t lcz_xxh3_start(uint32_t index) {
     return index & 1 ? odd : even;
 }
 
-/* What a stripe adds to a sum: a product from the sum's own word, and the other word of its pair.
- */
+/* What a stripe adds to a sum: a product from the sum's own word, and its pair's other word. */
 LCZ_DEVICE uint64_t lcz_xxh3_term(uint64_t word, uint64_t other, uint64_t key) {
     uint64_t keyed = word ^ key;
     return (uint64_t)(uint32_t)keyed * (uint32_t)(keyed >> 32) + other;

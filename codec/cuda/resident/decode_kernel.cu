@@ -57,9 +57,11 @@ TEAM_FN lcz_verdict open_chunk(uint32_t turn, lcz_verdict previous) {
     bool padded = true;
     if (warp == READING_WARP) {
         const lcz_verdict verdict = judge_chunk(chunk);
-        if (TEAM_RANK == 0)
-            self->in = {(uint8_t *)payload, 0, chunk.stored_size}, self->malformed = 0,
+        if (TEAM_RANK == 0) {
+            self->in = {(uint8_t *)payload, 0, chunk.stored_size};
+            self->malformed = 0;
             self->verdict = verdict;
+        }
         warp_sync();
         if (verdict == LCZ_VERDICT_GOOD && chunk.pipeline == LCZ_PIPELINE_PAGES)
             read_headers(OPEN_PAGE, min_u32(chunk.raw_size, LCZ_PAGE_BYTES), current.item.dst);
@@ -174,5 +176,6 @@ static __global__ void __launch_bounds__(LCZ_CODER_THREADS, LCZ_RESIDENT_BLOCKS_
         conclude(&self->turns[turn_after(turn_after(turn))].item, verdict);
 }
 
-const lcz_decoder lcz_resident_decoder = {lcz_page_decode_kernel, sizeof(page_decoder),
-                                          [](uint32_t chunk_size) { return (size_t)chunk_size; }};
+const lcz_gpu_decoder lcz_resident_decoder = {
+    lcz_page_decode_kernel, sizeof(page_decoder),
+    [](uint32_t chunk_size) { return (size_t)chunk_size; }};

@@ -56,8 +56,7 @@ TEAM_FN void require_here(bool condition) {
         atomicOr(&decoder()->malformed, 1U);
 }
 
-/* What the first warp reads up to: each also stands for those after it, where nothing lies between.
- */
+/* What the first warp opens. It goes on to the next ones, as long as no series lies between. */
 enum header_step : uint32_t { OPEN_PAGE, OPEN_FIELD, OPEN_MAP, OPEN_LIST };
 
 /* For the first warp. `count` is a page's bytes, the elements that a mask keeps, or those in a
@@ -86,13 +85,18 @@ TEAM_STAGE void read_headers(header_step step, uint32_t count, uint8_t *page) {
         const uint64_t fill = has_field ? page_read_constant(&in, header, PAGE_HAS_FILL) : 0;
         count = shape.records * header.columns;
         bitmap_next = header.mask != LCZ_MASK_NONE;
-        if (stores)
-            self->verdict = verdict, self->shape = shape, self->offset = offset,
-            self->header = header, self->total = count, self->fill = fill, self->in.at = in.at;
-        if (stores)
-            self->is_page = field_is_page(shape, header),
+        if (stores) {
+            self->verdict = verdict;
+            self->shape = shape;
+            self->offset = offset;
+            self->header = header;
+            self->total = count;
+            self->fill = fill;
+            self->in.at = in.at;
+            self->is_page = field_is_page(shape, header);
             self->plain = !header.mask && !header.distinct && !(header.flags & PAGE_PATCHED) &&
                           !map_is_ranked(header.map);
+        }
         if (!has_field)
             return;
     }
@@ -113,9 +117,12 @@ TEAM_STAGE void read_headers(header_step step, uint32_t count, uint8_t *page) {
             if (stores)
                 prepare_map(&self->map, header.width, header.map, header.shift, &constants);
         }
-        if (stores)
-            self->kept = count, self->mapped = only_if(!page_failed(&in), mapped),
-            self->ranking = ranking, self->table_at = table_at;
+        if (stores) {
+            self->kept = count;
+            self->mapped = only_if(!page_failed(&in), mapped);
+            self->ranking = ranking;
+            self->table_at = table_at;
+        }
         count = mapped;
         bitmap_next = (header.flags & PAGE_PATCHED) != 0;
     }
@@ -126,9 +133,10 @@ TEAM_STAGE void read_headers(header_step step, uint32_t count, uint8_t *page) {
         page_require(&in, bitmap_valid(bitmap));
         const uint32_t at =
             page_pass(&in, only_if(bitmap.form == BITMAP_RAW, 4 * group_count(count)));
-        if (stores)
-            self->bitmap = page_failed(&in) ? lcz_page_bitmap{0, BITMAP_SET} : bitmap,
+        if (stores) {
+            self->bitmap = page_failed(&in) ? lcz_page_bitmap{0, BITMAP_SET} : bitmap;
             self->bitmap_at = at;
+        }
         count = bitmap.gaps;
     } else if (predicted) {
         predictor = page_read_predictor(&in, header.width);
@@ -144,8 +152,11 @@ TEAM_STAGE void read_headers(header_step step, uint32_t count, uint8_t *page) {
         series.element_bits = bitmap_next ? 16 : 8U * header.width;
         series.count = only_if(!page_failed(&in), count);
     }
-    if (stores)
-        self->predictor = predictor, self->series = series, self->in.at = in.at;
+    if (stores) {
+        self->predictor = predictor;
+        self->series = series;
+        self->in.at = in.at;
+    }
 }
 
 TEAM_FN void open_next(header_step step, uint32_t count) {

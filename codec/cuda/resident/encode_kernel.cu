@@ -254,5 +254,6 @@ static __global__ void __launch_bounds__(LCZ_CODER_THREADS, LCZ_RESIDENT_BLOCKS_
         report_chunk(job);
 }
 
-const lcz_encoder lcz_resident_encoder = {lcz_page_encode_kernel, sizeof(page_encoder),
-                                          [](uint32_t chunk_size) { return (size_t)chunk_size; }};
+const lcz_gpu_encoder lcz_resident_encoder = {
+    lcz_page_encode_kernel, sizeof(page_encoder),
+    [](uint32_t chunk_size) { return (size_t)chunk_size; }};

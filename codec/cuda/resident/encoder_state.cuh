@@ -9,6 +9,7 @@
 #include "codec/cuda/launch/recipe.cuh"
 #include "codec/cuda/launch/turns.cuh"
 #include "codec/cuda/resident/lines.cuh"
+#include "codec/pages/predictor.h"
 
 enum : uint32_t { SERIES_HEAD_WORDS = 1 + LCZ_PAGE_GROUPS * 4 / 32 };
 

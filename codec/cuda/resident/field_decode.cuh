@@ -3,9 +3,7 @@
 #define LCZ_CODEC_CUDA_RESIDENT_FIELD_DECODE_CUH
 
 #include "codec/cuda/resident/moves.cuh"
-
 #include "codec/cuda/resident/series_decode.cuh"
-#include "codec/numeric/maps/maps.h"
 
 /* `bits` are on chip. Returns how many are set. It destroys the list in `work`. */
 TEAM_STAGE uint32_t read_bitmap(uint32_t *bits, uint32_t count) {
@@ -87,8 +85,7 @@ TEAM_STAGE void W(read_matches)(uint32_t masked, parked_line *numbers) {
     uint32_t kept = team_advance(&done, W(load_line_bits)(on_chip()->mask, false, count, bits));
     uint64_t left = bits[0] | (uint64_t)bits[LINE_GROUPS - 1] << 32;
     bool within = true;
-    W(change_vectors)
-    (count, [&](CELL *cells, uint32_t) {
+    auto to_numbers = [&](CELL *cells, uint32_t) {
         CELL distances[VECTOR_CELLS];
         EACH (i, VECTOR_CELLS)
             distances[i] = cells[i];
@@ -98,7 +95,8 @@ TEAM_STAGE void W(read_matches)(uint32_t masked, parked_line *numbers) {
             W(set_element)(cells, i, kept - 1 - (uint32_t)W(element_of)(distances, i));
         }
         left >>= RUN;
-    });
+    };
+    W(change_vectors)(count, to_numbers);
     require_here(within);
     park(numbers);
 }
@@ -127,10 +125,9 @@ TEAM_STAGE void W(read_patches)(parked_line *patches) {
     open_next(OPEN_LIST, count);
 }
 
-template <uint32_t FORM>
-TEAM_FN void W(unmap_line)(W(map) map, const uint8_t *grids, uint32_t count) {
-    W(enter_group)(&map, FORM, grids, min_u32(TEAM_RANK * LINE, count - 1) / LCZ_GROUP);
-    W(map_vectors)(count, [&](WORD k) { return W(map_inverse)(&map, FORM, k); });
+TEAM_FN void W(unmap_line)(W(map) map, uint32_t form, const uint8_t *grids, uint32_t count) {
+    W(enter_group)(&map, form, grids, min_u32(TEAM_RANK * LINE, count - 1) / LCZ_GROUP);
+    W(map_vectors)(count, [&](WORD k) { return W(map_inverse)(&map, form, k); });
 }
 
 TEAM_STAGE void W(undo_map)(const parked_line *patches) {
@@ -139,14 +136,14 @@ TEAM_STAGE void W(undo_map)(const parked_line *patches) {
     const uint32_t count = self->mapped;
     if (count == 0)
         return;
-    BY_MAP_FORM(map.form, W(unmap_line) < form > (map, payload_at<uint8_t>(self->table_at), count))
-    W(change_vectors)
-    (only_if(patches != nullptr, count), [&](CELL *cells, uint32_t index) {
+    BY_MAP_FORM(map.form, W(unmap_line)(map, form, payload_at<uint8_t>(self->table_at), count))
+    auto add_patches = [&](CELL *cells, uint32_t index) {
         CELL own[VECTOR_CELLS];
         W(vector_cells)(patches->vectors[index], own);
         EACH (i, VECTOR_CELLS)
             cells[i] = W(add_cells)(cells[i], own[i]);
-    });
+    };
+    W(change_vectors)(only_if(patches != nullptr, count), add_patches);
 }
 
 #if WIDTH < 8
@@ -190,9 +187,9 @@ TEAM_STAGE void W(read_any_field)() {
     if (header.mask == LCZ_MASK_MATCH)
         W(look_up)(&numbers, self->total - 1);
 #endif
-    if (header.mask == LCZ_MASK_FILL || header.mask == LCZ_MASK_REPEAT)
-        W(spread)
-    (on_chip()->mask, false, self->total, (WORD)self->fill, header.mask == LCZ_MASK_REPEAT);
+    const bool repeats = header.mask == LCZ_MASK_REPEAT;
+    if (header.mask == LCZ_MASK_FILL || repeats)
+        W(spread)(on_chip()->mask, false, self->total, (WORD)self->fill, repeats);
 }
 
 /* Reads the open field, and leaves its elements, a column after the other. */
@@ -217,10 +214,11 @@ TEAM_STAGE void W(store_field)(uint8_t *page) {
         lcz_fill(in_global(view.first), count * WIDTH,
                  [](uint32_t offset) { return work_vector(offset); });
     } else {
-        TEAM_FOR (i, count)
-            W(store_loose)
-        (in_global(view.first) + i / columns.columns * view.step + i % columns.columns * WIDTH,
-         W(work_at)(i));
+        TEAM_FOR (i, count) {
+            const uint32_t record = i / columns.columns, column = i % columns.columns;
+            uint8_t *at = in_global(view.first) + record * view.step + column * WIDTH;
+            W(store_loose)(at, W(work_at)(i));
+        }
     }
     team_sync();
 }

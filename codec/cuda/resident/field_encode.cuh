@@ -6,7 +6,6 @@
 #include "codec/cuda/resident/integers_encode.cuh"
 #include "codec/cuda/resident/recurrences.cuh"
 #include "codec/numeric/maps/grid_search.h"
-#include "codec/numeric/maps/maps.h"
 
 /* What is next for a field. */
 enum field_step : uint32_t { FIELD_MAP, FIELD_INTEGERS, FIELD_DONE, FIELD_AGAIN };
@@ -99,23 +98,21 @@ TEAM_FN uint32_t W(write_mask)(const uint32_t &count) {
 }
 
 /* Returns a bit for each vector of the line that has misses. */
-template <uint32_t FORM>
-TEAM_FN uint32_t W(map_line)(W(map) map, uint32_t count, parked_line *misses) {
+TEAM_FN uint32_t W(map_line)(W(map) map, uint32_t form, uint32_t count, parked_line *misses) {
     uint32_t missed = 0;
-    W(enter_group)(&map, FORM, (const uint8_t *)on_chip()->words, TEAM_RANK * LINE / LCZ_GROUP);
+    W(enter_group)(&map, form, (const uint8_t *)on_chip()->words, TEAM_RANK * LINE / LCZ_GROUP);
     if (W(map_is_exact)(&map, FORM)) {
-        W(map_vectors)(count, [&](WORD x) { return W(map_forward)(&map, FORM, x); });
+        W(map_vectors)(count, [&](WORD x) { return W(map_forward)(&map, form, x); });
         return 0;
     }
-    W(change_vectors)
-    (count, [&](CELL *cells, uint32_t index) {
+    auto map_and_compare = [&](CELL *cells, uint32_t index) {
         CELL given[VECTOR_CELLS], back[VECTOR_CELLS], differ = 0;
         EACH (i, VECTOR_CELLS)
             given[i] = cells[i];
         EACH (i, RUN) {
-            const WORD k = W(map_forward)(&map, FORM, W(element_of)(given, i));
+            const WORD k = W(map_forward)(&map, form, W(element_of)(given, i));
             W(set_element)(cells, i, k);
-            W(set_element)(back, i, W(map_inverse)(&map, FORM, k));
+            W(set_element)(back, i, W(map_inverse)(&map, form, k));
         }
         EACH (i, VECTOR_CELLS)
             differ |= given[i] ^ back[i];
@@ -126,7 +123,8 @@ TEAM_FN uint32_t W(map_line)(W(map) map, uint32_t count, parked_line *misses) {
             given[i] = W(subtract_cells)(given[i], back[i]);
         misses->vectors[index] = W(cells_vector)(given);
         missed |= 1U << index;
-    });
+    };
+    W(change_vectors)(count, map_and_compare);
     return missed;
 }
 
@@ -151,12 +149,12 @@ TEAM_STAGE bool W(write_patches)(uint32_t count, parked_line *misses, uint32_t m
 #if WIDTH >= 4
 TEAM_STAGE void W(search_grids)(uint32_t count) {
     uint8_t *grids = (uint8_t *)on_chip()->words;
+    uint8_t *scratch = grids + LCZ_PAGE_BYTES / LCZ_GRID_ELEMENTS;
     TEAM_FOR (i, round_up(count, LCZ_GROUP) - count)
         W(work_at)(count + i) = W(work_at)(count - 1);
     team_sync();
-    W(find_grids)
-    ((const WORD *)on_chip()->work, count, (uint32_t)field_plan()->constants.a, grids,
-     grids + LCZ_PAGE_BYTES / LCZ_GRID_ELEMENTS);
+    const uint32_t usual_step = (uint32_t)field_plan()->constants.a;
+    W(find_grids)((const WORD *)on_chip()->work, count, usual_step, grids, scratch);
 }
 #endif
 
@@ -169,7 +167,7 @@ TEAM_STAGE uint32_t W(apply_map)(uint32_t count, parked_line *misses) {
                          only_if(plan->map == LCZ_MAP_GRID, grid_count(count) * WIDTH / 4));
     });
     const W(map) map = writer()->page.map.W(of);
-    BY_MAP_FORM(map.form, return W(map_line) < form > (map, count, misses))
+    BY_MAP_FORM(map.form, return W(map_line)(map, form, count, misses))
     return 0;
 }
 
@@ -215,11 +213,10 @@ TEAM_STAGE void W(write_ranks)() {
         page_write_words(out, (const uint8_t *)&plan->ranks.ranking,
                          ranking_words(plan->ranks.ranking));
     });
-
     build_rank_table(on_chip()->ranks, plan->ranks.ranking, plan->ranks.runs, plan->map,
                      plan->shift, WIDTH, true);
     uint32_t all = W(replace_top_bits)(writer()->kept, plan->shift);
-    all = W(or_elements)<PER_CELL>(&all);
+    all = W(or_elements)(&all, PER_CELL);
     lcz_series_style style = ranked_style(plan, all);
     style.tail = team_any(style.tail);
     W(write_series)(writer()->kept, 0, 0, false, style);

@@ -59,9 +59,8 @@ TEAM_FN void W(write_integers)() {
         page_write_predictor(out, &predictor, WIDTH);
     });
     const uint32_t order = predictor.lags[0] ? W(apply_lags)(found) : predictor.order;
-    W(write_series)
-    (own->kept, predictor.lags[0] ? 0 : (WORD)found.bias, order, predictor.zigzag,
-     main_style(encoder()->rice_gain));
+    const WORD bias = predictor.lags[0] ? 0 : (WORD)found.bias;
+    W(write_series)(own->kept, bias, order, predictor.zigzag, main_style(encoder()->rice_gain));
 }
 
 /* `list` is a SIDE_, and is destroyed. It starts and ends with a barrier. */
@@ -70,9 +69,8 @@ TEAM_STAGE void W(write_list)(uint32_t list, uint32_t count) {
     const lcz_page_predictor predictor = side_predictor(list, W(work_at)(0));
     write_front(
         [&](page_cursor *out, lcz_page_field *) { page_write_predictor(out, &predictor, WIDTH); });
-    W(write_series)
-    (count, (WORD)predictor.bias, predictor.order, predictor.zigzag,
-     side_style(encoder()->rice_gain, count));
+    const lcz_series_style style = side_style(encoder()->rice_gain, count);
+    W(write_series)(count, (WORD)predictor.bias, predictor.order, predictor.zigzag, style);
 }
 
 #endif

@@ -5,10 +5,10 @@
 #ifndef LCZ_CODEC_CUDA_RESIDENT_LINES_CUH
 #define LCZ_CODEC_CUDA_RESIDENT_LINES_CUH
 
+#include "codec/cuda/primitives/block_hash.cuh"
 #include "codec/cuda/primitives/column_sums.cuh"
-#include "codec/numeric/maps/ranked.h"
+#include "codec/pages/choices.h"
 #include "codec/pages/cursor.h"
-#include "codec/pages/predictor.h"
 
 #define LINE ((uint32_t)LCZ_LINE_BYTES / WIDTH) /* elements */
 #define LINE_CELLS (LINE / PER_CELL)
@@ -131,14 +131,14 @@ template <typename Change> TEAM_FN void W(change_vectors)(uint32_t count, Change
 
 /* Replaces each element of those vectors by `map(element)`. */
 template <typename Map> TEAM_FN void W(map_vectors)(uint32_t count, Map map) {
-    W(change_vectors)
-    (count, [&](CELL *cells, uint32_t) {
+    auto map_each = [&](CELL *cells, uint32_t) {
         CELL given[VECTOR_CELLS];
         EACH (i, VECTOR_CELLS)
             given[i] = cells[i];
         EACH (i, RUN)
             W(set_element)(cells, i, map(W(element_of)(given, i)));
-    });
+    };
+    W(change_vectors)(count, map_each);
 }
 
 /* The own line's bits that are `wanted`, among the first `count`. Returns how many they are. */
@@ -176,8 +176,7 @@ TEAM_FN uint32_t W(store_line_bits)(uint32_t *bitmap, uint32_t count, const uint
 TEAM_STAGE uint32_t W(replace_top_bits)(uint32_t count, uint32_t shift) {
     const CELL low = W(cell_of)((WORD) ~(UINT32_MAX << shift));
     uint32_t all = 0;
-    W(change_vectors)
-    (count, [&](CELL *cells, uint32_t index) {
+    auto replace = [&](CELL *cells, uint32_t index) {
         CELL tops[VECTOR_CELLS];
         EACH (i, RUN)
             W(set_element)(tops, i, on_chip()->ranks[W(element_of)(cells, i) >> shift]);
@@ -188,7 +187,8 @@ TEAM_STAGE uint32_t W(replace_top_bits)(uint32_t count, uint32_t shift) {
             all |= left >= (int32_t)RUN
                        ? cells[i]
                        : cells[i] & low_ones(BITS * (left - (int32_t)(i * PER_CELL)));
-    });
+    };
+    W(change_vectors)(count, replace);
     return all;
 }
 #endif

@@ -51,13 +51,13 @@ TEAM_STAGE void W(spread)(const uint32_t *bitmap, bool wanted, uint32_t count, W
 
 /* Makes the masked elements zero. */
 TEAM_STAGE void W(clear_masked)(uint32_t count) {
-    W(change_vectors)
-    (count, [](CELL *cells, uint32_t index) {
+    auto clear = [](CELL *cells, uint32_t index) {
         const uint32_t first = TEAM_RANK * LINE + index * RUN;
         EACH (i, VECTOR_CELLS)
             cells[i] &= ~W(bit_lanes)(on_chip()->mask[first / LCZ_GROUP] >>
                                       (first % LCZ_GROUP + i * PER_CELL));
-    });
+    };
+    W(change_vectors)(count, clear);
 }
 
 #if WIDTH >= 2
@@ -68,9 +68,10 @@ TEAM_STAGE void W(look_up)(const parked_line *indices, uint32_t last) {
     EACH (i, LCZ_LINE_VECTORS) {
         CELL own[VECTOR_CELLS];
         W(vector_cells)(indices->vectors[i], own);
-        EACH (j, RUN)
-            W(set_element)
-        (cells, i * RUN + j, W(work_at)((uint32_t)min((CELL)W(element_of)(own, j), (CELL)last)));
+        EACH (j, RUN) {
+            const uint32_t index = (uint32_t)min((CELL)W(element_of)(own, j), (CELL)last);
+            W(set_element)(cells, i * RUN + j, W(work_at)(index));
+        }
     }
     team_sync();
     W(store_cells)<LINE>(on_chip()->work, own_line(), cells);
@@ -101,12 +102,12 @@ TEAM_STAGE void W(transpose)(uint32_t rows, uint32_t length, bool swaps) {
             buffer_at<WORD>(on_chip()->work, last) = end;
         team_sync();
     }
-    W(change_vectors)
-    (only_if(swaps && WIDTH > 1, rows * length), [](CELL *cells, uint32_t) {
+    auto swap = [](CELL *cells, uint32_t) {
         EACH (i, VECTOR_CELLS)
             cells[i] = WIDTH == 2 ? __byte_perm((uint32_t)cells[i], 0, 0x2301)
                                   : W(swap_bytes)((WORD)cells[i]);
-    });
+    };
+    W(change_vectors)(only_if(swaps && WIDTH > 1, rows * length), swap);
 }
 
 #endif

@@ -4,6 +4,7 @@
 
 #include "codec/cuda/resident/moves.cuh"
 #include "codec/numeric/order.h"
+#include "codec/pages/predictor.h"
 
 #define LCZ_TEMPLATE "codec/cuda/resident/recurrences.cuh"
 #include "codec/numeric/each_width.h"
@@ -56,24 +57,19 @@ TEAM_STAGE uint32_t W(find_firsts)(uint32_t count, uint32_t limit, parked_line *
     return sums[1];
 }
 
-/* Marks the elements that are not the first with their value. */
-TEAM_FN void W(mark_matches)(const parked_line *places, uint32_t count, uint32_t *bitmap) {
+/* Masks the elements that are not the first with their value, and replaces the list by their
+ * distances. */
+TEAM_STAGE void W(list_matches)(const parked_line *places, uint32_t count) {
     uint32_t bits[LINE_GROUPS] = {};
     EACH (i, LINE)
         bits[i / LCZ_GROUP] |= (uint32_t)(((const WORD *)places)[i] != TEAM_RANK * LINE + i)
                                << i % LCZ_GROUP;
-    (void)W(store_line_bits)(bitmap, count, bits);
-}
-
-/* Masks the matches, and replaces the list by their distances. */
-TEAM_STAGE void W(list_matches)(const parked_line *places, uint32_t count) {
-    W(mark_matches)(places, count, on_chip()->mask);
+    (void)W(store_line_bits)(on_chip()->mask, count, bits);
     const lcz_kept_group *kept = list_kept_groups(on_chip()->kept, on_chip()->mask, count);
     STRIDED_FOR (i, 0, (uint32_t)min(max(W(left_from_line)(count), 0), (int32_t)LINE), 1) {
         const uint32_t own = TEAM_RANK * LINE + i, first = (uint32_t)((const WORD *)places)[i];
-        W(work_at)
-        (own) = (WORD)(kept_before(kept[own / LCZ_GROUP], own) - 1 -
-                       kept_before(kept[first / LCZ_GROUP], first));
+        const uint32_t values = kept_before(kept[own / LCZ_GROUP], own);
+        W(work_at)(own) = (WORD)(values - 1 - kept_before(kept[first / LCZ_GROUP], first));
     }
     W(compact)(on_chip()->mask, true, count);
 }

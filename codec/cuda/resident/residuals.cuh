@@ -35,11 +35,10 @@ TEAM_STAGE void W(subtract_lag)(uint32_t lag, WORD bias) {
         if (skip)
             vector = lcz_vector_window(vector, fetch(first + 16, pass), skip);
         W(vector_cells)(vector, earlier);
-        W(vector_cells)
-        ((&buffer_at<uint4>(on_chip()->work, own))[pass * TEAM_SIZE], cells + pass * VECTOR_CELLS);
+        CELL *later = cells + pass * VECTOR_CELLS;
+        W(vector_cells)((&buffer_at<uint4>(on_chip()->work, own))[pass * TEAM_SIZE], later);
         EACH (i, VECTOR_CELLS)
-            cells[pass * VECTOR_CELLS + i] =
-                W(subtract_cells)(cells[pass * VECTOR_CELLS + i], earlier[i]);
+            later[i] = W(subtract_cells)(later[i], earlier[i]);
     }
     team_sync();
     EACH (pass, LCZ_LINE_VECTORS)
@@ -48,10 +47,10 @@ TEAM_STAGE void W(subtract_lag)(uint32_t lag, WORD bias) {
     team_sync();
 }
 
-/* The or of `COUNT` elements. */
-template <uint32_t COUNT> TEAM_FN WORD W(or_elements)(const CELL *cells) {
+/* `count` is a constant. */
+TEAM_FN WORD W(or_elements)(const CELL *cells, uint32_t count) {
     CELL all = 0;
-    EACH (i, COUNT / PER_CELL)
+    EACH (i, count / PER_CELL)
         all |= cells[i];
     all |= WIDTH < 4 ? all >> 16 : 0;
     return (WORD)(all | (WIDTH == 1 ? all >> 8 : 0));
@@ -70,7 +69,7 @@ TEAM_FN bool W(has_group)(uint32_t count, uint32_t index) {
 TEAM_FN lcz_group_sizes W(group_sizes)(const CELL *cells) {
     lcz_group_sizes sizes = {{0, 0}, 0};
     EACH (quad, GROUP_CELLS * PER_CELL / 4) {
-        const uint32_t length = W(bit_length)(W(or_elements) < 4 > (cells + quad * 4 / PER_CELL));
+        const uint32_t length = W(bit_length)(W(or_elements)(cells + quad * 4 / PER_CELL, 4));
         sizes.scales[quad / 4] += length;
         sizes.width = max_u32(sizes.width, length);
     }
@@ -84,12 +83,12 @@ TEAM_FN lcz_group_sizes W(group_sizes)(const CELL *cells) {
 TEAM_FN line_grades W(choose_grades)(const CELL *cells, uint32_t count, lcz_series_style *style) {
     line_grades grades = {0, 0};
     if (style->rice_gain == NEVER_RICE || style->even_grade) {
-        if (W(warp_has_any)(count))
-            EACH (i, LINE_GROUPS)
-                grades.widths |=
-                    W(group_maximum)(W(bit_length)(W(or_elements) < GROUP_CELLS * PER_CELL >
-                                                   (cells + i * GROUP_CELLS)))
-                    << 8 * i;
+        if (W(warp_has_any)(count)) {
+            EACH (i, LINE_GROUPS) {
+                const WORD all = W(or_elements)(cells + i * GROUP_CELLS, GROUP_CELLS * PER_CELL);
+                grades.widths |= W(group_maximum)(W(bit_length)(all)) << 8 * i;
+            }
+        }
         team_sync();
     } else {
         uint32_t sums[SERIES_SUMS] = {};
@@ -193,9 +192,8 @@ TEAM_FN void W(undo_residuals)(CELL *cells, bool works, WORD bias, uint32_t orde
 }
 
 TEAM_STAGE void W(undo_lag)(uint32_t count, uint32_t lag, bool masked, WORD bias) {
-    W(sum_columns)
-    ({on_chip()->work, masked ? on_chip()->mask : nullptr, false, count, lag, on_chip()->bands},
-     bias);
+    const uint32_t *mask = masked ? on_chip()->mask : nullptr;
+    W(sum_columns)({on_chip()->work, mask, false, count, lag, on_chip()->bands}, bias);
 }
 
 #endif

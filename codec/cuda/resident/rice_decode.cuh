@@ -141,7 +141,7 @@ template <bool TAIL> TEAM_STAGE code_places find_codes(uint32_t codes) {
 #include "codec/numeric/each_width.h"
 #elif defined(WIDTH)
 
-/* Adds the quotients to the own line's low bits. `grades` has a byte for each group.  It needs the
+/* Adds the quotients to the own line's low bits. `grades` has a byte for each group. It needs the
  * whole block. */
 template <bool TAIL> TEAM_STAGE void W(add_quotients)(uint32_t grades) {
     const uint32_t coded = (grades + packed_repeat(128 - RICE_FIRST_GRADE, 8)) & packed_tops(8);

@@ -1,5 +1,4 @@
-/* Writes the unary and extra words of a series. A thread builds those of half a group in registers.
- */
+/* Writes the unary and extra words of a series. A thread builds half a group's in registers. */
 #ifndef LCZ_CODEC_CUDA_RESIDENT_RICE_ENCODE_CUH
 #define LCZ_CODEC_CUDA_RESIDENT_RICE_ENCODE_CUH
 
@@ -116,10 +115,9 @@ TEAM_STAGE coded_line W(write_rice)(uint32_t count, line_grades given, lcz_serie
     TEAM_FOR (i, min_u32(code_room(style), 6 * group_count(count) + 3) / 4)
         ((uint4 *)on_chip()->codes)[i] = make_uint4(0, 0, 0, 0);
     const bool works = W(warp_has_any)(count);
-    /* Rolled, the codes of narrow elements wait in local memory, and the loop stays in the cache.
-     */
-    if (works) ROLLED
-        for (uint32_t i = 0; i < LINE_GROUPS; i++) {
+    /* Rolled, the loop stays in the cache, and narrow elements' codes wait in local memory. */
+    if (works) {
+        ROLLED for (uint32_t i = 0; i < LINE_GROUPS; i++) {
             const uint32_t grade =
                 rice_grade_within(given.rice >> 8 * i & 255, given.widths >> 8 * i & 255, TAIL);
             half_codes own[2] = {};
@@ -128,6 +126,7 @@ TEAM_STAGE coded_line W(write_rice)(uint32_t count, line_grades given, lcz_serie
             EACH (half, HALVES / LINE_GROUPS)
                 codes[2 * i + half] = own[half], sizes += own[half].sizes;
         }
+    }
     uint32_t at[2] = {sizes & 0xFFFF, sizes >> 16}, totals[2] = {0, 0};
     team_advance_all<TAIL ? 2 : 1>(totals, at);
     line.unary_words = group_count(totals[0]);

@@ -111,7 +111,6 @@ TEAM_FN void W(pack_group)(const CELL *cells, uint32_t bits, lcz_low_layout *nex
 TEAM_FN void W(pack_series)(const CELL *cells, uint32_t count, coded_line line, bool main) {
     page_encoder *self = encoder();
     uint32_t bits[LINE_GROUPS], pieces = 0, least = UINT8_MAX, most = 0;
-
     if (TEAM_RANK < SERIES_HEAD_WORDS)
         self->head[TEAM_RANK] = 0;
     EACH (i, LINE_GROUPS) {

@@ -5,9 +5,7 @@
 #include "codec/numeric/elements.h"
 #include "codec/numeric/maps/grid.h"
 
-TEAM_FN uint32_t grid_scratch_bytes(uint32_t count, uint32_t width) {
-    return group_count(count) * (2 * width + 4);
-}
+#define PHASE_RANGE W(phase_range)
 
 #define LCZ_TEMPLATE "codec/numeric/maps/grid_search.h"
 #include "codec/numeric/each_width.h"
@@ -16,7 +14,7 @@ TEAM_FN uint32_t grid_scratch_bytes(uint32_t count, uint32_t width) {
 /* A stretch of the circle of phases, in the units of a grid's word. */
 typedef struct {
     SIGNED_WORD low, high;
-} W(phase_range);
+} PHASE_RANGE;
 
 TEAM_FN SIGNED_WORD W(phase_distance)(WORD a, WORD b) {
     const uint32_t unused = BITS - FRACTION_BITS - 1;
@@ -48,10 +46,10 @@ TEAM_FN uint32_t W(group_step)(const WORD *elements, uint32_t group) {
 }
 
 /* The phases, counted from `origin`, from which all of a group's floats could have been rounded. */
-TEAM_FN W(phase_range)
-    W(group_phases)(const WORD *elements, uint32_t group, uint32_t step, WORD origin) {
+TEAM_FN PHASE_RANGE W(group_phases)(const WORD *elements, uint32_t group, uint32_t step,
+                                    WORD origin) {
     const SIGNED_WORD circle = (SIGNED_WORD)2 << FRACTION_BITS;
-    W(phase_range) range = {-circle, circle};
+    PHASE_RANGE range = {-circle, circle};
     EACH_RUN (at, group) {
         WORD run[RUN];
         W(load_run)(elements, at, run);
@@ -88,11 +86,11 @@ TEAM_FN WORD W(stretch_origin)(const WORD *elements, uint32_t count, uint32_t st
 }
 
 /* Writes a word for each stretch. The last group is padded. `usual` is the step for a stretch that
- * shows none. */
+ * shows none. `scratch` takes 2 * WIDTH + 4 bytes for each group. */
 TEAM_FN void W(find_grids)(const WORD *elements, uint32_t count, uint32_t usual, uint8_t *grids,
                            uint8_t *scratch) {
     const uint32_t groups = group_count(count);
-    W(phase_range) *ranges = (W(phase_range) *)scratch;
+    PHASE_RANGE *ranges = (PHASE_RANGE *)scratch;
     uint32_t *steps = (uint32_t *)(ranges + groups);
     TEAM_FOR (group, groups)
         steps[group] = W(group_step)(elements, group);
@@ -105,12 +103,12 @@ TEAM_FN void W(find_grids)(const WORD *elements, uint32_t count, uint32_t usual,
     team_sync();
     TEAM_FOR (stretch, grid_count(count)) {
         const SIGNED_WORD circle = (SIGNED_WORD)2 << FRACTION_BITS;
-        W(phase_range) all = {-circle, circle};
+        PHASE_RANGE all = {-circle, circle};
         /* From the middle on. A group that disagrees is on another grid, and is left to the
          * patches. */
         EACH (i, GRID_GROUPS) {
-            W(phase_range)
-            own = ranges[min_u32(stretch * GRID_GROUPS + (i ^ GRID_GROUPS / 2), groups - 1)];
+            PHASE_RANGE own =
+                ranges[min_u32(stretch * GRID_GROUPS + (i ^ GRID_GROUPS / 2), groups - 1)];
             own.low = own.low > all.low ? own.low : all.low;
             own.high = own.high < all.high ? own.high : all.high;
             all = own.low <= own.high ? own : all;

@@ -47,7 +47,7 @@ TEAM_FN bool ranking_valid(lcz_ranking ranking, const uint8_t *runs, uint32_t sy
 TEAM_FN void enter_rank(uint16_t *table, uint32_t symbol, uint32_t rank, uint32_t symbol_bits,
                         uint32_t sign_bits, uint32_t up, bool forward) {
     for (uint32_t sign = 0; sign <= sign_bits; sign++) {
-        const uint32_t x = sign << symbol_bits | symbol;
+        const uint32_t x = sign << symbol_bits | (symbol & ~(UINT32_MAX << symbol_bits));
         const uint32_t k = rank << sign_bits | sign;
         table[forward ? x : k] = (uint16_t)((forward ? k : x) << up);
     }
@@ -58,23 +58,22 @@ TEAM_FN void enter_rank(uint16_t *table, uint32_t symbol, uint32_t rank, uint32_
 TEAM_FN void build_rank_table(uint16_t *table, lcz_ranking ranking, const uint8_t *runs,
                               uint32_t map, uint32_t shift, uint32_t width, bool forward) {
     const uint32_t bits = ranked_symbol_bits(map, shift, width);
-    const uint32_t symbols = ~(UINT32_MAX << bits);
+    const uint32_t signs = ranked_sign_bits(map);
     const uint32_t up = width == 4 ? shift - 16 : shift;
     const uint32_t places = ranked_places(runs, ranking.runs);
-    TEAM_FOR (i, symbols + 1 - places)
-        enter_rank(table, (ranking.top - places - i) & symbols, places + i, bits,
-                   ranked_sign_bits(map), up, forward);
+    TEAM_FOR (i, (1U << bits) - places)
+        enter_rank(table, ranking.top - places - i, places + i, bits, signs, up, forward);
     TEAM_WARPS (own, ranking.runs) {
         const uint32_t tier = runs[own] >> RUN_LENGTH_BITS;
         uint32_t firsts = 0; /* the run's first place, and 16 bits up its first rank */
-        WARP_FOR (i, ranking.runs)
-            firsts += run_length(runs[i]) *
-                      ((i < own) +
-                       only_if((uint32_t)runs[i] >> RUN_LENGTH_BITS < tier + (i < own), 1 << 16));
+        WARP_FOR (i, ranking.runs) {
+            const bool ranks_before = (uint32_t)runs[i] >> RUN_LENGTH_BITS < tier + (i < own);
+            firsts += run_length(runs[i]) * ((i < own) + only_if(ranks_before, 1 << 16));
+        }
         firsts = warp_sum(firsts);
         WARP_FOR (i, run_length(runs[own]))
-            enter_rank(table, (ranking.top - firsts - i) & symbols, (firsts >> 16) + i, bits,
-                       ranked_sign_bits(map), up, forward);
+            enter_rank(table, ranking.top - firsts - i, (firsts >> 16) + i, bits, signs, up,
+                       forward);
     }
     team_sync();
 }

@@ -16,9 +16,6 @@ static void check_lanes(uint32_t a, uint32_t b, uint32_t bits, const uint32_t *e
         CHECK_EQ(LANE(engine[LANES_SUBTRACT]), wrap(x - y));
         CHECK_EQ(LANE(plain_below(a, b, bits)), x < y ? wrap(UINT64_MAX) : 0);
         CHECK_EQ(LANE(packed_equal(a, b, bits)), x == y ? 1U << (bits - 1) : 0);
-        CHECK_EQ(LANE(plain_min(a, b, bits)), x < y ? x : y);
-        CHECK_EQ(LANE(plain_max(a, b, bits)), x < y ? y : x);
-        CHECK_EQ(LANE(plain_distance(a, b, bits)), distance);
         CHECK_EQ(from_zigzag(LANE(packed_zigzag(a, bits))), x);
         CHECK_EQ(LANE(packed_unzigzag(a, bits)), from_zigzag(x));
         CHECK_EQ(LANE(packed_repeat((uint32_t)low_bits(a, bits), bits)), low_bits(a, bits));

@@ -2,7 +2,7 @@
 #ifndef LCZ_TESTS_CODEC_STAGES_TEAM_SIDE_H
 #define LCZ_TESTS_CODEC_STAGES_TEAM_SIDE_H
 
-#include "codec/sections/field_front.h"
+#include "codec/sections/field_encode.h"
 #include "tests/codec/stages/call.h"
 
 #define LCZ_TEMPLATE "tests/codec/stages/team_calls.h"
