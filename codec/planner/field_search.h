@@ -83,7 +83,7 @@ TEAM_FN recurrences W(count_recurrences)(lcz_field_state *state, const W(samples
                                          const W(map) * map) {
     TEAM_FOR (i, sizeof state->seen / 32) {
         EACH (j, 4)
-            store_u64((uint8_t *)state->seen + j * (sizeof state->seen / 4) + 8 * i, 0);
+            store_word_8((uint8_t *)state->seen + j * (sizeof state->seen / 4) + 8 * i, 0);
     }
     team_sync();
     uint32_t counts = 0;
@@ -210,8 +210,8 @@ TEAM_STAGE uint32_t W(plan_field)(lcz_field_state *state, field_effort effort, l
     if (plan.map == LCZ_MAP_GRID)
         W(enter_grid)(&sampled, map.a << (FRACTION_BITS + 1));
 #endif
-    const uint32_t mean_bits = state->costs[best] / max_u32(samples.pairs, 1);
-    uint32_t bits = mean_bits;
+    const uint32_t cost = state->costs[best];
+    uint32_t bits = cost / max_u32(samples.pairs, 1);
     recurrences found = {0, 0, 0, 0};
     if (WIDTH > 1 && effort.finds & LCZ_FIND_RECURRENCES && plan.map != LCZ_MAP_GRID && bits > 8)
         found = W(count_recurrences)(state, &samples, &map);
@@ -230,7 +230,7 @@ TEAM_STAGE uint32_t W(plan_field)(lcz_field_state *state, field_effort effort, l
     if (TEAM_RANK == 0)
         *out = plan;
     team_sync();
-    return mean_bits;
+    return cost / max_u32(samples.pairs, 1);
 }
 
 #endif

@@ -126,15 +126,15 @@ TEAM_FN uint32_t plan_sections(lcz_plan_state *state, const lcz_codec_options *o
                      field_of(choice.view, src, size, 0, 1), choice.stride, out);
         at += length;
         if (TEAM_RANK == 0) {
-            lcz_section_plan *section = &out->sections[sections];
-            section->end = at;
-            section->width = (uint8_t)shape.width;
-            section->big_endian = shape.big_endian;
-            section->head = (uint8_t)shape.head;
-            section->stride = (uint8_t)choice.stride;
-            section->first = (uint8_t)fields;
-            section->split = (uint8_t)split;
-            section->prefer_split = apart;
+            const lcz_section_plan section = {at,
+                                              (uint8_t)shape.width,
+                                              shape.big_endian,
+                                              (uint8_t)shape.head,
+                                              (uint8_t)choice.stride,
+                                              (uint8_t)fields,
+                                              (uint8_t)split,
+                                              apart};
+            out->sections[sections] = section;
             /* Without a survey, only a hint gives the rows. */
             if (!options->level.row_windows && options->row < length)
                 out->survey.rows[0] = options->row * shape.width;

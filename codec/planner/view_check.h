@@ -115,7 +115,7 @@ TEAM_FN void take_glimpses(lcz_glimpse *glimpses, const uint8_t *src, uint32_t s
         uint64_t taken[GLIMPSE_BYTES / 8];
         gather_run_8(words, window_place(src, size, spot) / 8, 1, GLIMPSE_BYTES / 8, taken);
         EACH (i, GLIMPSE_BYTES / 8)
-            store_u64(glimpses[spot] + 8 * i, taken[i]);
+            store_word_8(glimpses[spot] + 8 * i, taken[i]);
     }
 }
 

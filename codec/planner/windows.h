@@ -64,7 +64,7 @@ TEAM_FN void take_windows(lcz_view_state *state, const uint8_t *src, uint32_t si
         uint64_t taken[WINDOW_BYTES / 16];
         gather_run_8(words, place / 8 + i % 2, 2, WINDOW_BYTES / 16, taken);
         EACH (j, WINDOW_BYTES / 16)
-            store_u64(&state->windows[i / 2][16 * j + i % 2 * 8], taken[j]);
+            store_word_8(&state->windows[i / 2][16 * j + i % 2 * 8], taken[j]);
         if (i % 2 == 0)
             state->places[i / 2] = place;
     }

@@ -27,9 +27,9 @@ TEAM_STAGE uint32_t trim_bitmap(uint32_t *bits, uint32_t count) {
 }
 
 TEAM_FN uint32_t unexpected_bytes(uint64_t eight, uint32_t before) {
-    const uint64_t ones = BYTE_ONES;
-    uint64_t differing = eight ^ ((eight << 1 | before >> 7) & ones) * 255;
-    uint64_t tops = (((differing & 127 * ones) + 127 * ones) | differing) >> 7 & ones;
+    const uint64_t differing = eight ^ ((eight << 1 | before >> 7) & BYTE_ONES) * 255;
+    const uint64_t low = 127 * BYTE_ONES;
+    const uint64_t tops = (((differing & low) + low) | differing) >> 7 & BYTE_ONES;
     return (uint32_t)(tops * 0x0102040810204080U >> 56);
 }
 
@@ -38,7 +38,7 @@ TEAM_STAGE uint32_t eliminate_bytes(const uint8_t *bytes, uint32_t size, uint8_t
                                     uint8_t *kept, uint32_t room) {
     uint32_t done = 0;
     TEAM_ROUNDS (i, round_up(size / 8, 8)) {
-        uint64_t eight = i < size / 8 ? load_u64(bytes + 8 * i) : 0;
+        uint64_t eight = i < size / 8 ? load_word_8(bytes + 8 * i) : 0;
         uint32_t mark = i < size / 8 ? unexpected_bytes(eight, i ? bytes[8 * i - 1] : 0) : 0;
         uint32_t at = team_advance(&done, count_bits(mark));
         if (i < round_up(size / 8, 8))
@@ -101,7 +101,7 @@ TEAM_STAGE bool restore_bytes(uint8_t *bytes, uint32_t size, const uint8_t *mark
             uint64_t extended = (uint64_t)(int64_t)(int8_t)kept[at++];
             eight = (eight & ~(UINT64_MAX << shift)) | extended << shift;
         }
-        store_u64(bytes + 8 * i, eight);
+        store_word_8(bytes + 8 * i, eight);
     }
     team_sync();
     return done == kept_count;
@@ -140,7 +140,7 @@ TEAM_STAGE bool decode_bitmap(lcz_team *team, payload_in *in, uint32_t *bits, ui
     }
     if (header.depth == 0) {
         TEAM_FOR (i, top_size / 4)
-            bits[i] = load_u32(block + 4 * i);
+            bits[i] = load_word_4(block + 4 * i);
         team_sync();
     }
     *set = trim_bitmap(bits, count);

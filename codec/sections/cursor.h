@@ -2,8 +2,8 @@
 #ifndef LCZ_CODEC_SECTIONS_CURSOR_H
 #define LCZ_CODEC_SECTIONS_CURSOR_H
 
+#include "codec/numeric/word.h"
 #include "codec/sections/layout.h"
-#include "codec/team.h"
 
 typedef struct {
     const uint8_t *base;

@@ -88,7 +88,7 @@ TEAM_STAGE bool encode_distances(lcz_team *team, payload_out *out, uint32_t coun
     if (!block)
         return false;
     if (TEAM_RANK == 0)
-        store_u32(block, size);
+        store_word_4(block, size);
     write_plain_bits(classes, distances, matched, block + 4);
     lcz_series_plan plan = side_plan(1);
     plan.range = class_of(count) + 1;
@@ -100,7 +100,7 @@ TEAM_STAGE bool decode_distances(lcz_team *team, payload_in *in, uint32_t matche
     uint32_t *distances = (uint32_t *)team->each;
     if (!matched || in->at == in->end)
         return false;
-    const uint32_t size = load_u32(in->base + in->at);
+    const uint32_t size = load_word_4(in->base + in->at);
     const uint8_t *block = size < in->end ? payload_take(in, 4 + size) : NULL;
     uint32_t lag;
     if (!block || !decode_series_4(team, in, distances, matched, NULL, 0, &lag) ||

@@ -142,7 +142,7 @@ TEAM_STAGE bool encode_grades(payload_out *out, const uint8_t *grades, uint32_t 
     TEAM_FOR (eight, bits ? (groups + 7) / 8 : 0) {
         const uint64_t present = present_grades(eight, groups);
         put_eight_grades(block + eight * bits,
-                         (load_u64(grades + 8 * eight) & present) - (base * BYTE_ONES & present),
+                         (load_word_8(grades + 8 * eight) & present) - (base * BYTE_ONES & present),
                          bits);
     }
     return true;
@@ -160,7 +160,7 @@ TEAM_STAGE bool decode_grades(payload_in *in, uint8_t *grades, uint32_t groups,
         const uint64_t own =
             get_eight_grades(block + eight * bits, bits) + header->grade_base * BYTE_ONES;
         excess |= grades_above(own, highest) & present_grades(eight, groups);
-        store_u64(grades + 8 * eight, own);
+        store_word_8(grades + 8 * eight, own);
     }
     return !team_any(excess != 0);
 }

@@ -45,10 +45,10 @@ TEAM_FN bool write_tiles(lcz_team *team, payload_out *out, const lcz_series *ser
         at = warp_sum(at);
         warp_copy(block + at, tile_region_end(team, series, tile) - padded, padded);
         if (WARP_RANK == 0)
-            store_u32(starts + 4 * tile, at + padded - sizes[tile]);
+            store_word_4(starts + 4 * tile, at + padded - sizes[tile]);
     }
     if (TEAM_RANK == 0)
-        store_u32(starts + 4 * tiles, total);
+        store_word_4(starts + 4 * tiles, total);
     return true;
 }
 
@@ -116,7 +116,7 @@ TEAM_FN const uint8_t *find_tiles(payload_in *in, const lcz_series *series,
     coded->starts = coded->codes ? payload_take(in, 4 * (tiles + 1)) : NULL;
     if (!coded->starts)
         return NULL;
-    coded->size = load_u32(coded->starts + 4 * tiles);
+    coded->size = load_word_4(coded->starts + 4 * tiles);
     coded->block = coded->size % 16 == 0 ? payload_take(in, coded->size) : NULL;
     return coded->block ? coded->codes + codes_size : NULL;
 }
@@ -132,8 +132,8 @@ TEAM_STAGE bool decode_tiles(lcz_team *team, const lcz_series *series, uint32_t 
                          series->precision);
     bool bad = false;
     TEAM_WARPS (index, tiles) {
-        const uint32_t start = load_u32(all->starts + 4 * index);
-        const uint32_t end = load_u32(all->starts + 4 * index + 4) & ~15U;
+        const uint32_t start = load_word_4(all->starts + 4 * index);
+        const uint32_t end = load_word_4(all->starts + 4 * index + 4) & ~15U;
         const bool within =
             start % 2 == 0 && end <= all->size && start <= end && end - start >= 4 * LCZ_GROUP;
         const lcz_coded_tile coded = {tile_of(team, series, width, index),

@@ -7,9 +7,9 @@
 #include <xxhash.h>
 
 struct Collected {
-    uint64_t lanes_or, inclusive;
+    uint64_t lanes_or;
     uint64_t before, total, team_or;
-    uint32_t ballot, matches, picked, up, add, min, max;
+    uint32_t ballot, matches, picked, inclusive, add, min, max;
     uint32_t low_before, team_sum, team_max;
 };
 
@@ -20,14 +20,13 @@ static __global__ void collect(const uint64_t *values, Collected *results) {
     result.ballot = lcz_lanes_ballot(low % 2 != 0);
     result.matches = lcz_lanes_match_any(low % 5);
     result.picked = lcz_lanes_shuffle(low, low >> 8);
-    result.up = lcz_lanes_shuffle_up(low, 3);
     result.add = warp_sum(low);
     result.min = warp_min(low);
     result.max = warp_max(low);
     result.lanes_or =
         lcz_lanes_reduce((uint64_t)1 << value % 64, [](uint64_t a, uint64_t b) { return a | b; });
     /* Lanes must not depend on the other half of a warp of 64. */
-    result.inclusive = lcz_warp_index() % 2 != 0 ? lcz_lanes_inclusive_sum(value) : 0;
+    result.inclusive = lcz_warp_index() % 2 != 0 ? warp_inclusive_sum(low) : 0;
     result.team_sum = result.team_max = low;
     result.total = 0;
     result.before = team_advance(&result.total, value);
@@ -50,12 +49,11 @@ static void check_lane(const uint64_t *lanes, uint32_t lane, bool scanned, const
         want.min = std::min(want.min, low(i));
         want.max = std::max(want.max, low(i));
         want.lanes_or |= (uint64_t)1 << lanes[i] % 64;
-        want.inclusive += scanned && i <= lane ? lanes[i] : 0;
+        want.inclusive += scanned && i <= lane ? low(i) : 0;
     }
     CHECK_EQ(got.ballot, want.ballot);
     CHECK_EQ(got.matches, want.matches);
     CHECK_EQ(got.picked, low((low(lane) >> 8) % LCZ_LANES));
-    CHECK_EQ(got.up, low(lane >= 3 ? lane - 3 : lane));
     CHECK_EQ(got.add, want.add);
     CHECK_EQ(got.min, want.min);
     CHECK_EQ(got.max, want.max);

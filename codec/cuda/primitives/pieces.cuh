@@ -18,22 +18,20 @@ TEAM_FN lcz_low_layout pass_pieces(lcz_low_layout low, uint32_t even, uint32_t o
             low.pairs + 8 * (even >> 16), low.singles + 4 * (odd >> 16), low.end};
 }
 
-TEAM_FN lcz_low_layout layout_of_pieces(uint32_t even, uint32_t odd) {
-    return low_layout_for(8 * (even & 0xFFFF), 4 * (odd & 0xFFFF), 2 * (even >> 16), odd >> 16);
-}
-
 /* Returns where this thread's pieces lie among the block's, of which a warp has under 256 of each
  * kind. The same barriers find the greatest of each of `PEAKS` values. */
 template <uint32_t PEAKS> TEAM_FN lcz_low_layout place_pieces(uint32_t counts, uint32_t *peaks) {
-    const uint32_t inclusive = lcz_lanes_inclusive_sum(counts), own = inclusive - counts;
+    const uint32_t inclusive = warp_inclusive_sum(counts), own = inclusive - counts;
     uint32_t parts[2 + PEAKS] = {inclusive & 0x00FF00FF, inclusive >> 8 & 0x00FF00FF};
     EACH (i, PEAKS)
         parts[2 + i] = warp_max(peaks[i]);
     exchange_parts(parts, 2 + PEAKS);
     EACH (i, PEAKS)
         peaks[i] = warp_max(parts[2 + i]);
-    return pass_pieces(layout_of_pieces(warp_sum(parts[0]), warp_sum(parts[1])),
-                       parts_before(parts[0]) + (own & 0x00FF00FF),
+    const uint32_t even = warp_sum(parts[0]), odd = warp_sum(parts[1]);
+    const lcz_low_layout low =
+        low_layout_for(8 * (even & 0xFFFF), 4 * (odd & 0xFFFF), 2 * (even >> 16), odd >> 16);
+    return pass_pieces(low, parts_before(parts[0]) + (own & 0x00FF00FF),
                        parts_before(parts[1]) + (own >> 8 & 0x00FF00FF));
 }
 

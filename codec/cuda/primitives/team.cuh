@@ -8,9 +8,6 @@
 
 #include <math.h>
 #include <string.h>
-#ifndef LCZ_SIMT
-#include <cub/warp/warp_scan.cuh>
-#endif
 
 #ifdef __CUDACC__
 #define TEAM_FN static __device__ __forceinline__ __attribute__((unused))
@@ -143,24 +140,8 @@ TEAM_FN bool team_any(bool vote) {
     return team_agreed((uint32_t)__syncthreads_or(vote)) != 0;
 }
 
-template <typename T> LCZ_DEVICE T lcz_lanes_inclusive_sum(T value) {
-#ifndef LCZ_SIMT
-    /* A whole warp scans by shuffles, and leaves the storage alone. */
-    typename cub::WarpScan<T>::TempStorage unused;
-    cub::WarpScan<T>(unused).InclusiveSum(value, value);
-#else
-#pragma unroll
-    for (uint32_t distance = 1; distance < LCZ_LANES; distance *= 2) {
-        T below = lcz_lanes_shuffle_up(value, distance);
-        if (lcz_lane() >= distance)
-            value = (T)(value + below);
-    }
-#endif
-    return value;
-}
-
 TEAM_FN uint32_t warp_advance(uint32_t *done, uint32_t amount) {
-    const uint32_t before = *done + lcz_lanes_inclusive_sum(amount) - amount;
+    const uint32_t before = *done + warp_inclusive_sum(amount) - amount;
     *done += warp_sum(amount);
     return before;
 }
@@ -213,7 +194,7 @@ TEAM_FN uint64_t team_or(uint64_t bits) {
 template <uint32_t COUNT> TEAM_FN void team_advance_all(uint32_t *done, uint32_t *amounts) {
     uint32_t parts[COUNT];
     EACH (i, COUNT) {
-        parts[i] = lcz_lanes_inclusive_sum(amounts[i]);
+        parts[i] = warp_inclusive_sum(amounts[i]);
         amounts[i] = done[i] + parts[i] - amounts[i];
     }
     exchange_parts(parts, COUNT);
@@ -266,22 +247,6 @@ TEAM_FN void warp_copy(uint8_t *__restrict to, const uint8_t *__restrict from, u
 
 TEAM_FN void copy_header(void *to, const void *from, uint32_t size) {
     memcpy(TEAM_ALIGNED_TO(to, 4), TEAM_ALIGNED_TO(from, 4), size);
-}
-
-TEAM_FN uint32_t load_u32(const uint8_t *at) {
-    return *(const uint32_t *)at;
-}
-
-TEAM_FN uint64_t load_u64(const uint8_t *at) {
-    return *(const uint64_t *)at;
-}
-
-TEAM_FN void store_u32(uint8_t *at, uint32_t value) {
-    *(uint32_t *)at = value;
-}
-
-TEAM_FN void store_u64(uint8_t *at, uint64_t value) {
-    *(uint64_t *)at = value;
 }
 
 /* Reads the three words around the eight bytes. */

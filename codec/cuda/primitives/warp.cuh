@@ -76,13 +76,26 @@ template <typename T> LCZ_DEVICE T lcz_lanes_shuffle(T value, uint32_t source) {
     return (T)__shfl_sync(lcz_lanes_mask(), value, (int)source, LCZ_LANES);
 }
 
-/* The value of the lane `distance` below; lanes that have none keep their own. */
-template <typename T> LCZ_DEVICE T lcz_lanes_shuffle_up(T value, uint32_t distance) {
-    return (T)__shfl_up_sync(lcz_lanes_mask(), value, distance, LCZ_LANES);
-}
-
 template <typename T> LCZ_DEVICE T lcz_lanes_shuffle_xor(T value, uint32_t bits) {
     return (T)__shfl_xor_sync(lcz_lanes_mask(), value, (int)bits, LCZ_LANES);
+}
+
+/* The shuffle itself tells which lanes have one below them. CUB's scan makes the same instructions,
+ * but its headers take three seconds to compile, for each kernel. */
+LCZ_DEVICE uint32_t warp_inclusive_sum(uint32_t value) {
+#pragma unroll
+    for (uint32_t distance = 1; distance < LCZ_LANES; distance *= 2) {
+#ifdef __CUDA_ARCH__
+        asm volatile("{.reg .u32 sum; .reg .pred any; shfl.sync.up.b32 sum|any, %0, %1, 0, -1;"
+                     "@any add.u32 sum, sum, %0; mov.u32 %0, sum;}"
+                     : "+r"(value)
+                     : "r"(distance));
+#else
+        const uint32_t below = __shfl_up_sync(lcz_lanes_mask(), value, distance, LCZ_LANES);
+        value += lcz_lane() >= distance ? below : 0;
+#endif
+    }
+    return value;
 }
 
 /* Every lane gets the result of this and of the reductions below. */

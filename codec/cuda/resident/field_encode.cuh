@@ -101,7 +101,7 @@ TEAM_FN uint32_t W(write_mask)(const uint32_t &count) {
 TEAM_FN uint32_t W(map_line)(W(map) map, uint32_t form, uint32_t count, parked_line *misses) {
     uint32_t missed = 0;
     W(enter_group)(&map, form, (const uint8_t *)on_chip()->words, TEAM_RANK * LINE / LCZ_GROUP);
-    if (W(map_is_exact)(&map, FORM)) {
+    if (W(map_is_exact)(&map, form)) {
         W(map_vectors)(count, [&](WORD x) { return W(map_forward)(&map, form, x); });
         return 0;
     }

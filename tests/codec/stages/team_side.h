@@ -14,9 +14,9 @@ TEAM_FN void perform_packed_lanes(stage_call *call) {
         const uint32_t a = (uint32_t)call->elements[i];
         const uint32_t b = (uint32_t)(call->elements[i] >> 32);
         uint8_t *results = call->payload + 4 * LANES_FUNCTIONS * i;
-        store_u32(results + 4 * LANES_ADD, packed_add(a, b, bits));
-        store_u32(results + 4 * LANES_SUBTRACT, packed_subtract(a, b, bits));
-        store_u32(results + 4 * LANES_SAD, packed_sad(a, b, bits));
+        store_word_4(results + 4 * LANES_ADD, packed_add(a, b, bits));
+        store_word_4(results + 4 * LANES_SUBTRACT, packed_subtract(a, b, bits));
+        store_word_4(results + 4 * LANES_SAD, packed_sad(a, b, bits));
     }
 }
 
