@@ -52,7 +52,7 @@ TEAM_FN void W(walk_column)(const lcz_column_job &job, uint32_t at, uint32_t end
     ROLLED while (at + (BATCH - 1) * job.lag < end) {
         take(std::integral_constant<uint32_t, BATCH>());
     }
-    ROLLED while (at < end) {
+    ROLLED while (at < end) { /* NOLINT(bugprone-infinite-loop): `take` moves `at`. */
         take(std::integral_constant<uint32_t, 1>());
     }
 }

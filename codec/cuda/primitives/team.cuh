@@ -27,15 +27,14 @@
 #define UNIFORM_FOR(i, rank, count, step)                                                          \
     ROLLED for (uint32_t i##_base = 0, i##_end = (count), i = (rank); i##_base < i##_end;          \
                 i##_base += (step), (i) += (step))
-/* NOLINTEND(bugprone-macro-parentheses) */
 #define TEAM_FOR(i, count) STRIDED_FOR (i, TEAM_RANK, count, TEAM_SIZE)
 #define TEAM_ROUNDS(i, count) UNIFORM_FOR (i, TEAM_RANK, count, TEAM_SIZE)
 #define TEAM_WARPS(i, count) STRIDED_FOR (i, team_warp(), count, lcz_warp_count())
 /* With the rounds counted apart, the compiler sees where there is only one. */
 #define WARP_FOR(i, count)                                                                         \
     ROLLED for (uint32_t i##_base = 0, i##_end = (count), i = WARP_RANK;                           \
-                i##_base < i##_end && (i) < i##_end;                                               \
-                i##_base += LCZ_LANES, (i) += LCZ_LANES) /* NOLINT(bugprone-macro-parentheses) */
+                i##_base < i##_end && (i) < i##_end; i##_base += LCZ_LANES, (i) += LCZ_LANES)
+/* NOLINTEND(bugprone-macro-parentheses) */
 #define WARP_ROUNDS(i, count) UNIFORM_FOR (i, WARP_RANK, count, LCZ_LANES)
 #define WARP_SHARE(count) (((count) + LCZ_LANES - 1) / LCZ_LANES)
 #define WARP_SLOT(i) ((i) / LCZ_LANES)

@@ -1,5 +1,5 @@
-/* Collectives on "lanes": 32 consecutive threads, whether the hardware's warp has 32 or 64. All 32
- * must make each call together. Blocks are one-dimensional. */
+/* Collectives on a warp. That is 32 consecutive threads, its lanes, even where the hardware's has
+ * 64. All 32 must make each call together. Blocks are one-dimensional. */
 #ifndef LCZ_CODEC_CUDA_PRIMITIVES_WARP_CUH
 #define LCZ_CODEC_CUDA_PRIMITIVES_WARP_CUH
 
@@ -81,7 +81,7 @@ template <typename T> LCZ_DEVICE T lcz_lanes_shuffle_xor(T value, uint32_t bits)
 }
 
 /* The shuffle itself tells which lanes have one below them. CUB's scan makes the same instructions,
- * but its headers take three seconds to compile, for each kernel. */
+ * but its headers take seconds to compile, for each kernel. */
 LCZ_DEVICE uint32_t warp_inclusive_sum(uint32_t value) {
 #pragma unroll
     for (uint32_t distance = 1; distance < LCZ_LANES; distance *= 2) {
