@@ -8,6 +8,19 @@
 enum { SECTION_MIN_BYTES = 2048, FIELD_MIN_BYTES = 1024 };
 enum { UNLIKE_COST = 24 }; /* sixteenths of a bit between the elements of two fields */
 
+TEAM_FN lcz_section_plan section_of(view_choice choice, uint32_t end, uint32_t first) {
+    const view_shape shape = shape_of(choice.view);
+    const lcz_section_plan section = {end,
+                                      (uint8_t)shape.width,
+                                      shape.big_endian,
+                                      (uint8_t)shape.head,
+                                      (uint8_t)choice.stride,
+                                      (uint8_t)first,
+                                      0,
+                                      0};
+    return section;
+}
+
 /* One of `fields` that the elements of a section are dealt to. */
 TEAM_FN lcz_view field_of(uint32_t view, const uint8_t *src, uint32_t size, uint32_t field,
                           uint32_t fields) {
@@ -111,33 +124,27 @@ TEAM_FN uint32_t plan_sections(lcz_plan_state *state, const lcz_codec_options *o
             confirmed ? span
                       : find_section(&state->view, options, span, src + at, &length,
                                      placed && sections + 1 < PLAN_SECTIONS);
-        const view_shape shape = shape_of(choice.view);
         const uint32_t room =
             placed ? lcz_plan_fields(options) - fields - (PLAN_SECTIONS - 1 - sections) : 1;
         const bool splits =
             choice.stride > 1 && choice.stride < room &&
             length >= choice.stride * FIELD_MIN_BYTES &&
-            (thorough || fields_may_differ(whole_view(src + at, length, shape), choice.stride));
+            (thorough ||
+             fields_may_differ(whole_view(src + at, length, shape_of(choice.view)), choice.stride));
         const uint32_t split = only_if(splits, choice.stride);
         const bool apart =
             plan_fields(&state->field, own, choice, split, src + at, length, &out->fields[fields]);
         if (!lcz_level_finds(options, LCZ_FIND_PREDICTORS))
-            BY_WIDTH(shape.width, plan_predictor, &state->field,
+            BY_WIDTH(shape_of(choice.view).width, plan_predictor, &state->field,
                      field_of(choice.view, src, size, 0, 1), choice.stride, out);
         at += length;
         if (TEAM_RANK == 0) {
-            const lcz_section_plan section = {at,
-                                              (uint8_t)shape.width,
-                                              shape.big_endian,
-                                              (uint8_t)shape.head,
-                                              (uint8_t)choice.stride,
-                                              (uint8_t)fields,
-                                              (uint8_t)split,
-                                              apart};
-            out->sections[sections] = section;
+            out->sections[sections] = section_of(choice, at, fields);
+            out->sections[sections].split = (uint8_t)split;
+            out->sections[sections].prefer_split = apart;
             /* Without a survey, only a hint gives the rows. */
             if (!options->level.row_windows && options->row < length)
-                out->survey.rows[0] = options->row * shape.width;
+                out->survey.rows[0] = options->row * shape_of(choice.view).width;
         }
         fields += 1 + split;
     }
