@@ -27,12 +27,7 @@ __attribute__((format(printf, 2, 3))) static void say(phrase *text, const char *
 }
 
 static double real_of(uint64_t bits, uint32_t width) {
-    const uint32_t low = (uint32_t)bits;
-    float single;
-    double wide;
-    memcpy(&single, &low, sizeof single);
-    memcpy(&wide, &bits, sizeof wide);
-    return width == 8 ? wide : single;
+    return width == 8 ? as_real_8(bits) : as_real_4((uint32_t)bits);
 }
 
 static void say_map(phrase *text, uint32_t map, uint32_t shift,
@@ -66,11 +61,13 @@ static void say_map(phrase *text, uint32_t map, uint32_t shift,
     }
 }
 
-static void say_mask(phrase *text, uint32_t mask, uint64_t fill) {
+static void say_removals(phrase *text, uint32_t mask, uint64_t fill, uint32_t distinct) {
     if (mask == LCZ_MASK_FILL)
         say(text, "fill value 0x%" PRIx64 ", ", fill);
     else if (mask)
         say(text, "%s, ", mask == LCZ_MASK_REPEAT ? "repeats dropped" : "matches");
+    if (distinct)
+        say(text, "dictionary of %" PRIu32 ", ", distinct);
 }
 
 static void say_lags(phrase *text, const uint32_t *lags, uint32_t most) {
@@ -101,9 +98,7 @@ static bool say_field(phrase *text, payload_in *in, uint32_t width) {
     if (!payload_read(in, &series, sizeof series))
         return false;
     in->at = start + field.size;
-    say_mask(text, field.mask, constants.fill);
-    if (field.distinct)
-        say(text, "dictionary of %" PRIu32 ", ", field.distinct);
+    say_removals(text, field.mask, constants.fill, field.distinct);
     say_map(text, field.map, field.shift, &constants, width);
     say(text, "%s", field.patched ? "patches, " : "");
     say_series(text, &series);
@@ -157,9 +152,7 @@ static void say_page_field(void *user, const lcz_field_report *field) {
         say(text, " in %u columns", header.columns);
     say(text, ": ");
     text->described += bytes;
-    say_mask(text, header.mask, field->constants.fill);
-    if (header.distinct)
-        say(text, "dictionary of %u, ", header.distinct);
+    say_removals(text, header.mask, field->constants.fill, header.distinct);
     say_map(text, header.map, header.shift, &field->constants, header.width);
     say(text, "%s", header.flags & PAGE_PATCHED ? "patches, " : "");
     uint32_t lags[LCZ_PAGE_MAX_ORDER + LCZ_PAGE_LAGS] = {1, 1, 1, 0, 0};

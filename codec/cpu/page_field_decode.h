@@ -4,7 +4,6 @@
 
 #include "codec/cpu/generic/columns.h"
 #include "codec/cpu/generic/mapping.h"
-#include "codec/cpu/generic/matches.h"
 #include "codec/cpu/generic/page_bitmaps.h"
 #include "codec/cpu/generic/page_integers.h"
 #include "codec/numeric/order.h"
@@ -77,17 +76,14 @@ TEAM_STAGE void W(read_page_field)(lcz_page_memory *memory, page_cursor *in, lcz
     memory->report.constants.fill = fill;
     if (page_failed(in))
         return;
-    if (header.mask == LCZ_MASK_FILL || header.mask == LCZ_MASK_REPEAT)
+    if (header.mask == LCZ_MASK_FILL) {
         W(expand)(elements, count, memory->mask, count - masked);
-    if (header.mask == LCZ_MASK_FILL && fill)
-        W(fill_masked)(elements, count, memory->mask, fill);
-    if (header.mask == LCZ_MASK_REPEAT)
-        W(hold)(elements, count, 1, memory->mask);
-#if WIDTH >= 2
-    if (header.mask == LCZ_MASK_MATCH)
-        page_require(in,
-                     W(spread_matches)(elements, count, memory->mask, count - masked, distances));
-#endif
+        if (fill)
+            W(fill_masked)(elements, count, memory->mask, fill);
+    } else if (header.mask) {
+        page_require(in, W(expand_copies)(elements, count, memory->mask, count - masked,
+                                          header.mask == LCZ_MASK_MATCH ? distances : NULL));
+    }
     if (!direct)
         W(store_columns)(columns, elements);
 }

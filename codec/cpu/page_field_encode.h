@@ -67,7 +67,7 @@ TEAM_FN void W(write_page_mask)(page_field_job *job, WORD *elements) {
     write_page_bitmap(memory, job->out, memory->mask, job->count, masked, job->level->rice_gain);
     if (job->header.mask == LCZ_MASK_MATCH)
         W(write_list)
-        (memory, job->out, (WORD *)memory->distances.elements, masked, job->level->rice_gain);
+    (memory, job->out, (WORD *)memory->distances.elements, masked, job->level->rice_gain);
 }
 
 #if WIDTH < 8

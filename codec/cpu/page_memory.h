@@ -33,8 +33,12 @@ typedef struct {
     uint16_t gaps[LCZ_PAGE_MAX_GAPS + LCZ_GROUP];
     /* What one stage needs at a time. */
     union {
-        uint8_t codes[2][4 * MAIN_CODE_WORDS + 64];
-        uint8_t unary_ends[1 + LCZ_PAGE_BYTES + 64];
+        uint8_t quad_lengths[LCZ_PAGE_BYTES / 4];
+        uint8_t codes[2][4 * MAIN_CODE_WORDS + 1024]; /* a batch may pass the limit */
+        struct {
+            uint8_t unary_ends[LCZ_GROUP + LCZ_PAGE_BYTES + 128];
+            uint8_t extras[4 * SERIES_MAX_EXTRA_WORDS + 1024];
+        };
         struct {
             uint16_t slots[1 << 14], numbers[LCZ_PAGE_BYTES / 2];
             uint32_t digits[8][256];

@@ -37,13 +37,7 @@ typedef struct {
 } job;
 
 lcz_fallback *lcz_fallback_create(void) {
-    lcz_fallback *fallback = malloc(sizeof *fallback);
-    if (fallback) {
-        fallback->zstd = NULL;
-        fallback->frame = NULL;
-        fallback->frame_capacity = 0;
-    }
-    return fallback;
+    return calloc(1, sizeof(lcz_fallback));
 }
 
 void lcz_fallback_destroy(lcz_fallback *fallback) {
@@ -293,8 +287,7 @@ bool lcz_fallback_improve(lcz_fallback *fallback, const lcz_cpu *cpu, const lcz_
     const job j = {fallback, cpu, &level->fallback, span};
     if (span->chunk_count == 0)
         return true;
-    const uint32_t fitting = max_chunk_size / span->chunks[0].raw_size;
-    const uint32_t per_group = fitting ? fitting : 1;
+    const uint32_t per_group = max_u32(max_chunk_size / span->chunks[0].raw_size, 1);
     /* Last first, as in try_runs. */
     for (uint32_t end = span->chunk_count; end > 0;) {
         const uint32_t first = (end - 1) / per_group * per_group;

@@ -2,7 +2,7 @@
  * parsed against them into literals and matches, which are then priced. */
 #include "codec/zstd/probe.h"
 
-#include <string.h>
+#include "codec/team.h"
 
 enum {
     WINDOW = 256,
@@ -58,15 +58,6 @@ typedef struct {
     uint16_t literals[256];
 } tally;
 
-static uint64_t load(const uint8_t *bytes) {
-    uint64_t word;
-    memcpy(&word, bytes, sizeof word);
-#if __BYTE_ORDER__ == __ORDER_BIG_ENDIAN__
-    word = __builtin_bswap64(word);
-#endif
-    return word;
-}
-
 static uint32_t top_bit(uint32_t value) {
     return 31 - (uint32_t)__builtin_clz(value);
 }
@@ -80,20 +71,21 @@ static uint32_t logarithm(uint32_t value) {
 
 /* Inside a run of one element. Runs cost nothing, and would make small samples erratic. */
 static bool is_flat(const uint8_t *bytes) {
-    return load(bytes) == load(bytes + 8);
+    return load_u64(bytes) == load_u64(bytes + 8);
 }
 
 static uint32_t recent_hash(const uint8_t *bytes) {
-    return (uint32_t)((load(bytes) << (64 - 8 * RECENT_KEY)) * 0x9E3779B97F4A7C15U >> 32);
+    return (uint32_t)((load_u64(bytes) << (64 - 8 * RECENT_KEY)) * 0x9E3779B97F4A7C15U >> 32);
 }
 
 static uint32_t distant_hash(const uint8_t *bytes) {
-    const uint64_t first = load(bytes) * 0x9E3779B97F4A7C15U;
-    return (uint32_t)(((first >> 32 | first << 32) ^ load(bytes + 8)) * 0xD1342543DE82EF95U >> 32);
+    const uint64_t first = load_u64(bytes) * 0x9E3779B97F4A7C15U;
+    return (uint32_t)(((first >> 32 | first << 32) ^ load_u64(bytes + 8)) * 0xD1342543DE82EF95U >>
+                      32);
 }
 
 static table empty_table(uint32_t *entries, uint32_t max_bits, uint32_t size) {
-    const uint32_t bits = top_bit(size) - 1 < max_bits ? top_bit(size) - 1 : max_bits;
+    const uint32_t bits = min_u32(top_bit(size) - 1, max_bits);
     memset(entries, 0, sizeof *entries << bits);
     return (table){entries, bits};
 }
@@ -107,16 +99,12 @@ static uint32_t look_up(table t, uint32_t hash) {
     return position >> POSITION_BITS ? 0 : position;
 }
 
-static uint32_t smaller(uint32_t a, uint32_t b) {
-    return a < b ? a : b;
-}
-
 /* The first position from `at` up to `limit` that differs from the one `distance` before it. */
 static uint32_t match_end(const uint8_t *raw, uint32_t at, uint32_t distance, uint32_t limit) {
     for (; at < limit; at += 8) {
-        const uint64_t difference = load(raw + at) ^ load(raw + at - distance);
+        const uint64_t difference = load_u64(raw + at) ^ load_u64(raw + at - distance);
         if (difference)
-            return smaller(limit, at + (uint32_t)__builtin_ctzll(difference) / 8);
+            return min_u32(limit, at + (uint32_t)__builtin_ctzll(difference) / 8);
     }
     return limit;
 }
@@ -134,14 +122,14 @@ static void drop_anchors(scan *s, tally *t, uint32_t limit) {
     const uint32_t stride = s->recent_stride;
     uint32_t at = s->next_distant;
     for (; at < limit; at += DISTANT_STRIDE) {
-        __builtin_prefetch(raw + smaller(at + 16 * DISTANT_STRIDE, s->end));
+        __builtin_prefetch(raw + min_u32(at + 16 * DISTANT_STRIDE, s->end));
         insert(distant, distant_hash(raw + at), at);
         t->anchors++;
         t->flat_anchors += is_flat(raw + at);
     }
     s->next_distant = at;
     for (at = s->next_recent; at < limit; at += stride) {
-        __builtin_prefetch(raw + smaller(at + 4096, s->end), 0, 2);
+        __builtin_prefetch(raw + min_u32(at + 4096, s->end), 0, 2);
         insert(recent, recent_hash(raw + at), at);
     }
     s->next_recent = at;
@@ -150,12 +138,12 @@ static void drop_anchors(scan *s, tally *t, uint32_t limit) {
 /* Prices a window that lies within one long repeat, which short keys miss in data of few values. */
 static bool price_long_repeat(const scan *s, tally *t, uint32_t start, uint32_t end) {
     /* So many positions in a row that one of them must repeat an anchor. */
-    for (uint32_t at = start; at < smaller(start + DISTANT_STRIDE, s->end); at++) {
+    for (uint32_t at = start; at < min_u32(start + DISTANT_STRIDE, s->end); at++) {
         const uint32_t source = look_up(s->distant, distant_hash(s->raw + at));
         if (!source || at - source > start || match_end(s->raw, start, at - source, end) < end)
             continue;
         const uint32_t reach =
-            match_end(s->raw, end, at - source, smaller(s->end, end + DISTANT_REACH));
+            match_end(s->raw, end, at - source, min_u32(s->end, end + DISTANT_REACH));
         t->matched += end - start;
         t->match_bits += (top_bit(at - source) + SEQUENCE_BITS) * (end - start) / (reach - start);
         return true;
@@ -178,7 +166,7 @@ static void price_match(scan *s, tally *t, match m, uint32_t window_start, uint3
     const uint32_t keys = length - RECENT_KEY + 1;
     if (repeated || m.start - m.distance >= window_start || length < 8 || keys >= s->recent_stride)
         return;
-    const uint64_t middle = load(s->raw + m.start + length / 2 - 4);
+    const uint64_t middle = load_u64(s->raw + m.start + length / 2 - 4);
     if ((uint32_t)middle != middle >> 32) {
         t->unseen += length * (s->recent_stride - keys) / keys;
         t->unseen_bits += bits * (s->recent_stride - keys) / keys;
@@ -194,7 +182,7 @@ static void parse_window(scan *s, tally *t, uint32_t start, uint32_t end) {
         const uint32_t source = look_up(recent, hash);
         insert(recent, hash, at);
         uint32_t distance = s->last_distance;
-        if ((uint32_t)(load(raw + at) ^ load(raw + at - distance))) {
+        if ((uint32_t)(load_u64(raw + at) ^ load_u64(raw + at - distance))) {
             if (!source || source >= at)
                 continue;
             distance = at - source;
@@ -236,7 +224,7 @@ static uint32_t literal_bits(const tally *t, uint32_t count) {
         const uint32_t n = t->literals[byte];
         sum += (n ? ONE * 3 / 4 : 0) - n * logarithm(n ? n : 1);
     }
-    return smaller(sum / count, 8 * ONE);
+    return min_u32(sum / count, 8 * ONE);
 }
 
 static uint32_t estimate_cell(const tally *t, uint32_t size) {
@@ -244,7 +232,7 @@ static uint32_t estimate_cell(const tally *t, uint32_t size) {
     const uint32_t literals = t->sampled - t->matched;
     if (literals) {
         const uint64_t each = literal_bits(t, literals);
-        const uint64_t hoped = smaller(t->unseen, literals);
+        const uint64_t hoped = min_u32(t->unseen, literals);
         const uint64_t as_matches = hoped ? hoped * t->unseen_bits * ONE / t->unseen : 0;
         const uint64_t saved = hoped * each > as_matches ? hoped * each - as_matches : 0;
         bits += (literals * each - saved) / ONE;
@@ -257,8 +245,7 @@ static uint32_t estimate_cell(const tally *t, uint32_t size) {
 
 static void sample_cell(scan *s, tally *t, uint32_t from, uint32_t to, uint32_t spacing) {
     if (to >= from + WINDOW) {
-        const uint32_t nearest = (to - from + spacing / 2) / spacing;
-        const uint32_t windows = nearest ? nearest : 1;
+        const uint32_t windows = max_u32((to - from + spacing / 2) / spacing, 1);
         const uint32_t step = (to - from) / windows;
         for (uint32_t i = 0; i < windows && step >= WINDOW; i++)
             sample(s, t, from + i * step, from + (i + 1) * step);
@@ -281,24 +268,24 @@ lcz_estimate lcz_probe_estimate(lcz_probe *probe, lcz_probe_depth depth, const u
     if (plan->recent_stride)
         s.distant = empty_table(probe->distant, LCZ_PROBE_DISTANT_BITS, size);
     s.last_distance = 1;
-    const uint32_t spacing = smaller(plan->window_spacing, size / plan->min_windows + WINDOW);
+    const uint32_t spacing = min_u32(plan->window_spacing, size / plan->min_windows + WINDOW);
 
     /* Without repeats a few percent decide, and one cell's sample is too small to show them. */
     tally pool = {0};
     lcz_estimate estimate = {0};
     for (uint32_t cell = 0, start = 0; start < size; cell++, start += cell_size) {
         tally t = {0};
-        sample_cell(&s, &t, start ? start : 1, smaller(start + cell_size, s.end), spacing);
+        sample_cell(&s, &t, start ? start : 1, min_u32(start + cell_size, s.end), spacing);
         estimate.repeats[cell] = t.matched + t.unseen > t.sampled / 64;
         if (estimate.repeats[cell])
-            estimate.bytes[cell] = estimate_cell(&t, smaller(cell_size, size - start));
+            estimate.bytes[cell] = estimate_cell(&t, min_u32(cell_size, size - start));
         else
             pool_literals(&pool, &t);
     }
     const uint64_t bits = pool.sampled ? literal_bits(&pool, pool.sampled) : 8 * ONE;
     for (uint32_t cell = 0, start = 0; start < size; cell++, start += cell_size)
         if (!estimate.repeats[cell])
-            estimate.bytes[cell] = (uint32_t)(smaller(cell_size, size - start) * bits / ONE / 8);
+            estimate.bytes[cell] = (uint32_t)(min_u32(cell_size, size - start) * bits / ONE / 8);
 
     /* Up to half the distances are odd in text and programs, and next to none in wider elements. */
     estimate.is_text = s.odd_matches * 6 > s.matches && s.odd_matches >= s.windows;

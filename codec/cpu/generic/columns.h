@@ -1,46 +1,49 @@
-/* Moves the columns of a field between a page and a buffer, on the CPU. */
+/* Moves the columns of a field between a chunk and a buffer, on the CPU. */
 #ifndef LCZ_CODEC_CPU_GENERIC_COLUMNS_H
 #define LCZ_CODEC_CPU_GENERIC_COLUMNS_H
 
-#include "codec/cpu/generic/vectors.h"
+#include "codec/numeric/word.h"
 #include "codec/pages/layout.h"
 
 #define LCZ_TEMPLATE "codec/cpu/generic/columns.h"
 #include "codec/numeric/each_width.h"
 #elif defined(WIDTH)
 
-/* With a constant number of columns that fill their records, compilers use shuffles. */
-TEAM_FN void W(move_records)(uint8_t *restrict page, WORD *restrict elements, size_t count,
-                             uint32_t columns, bool loads) {
+/* `step`, `columns` and `swaps` are constants in the cases for which compilers use shuffles. */
+TEAM_FN void W(move_records)(uint8_t *restrict first, WORD *restrict elements, size_t count,
+                             size_t step, uint32_t columns, bool swaps, bool loads) {
     for (size_t i = 0; i < count; i++) {
         UNROLLED (column, columns) {
+            uint8_t *outer = first + i * step + (size_t)column * WIDTH;
+            const WORD x = loads ? W(load_word)(outer) : elements[column * count + i];
+            const WORD y = swaps ? W(swap_bytes)(x) : x;
             if (loads)
-                elements[column * count + i] = W(load_word)(page + (i * columns + column) * WIDTH);
+                elements[column * count + i] = y;
             else
-                W(store_word)(page + (i * columns + column) * WIDTH, elements[column * count + i]);
+                W(store_word)(outer, y);
         }
     }
 }
 
 TEAM_FN void W(move_columns)(lcz_columns all, WORD *elements, bool loads) {
-    lcz_view view = all.first;
+    uint8_t *first = all.first.first;
+    const size_t count = all.first.count;
+    const size_t step = all.first.step;
     const uint32_t filling =
-        only_if(view.step == all.columns * WIDTH && !view.big_endian, all.columns);
-    if (filling == 2) {
-        W(move_records)(view.first, elements, view.count, 2, loads);
-    } else if (filling == 3) {
-        W(move_records)(view.first, elements, view.count, 3, loads);
-    } else if (filling == 4) {
-        W(move_records)(view.first, elements, view.count, 4, loads);
-    } else {
-        for (uint32_t column = 0; column < all.columns;
-             column++, view.first += WIDTH, elements += view.count) {
-            if (loads)
-                W(load_view)(&view, elements);
-            else
-                W(store_view)(&view, (const uint8_t *)elements);
-        }
-    }
+        only_if(step == all.columns * WIDTH && !all.first.big_endian, all.columns);
+    if (filling == 1)
+        memcpy(loads ? (void *)elements : first, loads ? first : (void *)elements, count * WIDTH);
+    else if (filling == 2)
+        W(move_records)(first, elements, count, 2 * WIDTH, 2, false, loads);
+    else if (filling == 3)
+        W(move_records)(first, elements, count, 3 * WIDTH, 3, false, loads);
+    else if (filling == 4)
+        W(move_records)(first, elements, count, 4 * WIDTH, 4, false, loads);
+    else if (step == WIDTH)
+        W(move_records)(first, elements, count, WIDTH, 1, true, loads);
+    else
+        for (size_t i = 0; i < all.columns; i++, first += WIDTH, elements += count)
+            W(move_records)(first, elements, count, step, 1, all.first.big_endian, loads);
 }
 
 TEAM_STAGE void W(load_columns)(lcz_columns all, WORD *elements) {
@@ -49,6 +52,14 @@ TEAM_STAGE void W(load_columns)(lcz_columns all, WORD *elements) {
 
 TEAM_STAGE void W(store_columns)(lcz_columns all, WORD *elements) {
     W(move_columns)(all, elements, false);
+}
+
+TEAM_FN void W(load_view)(const lcz_view *view, WORD *elements) {
+    W(load_columns)((lcz_columns){*view, 1}, elements);
+}
+
+TEAM_FN void W(store_view)(const lcz_view *view, uint8_t *work) {
+    W(store_columns)((lcz_columns){*view, 1}, (WORD *)work);
 }
 
 #endif

@@ -122,24 +122,8 @@ TEAM_STAGE void W(accumulate)(WORD *elements, uint32_t count, uint32_t lag, cons
 /* Gives each masked element the value `lag` before it, or zero where there is none. */
 TEAM_STAGE void W(hold)(WORD *elements, uint32_t count, uint32_t lag, const uint32_t *mask) {
     TEAM_FOR (group, group_count(count)) {
-        const uint32_t first = group * LCZ_GROUP;
-        WORD *own = elements + first;
-        if (lag == 1 && mask[group]) {
-            /* A run at a time: each sets the whole rest of the run to one value. */
-            for (uint32_t bits = mask[group]; bits;) {
-                uint32_t start = lowest_bit(bits);
-                uint32_t rest = bits & (bits + (1U << start));
-                WORD value = first + start ? own[(int)start - 1] : 0;
-                if (count_bits(bits ^ rest) > 2)
-                    W(replace_marked)(own, bits ^ rest, value);
-                else
-                    own[start] = own[bit_length32(bits ^ rest) - 1] = value;
-                bits = rest;
-            }
-            continue;
-        }
         for (uint32_t bits = mask[group]; bits; bits &= bits - 1) {
-            uint32_t i = first + lowest_bit(bits);
+            const uint32_t i = group * LCZ_GROUP + lowest_bit(bits);
             elements[i] = i >= lag ? elements[i - lag] : 0;
         }
     }

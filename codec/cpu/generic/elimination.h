@@ -2,21 +2,16 @@
 #ifndef LCZ_CODEC_CPU_GENERIC_ELIMINATION_H
 #define LCZ_CODEC_CPU_GENERIC_ELIMINATION_H
 
+#include "codec/cpu/generic/bit_tables.h"
 #include "codec/cpu/generic/vectors.h"
-#include "codec/cpu/x86/lane_moves.h"
 
 #define LCZ_TEMPLATE "codec/cpu/generic/elimination.h"
 #include "codec/numeric/each_width.h"
 #elif defined(WIDTH)
 
 TEAM_STAGE void W(mark_equal)(const WORD *elements, uint32_t count, WORD value, uint32_t *marks) {
-    TEAM_FOR (group, group_count(count)) {
-        uint32_t bits = 0;
-        EACH_VECTOR (i)
-            bits |= W(lane_bits)((VECTOR)(VECTOR_AT(elements + group * LCZ_GROUP, i) == value))
-                    << i;
-        marks[group] = bits;
-    }
+    TEAM_FOR (group, group_count(count))
+        marks[group] = W(equal_bits)(elements + group * LCZ_GROUP, value);
 }
 
 /* The first element repeats nothing. */
@@ -49,19 +44,20 @@ TEAM_FN VECTOR W(open_lanes)(VECTOR x, uint32_t kept) {
     return (VECTOR)W(MOVE_LANES)(expand, kept, x);
 }
 #elif defined(__AVX2__) && WIDTH >= 4
-/* An 8-byte lane is two of 4 bytes. */
-TEAM_FN uint32_t W(word_lanes)(uint32_t kept) {
+/* A row of one of the tables of bit_tables.h. An 8-byte lane is two of 4 bytes. */
+TEAM_FN __m256i W(lane_moves)(const uint64_t *table, uint32_t kept) {
     static const uint8_t doubled[16] = {0x00, 0x03, 0x0C, 0x0F, 0x30, 0x33, 0x3C, 0x3F,
                                         0xC0, 0xC3, 0xCC, 0xCF, 0xF0, 0xF3, 0xFC, 0xFF};
-    return WIDTH == 8 ? doubled[kept] : kept;
+    return _mm256_cvtepi8_epi32(_mm_loadu_si64(table + (WIDTH == 8 ? doubled[kept] : kept)));
 }
 
 TEAM_FN VECTOR W(close_lanes)(VECTOR x, uint32_t kept) {
-    return (VECTOR)move_lanes((__m256i)x, &lane_places[W(word_lanes)(kept)]);
+    return (VECTOR)_mm256_permutevar8x32_epi32((__m256i)x, W(lane_moves)(lane_places, kept));
 }
 
 TEAM_FN VECTOR W(open_lanes)(VECTOR x, uint32_t kept) {
-    return (VECTOR)open_words((__m256i)x, W(word_lanes)(kept));
+    const __m256i ranks = W(lane_moves)(lane_ranks, kept);
+    return (VECTOR)(_mm256_permutevar8x32_epi32((__m256i)x, ranks) & ~_mm256_srai_epi32(ranks, 31));
 }
 #else
 TEAM_FN VECTOR W(close_lanes)(VECTOR x, uint32_t kept) {
@@ -122,6 +118,32 @@ TEAM_STAGE void W(expand)(WORD *elements, uint32_t count, const uint32_t *mask,
         }
         W(copy_group)(elements + group * LCZ_GROUP, run);
     }
+}
+
+/* As expand, but each masked element copies the kept one that lies its distance before the last.
+ * Without `distances` they are all 0. Returns false where one reaches before the first. */
+TEAM_STAGE bool W(expand_copies)(WORD *elements, uint32_t count, const uint32_t *mask, size_t kept,
+                                 const WORD *distances) {
+    for (size_t end = count, first; end > 0; end = first) {
+        first = (end - 1) / LCZ_GROUP * LCZ_GROUP;
+        uint64_t bits = (uint64_t)mask[first / LCZ_GROUP] << (64 - (end - first));
+        if (!bits && end - first == LCZ_GROUP) {
+            WORD run[LCZ_GROUP];
+            W(copy_group)(run, elements + (kept -= LCZ_GROUP));
+            W(copy_group)(elements + first, run);
+            continue;
+        }
+#pragma GCC unroll 4
+        for (size_t i = end; i-- > first; bits <<= 1) {
+            const size_t masked = (size_t)((int64_t)bits >> 63);
+            const size_t distance = distances ? distances[(ptrdiff_t)(i - kept)] & masked : 0;
+            if (distances && distance >= kept)
+                return false;
+            elements[i] = elements[kept - 1 - distance];
+            kept += ~masked;
+        }
+    }
+    return true;
 }
 
 /* Copies the marked elements of `dense` to the start of `list`. */

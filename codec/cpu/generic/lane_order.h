@@ -5,7 +5,6 @@
 #define LCZ_CODEC_CPU_GENERIC_LANE_ORDER_H
 
 #include "codec/cpu/generic/vectors.h"
-#include "codec/cpu/x86/lane_moves.h"
 
 #define LCZ_TEMPLATE "codec/cpu/generic/lane_order.h"
 #include "codec/numeric/each_width.h"

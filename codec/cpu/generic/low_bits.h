@@ -4,99 +4,148 @@
 
 #include "codec/cpu/generic/planes.h"
 
-typedef uint16_t plane_pairs __attribute__((vector_size(LCZ_GROUP)));
-
 /* Groups pass through the pieces and through the planes in batches. Two short chains of
  * instructions overlap with their neighbours far better than one long one. */
 enum { BATCH = 16 };
 
-TEAM_FN uint32_t plane_bits(plane lanes) {
+/* The top bit of each byte. */
+TEAM_FN uint32_t plane_bits(plane bytes) {
+#ifdef __AVX2__
+    return (uint32_t)_mm256_movemask_epi8((__m256i)bytes);
+#else
+    /* The product gathers a word's eight top bits in its highest byte. */
     uint32_t bits = 0;
-    for (uint32_t i = 0; i < LCZ_GROUP; i += lanes_1)
-        bits |= lane_bits_1(*(vector_1 *)((uint8_t *)&lanes + i)) << i;
+    UNROLLED (i, 4)
+        bits |= (uint32_t)((((four_words)bytes)[i] & 128 * BYTE_ONES) * 0x0002040810204081U >> 56)
+                << 8 * i;
     return bits;
+#endif
+}
+
+/* A bit for each byte above `most`. All are below 128. */
+TEAM_FN uint32_t bytes_above(plane bytes, uint8_t most) {
+    return plane_bits(bytes + (uint8_t)(INT8_MAX - most));
 }
 
 #define LCZ_TEMPLATE "codec/cpu/generic/low_bits.h"
 #include "codec/numeric/each_width.h"
 #elif defined(WIDTH)
 
-typedef WORD W(eight) __attribute__((vector_size(8 * WIDTH), aligned(1), may_alias));
-
-/* The or of elements j, j + 8, j + 16 and j + 24, for each j below 8. */
-TEAM_FN void W(or_by_eights)(const WORD *run, W(eight) * eight) {
-    const W(eight) *quarters = (const W(eight) *)run;
-    *eight = quarters[0] | quarters[1] | quarters[2] | quarters[3];
-}
-
-/* The bit length of a group's largest element. */
-TEAM_FN uint8_t W(group_width)(const WORD *run) {
-    W(eight) eight;
-    uint64_t all = 0;
-    W(or_by_eights)(run, &eight);
-    EACH (i, WIDTH)
-        all |= load_u64((const uint8_t *)&eight + 8 * i);
-    for (uint32_t half = 32; half >= BITS; half /= 2)
-        all |= all >> half;
-    return (uint8_t)W(bit_length)((WORD)all);
-}
-
 /* For each group of a batch, its planes from the one that has the pieces on. */
 typedef struct {
     plane planes[WIDTH + BATCH * (WIDTH + 1)] __attribute__((aligned(32)));
+    uint32_t widened; /* a bit for each group that has more than two of them */
 } W(uppers);
 
 TEAM_FN plane *W(upper_of)(W(uppers) * uppers, size_t index) {
     return uppers->planes + WIDTH + index * (WIDTH + 1);
 }
 
-TEAM_FN void W(put_planes)(low_cursor *cursor, const WORD *elements, WORD bias, uint32_t bits,
-                           plane *upper) {
-    WORD run[LCZ_GROUP];
-    plane planes[WIDTH];
-    W(load_ordered)(elements, run);
-    EACH_VECTOR (i)
-        VECTOR_AT(run, i) -= bias;
-    W(split_planes)(run, planes);
-    UNROLLED (i, WIDTH)
-        *plane_place(cursor, bits, upper, i) = planes[i];
-    cursor->planes += bits / 8 * sizeof(plane);
-}
-
-/* `symbols` go above the pieces, if `split`. The planes past those that this sets are zero. */
-TEAM_FN void W(get_upper)(low_cursor *cursor, uint32_t bits, bool split, const WORD *symbols,
-                          plane *upper) {
-    const uint32_t shift = bits % 8;
-    const uint8_t high = (uint8_t)(255 << shift);
-    get_pieces(cursor, (uint8_t *)upper, bits);
-    if (split) {
-        const plane_pairs top = (plane_pairs) * (const plane *)symbols;
-        upper[0] |= (plane)(top << shift) & high;
-        if (WIDTH > 1)
-            upper[1] = (plane)(top >> (8 - shift)) & (uint8_t)~high;
-    }
-}
-
-TEAM_FN void W(get_planes)(low_cursor *cursor, uint32_t bits, plane *upper, WORD *run) {
-    plane planes[WIDTH] __attribute__((aligned(32)));
-    UNROLLED (i, WIDTH)
-        planes[i] = *plane_place(cursor, bits, upper, i);
-    cursor->planes += bits / 8 * sizeof(plane);
-    W(join_planes)(planes, run);
-}
-
-/* Packs `bits[group]` low bits of up to BATCH groups. */
-TEAM_FN void W(put_low_bits)(low_cursor *cursor, const WORD *elements, const uint8_t *bits,
-                             size_t groups) {
+/* Packs the low `bits[group]` bits of up to BATCH groups, less `bias`, and leaves their uppers. */
+TEAM_FN void W(put_low_bits)(low_cursor *cursor, const WORD *elements, WORD bias,
+                             const uint8_t *bits, size_t groups, W(uppers) * uppers) {
     uint8_t bin[LCZ_GROUP];
-    W(uppers) uppers;
-    for (size_t i = 0; i < groups; i++) {
-        plane *upper = W(upper_of)(&uppers, i);
-        *upper = (plane){0};
-        W(put_planes)(cursor, elements + i * LCZ_GROUP, 0, bits[i], upper);
+    for (size_t group = 0; group < groups; group++) {
+        const size_t own = bits[group];
+        plane *upper = W(upper_of)(uppers, group);
+        WORD run[LCZ_GROUP];
+        plane planes[WIDTH];
+        W(load_ordered)(elements + group * LCZ_GROUP, run);
+        EACH_VECTOR (i)
+            VECTOR_AT(run, i) -= bias;
+        W(split_planes)(run, planes);
+        UNROLLED (i, WIDTH)
+            *plane_place(cursor, own, upper, i) = planes[i];
+        cursor->planes += plane_bytes(own);
     }
-    for (size_t i = 0; i < groups; i++)
-        put_pieces(cursor, (const uint8_t *)W(upper_of)(&uppers, i), bits[i], bin);
+    for (size_t group = 0; group < groups; group++)
+        put_pieces(cursor, *W(upper_of)(uppers, group), bits[group], bin);
+}
+
+/* The reverse has two steps. This one reads the pieces into `uppers`, which starts as zeros. Unless
+ * `symbols` is null, each `step`-th of them goes above the low bits of a group. */
+TEAM_FN void W(get_uppers)(low_cursor *next, const uint8_t *bits, const plane *symbols, size_t step,
+                           size_t groups, W(uppers) * uppers) {
+    low_cursor cursor = *next;
+    for (; uppers->widened; uppers->widened &= uppers->widened - 1)
+        memset(W(upper_of)(uppers, lowest_bit(uppers->widened)), 0, WIDTH * sizeof(plane));
+    for (size_t group = 0; group < groups; group++) {
+        const piece_layout *layout = piece_layout_of(bits[group]);
+        plane *upper = W(upper_of)(uppers, group);
+        plane low = get_pieces(&cursor, layout);
+        if (symbols) {
+            const eight_words top = (eight_words)symbols[group * step];
+            low |= (plane)(top << layout->taken & layout->above);
+            upper[1] = (plane)(top >> layout->left & ~layout->above);
+        }
+        upper[0] = low;
+    }
+    *next = cursor;
+}
+
+/* Puts `high` in the place of one element's symbol. */
+TEAM_FN void W(widen_symbol)(W(uppers) * uppers, const uint8_t *bits, size_t place, uint64_t high) {
+    const size_t own = bits[place / LCZ_GROUP];
+    uint8_t *bytes = (uint8_t *)W(upper_of)(uppers, place / LCZ_GROUP) + place % LCZ_GROUP;
+    const uint64_t upper = high << own % 8 | (*bytes & ~(255U << own % 8));
+    for (size_t i = 0; i < WIDTH - own / 8; i++)
+        bytes[i * sizeof(plane)] = (uint8_t)(upper >> 8 * i);
+    uppers->widened |= 1U << place / LCZ_GROUP;
+}
+
+/* Scans a group in the order of lane_order.h, and keeps to that until the last scan. */
+TEAM_FN VECTOR W(scan_to)(WORD *elements, WORD *run, VECTOR sum, uint32_t order) {
+    if (order)
+        sum = W(scan_ordered)(run, sum);
+    EACH_VECTOR (i)
+        VECTOR_AT(run, i) += order ? (VECTOR){0} : sum;
+    if (order > 1)
+        W(copy_group)(elements, run);
+    else
+        W(store_ordered)(elements, run);
+    return sum;
+}
+
+TEAM_FN VECTOR W(join_groups)(low_cursor *next, const uint8_t *bits, size_t groups,
+                              W(uppers) * uppers, bool zigzag, uint32_t order, VECTOR sum,
+                              WORD *elements) {
+    low_cursor cursor = *next;
+    for (size_t group = 0; group < groups; group++) {
+        const size_t own = bits[group];
+        plane planes[WIDTH];
+        WORD run[LCZ_GROUP];
+        UNROLLED (i, WIDTH)
+            planes[i] = *plane_place(&cursor, own, W(upper_of)(uppers, group), i);
+        cursor.planes += plane_bytes(own);
+        W(join_planes)(planes, run);
+        EACH_VECTOR (i)
+            VECTOR_AT(run, i) = zigzag ? W(unzigzag_lanes)(VECTOR_AT(run, i)) : VECTOR_AT(run, i);
+        sum = W(scan_to)(elements + group * LCZ_GROUP, run, sum, order);
+    }
+    next->planes = cursor.planes;
+    return sum;
+}
+
+/* The second step adds the whole planes, and undoes `order` differences at lag 1. `sums` has the
+ * running sum of each scan, the last first, which starts as the bias. Each further scan is a loop
+ * of its own, as a chain of several is too long to overlap with the next group's. */
+TEAM_STAGE void W(get_elements)(low_cursor *cursor, const uint8_t *bits, size_t groups,
+                                W(uppers) * uppers, bool zigzag, uint32_t order, VECTOR *sums,
+                                WORD *elements) {
+    VECTOR *sum = sums + minus_or_zero(order, 1);
+    UNROLLED (known, 3) {
+        if (known == min_u32(order, 2))
+            *sum = W(join_groups)(cursor, bits, groups, uppers, zigzag, known, *sum, elements);
+    }
+    while (order-- > 1) {
+        VECTOR own = sums[order - 1];
+        for (WORD *at = elements; at < elements + groups * LCZ_GROUP; at += LCZ_GROUP) {
+            WORD run[LCZ_GROUP];
+            W(copy_group)(run, at);
+            own = W(scan_to)(at, run, own, order > 1 ? 2 : 1);
+        }
+        sums[order - 1] = own;
+    }
 }
 
 #endif

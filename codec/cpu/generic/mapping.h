@@ -1,4 +1,4 @@
-/* Maps over whole arrays on the CPU, a group at a time. */
+/* Maps over whole arrays on the CPU, as many elements at a time as share a grid. */
 #ifndef LCZ_CODEC_CPU_GENERIC_MAPPING_H
 #define LCZ_CODEC_CPU_GENERIC_MAPPING_H
 
@@ -9,32 +9,32 @@
 #include "codec/numeric/each_width.h"
 #elif defined(WIDTH)
 
-TEAM_FN uint32_t W(map_groups)(W(map) map, uint32_t form, const uint8_t *grids, WORD *elements,
-                               uint32_t count, const uint32_t *mask, uint32_t *marks,
-                               WORD *misses) {
+/* The inverse has a loop of its own, as both directions in one make too long a chain. */
+TEAM_FN uint32_t W(map_groups)(W(map) map, uint32_t form, const uint8_t *grids,
+                               WORD *restrict elements, uint32_t count, const uint32_t *mask,
+                               uint32_t *marks, WORD *restrict misses) {
+    const uint32_t groups = group_count(count);
     uint32_t missed = 0;
-    TEAM_FOR (group, group_count(count)) {
-        WORD *own = elements + group * LCZ_GROUP;
-        WORD run[LCZ_GROUP];
-        WORD wrong[LCZ_GROUP];
+    memset(marks, 0, groups * sizeof *marks);
+    for (uint32_t first = 0; first < groups; first += GRID_GROUPS) {
+        const size_t size = (size_t)min_u32(groups - first, GRID_GROUPS) * LCZ_GROUP;
+        WORD *own = elements + (size_t)first * LCZ_GROUP;
+        WORD wrong[LCZ_GRID_ELEMENTS] TEAM_ALIGNED;
         WORD any = 0;
-        W(enter_group)(&map, form, grids, group);
-        W(copy_group)(run, own);
-        if (W(map_is_exact)(&map, form)) {
+        W(enter_group)(&map, form, grids, first);
+        for (size_t at = 0; at < size; at += LCZ_GROUP) {
+            W(copy_group)(wrong + at, own + at);
             EACH (i, LCZ_GROUP)
-                run[i] = W(map_forward)(&map, form, run[i]);
-        } else {
-            EACH (i, LCZ_GROUP) {
-                const WORD k = W(map_forward)(&map, form, run[i]);
-                any |= wrong[i] = (WORD)(run[i] - W(map_inverse)(&map, form, k));
-                run[i] = k;
-            }
+                own[at + i] = W(map_forward)(&map, form, own[at + i]);
         }
-        W(copy_group)(own, run);
-        marks[group] = 0;
-        if (any) {
-            W(copy_group)(misses + group * LCZ_GROUP, wrong);
-            marks[group] = W(nonzero_bits)(wrong) & group_bits(group, count) &
+        if (W(map_is_exact)(&map, form))
+            continue;
+#pragma GCC unroll 4
+        for (size_t i = 0; i < size; i++)
+            any |= wrong[i] = (WORD)(wrong[i] - W(map_inverse)(&map, form, own[i]));
+        for (uint32_t group = first, at = 0; any && at < size; group++, at += LCZ_GROUP) {
+            W(copy_group)(misses + group * LCZ_GROUP, wrong + at);
+            marks[group] = ~W(equal_bits)(wrong + at, 0) & group_bits(group, count) &
                            (mask ? ~mask[group] : UINT32_MAX);
             missed += count_bits(marks[group]);
         }
@@ -54,13 +54,14 @@ TEAM_STAGE uint32_t W(map_elements)(const W(map) * map, const uint8_t *grids, WO
 
 TEAM_FN void W(unmap_groups)(W(map) map, uint32_t form, const uint8_t *grids, WORD *elements,
                              uint32_t count) {
-    TEAM_FOR (group, group_count(count)) {
-        WORD run[LCZ_GROUP];
-        W(enter_group)(&map, form, grids, group);
-        W(copy_group)(run, elements + group * LCZ_GROUP);
-        EACH (i, LCZ_GROUP)
-            run[i] = W(map_inverse)(&map, form, run[i]);
-        W(copy_group)(elements + group * LCZ_GROUP, run);
+    const uint32_t groups = group_count(count);
+    for (uint32_t first = 0; first < groups; first += GRID_GROUPS) {
+        const size_t size = (size_t)min_u32(groups - first, GRID_GROUPS) * LCZ_GROUP;
+        WORD *own = elements + (size_t)first * LCZ_GROUP;
+        W(enter_group)(&map, form, grids, first);
+#pragma GCC unroll 4
+        for (size_t i = 0; i < size; i++)
+            own[i] = W(map_inverse)(&map, form, own[i]);
     }
 }
 

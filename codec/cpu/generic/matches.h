@@ -77,19 +77,4 @@ TEAM_STAGE void W(list_matches)(const uint16_t *numbers, uint32_t count, uint32_
     }
 }
 
-/* Spreads the first `kept` elements over their places, and copies the matches from them. Returns
- * false where a distance reaches before the first. */
-TEAM_STAGE bool W(spread_matches)(WORD *elements, uint32_t count, const uint32_t *mask,
-                                  uint32_t kept, const WORD *distances) {
-    for (uint32_t i = count; i-- > 0;) {
-        const uint32_t matched = bit_at(mask, i);
-        const WORD distance = (WORD)(distances[(int32_t)(i - kept)] & (0 - (WORD)matched));
-        if (distance >= kept)
-            return false;
-        elements[i] = elements[kept - 1 - distance];
-        kept -= 1 - matched;
-    }
-    return true;
-}
-
 #endif

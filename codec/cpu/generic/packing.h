@@ -1,7 +1,8 @@
-/* The residuals of sections on the CPU, to their low bits and rANS symbols. */
+/* The residuals of sections on the CPU, to their low bits and rANS symbols, and back. */
 #ifndef LCZ_CODEC_CPU_GENERIC_PACKING_H
 #define LCZ_CODEC_CPU_GENERIC_PACKING_H
 
+#include "codec/cpu/generic/lengths.h"
 #include "codec/cpu/generic/low_bits.h"
 #include "codec/sections/grades.h"
 #include "codec/sections/memory.h"
@@ -31,108 +32,118 @@ TEAM_FN void count_symbols(lcz_team *team, const lcz_series *series, uint32_t wi
     }
 }
 
+TEAM_FN void list_low_bits(const uint8_t *grades, size_t groups, uint32_t tables,
+                           uint8_t *restrict bits) {
+    for (size_t i = 0; i < groups; i++)
+        bits[i] = (uint8_t)grade_low_bits(grades[i], tables);
+}
+
 #define LCZ_TEMPLATE "codec/cpu/generic/packing.h"
 #include "codec/numeric/each_width.h"
 #elif defined(WIDTH)
 
-TEAM_FN uint8_t W(group_scale)(const WORD *run) {
-    W(eight) eight;
-    W(or_by_eights)(run, &eight);
-#if defined(__AVX2__) && WIDTH <= 4
-    const __m256i lengths = word_bit_lengths((__m256i) __builtin_convertvector(eight, eight_words));
-    __m128i sums =
-        _mm_sad_epu8(_mm256_castsi256_si128(lengths) + _mm256_extracti128_si256(lengths, 1),
-                     _mm_setzero_si128());
-    return group_scale((uint32_t)_mm_cvtsi128_si32(sums + _mm_unpackhi_epi64(sums, sums)));
-#else
-    uint32_t sum = 0;
-    EACH (i, 8)
-        sum += W(bit_length)(eight[i]);
-    return group_scale(sum);
-#endif
-}
-
 /* Gives each group its width, or for rANS its scale. */
 TEAM_STAGE void W(measure)(const WORD *elements, uint32_t groups, bool entropy, uint8_t *grades) {
-    TEAM_FOR (group, groups) {
-        const WORD *own = elements + group * LCZ_GROUP;
-        grades[group] = entropy ? W(group_scale)(own) : W(group_width)(own);
+    if (!entropy)
+        W(measure_widths)(elements, groups, grades);
+    for (size_t group = 0; entropy && group < groups; group++, elements += LCZ_GROUP) {
+        uint32_t sum = 0;
+        UNROLLED (i, 8)
+            sum +=
+                W(bit_length)(elements[i] | elements[i + 8] | elements[i + 16] | elements[i + 24]);
+        grades[group] = group_scale(sum);
     }
 }
 
-/* The eight bits above the low ones. */
-TEAM_FN plane W(high_byte)(const plane *upper, uint32_t bits) {
-    const uint32_t shift = bits % 8;
-    const uint8_t own = (uint8_t)(255 >> shift);
-    return ((plane)((plane_pairs)upper[0] >> shift) & own) |
-           ((plane)((plane_pairs)upper[1] << (8 - shift)) & (uint8_t)~own);
-}
-
-TEAM_FN uint8_t *W(put_escapes)(const WORD *run, uint32_t bits, uint32_t last_plain,
-                                uint8_t *symbols, uint8_t *escapes) {
+/* Puts a group's symbols in its place: the eight bits above the low ones, or an escape's size.
+ * Returns the end of its escapes. */
+TEAM_FN uint8_t *W(put_symbols)(WORD *own, WORD bias, uint32_t bits, uint32_t last_plain,
+                                const plane *upper, uint8_t *escapes) {
+    const piece_layout *layout = piece_layout_of(bits);
+    WORD highs[LCZ_GROUP];
     uint32_t escaping = 0;
-    EACH_VECTOR (i)
-        escaping |= W(lane_bits)((VECTOR)(VECTOR_AT(run, i) >> bits > (WORD)last_plain)) << i;
+    EACH_VECTOR (i) {
+        VECTOR_AT(highs, i) = W(lanes_down)(VECTOR_AT(own, i) - bias, bits);
+        escaping |= W(lane_bits)((VECTOR)(VECTOR_AT(highs, i) > (WORD)last_plain)) << i;
+    }
+    const eight_words second = bits + 8 < BITS ? (eight_words)upper[1] : (eight_words){0};
+    *(plane *)own = (plane)(((eight_words)upper[0] & layout->above) >> layout->taken |
+                            (second & ~layout->above) << layout->left);
     for (; escaping; escaping &= escaping - 1) {
-        WORD high = (WORD)(run[lowest_bit(escaping)] >> bits);
-        uint32_t size = (W(bit_length)(high) + 7) / 8;
-        symbols[lowest_bit(escaping)] = (uint8_t)(last_plain + size);
+        const WORD high = highs[lowest_bit(escaping)];
+        const uint32_t size = (W(bit_length)(high) + 7) / 8;
+        ((uint8_t *)own)[lowest_bit(escaping)] = (uint8_t)(last_plain + size);
         W(store_word)(escapes, high);
         escapes += size;
     }
     return escapes;
 }
 
-/* Puts a group's symbols in its place. Returns the end of its escapes. */
-TEAM_FN uint8_t *W(put_symbols)(WORD *own, WORD bias, uint32_t bits, uint32_t last_plain,
-                                const plane *upper, uint8_t *escapes) {
-    WORD run[LCZ_GROUP];
-    EACH_VECTOR (i)
-        VECTOR_AT(run, i) = VECTOR_AT(own, i) - bias;
-    *(plane *)own = W(high_byte)(upper, bits);
-    return W(put_escapes)(run, bits, last_plain, (uint8_t *)own, escapes);
-}
-
-TEAM_FN uint32_t W(pack_groups)(lcz_team *team, const lcz_series *series, WORD bias, uint8_t *low,
-                                bool split) {
-    low_cursor cursor = start_low_cursor(low, &series->low);
-    const uint32_t groups = group_count(series->count);
-    const uint32_t tables = split ? series->tables : 0;
-    const uint32_t last_plain = series->last_plain;
-    uint8_t *escapes = team->each;
-    uint8_t bin[LCZ_GROUP];
-    W(uppers) uppers;
-    for (uint32_t first = 0; first < groups; first += BATCH) {
-        const size_t size = min_u32(groups - first, BATCH);
-        const uint8_t *grades = team->grades + first;
-        WORD *elements = (WORD *)series->elements + (size_t)first * LCZ_GROUP;
-        for (size_t i = 0; i < size; i++) {
-            plane *upper = W(upper_of)(&uppers, i);
-            upper[split] = (plane){0};
-            W(put_planes)
-            (&cursor, elements + i * LCZ_GROUP, bias, grade_low_bits(grades[i], tables), upper);
-        }
-        for (size_t i = 0; i < size; i++) {
-            const uint32_t bits = grade_low_bits(grades[i], tables);
-            const plane *upper = W(upper_of)(&uppers, i);
-            put_pieces(&cursor, (const uint8_t *)upper, bits, bin);
-            if (split)
-                escapes = W(put_symbols)(elements + i * LCZ_GROUP, bias, bits, last_plain, upper,
-                                         escapes);
-        }
-    }
-    return (uint32_t)(escapes - team->each);
-}
-
 /* Writes the low bits. With tables it leaves the symbols in the elements' place, counted, and the
  * escapes in team->each, and returns their size. */
 TEAM_STAGE uint32_t W(pack)(lcz_team *team, const lcz_series *series, WORD bias, uint8_t *low) {
-    if (!series->tables)
-        return W(pack_groups)(team, series, 0, low, false);
-    const uint32_t escape_bytes = W(pack_groups)(team, series, bias, low, true);
-    if (!series->counted)
+    low_cursor cursor = start_low_cursor(low, &series->low);
+    const uint32_t groups = group_count(series->count);
+    uint8_t *escapes = team->each;
+    uint8_t bits[BATCH];
+    W(uppers) uppers = {0};
+    for (uint32_t first = 0; first < groups; first += BATCH) {
+        const size_t size = min_u32(groups - first, BATCH);
+        WORD *own = (WORD *)series->elements + (size_t)first * LCZ_GROUP;
+        list_low_bits(team->grades + first, size, series->tables, bits);
+        W(put_low_bits)(&cursor, own, series->tables ? bias : 0, bits, size, &uppers);
+        for (size_t i = 0; series->tables && i < size; i++, own += LCZ_GROUP)
+            escapes = W(put_symbols)(own, bias, bits[i], series->last_plain,
+                                     W(upper_of)(&uppers, i), escapes);
+    }
+    if (series->tables && !series->counted)
         count_symbols(team, series, WIDTH);
-    return escape_bytes;
+    return (uint32_t)(escapes - team->each);
+}
+
+/* Returns how many bytes the escapes have taken so far, which may be more than there are. */
+TEAM_FN uint32_t W(get_escapes)(const lcz_series *series, const plane *symbols, const uint8_t *bits,
+                                size_t groups, const uint8_t *escapes, uint32_t used,
+                                W(uppers) * uppers) {
+    const uint8_t last_plain = (uint8_t)series->last_plain;
+    for (size_t group = 0; group < groups; group++, symbols += WIDTH) {
+        for (uint32_t left = plane_bits((plane)(*symbols > last_plain)); left; left &= left - 1) {
+            const uint32_t size = (uint32_t)(*symbols)[lowest_bit(left)] - last_plain;
+            uint64_t high = 0;
+            for (uint32_t byte = 0; byte < size && used + size <= series->escape_bytes; byte++)
+                high |= (uint64_t)escapes[used + byte] << 8 * byte;
+            W(widen_symbol)(uppers, bits, group * LCZ_GROUP + lowest_bit(left), high);
+            used += size;
+        }
+    }
+    return used;
+}
+
+/* The reverse of pack. Returns whether the escapes were used up exactly. */
+TEAM_STAGE bool W(unpack)(lcz_team *team, const lcz_series *series, const lcz_residual_form *form,
+                          const uint8_t *low, const uint8_t *escapes) {
+    if (series->tables) {
+        memcpy(team->scratch, low, series->seed_at);
+        memcpy(team->scratch + series->seed_at, team->layers, series->low.end - series->seed_at);
+        low = team->scratch;
+    }
+    low_cursor cursor = start_low_cursor(low, &series->low);
+    const uint32_t groups = group_count(series->count);
+    VECTOR bias = (VECTOR){0} + (WORD)form->bias;
+    uint8_t bits[BATCH];
+    W(uppers) uppers = {0};
+    uint32_t used = 0;
+    for (uint32_t first = 0; first < groups; first += BATCH) {
+        const size_t size = min_u32(groups - first, BATCH);
+        WORD *own = (WORD *)series->elements + (size_t)first * LCZ_GROUP;
+        const plane *symbols = series->tables ? (const plane *)own : NULL;
+        list_low_bits(team->grades + first, size, series->tables, bits);
+        W(get_uppers)(&cursor, bits, symbols, WIDTH, size, &uppers);
+        if (symbols)
+            used = W(get_escapes)(series, symbols, bits, size, escapes, used, &uppers);
+        W(get_elements)(&cursor, bits, size, &uppers, form->zigzag, 0, &bias, own);
+    }
+    return !series->tables || used == series->escape_bytes;
 }
 
 #endif

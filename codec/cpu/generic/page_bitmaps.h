@@ -54,15 +54,18 @@ TEAM_STAGE uint32_t read_page_bitmap(lcz_page_memory *memory, page_cursor *in, u
     } else if (!page_failed(in)) {
         read_page_series_2(memory, in, memory->gaps, header.gaps, as_they_are);
     }
-    for (uint32_t i = 0, place = 0; i < header.gaps && !page_failed(in); i++, place++) {
-        place += memory->gaps[i];
-        page_require(in, place < count);
+    size_t next = 0;
+    for (size_t i = 0, gaps = page_failed(in) ? 0 : header.gaps; i < gaps; i++) {
+        const size_t place = (next += memory->gaps[i] + 1U) - 1;
         if (place < count)
             bits[place / LCZ_GROUP] |= 1U << place % LCZ_GROUP;
     }
-    uint32_t before = 0;
-    TEAM_FOR (group, groups)
-        before = bits[group] = unlisted_bits(header.form, bits[group], before);
+    page_require(in, next <= count);
+    /* Each word alone first, which vectors can do. A set bit before it then flips all of it. */
+    for (size_t group = 0; group < groups; group++)
+        bits[group] = unlisted_bits(header.form, bits[group], 0);
+    for (uint32_t group = 0, before = 0; header.form == BITMAP_CHANGES && group < groups; group++)
+        before = bits[group] ^= 0 - (before >> 31);
     return count ? trim_page_bitmap(bits, count) : 0;
 }
 

@@ -18,7 +18,7 @@ TEAM_FN page_residuals W(apply_page_lags)(WORD *elements, uint32_t count, uint32
         return left;
     if (mask) {
         const page_residuals first = {left.bias, min_u32(left.order, 1), false};
-        W(make_page_residuals)(elements, kept, first, NULL);
+        W(make_page_residuals)(elements, kept, first);
         W(expand)(elements, count, mask, kept);
         left.order -= first.order;
         left.bias = 0;

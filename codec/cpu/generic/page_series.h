@@ -2,7 +2,9 @@
 #ifndef LCZ_CODEC_CPU_GENERIC_PAGE_SERIES_H
 #define LCZ_CODEC_CPU_GENERIC_PAGE_SERIES_H
 
-#include "codec/cpu/generic/rice.h"
+#include "codec/cpu/generic/lengths.h"
+#include "codec/cpu/generic/rice_decode.h"
+#include "codec/cpu/generic/rice_encode.h"
 #include "codec/cpu/page_memory.h"
 #include "codec/pages/cursor.h"
 
@@ -71,68 +73,87 @@ TEAM_STAGE void read_grades(page_cursor *in, uint8_t *grades, uint32_t groups,
     page_require(in, excess == 0);
 }
 
+/* Gives each group its width and its first Rice grade, from the lengths of its quads. Returns
+ * whether Rice codes are to be tried. */
+TEAM_STAGE bool choose_grades(const uint8_t *restrict lengths, size_t groups,
+                              lcz_series_style style, uint8_t *restrict grades,
+                              uint8_t *restrict widths) {
+    uint32_t sums[SERIES_SUMS] = {0, 0, 0};
+    for (size_t group = 0; group < groups; group++) {
+        lcz_group_sizes sizes = {{0, 0}, 0};
+        UNROLLED (half, 2) {
+            const uint32_t four = load_u32(lengths + 8 * group + 4 * half);
+            UNROLLED (quad, 4) {
+                sizes.scales[half] += four >> 8 * quad & 255;
+                sizes.width = max_u32(sizes.width, four >> 8 * quad & 255);
+            }
+        }
+        uint32_t own[SERIES_SUMS] = {0, 0, 0}; /* GCC vectorises only plain sums */
+        add_group_sizes(own, sizes);
+        UNROLLED (i, SERIES_SUMS)
+            sums[i] += own[i];
+        grades[group] = (uint8_t)rice_grade(sizes);
+        widths[group] = (uint8_t)sizes.width;
+    }
+    if (!style.even_grade && !rice_pays(sums, (uint32_t)groups, style.rice_gain))
+        return false;
+    const uint32_t even = style.even_grade ? style.even_grade : even_grade(sums, (uint32_t)groups);
+    for (size_t group = 0; group < groups; group++)
+        grades[group] = (uint8_t)rice_grade_within(even ? even : grades[group], widths[group]);
+    return true;
+}
+
 #define LCZ_TEMPLATE "codec/cpu/generic/page_series.h"
 #include "codec/numeric/each_width.h"
 #elif defined(WIDTH)
 
-TEAM_FN void W(residual_groups)(WORD *elements, uint32_t count, WORD bias, uint32_t order,
-                                bool zigzag, uint8_t *widths) {
-    const uint32_t groups = group_count(count);
-    EACH (i, order)
-        elements[-1 - (int32_t)i] = bias;
-    for (uint32_t group = groups; group-- > 0;) {
-        WORD *own = elements + (size_t)group * LCZ_GROUP;
-        WORD run[LCZ_GROUP];
-        EACH_VECTOR (i) {
-            VECTOR x = VECTOR_AT(own, i) - (WORD)(order ? 0 : bias);
-            if (order >= 1)
-                x -= VECTOR_AT(own - 1, i);
-            if (order >= 2) {
-                const VECTOR before = VECTOR_AT(own - 1, i) - VECTOR_AT(own - 2, i);
-                x -= before;
-                if (order == 3)
-                    x -= before - (VECTOR_AT(own - 2, i) - VECTOR_AT(own - 3, i));
-            }
-            VECTOR_AT(run, i) = zigzag ? W(zigzag_lanes)(x) : x;
+/* Runs from the end, so that each predecessor is read before it changes. */
+TEAM_FN void W(take_differences)(WORD *elements, size_t size, WORD bias, uint32_t order,
+                                 bool zigzag) {
+#pragma GCC unroll 4
+    for (WORD *own = elements + size; own != elements;) {
+        VECTOR x[LCZ_PAGE_MAX_ORDER + 1];
+        own -= LANES;
+        UNROLLED (back, order + 1)
+            x[back] = VECTOR_AT(own - back, 0);
+        UNROLLED (pass, order) {
+            UNROLLED (back, order - pass)
+                x[back] -= x[back + 1];
         }
-        if (group + 1 == groups)
-            W(replace_marked)(run, ~group_bits(group, count), 0);
-        W(copy_group)(own, run);
-        if (widths)
-            widths[group] = W(group_width)(run);
+        x[0] -= (WORD)(order ? 0 : bias);
+        VECTOR_AT(own, 0) = zigzag ? W(zigzag_lanes)(x[0]) : x[0];
     }
 }
 
-/* With zeros to the end of the last group. It also measures the groups, unless `widths` is null. */
-TEAM_STAGE void W(make_page_residuals)(WORD *elements, uint32_t count, page_residuals form,
-                                       uint8_t *widths) {
-    if (form.order == 1 && form.zigzag)
-        W(residual_groups)(elements, count, (WORD)form.bias, 1, true, widths);
-    else
-        W(residual_groups)(elements, count, (WORD)form.bias, form.order, form.zigzag, widths);
+/* With zeros to the end of the last group. */
+TEAM_STAGE void W(make_page_residuals)(WORD *elements, uint32_t count, page_residuals form) {
+    const size_t size = round_up(count, LCZ_GROUP);
+    EACH (i, form.order)
+        elements[-1 - (int32_t)i] = (WORD)form.bias;
+    UNROLLED (order, LCZ_PAGE_MAX_ORDER + 1) {
+        if (order == form.order)
+            W(take_differences)(elements, size, (WORD)form.bias, order, form.zigzag);
+    }
+    memset(elements + count, 0, (size - count) * WIDTH);
 }
 
 /* Returns a series without words where bit packing is to be used instead. */
 TEAM_FN lcz_page_series W(try_rice)(lcz_page_memory *memory, const WORD *elements, uint32_t groups,
                                     lcz_series_style style) {
     const lcz_page_series packed = {0, 0, 0, 0};
-    uint32_t sums[SERIES_SUMS] = {0, 0, 0};
-    for (size_t group = 0; group < groups; group++) {
-        const lcz_group_sizes sizes = W(group_sizes)(elements + group * LCZ_GROUP);
-        add_group_sizes(sums, sizes);
-        memory->grades[group] = (uint8_t)rice_grade(sizes);
-        memory->widths[group] = (uint8_t)sizes.width;
-    }
-    if (!style.even_grade && !rice_pays(sums, groups, style.rice_gain))
-        return packed;
-    const uint32_t even = style.even_grade ? style.even_grade : even_grade(sums, groups);
     for (size_t group = 0; group < groups; group++)
-        memory->grades[group] =
-            (uint8_t)rice_grade_within(even ? even : memory->grades[group], memory->widths[group]);
-    bit_sink sinks[2] = {{memory->codes[0], 0, 0}, {memory->codes[1], 0, 0}};
-    W(write_rice)
-    (elements, groups, memory->widths, style.tail, code_room(style), memory->grades, sinks);
-    const lcz_page_series series = {0, 0, finish_bits(&sinks[0]), finish_bits(&sinks[1])};
+        W(measure_quads)(elements + group * LCZ_GROUP, memory->quad_lengths + 8 * group);
+    if (!choose_grades(memory->quad_lengths, groups, style, memory->grades, memory->widths))
+        return packed;
+    const uint32_t room = 32 * code_room(style);
+    bit_sink unary = {memory->codes[0], 0, 0};
+    bit_sink extras = {memory->codes[1], 0, 0};
+    for (uint32_t at = 0; at < groups && unary.size + extras.size <= room; at += BATCH) {
+        W(write_rice)
+        (elements + at * LCZ_GROUP, min_u32(groups - at, BATCH), memory->widths + at, style.tail,
+         memory->grades + at, &unary, &extras);
+    }
+    const lcz_page_series series = {0, 0, finish_bits(&unary), finish_bits(&extras)};
     return rice_words_fit(series, style) ? series : packed;
 }
 
@@ -140,12 +161,13 @@ TEAM_FN lcz_page_series W(try_rice)(lcz_page_memory *memory, const WORD *element
 TEAM_STAGE void W(write_page_series)(lcz_page_memory *memory, page_cursor *out, WORD *elements,
                                      uint32_t count, page_residuals form, lcz_series_style style) {
     const uint32_t groups = group_count(count);
-    const bool packs = style.rice_gain == NEVER_RICE;
     lcz_page_series series = {0, 0, 0, 0};
     if (count == 0)
         return;
-    W(make_page_residuals)(elements, count, form, packs ? memory->widths : NULL);
-    if (!packs)
+    W(make_page_residuals)(elements, count, form);
+    if (style.rice_gain == NEVER_RICE)
+        W(measure_widths)(elements, groups, memory->widths);
+    else
         series = W(try_rice)(memory, elements, groups, style);
     uint8_t *grades = series.unary_words ? memory->grades : memory->widths;
     write_grades(out, grades, groups, series);
@@ -154,55 +176,33 @@ TEAM_STAGE void W(write_page_series)(lcz_page_memory *memory, page_cursor *out, 
     page_write_padding(out);
     const lcz_low_layout low =
         lay_out_grades(grades, groups, series.unary_words != 0, memory->widths);
-    const uint32_t at = page_pass(out, low.end);
+    const uint32_t low_at = page_pass(out, low.end);
     if (page_failed(out))
         return;
-    low_cursor cursor = start_low_cursor(out->base + at, &low);
-    for (size_t first = 0; first < groups; first += BATCH)
-        W(put_low_bits)
-        (&cursor, elements + first * LCZ_GROUP, memory->widths + first,
-         min_u32(groups - (uint32_t)first, BATCH));
-}
-
-/* The running sums of each order. */
-typedef struct {
-    VECTOR sums[LCZ_PAGE_MAX_ORDER];
-} W(carries);
-
-/* `run` is in the order of lane_order.h. */
-TEAM_FN void W(undo_page_residuals)(WORD *run, page_residuals form, W(carries) * carries) {
-    EACH_VECTOR (i)
-        VECTOR_AT(run, i) = form.zigzag ? W(unzigzag_lanes)(VECTOR_AT(run, i)) : VECTOR_AT(run, i);
-    UNROLLED (pass, LCZ_PAGE_MAX_ORDER) {
-        if (pass < form.order)
-            carries->sums[pass] = W(scan_ordered)(run, carries->sums[pass]);
+    low_cursor cursor = start_low_cursor(out->base + low_at, &low);
+    W(uppers) uppers = {0};
+    for (uint32_t at = 0; at < groups; at += BATCH) {
+        const size_t size = min_u32(groups - at, BATCH);
+        W(put_low_bits)(&cursor, elements + at * LCZ_GROUP, 0, memory->widths + at, size, &uppers);
     }
-    EACH_VECTOR (i)
-        VECTOR_AT(run, i) += (WORD)form.bias;
 }
 
-/* `ends` is null for bit packing alone. Returns whether the Rice codes keep their limits. */
-TEAM_FN bool W(read_groups)(const lcz_page_memory *memory, low_cursor cursor, const uint8_t *ends,
-                            bit_source *extras, WORD *elements, uint32_t groups,
-                            page_residuals form) {
-    W(uppers) uppers = {{{0}}};
-    W(carries) carries = {{{0}}};
-    for (size_t first = 0; first < groups; first += BATCH) {
-        const size_t size = min_u32(groups - (uint32_t)first, BATCH);
+/* `rice` is null for bit packing alone. Returns whether the Rice codes keep their limits. */
+TEAM_FN bool W(read_groups)(const lcz_page_memory *memory, low_cursor cursor, rice_reader *rice,
+                            WORD *elements, uint32_t groups, page_residuals form) {
+    W(uppers) uppers = {0};
+    VECTOR sums[LCZ_PAGE_MAX_ORDER] = {(VECTOR){0} + (WORD)form.bias};
+    for (uint32_t first = 0; first < groups; first += BATCH) {
+        const size_t size = min_u32(groups - first, BATCH);
         const uint8_t *bits = memory->widths + first;
-        for (size_t i = 0; i < size; i++)
-            W(get_upper)(&cursor, bits[i], false, NULL, W(upper_of)(&uppers, i));
-        for (size_t i = 0; i < size; i++) {
-            WORD run[LCZ_GROUP];
-            W(get_planes)(&cursor, bits[i], W(upper_of)(&uppers, i), run);
-            if (ends && memory->grades[first + i] >= RICE_FIRST_GRADE) {
-                if (!W(add_quotients)(run, bits[i], ends, extras))
-                    return false;
-                ends += LCZ_GROUP;
-            }
-            W(undo_page_residuals)(run, form, &carries);
-            W(store_ordered)(elements + (first + i) * LCZ_GROUP, run);
-        }
+        rice_batch batch;
+        if (rice && !read_rice(rice, memory->grades + first, size, BITS, &batch))
+            return false;
+        W(get_uppers)(&cursor, bits, rice ? batch.bytes : NULL, 1, size, &uppers);
+        for (size_t i = 0; rice && i < batch.listed; i++)
+            W(widen_symbol)(&uppers, bits, batch.places[i], batch.quotients[i]);
+        W(get_elements)
+        (&cursor, bits, size, &uppers, form.zigzag, form.order, sums, elements + first * LCZ_GROUP);
     }
     return true;
 }
@@ -227,23 +227,17 @@ TEAM_STAGE void W(read_page_series)(lcz_page_memory *memory, page_cursor *in, WO
         return;
     const low_cursor cursor = start_low_cursor(in->base + low_at, &low);
     if (!series.unary_words) {
-        const page_residuals slopes = {form.bias, 1, true};
-        if (form.order == 1 && form.zigzag)
-            (void)W(read_groups)(memory, cursor, NULL, NULL, elements, groups, slopes);
-        else
-            (void)W(read_groups)(memory, cursor, NULL, NULL, elements, groups, form);
+        (void)W(read_groups)(memory, cursor, NULL, elements, groups, form);
         return;
     }
     uint32_t codes = 0;
     for (size_t group = 0; group < groups; group++)
         codes += only_if(memory->grades[group] >= RICE_FIRST_GRADE, LCZ_GROUP);
-    bit_source extras = {in->base + extras_at, 0, 32 * series.extra_words};
-    uint8_t *ends = memory->unary_ends + 1;
-    ends[-1] = UINT8_MAX;
+    uint8_t *ends = memory->unary_ends + LCZ_GROUP;
+    rice_reader rice = {ends, memory->extras, 0, 32 * (size_t)series.extra_words};
+    memcpy(memory->extras, in->base + extras_at, rice.extras_size / 8);
     page_require(in, find_unary_ends(in->base + unary_at, series.unary_words, codes, ends) &&
-                         W(read_groups)(memory, cursor, ends, extras.size ? &extras : NULL,
-                                        elements, groups, form) &&
-                         extras.at <= extras.size);
+                         W(read_groups)(memory, cursor, &rice, elements, groups, form));
 }
 
 #endif

@@ -2,6 +2,7 @@
 #ifndef LCZ_CODEC_CPU_GENERIC_STAGES_H
 #define LCZ_CODEC_CPU_GENERIC_STAGES_H
 
+#include "codec/cpu/generic/columns.h"
 #include "codec/cpu/generic/difference.h"
 #include "codec/cpu/generic/elimination.h"
 #include "codec/cpu/generic/mapping.h"
@@ -9,6 +10,5 @@
 #include "codec/cpu/generic/packing.h"
 #include "codec/cpu/generic/rans.h"
 #include "codec/cpu/generic/sort.h"
-#include "codec/cpu/generic/unpacking.h"
 
 #endif

@@ -34,6 +34,11 @@
 #define WARP_SHARE(count) (count)
 #define WARP_SLOT(i) (i)
 #define TEAM_ALIGNED_TO(pointer, bytes) (pointer)
+#define warp_advance team_advance
+#define team_copy memcpy
+#define warp_copy memcpy
+#define copy_header memcpy
+#define load_window load_u64
 
 enum { TEAM_RUN_BYTES = 256, TEAM_SAMPLE = 16, WARP_SAMPLES = 8 };
 
@@ -84,10 +89,6 @@ TEAM_FN uint32_t team_advance(uint32_t *done, uint32_t amount) {
     return (*done += amount) - amount;
 }
 
-TEAM_FN uint32_t warp_advance(uint32_t *done, uint32_t amount) {
-    return team_advance(done, amount);
-}
-
 TEAM_FN void team_add(uint32_t *sum, uint32_t amount) {
     *sum += amount;
 }
@@ -102,18 +103,6 @@ TEAM_FN uint32_t team_set_bits(uint32_t *word, uint32_t bits) {
     return old;
 }
 
-TEAM_FN void team_copy(uint8_t *to, const uint8_t *from, uint32_t size) {
-    memcpy(to, from, size);
-}
-
-TEAM_FN void warp_copy(uint8_t *to, const uint8_t *from, uint32_t size) {
-    memcpy(to, from, size);
-}
-
-TEAM_FN void copy_header(void *to, const void *from, uint32_t size) {
-    memcpy(to, from, size);
-}
-
 TEAM_FN uint32_t load_u32(const uint8_t *at) {
     uint32_t value;
     memcpy(&value, at, sizeof value);
@@ -124,10 +113,6 @@ TEAM_FN uint64_t load_u64(const uint8_t *at) {
     uint64_t value;
     memcpy(&value, at, sizeof value);
     return value;
-}
-
-TEAM_FN uint64_t load_window(const uint8_t *at) {
-    return load_u64(at);
 }
 
 TEAM_FN void store_u32(uint8_t *at, uint32_t value) {

@@ -1,9 +1,8 @@
-/* Elements in vectors, and between a view and a buffer. */
+/* Elements in vectors. */
 #ifndef LCZ_CODEC_CPU_GENERIC_VECTORS_H
 #define LCZ_CODEC_CPU_GENERIC_VECTORS_H
 
 #include "codec/numeric/groups.h"
-#include "codec/numeric/view.h"
 #include "codec/numeric/word.h"
 
 #define VECTOR W(vector)
@@ -11,6 +10,13 @@
 #define VECTOR_AT(elements, index) (*(VECTOR *)((elements) + (index)))
 /* Each vector of a group, by its first element. */
 #define EACH_VECTOR(i) _Pragma("GCC unroll 16") for (uint32_t i = 0; (i) < LCZ_GROUP; (i) += LANES)
+
+#ifdef LCZ_AVX512
+typedef uint8_t wide_bytes __attribute__((vector_size(64)));
+#define NUMBERS_4(n) (n), (n) + 1, (n) + 2, (n) + 3
+#define NUMBERS_16(n) NUMBERS_4(n), NUMBERS_4((n) + 4), NUMBERS_4((n) + 8), NUMBERS_4((n) + 12)
+#define BYTE_NUMBERS ((wide_bytes){NUMBERS_16(0), NUMBERS_16(16), NUMBERS_16(32), NUMBERS_16(48)})
+#endif
 
 #define LCZ_TEMPLATE "codec/cpu/generic/vectors.h"
 #include "codec/numeric/each_width.h"
@@ -70,10 +76,10 @@ TEAM_FN VECTOR W(bit_lanes)(uint32_t bits) {
 #endif
 }
 
-TEAM_FN uint32_t W(nonzero_bits)(const WORD *run) {
+TEAM_FN uint32_t W(equal_bits)(const WORD *run, WORD value) {
     uint32_t bits = 0;
     EACH_VECTOR (i)
-        bits |= W(lane_bits)((VECTOR)(VECTOR_AT(run, i) != 0)) << i;
+        bits |= W(lane_bits)((VECTOR)(VECTOR_AT(run, i) == value)) << i;
     return bits;
 }
 
@@ -84,35 +90,12 @@ TEAM_FN void W(replace_marked)(WORD *run, uint32_t bits, WORD value) {
     }
 }
 
-TEAM_STAGE void W(load_view)(const lcz_view *view, WORD *restrict elements) {
-    const uint8_t *restrict first = view->first;
-    const size_t step = view->step;
-    if (step == WIDTH && !view->big_endian) {
-        memcpy(elements, first, (size_t)view->count * WIDTH);
-    } else if (step == WIDTH) {
-        for (size_t i = 0, count = view->count; i < count; i++)
-            elements[i] = W(swap_bytes)(W(load_word)(first + i * WIDTH));
-    } else {
-        for (size_t i = 0, count = view->count, swap = view->big_endian; i < count; i++) {
-            WORD x = W(load_word)(first + i * step);
-            elements[i] = swap ? W(swap_bytes)(x) : x;
-        }
-    }
-}
-
-TEAM_STAGE void W(store_view)(const lcz_view *view, const uint8_t *work) {
-    const WORD *restrict elements = (const WORD *)work;
-    uint8_t *restrict first = view->first;
-    const size_t step = view->step;
-    if (step == WIDTH && !view->big_endian) {
-        memcpy(first, elements, (size_t)view->count * WIDTH);
-    } else if (step == WIDTH) {
-        for (size_t i = 0, count = view->count; i < count; i++)
-            W(store_word)(first + i * WIDTH, W(swap_bytes)(elements[i]));
-    } else {
-        for (size_t i = 0, count = view->count, swap = view->big_endian; i < count; i++)
-            W(store_word)(first + i * step, swap ? W(swap_bytes)(elements[i]) : elements[i]);
-    }
+/* Processors have no shift of bytes, and compilers make a slow one. */
+TEAM_FN VECTOR W(lanes_down)(VECTOR x, uint32_t count) {
+    typedef uint16_t pairs __attribute__((vector_size(sizeof x)));
+    if (WIDTH == 1)
+        return (VECTOR)((pairs)x >> count) & (WORD)(255U >> count);
+    return x >> count;
 }
 
 TEAM_FN VECTOR W(zigzag_lanes)(VECTOR x) {

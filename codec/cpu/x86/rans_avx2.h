@@ -2,7 +2,7 @@
 #ifndef LCZ_CODEC_CPU_X86_RANS_AVX2_H
 #define LCZ_CODEC_CPU_X86_RANS_AVX2_H
 
-#include "codec/cpu/x86/lane_moves.h"
+#include "codec/cpu/generic/bit_tables.h"
 #include "codec/sections/frequencies.h"
 
 typedef uint32_t rans_lanes __attribute__((vector_size(32)));
