@@ -120,8 +120,8 @@ static const lcz_plan *plan_at(span_job *job, uint32_t offset) {
     const uint32_t region = lcz_region_bytes(job->options);
     const uint32_t index = offset / region;
     /* The first of a pair plans for both, even where its own chunks needed no plan. */
-    for (uint32_t i = max_u32(job->planned, index - (job->survey.paired >> index & index & 1));
-         i <= index; i++)
+    const uint32_t first = index - ((uint32_t)job->survey.paired >> index & index & 1);
+    for (uint32_t i = max_u32(job->planned, first); i <= index; i++)
         job->cpu->backend->plan(&planner->plan, job->options, job->survey, i, job->src + i * region,
                                 min_u32(job->size - i * region, region), &planner->plans[i % 2],
                                 &planner->plans[1]);

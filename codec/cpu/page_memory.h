@@ -21,16 +21,10 @@ typedef struct {
 } lcz_field_report;
 
 typedef struct {
-    lcz_field_report report;
-    void (*on_field)(void *user, const lcz_field_report *report); /* may be null */
-    void *user;
     lcz_page_buffer work;      /* the field's elements */
     lcz_page_buffer distances; /* of its matches */
     lcz_page_buffer patches;
-    lcz_page_buffer values;                                 /* its distinct elements */
-    uint32_t mask[LCZ_PAGE_GROUPS], marks[LCZ_PAGE_GROUPS]; /* the marks are those of patches */
-    uint8_t grades[LCZ_PAGE_GROUPS + 8], widths[LCZ_PAGE_GROUPS];
-    uint16_t gaps[LCZ_PAGE_MAX_GAPS + LCZ_GROUP];
+    lcz_page_buffer values; /* its distinct elements */
     /* What one stage needs at a time. */
     union {
         uint8_t quad_lengths[LCZ_PAGE_BYTES / 4];
@@ -47,8 +41,14 @@ typedef struct {
         lcz_kept_group kept[LCZ_PAGE_GROUPS];
         uint8_t grid_scratch[LCZ_PAGE_BYTES / 4];
     } TEAM_ALIGNED;
+    uint32_t mask[LCZ_PAGE_GROUPS], marks[LCZ_PAGE_GROUPS]; /* the marks are those of patches */
+    uint8_t grades[LCZ_PAGE_GROUPS + 8], widths[LCZ_PAGE_GROUPS];
+    uint16_t gaps[LCZ_PAGE_MAX_GAPS + LCZ_GROUP];
     lcz_rank_search rank_search;
     lcz_predictor_scores scores;
+    lcz_field_report report;
+    void (*on_field)(void *user, const lcz_field_report *report); /* may be null */
+    void *user;
 } lcz_page_memory;
 
 #endif

@@ -65,9 +65,7 @@ TEAM_FN void W(accumulate_short)(WORD *elements, uint32_t count, uint32_t lag) {
 TEAM_FN VECTOR W(scan_group)(WORD *elements, VECTOR carry) {
     WORD run[LCZ_GROUP];
     W(load_ordered)(elements, run);
-    carry = W(scan_ordered)(run, carry);
-    W(store_ordered)(elements, run);
-    return carry;
+    return W(scan_ordered)(elements, run, carry);
 }
 
 /* The same, starting anew from zero at each marked element. */

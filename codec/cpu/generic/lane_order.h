@@ -37,10 +37,10 @@ TEAM_FN void W(store_ordered)(WORD *elements, const WORD *run) {
 }
 #endif
 
-/* Scans at lag 1 on top of `carry`, and returns the next one: the last sum, in all lanes. The carry
- * waits for one addition only. */
+/* Scans `run` at lag 1 on top of `carry` into `elements`, and returns the next carry: the last sum,
+ * in all lanes. The carry waits for one addition only. */
 #if defined(LCZ_AVX512) && WIDTH > 1
-TEAM_FN VECTOR W(scan_ordered)(WORD *run, VECTOR carry) {
+TEAM_FN VECTOR W(scan_ordered)(WORD *elements, WORD *run, VECTOR carry) {
     const __m512i last = (__m512i)((BYTE_NUMBERS & (WIDTH - 1)) + (64 - WIDTH));
     EACH_VECTOR (i) {
         VECTOR x = VECTOR_AT(run, i);
@@ -49,13 +49,13 @@ TEAM_FN VECTOR W(scan_ordered)(WORD *run, VECTOR carry) {
             x += (VECTOR)_mm512_maskz_permutexvar_epi8(UINT64_MAX << back,
                                                        (__m512i)(BYTE_NUMBERS - back), (__m512i)x);
         }
-        VECTOR_AT(run, i) = x + carry;
+        VECTOR_AT(elements, i) = x + carry;
         carry += (VECTOR)_mm512_permutexvar_epi8(last, (__m512i)x);
     }
     return carry;
 }
 #elif defined(__AVX2__)
-TEAM_FN VECTOR W(scan_ordered)(WORD *run, VECTOR carry) {
+TEAM_FN VECTOR W(scan_ordered)(WORD *elements, WORD *run, VECTOR carry) {
     const __m256i last = WIDTH == 1   ? _mm256_set1_epi8(15)
                          : WIDTH == 2 ? _mm256_set1_epi16(0x0F0E)
                          : WIDTH == 4 ? _mm256_set1_epi32(0x0F0E0D0C)
@@ -73,17 +73,21 @@ TEAM_FN VECTOR W(scan_ordered)(WORD *run, VECTOR carry) {
         VECTOR_AT(run, i) = x += totals;
         totals = (VECTOR)_mm256_shuffle_epi8((__m256i)x, last);
     }
-    const __m256i swapped = _mm256_permute2x128_si256((__m256i)totals, (__m256i)totals, 0x21);
-    const VECTOR before = carry + (VECTOR)_mm256_blend_epi32(swapped, _mm256_setzero_si256(), 15);
+    /* The low half's total, for the elements of the high half. Bytes have both in one vector. */
+    const __m256i halves = (__m256i)totals;
+    const VECTOR low = (VECTOR)_mm256_permute2x128_si256(halves, halves, WIDTH == 1 ? 0x08 : 0x00);
+    const VECTOR befores[2] = {carry, carry + low};
+    WORD sums[LCZ_GROUP];
+    W(store_ordered)(sums, run);
     EACH_VECTOR (i)
-        VECTOR_AT(run, i) += before;
-    return carry + (totals + (VECTOR)swapped);
+        VECTOR_AT(elements, i) = VECTOR_AT(sums, i) + befores[i + LANES > LCZ_GROUP / 2];
+    return carry + (totals + (VECTOR)_mm256_permute2x128_si256(halves, halves, 0x01));
 }
 #else
-TEAM_FN VECTOR W(scan_ordered)(WORD *run, VECTOR carry) {
+TEAM_FN VECTOR W(scan_ordered)(WORD *elements, WORD *run, VECTOR carry) {
     WORD sum = carry[0];
     EACH (i, LCZ_GROUP)
-        run[i] = sum = (WORD)(sum + run[i]);
+        elements[i] = sum = (WORD)(sum + run[i]);
     return (VECTOR){0} + sum;
 }
 #endif

@@ -2,6 +2,7 @@
 #ifndef LCZ_CODEC_CPU_GENERIC_LOW_BITS_H
 #define LCZ_CODEC_CPU_GENERIC_LOW_BITS_H
 
+#include "codec/cpu/generic/difference.h"
 #include "codec/cpu/generic/planes.h"
 
 /* Groups pass through the pieces and through the planes in batches. Two short chains of
@@ -34,7 +35,7 @@ TEAM_FN uint32_t bytes_above(plane bytes, uint8_t most) {
 /* For each group of a batch, its planes from the one that has the pieces on. */
 typedef struct {
     plane planes[WIDTH + BATCH * (WIDTH + 1)] __attribute__((aligned(32)));
-    uint32_t widened; /* a bit for each group that has more than two of them */
+    uint32_t widened; /* a bit for each group to which widen_symbol has written */
 } W(uppers);
 
 TEAM_FN plane *W(upper_of)(W(uppers) * uppers, size_t index) {
@@ -93,21 +94,9 @@ TEAM_FN void W(widen_symbol)(W(uppers) * uppers, const uint8_t *bits, size_t pla
     uppers->widened |= 1U << place / LCZ_GROUP;
 }
 
-/* Scans a group in the order of lane_order.h, and keeps to that until the last scan. */
-TEAM_FN VECTOR W(scan_to)(WORD *elements, WORD *run, VECTOR sum, uint32_t order) {
-    if (order)
-        sum = W(scan_ordered)(run, sum);
-    EACH_VECTOR (i)
-        VECTOR_AT(run, i) += order ? (VECTOR){0} : sum;
-    if (order > 1)
-        W(copy_group)(elements, run);
-    else
-        W(store_ordered)(elements, run);
-    return sum;
-}
-
+/* It scans on top of `sum`, or else only adds that. */
 TEAM_FN VECTOR W(join_groups)(low_cursor *next, const uint8_t *bits, size_t groups,
-                              W(uppers) * uppers, bool zigzag, uint32_t order, VECTOR sum,
+                              W(uppers) * uppers, bool zigzag, bool scans, VECTOR sum,
                               WORD *elements) {
     low_cursor cursor = *next;
     for (size_t group = 0; group < groups; group++) {
@@ -118,9 +107,14 @@ TEAM_FN VECTOR W(join_groups)(low_cursor *next, const uint8_t *bits, size_t grou
             planes[i] = *plane_place(&cursor, own, W(upper_of)(uppers, group), i);
         cursor.planes += plane_bytes(own);
         W(join_planes)(planes, run);
-        EACH_VECTOR (i)
-            VECTOR_AT(run, i) = zigzag ? W(unzigzag_lanes)(VECTOR_AT(run, i)) : VECTOR_AT(run, i);
-        sum = W(scan_to)(elements + group * LCZ_GROUP, run, sum, order);
+        EACH_VECTOR (i) {
+            const VECTOR x = VECTOR_AT(run, i);
+            VECTOR_AT(run, i) = (zigzag ? W(unzigzag_lanes)(x) : x) + (scans ? (VECTOR){0} : sum);
+        }
+        if (scans)
+            sum = W(scan_ordered)(elements + group * LCZ_GROUP, run, sum);
+        else
+            W(store_ordered)(elements + group * LCZ_GROUP, run);
     }
     next->planes = cursor.planes;
     return sum;
@@ -133,18 +127,15 @@ TEAM_STAGE void W(get_elements)(low_cursor *cursor, const uint8_t *bits, size_t 
                                 W(uppers) * uppers, bool zigzag, uint32_t order, VECTOR *sums,
                                 WORD *elements) {
     VECTOR *sum = sums + minus_or_zero(order, 1);
-    UNROLLED (known, 3) {
-        if (known == min_u32(order, 2))
-            *sum = W(join_groups)(cursor, bits, groups, uppers, zigzag, known, *sum, elements);
-    }
-    while (order-- > 1) {
-        VECTOR own = sums[order - 1];
-        for (WORD *at = elements; at < elements + groups * LCZ_GROUP; at += LCZ_GROUP) {
-            WORD run[LCZ_GROUP];
-            W(copy_group)(run, at);
-            own = W(scan_to)(at, run, own, order > 1 ? 2 : 1);
-        }
-        sums[order - 1] = own;
+    if (zigzag && order)
+        *sum = W(join_groups)(cursor, bits, groups, uppers, true, true, *sum, elements);
+    else
+        *sum = W(join_groups)(cursor, bits, groups, uppers, zigzag, order != 0, *sum, elements);
+    while (sum != sums) {
+        VECTOR carry = *--sum;
+        for (size_t group = 0; group < groups; group++)
+            carry = W(scan_group)(elements + group * LCZ_GROUP, carry);
+        *sum = carry;
     }
 }
 

@@ -7,6 +7,7 @@
 
 typedef uint8_t plane __attribute__((vector_size(LCZ_GROUP), aligned(1), may_alias));
 typedef uint32_t eight_words __attribute__((vector_size(32)));
+typedef uint64_t two_words __attribute__((vector_size(16)));
 typedef uint64_t four_words __attribute__((vector_size(32)));
 
 /* How far up the bits from each word of a plane lie in their piece. */
@@ -26,11 +27,10 @@ TEAM_FN low_cursor start_low_cursor(const uint8_t *low, const lcz_low_layout *la
     return cursor;
 }
 
-/* `place` if `bits` is at least `least`. Widths vary too much for the branch that compilers make.
- */
+/* `place` if `bits` reaches `least`. Widths vary too much for the branch that compilers make. */
 TEAM_FN uint8_t *pick_place(size_t bits, size_t least, uint8_t *place, uint8_t *other) {
 #ifdef __x86_64__
-    __asm__("cmpq %2, %1; cmovae %3, %0" : "+r"(other) : "r"(bits), "ir"(least), "r"(place) : "cc");
+    __asm__("cmp %2, %1; cmovae %3, %0" : "+r"(other) : "r"(bits), "ir"(least), "r"(place) : "cc");
     return other;
 #else
     return bits >= least ? place : other;
@@ -99,17 +99,21 @@ TEAM_FN plane get_pieces(low_cursor *cursor, const piece_layout *layout) {
         (eight_words)_mm256_broadcastsi128_si256(*(const __m128i_u *)nibble_bytes) >> NIBBLE_PLACES;
     const eight_words pairs = (eight_words)((four_words){0} + pair_bits) >> PAIR_PLACES;
     const eight_words singles = ((eight_words){0} + single_bits) >> SINGLE_PLACES;
+    return (plane)((nibbles & layout->nibbles) | (pairs & layout->pairs) << layout->pair_shift |
+                   (singles & layout->singles) << layout->single_shift);
 #else
-    four_words nibbles, pairs, singles;
-    UNROLLED (i, 4) {
-        nibbles[i] = load_u64(nibble_bytes + i % 2 * 8) >> i / 2 * 4;
-        pairs[i] = pair_bits >> 2 * i;
-        singles[i] = (single_bits | (uint64_t)(single_bits >> 1) << 32) >> 2 * i;
-    }
+    const uint64_t twice = 0x100000001;
+    const uint64_t singles = single_bits | (uint64_t)(single_bits >> 1) << 32;
+    two_words nibbles, halves[2];
+    memcpy(&nibbles, nibble_bytes, sizeof nibbles);
+    UNROLLED (i, 2)
+        halves[i] = (nibbles >> 4 * i & layout->nibbles * twice) |
+                    ((two_words){pair_bits, pair_bits >> 2} >> 4 * i & layout->pairs * twice)
+                        << layout->pair_shift |
+                    ((two_words){singles, singles >> 2} >> 4 * i & layout->singles * twice)
+                        << layout->single_shift;
+    return *(plane *)halves;
 #endif
-    return (plane)(((eight_words)nibbles & layout->nibbles) |
-                   ((eight_words)pairs & layout->pairs) << layout->pair_shift |
-                   ((eight_words)singles & layout->singles) << layout->single_shift);
 }
 
 #ifdef __AVX2__

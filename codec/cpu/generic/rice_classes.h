@@ -9,11 +9,18 @@
 #ifdef __AVX2__
 #include "codec/cpu/x86/rice_avx2.h"
 #else
-/* With a tail. */
+/* With a tail. This is rice_class by comparisons, which compilers can do in vectors. */
 TEAM_FN plane classes_of_bytes(plane quotients) {
-    EACH (i, LCZ_GROUP)
-        quotients[i] = (uint8_t)rice_class(quotients[i]);
-    return quotients;
+    uint8_t classes[LCZ_GROUP];
+    EACH (i, LCZ_GROUP) {
+        const uint8_t quotient = quotients[i];
+        uint8_t own = quotient < RICE_LAST_EXACT ? quotient : RICE_LAST_EXACT;
+        UNROLLED (more, 7)
+            own = (uint8_t)(own +
+                            (quotient >= (uint8_t)rice_quotient(RICE_LAST_EXACT + 1 + more, 0)));
+        classes[i] = own;
+    }
+    return *(plane *)classes;
 }
 
 /* Whether each half keeps within its limits. */
@@ -22,6 +29,7 @@ TEAM_FN bool classes_fit(plane classes, bool tail) {
     EACH (half, 2) {
         uint32_t unary_bits = RICE_HALF;
         uint32_t extra_bits = 0;
+#pragma GCC unroll 1
         EACH (i, RICE_HALF) {
             unary_bits += classes[half * RICE_HALF + i];
             extra_bits += minus_or_zero(classes[half * RICE_HALF + i], RICE_LAST_EXACT);

@@ -105,6 +105,8 @@ TEAM_STAGE void W(write_rice)(const WORD *elements, size_t groups, const uint8_t
                               uint8_t *grades, bit_sink *unary, bit_sink *extras) {
     plane bytes[BATCH] TEAM_ALIGNED;
     plane classes[BATCH] TEAM_ALIGNED;
+    if (groups == 0)
+        return;
     for (size_t i = 0; i < groups; i++) {
         plane own = bytes[i] = (plane){0};
         for (; grades[i] >= RICE_FIRST_GRADE; grades[i]++) {
