@@ -76,7 +76,7 @@ TEAM_FN WORD W(load_loose)(const uint8_t *at) {
     WORD x;
     if (team_can_access(at, WIDTH))
         return W(load_word)(at);
-    memcpy(&x, at, WIDTH);
+    memcpy(&x, team_misaligned(at), WIDTH);
     return x;
 }
 
@@ -84,7 +84,7 @@ TEAM_FN void W(store_loose)(uint8_t *at, WORD x) {
     if (team_can_access(at, WIDTH))
         W(store_word)(at, x);
     else
-        memcpy(at, &x, WIDTH);
+        memcpy(team_misaligned(at), &x, WIDTH);
 }
 
 /* What four residuals cost an entropy coder, in sixteenths of a bit each. */

@@ -18,7 +18,7 @@ TEAM_FN page_residuals W(apply_page_lags)(WORD *elements, uint32_t count, uint32
         return left;
     if (mask) {
         const page_residuals first = {left.bias, min_u32(left.order, 1), false};
-        W(make_page_residuals)(elements, kept, first, NULL);
+        W(make_page_residuals)(elements, kept, first);
         W(expand)(elements, count, mask, kept);
         left.order -= first.order;
         left.bias = 0;
@@ -32,11 +32,14 @@ TEAM_FN page_residuals W(apply_page_lags)(WORD *elements, uint32_t count, uint32
     return left;
 }
 
-/* The `kept` elements are destroyed. With fewer than `count`, they are those that memory->mask keeps. */
+/* The `kept` elements are destroyed. With fewer than `count`, they are those that memory->mask
+ * keeps. */
 TEAM_STAGE void W(write_integers)(lcz_page_memory *memory, page_cursor *out, WORD *elements,
-                                  uint32_t count, uint32_t kept, lcz_page_predictor predictor, lcz_series_style style) {
+                                  uint32_t count, uint32_t kept, lcz_page_predictor predictor,
+                                  lcz_series_style style) {
     page_write_predictor(out, &predictor, WIDTH);
-    const page_residuals left = W(apply_page_lags)(elements, count, kept, kept < count ? memory->mask : NULL, predictor);
+    const page_residuals left =
+        W(apply_page_lags)(elements, count, kept, kept < count ? memory->mask : NULL, predictor);
     W(write_page_series)(memory, out, elements, kept, left, style);
 }
 
