@@ -37,7 +37,8 @@ LCZ_API lcz_status lcz_cuda_compress_workspace_size(const lcz_context *context, 
                                                     size_t max_size, size_t *size);
 
 /* For decompressing `count` buffers or chunks to at most `max_size` bytes each. `context` tells the
- * level or chunk size to expect; data written with others still decodes, perhaps more slowly. */
+ * level or chunk size to expect; data written with others still decodes, perhaps much more slowly.
+ * Levels 6 to 9 ask for far more than levels 1 to 5. */
 LCZ_API lcz_status lcz_cuda_decompress_workspace_size(const lcz_context *context, size_t count,
                                                       size_t max_size, size_t *size);
 

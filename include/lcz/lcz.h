@@ -87,7 +87,7 @@ typedef enum {
     LCZ_PARAM_CHUNK_SIZE = 2,    /* a power of two from 4 KiB to 2 MiB; 0 (default): by level */
     LCZ_PARAM_TYPE_WIDTH = 3,    /* hint: bytes in an element, 1, 2, 4 or 8; 0 (default): detect */
     LCZ_PARAM_BIG_ENDIAN = 4,    /* hint: 1 if elements of that width are big-endian */
-    LCZ_PARAM_ROW = 5,           /* hint: elements in a row; 0 (default): detect */
+    LCZ_PARAM_ROW = 5,           /* hint: elements in a row; 0 (default): detect, from level 4 */
     LCZ_PARAM_GPU_DECODABLE = 6, /* 1: only pipelines that <lcz/cuda.h> decodes; default 0 */
     /* These do not. */
     LCZ_PARAM_THREADS = 32,    /* at most so many, up to 1024; 0 (default): as many as fit */
@@ -306,7 +306,8 @@ typedef struct {
 LCZ_API lcz_status lcz_seekable_chunk_info(lcz_seekable *seekable, uint64_t chunk,
                                            lcz_chunk_info *info);
 
-/* Says in words how a chunk was coded. The text is cut to fit. */
+/* Says in words how a chunk was coded; at levels 1 to 5, its first 32 KiB. The text is cut to
+ * fit. */
 LCZ_API lcz_status lcz_seekable_describe_chunk(lcz_seekable *seekable, uint64_t chunk, char *text,
                                                size_t capacity);
 
