@@ -23,7 +23,13 @@ TEAM_FN WORD W(element_at)(const WORD *elements, uint32_t index) {
 /* `at` is a multiple of RUN. */
 TEAM_FN void W(load_run)(const WORD *elements, uint32_t at, WORD *run) {
     const uint8_t *first = team_buffer_at(elements, at * WIDTH);
+#ifdef __cplusplus
     memcpy(run, TEAM_ALIGNED_TO(first, 16), RUN * WIDTH);
+#else
+    /* GCC would copy in pieces of 16 bytes, which a wider load then has to wait for. */
+    UNROLLED (i, RUN)
+        run[i] = W(load_word)(first + i * WIDTH);
+#endif
 }
 
 #endif

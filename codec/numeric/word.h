@@ -71,20 +71,24 @@ TEAM_FN void W(store_word)(uint8_t *at, WORD x) {
     memcpy(TEAM_ALIGNED_TO(at, WIDTH), &x, WIDTH);
 }
 
-/* At any address. */
+/* At any address. The bytes are spelled out, because nvcc 13.0 merges two branches that copy the
+ * same word into the aligned one. */
 TEAM_FN WORD W(load_loose)(const uint8_t *at) {
-    WORD x;
     if (team_can_access(at, WIDTH))
         return W(load_word)(at);
-    memcpy(&x, team_misaligned(at), WIDTH);
+    WORD x = 0;
+    UNROLLED (i, WIDTH)
+        x |= (WORD)((WORD)at[i] << 8 * i);
     return x;
 }
 
 TEAM_FN void W(store_loose)(uint8_t *at, WORD x) {
-    if (team_can_access(at, WIDTH))
+    if (team_can_access(at, WIDTH)) {
         W(store_word)(at, x);
-    else
-        memcpy(team_misaligned(at), &x, WIDTH);
+        return;
+    }
+    UNROLLED (i, WIDTH)
+        at[i] = (uint8_t)(x >> 8 * i);
 }
 
 /* What four residuals cost an entropy coder, in sixteenths of a bit each. */

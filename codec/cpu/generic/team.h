@@ -51,10 +51,6 @@ TEAM_FN bool team_can_access(const uint8_t *at, uint32_t width) {
     return true;
 }
 
-TEAM_FN uint8_t *team_misaligned(const uint8_t *at) {
-    return (uint8_t *)at;
-}
-
 TEAM_FN void warp_sync(void) {
 }
 

@@ -98,15 +98,6 @@ TEAM_FN bool team_can_access(const uint8_t *at, uint32_t width) {
     return (uintptr_t)at % width == 0;
 }
 
-/* For an address that fails that test. Where nvcc 13.0 sees the same one in both branches, it
- * merges their accesses into the aligned one. */
-TEAM_FN uint8_t *team_misaligned(const uint8_t *at) {
-#ifdef __CUDA_ARCH__
-    asm volatile("" : "+l"(at));
-#endif
-    return (uint8_t *)at;
-}
-
 /* The launch's dynamic shared memory, aligned to the swizzle's period. */
 template <typename T> TEAM_FN T *team_shared() {
 #ifdef LCZ_SIMT

@@ -97,8 +97,11 @@ TEAM_FN void W(find_grids)(const WORD *elements, uint32_t count, uint32_t usual,
     TEAM_FOR (group, groups)
         steps[group] = W(group_step)(elements, group);
     team_sync();
+    TEAM_FOR (stretch, grid_count(count))
+        steps[stretch * GRID_GROUPS] = W(stretch_step)(steps, stretch, groups, usual);
+    team_sync();
     TEAM_FOR (group, groups) {
-        uint32_t step = W(stretch_step)(steps, group / GRID_GROUPS, groups, usual);
+        uint32_t step = steps[group / GRID_GROUPS * GRID_GROUPS];
         WORD origin = W(stretch_origin)(elements, count, group / GRID_GROUPS, step);
         ranges[group] = W(group_phases)(elements, group, step, origin);
     }
@@ -115,7 +118,7 @@ TEAM_FN void W(find_grids)(const WORD *elements, uint32_t count, uint32_t usual,
             own.high = own.high < all.high ? own.high : all.high;
             all = own.low <= own.high ? own : all;
         }
-        uint32_t step = W(stretch_step)(steps, stretch, groups, usual);
+        uint32_t step = steps[stretch * GRID_GROUPS];
         WORD middle =
             W(stretch_origin)(elements, count, stretch, step) + (WORD)((all.low + all.high) >> 1);
         WORD phase = all.high - all.low < circle ? middle & (WORD)(circle - 1) : 0;
