@@ -1,7 +1,7 @@
 """CuPy arrays and PyTorch tensors, coded on their GPU.
 
 Each call works on the array's device, on its framework's current stream and with that framework's
-allocator. It waits for the stream, to read a size and a status. No data crosses to the host.
+allocator. It waits for the stream, to read a size and a status. No values cross to the host.
 """
 
 from __future__ import annotations
@@ -30,6 +30,12 @@ _Span = tuple[int, int]
 _OUTPUT_PER_CHUNK = 4096
 _CHUNK_HEADER_BYTES = 48
 
+# Sections need more workspace than pages to fill a GPU. From this size on, that is worth a wait.
+_LARGE_OUTPUT = 4 << 20
+_SECTIONS_LEVEL = 6
+_SECTIONS_CHUNK_LOGS = range(16, 22)
+_CHUNK_LOG_AT = 11
+
 
 def _check_launch(status: int) -> None:
     if status == Status.NO_GPU:
@@ -53,10 +59,23 @@ def _run(framework: Framework, launch: Callable[..., int], workspace_size: int) 
     return CudaResult.from_buffer_copy(framework.download(result))
 
 
-def _decode(framework: Framework, source: _Span, target: _Span) -> CudaResult:
+def _fitting_workspace(framework: Framework, data: Any, original_size: int) -> int:
+    """Judges a large stream by the chunk size in its first header."""
+    query = library.lcz_cuda_decompress_workspace_size
+    if original_size >= _LARGE_OUTPUT and data.dtype == framework.empty(0).dtype:
+        chunk_log = sum(framework.download(data.reshape(-1)[_CHUNK_LOG_AT : _CHUNK_LOG_AT + 1]))
+        if chunk_log in _SECTIONS_CHUNK_LOGS:
+            options = {"level": _SECTIONS_LEVEL, "chunk_size": 1 << chunk_log}
+            with BorrowedContext(options) as context:
+                return _workspace_size(query, context.handle, original_size)
+    return _workspace_size(query, None, original_size)
+
+
+def _decode(framework: Framework, data: Any, target: _Span) -> CudaResult:
+    source = framework.span(data)
     launch = partial(library.lcz_cuda_decompress, *source, *target)
     query = library.lcz_cuda_decompress_workspace_size
-    result = _run(framework, launch, _workspace_size(query, None, target[1]))
+    result = _run(framework, launch, _fitting_workspace(framework, data, target[1]))
     if result.status == Status.MEMORY:
         # Frequent flushes leave more chunks than the original's size suggests.
         spread = source[1] // _CHUNK_HEADER_BYTES * _OUTPUT_PER_CHUNK
@@ -120,7 +139,7 @@ def decompress_into(data: Any, out: Any) -> int:
         source = framework.span(dense)
         target = framework.span(framework.dense(out, writable=True))
         check_apart(source, target)
-        size: int = _decode(framework, source, target).size
+        size: int = _decode(framework, dense, target).size
         check_fits(size, target[1])
         return size
 
@@ -131,5 +150,5 @@ def decompressed_size(data: Any) -> int:
     with framework.device:
         dense = framework.dense(data, writable=False)
         # With no room for output, the result gives the size needed.
-        size: int = _decode(framework, framework.span(dense), (0, 0)).size
+        size: int = _decode(framework, dense, (0, 0)).size
         return size
