@@ -9,12 +9,13 @@ LCZ_BEGIN_C
 /* What the planner looks for. */
 enum {
     LCZ_FIND_MASKS = 1,        /* fill values, repeats and grids */
-    LCZ_FIND_RECURRENCES = 2,  /* values for matches or a dictionary */
+    LCZ_FIND_RECURRENCES = 2,  /* values for a dictionary */
     LCZ_FIND_SECTIONS = 4,     /* changes of type within a region, and unlike fields in a record */
     LCZ_FIND_PLANES = 8,       /* the lag of a volume's slices */
     LCZ_FIND_EVERYWHERE = 16,  /* each region searches for itself, whatever the survey found */
     LCZ_FIND_FOR_ENTROPY = 32, /* maps are judged for an entropy coder, not for bit packing */
-    LCZ_FIND_PREDICTORS = 64, /* the encoder chooses them, not the planner once for a region */
+    LCZ_FIND_PREDICTORS = 64,  /* the encoder chooses them, not the planner once for a region */
+    LCZ_FIND_MATCHES = 128,    /* recurring values that suit no dictionary */
 };
 
 /* Changes to a field's plan that the encoder of sections measures by encoding the field again. */

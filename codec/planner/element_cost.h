@@ -89,7 +89,9 @@ TEAM_FN uint32_t W(window_cost)(const uint8_t *at, bool big_endian, uint32_t lag
         /* A constant f32 beside a changing one is no f64. */
         const bool paired = WIDTH == 8 && (uint32_t)x == (uint32_t)before[i] && (uint16_t)x != 0 &&
                             looks_like_float((uint32_t)x, 4) && !decimal;
-        const bool is_float = W(is_everyday_float)(x) && !paired;
+        /* Small whole numbers end in zeros. Backwards from their exponent, those are the middle. */
+        const bool hollow = (WORD)(x << 8) >> 16 == 0 && (uint8_t)x != 0;
+        const bool is_float = W(is_everyday_float)(x) && !paired && !hollow;
         cost += W(element_cost)(x, before[i]);
         changed += changes;
         *floats += only_if((WIDTH >= 4) & changes & (x != 0), 1 + ((uint32_t)is_float << 16));

@@ -161,7 +161,8 @@ TEAM_FN void W(suit_to_pages)(lcz_field_state *state, lcz_view view, lcz_field_p
     if (plan->dictionary &&
         found.fresh * found.fresh > 3 * found.later * (LCZ_PAGE_DICTIONARY_BYTES / WIDTH)) {
         plan->dictionary = false;
-        plan->mask = plan->mask == LCZ_MASK_FILL ? plan->mask : (uint8_t)LCZ_MASK_MATCH;
+        if (plan->mask != LCZ_MASK_FILL && effort.finds & LCZ_FIND_MATCHES)
+            plan->mask = LCZ_MASK_MATCH;
     }
 #if WIDTH < 8
     if (effort.finds & LCZ_FIND_FOR_ENTROPY && !plan->dictionary &&
@@ -221,8 +222,9 @@ TEAM_STAGE uint32_t W(plan_field)(lcz_field_state *state, field_effort effort, l
     plan.dictionary = !matches && W(wants_dictionary)(found, bits);
     bits = plan.dictionary ? min_u32(bits, 4 * 8) : bits;
     if (masks)
-        plan.mask = matches ? (uint8_t)LCZ_MASK_MATCH
-                            : W(choose_mask)(&samples, &sampled, fills, bits, stride);
+        plan.mask = matches && effort.finds & LCZ_FIND_MATCHES
+                        ? (uint8_t)LCZ_MASK_MATCH
+                        : W(choose_mask)(&samples, &sampled, fills, bits, stride);
     if (effort.paged)
         W(suit_to_pages)(state, view, &plan, &samples, effort, found);
     plan.match_run = 1;

@@ -111,6 +111,21 @@ static void unordered_values_come_out_alike_with_and_without_a_hint(void) {
     }
 }
 
+/* Read backwards from its exponent, a small whole number is a float too. */
+static void small_whole_numbers_are_read_as_the_floats_that_they_are(void) {
+    for (uint32_t level = 1; level <= 6; level++) {
+        TEST_CASE(level, "level %u", level);
+        for (uint32_t i = 0; i < sizeof bytes / 4; i++) {
+            const float x =
+                rintf(60 + 50 * sinf((float)i / 90)) + (float)(test_random_at(level, i) % 3);
+            memcpy(bytes + 4 * i, &x, sizeof x);
+        }
+        const lcz_codec_options options = lcz_level_options(level);
+        CHECK_LE(check_coding(&options, sizeof bytes, "32-bit: floats in steps of 1"),
+                 sizeof bytes / 8);
+    }
+}
+
 static void a_stretch_of_noise_does_not_spoil_the_ranks_of_its_region(void) {
     enum { NOISE_BYTES = 2048 };
     for (uint32_t seed = 0; seed < 8; seed++) {
@@ -132,6 +147,7 @@ int main(void) {
     RUN_TEST(no_kind_of_data_grows_from_the_first_level_to_the_default);
     RUN_TEST(a_stretch_of_noise_does_not_spoil_the_ranks_of_its_region);
     RUN_TEST(unordered_values_come_out_alike_with_and_without_a_hint);
+    RUN_TEST(small_whole_numbers_are_read_as_the_floats_that_they_are);
     close_engines(&engines);
     return 0;
 }
