@@ -46,11 +46,12 @@ LCZ_INLINE lcz_page_cut cut_page(const lcz_plan *plan, const lcz_level *level, u
         size < section.head + PAGE_MIN_RECORDS * (uint32_t)section.width)
         return cut;
     const uint32_t elements = (size - section.head) >> lowest_bit(section.width);
-    /* Matches are nearest in the order of memory. */
-    const bool matched =
-        plan->fields[section.first].mask == LCZ_MASK_MATCH && !section.prefer_split;
+    /* Matches are nearest in the order of memory, and a planned predictor has the record's lag. */
+    const bool in_order =
+        plan->predictor.lag > 1 ||
+        (plan->fields[section.first].mask == LCZ_MASK_MATCH && !section.prefer_split);
     const uint32_t stride =
-        elements >= PAGE_MIN_RECORDS * (uint32_t)section.stride && !matched ? section.stride : 1;
+        elements >= PAGE_MIN_RECORDS * (uint32_t)section.stride && !in_order ? section.stride : 1;
     const bool split = section.prefer_split && stride > 1;
     const uint32_t record = stride * section.width;
     cut.shape = page_shape(
@@ -137,8 +138,10 @@ LCZ_INLINE lcz_page_predictor side_predictor(uint32_t list, uint64_t first) {
 
 /* For the levels whose planner chooses it. */
 LCZ_INLINE lcz_page_predictor planned_predictor(lcz_planned_predictor plan, uint64_t first) {
-    const lcz_page_predictor predictor = {
-        plan.order ? first : plan.bias, {0, 0}, plan.order, plan.zigzag};
+    const lcz_page_predictor predictor = {plan.lag ? first : plan.bias,
+                                          {only_if(plan.lag > 1, plan.lag), 0},
+                                          plan.lag == 1,
+                                          plan.zigzag};
     return predictor;
 }
 

@@ -32,7 +32,7 @@ typedef struct {
     const lcz_kept_group *kept; /* null without a mask, or without rows */
     uint32_t rows[SURVEY_ROWS];
     uint32_t column; /* the elements in one, or 0 if there is only one */
-    uint32_t pass_cost; /* sixteenths of a bit that each further pass of the decoder has to earn */
+    uint32_t highest_order;
 } lcz_predictor_job;
 
 TEAM_FN lcz_predictor_job field_job(const lcz_page_cut *cut, uint32_t kept) {
@@ -42,7 +42,8 @@ TEAM_FN lcz_predictor_job field_job(const lcz_page_cut *cut, uint32_t kept) {
         records * cut->columns,
         NULL,
         {cut->rows[0], cut->rows[1]},
-        only_if(cut->columns > 1 && records <= LCZ_PAGE_MAX_LAG, records), 1};
+        only_if(cut->columns > 1 && records <= LCZ_PAGE_MAX_LAG, records),
+        LCZ_PAGE_MAX_ORDER};
     return job;
 }
 
@@ -76,7 +77,8 @@ TEAM_FN bool task_lags(const lcz_predictor_job *job, uint32_t task, uint32_t *la
  * has only eight elements, it keeps to those. */
 TEAM_FN uint32_t spot_target(uint32_t spot, uint32_t count) {
     const uint32_t quads = count / SPOT_TARGETS;
-    const uint32_t jitter = (spot * 0x9E3779B1U >> 24) * minus_or_zero(quads / PREDICTOR_SPOTS, 1) >> 8;
+    const uint32_t jitter =
+        (spot * 0x9E3779B1U >> 24) * minus_or_zero(quads / PREDICTOR_SPOTS, 1) >> 8;
     return SPOT_TARGETS * min_u32(1 + spot * quads / PREDICTOR_SPOTS + jitter, quads - 1);
 }
 
@@ -123,11 +125,13 @@ TEAM_FN SIGNED_WORD W(median_of_three)(SIGNED_WORD a, SIGNED_WORD b, SIGNED_WORD
 
 /* A warp finds a centre, as a median of medians. Returns what the spots cost, above how they are
  * best taken. */
-TEAM_FN uint32_t W(score_centre)(lcz_predictor_scores *scores, const WORD *elements, uint32_t count) {
+TEAM_FN uint32_t W(score_centre)(lcz_predictor_scores *scores, const WORD *elements,
+                                 uint32_t count) {
     SIGNED_WORD *samples = (SIGNED_WORD *)scores->samples;
     const WORD first = W(element_at)(elements, 0);
     WARP_FOR (i, CENTRE_SAMPLES)
-        samples[i] = (SIGNED_WORD)(W(element_at)(elements, spot_target(i * 7 / 6, count) - 1) - first);
+        samples[i] =
+            (SIGNED_WORD)(W(element_at)(elements, spot_target(i * 7 / 6, count) - 1) - first);
     for (uint32_t left = CENTRE_SAMPLES / 3; warp_sync(), left; left /= 3) {
         WARP_FOR (i, left)
             samples[i] = W(median_of_three)(samples[i], samples[i + left], samples[i + 2 * left]);
@@ -175,13 +179,15 @@ TEAM_FN void W(take_spot)(const WORD *elements, const lcz_predictor_job *job, co
     }
 }
 
-/* A warp returns the cost of the best order on top of the lags, above that order. A lag counts as
- * two passes. The spots are the inner loop, for a CPU's vectors. */
+/* A warp returns the cost of the best order on top of the lags, above that order. A pass of the
+ * decoder has to earn its time: a sixteenth of a bit, and a lag twice that. The spots are the inner
+ * loop, for a CPU's vectors. */
 TEAM_FN uint32_t W(score_lags)(const WORD *elements, const lcz_predictor_job *job,
                                const uint32_t *lags) {
     WORD spans[SPOT_SPAN][WARP_SHARE(PREDICTOR_SPOTS)];
     WARP_FOR (spot, PREDICTOR_SPOTS)
-        W(take_spot)(elements, job, lags, spot_target(spot, job->count), (WORD *)spans + WARP_SLOT(spot));
+        W(take_spot)
+        (elements, job, lags, spot_target(spot, job->count), (WORD *)spans + WARP_SLOT(spot));
     const uint32_t passes = only_if(lags[0], 2) + only_if(lags[1], 2);
     uint32_t best = UINT32_MAX;
     UNROLLED (order, LCZ_PAGE_MAX_ORDER + 1) {
@@ -192,14 +198,16 @@ TEAM_FN uint32_t W(score_lags)(const WORD *elements, const lcz_predictor_job *jo
             UNROLLED (back, SPOT_SPAN - 1)
                 spans[6 - back][own] = (WORD)(spans[6 - back][own] - spans[5 - back][own]);
         }
-        cost = warp_sum(cost) + (passes + minus_or_zero(order, 1)) * job->pass_cost * PREDICTOR_SPOTS + only_if(order, PREDICTOR_SPOTS);
-        best = min_u32(best, order || passes ? cost << 5 | order : UINT32_MAX);
+        cost = warp_sum(cost) + (passes + order) * PREDICTOR_SPOTS;
+        if ((order || passes) && order <= job->highest_order)
+            best = min_u32(best, cost << 5 | order);
     }
     return best;
 }
 
 /* It ends with a barrier. */
-TEAM_FN void W(score_predictors)(lcz_predictor_scores *scores, const WORD *elements, const lcz_predictor_job *job) {
+TEAM_FN void W(score_predictors)(lcz_predictor_scores *scores, const WORD *elements,
+                                 const lcz_predictor_job *job) {
     TEAM_WARPS (task, PREDICTOR_TASKS) {
         uint32_t lags[LCZ_PAGE_LAGS];
         uint32_t key = task == 1 ? 1 << 2 : UINT32_MAX;
@@ -220,7 +228,8 @@ TEAM_FN lcz_page_predictor W(choose_predictor)(lcz_predictor_scores *scores, con
     WARP_FOR (task, PREDICTOR_TASKS)
         best = min_u32(best, scores->keys[task]);
     best = warp_min(best) & 31;
-    lcz_page_predictor predictor = {job->count ? W(element_at)(elements, 0) : 0U, {0, 0}, best & 3, true};
+    lcz_page_predictor predictor = {
+        job->count ? W(element_at)(elements, 0) : 0U, {0, 0}, best & 3, true};
     if (best >> 2) {
         (void)task_lags(job, best >> 2, predictor.lags);
         return predictor;
@@ -229,7 +238,8 @@ TEAM_FN lcz_page_predictor W(choose_predictor)(lcz_predictor_scores *scores, con
     WORD signs = 0;
     TEAM_FOR (i, only_if(best == ABOVE_CENTRE, job->count))
         signs |= (WORD)(W(element_at)(elements, i) - scores->centre);
-    predictor.zigzag = best == AROUND_CENTRE || (best == ABOVE_CENTRE && team_any(signs >> (BITS - 1)));
+    predictor.zigzag =
+        best == AROUND_CENTRE || (best == ABOVE_CENTRE && team_any(signs >> (BITS - 1)));
     predictor.bias = best == AS_THEY_ARE ? 0 : scores->centre;
     predictor.order = 0;
     return predictor;

@@ -5,7 +5,6 @@
 #include "codec/planner/rank_search.h"
 #include "codec/planner/step_search.h"
 
-enum { PLANNED_PASS_COST = 8 };  /* sixteenths of a bit */
 enum { FEWEST_RECURRENCES = 3 }; /* that can speak for a dictionary */
 
 typedef struct {
@@ -187,10 +186,11 @@ TEAM_STAGE void W(plan_predictor)(lcz_field_state *state, lcz_view view, uint32_
         integers[i] = W(map_forward)(&map, map.form, integers[i]);
     }
     team_sync();
-    const lcz_predictor_job job = {SAMPLES, SAMPLES, NULL, {0, 0}, 0, PLANNED_PASS_COST};
+    const lcz_predictor_job job = {SAMPLES, SAMPLES, NULL, {0, 0}, 0, 1};
     const lcz_page_predictor predictor = W(choose_predictor)(&state->scores, integers, &job);
-    const lcz_planned_predictor planned = {predictor.bias, (uint8_t)predictor.order,
-                                           predictor.zigzag || predictor.bias != 0};
+    const uint32_t lag = only_if(predictor.order || stride > 1, stride);
+    const lcz_planned_predictor planned = {predictor.bias, (uint8_t)lag,
+                                           lag || predictor.zigzag || predictor.bias};
     if (TEAM_RANK == 0)
         out->predictor = planned;
     team_sync();

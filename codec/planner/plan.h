@@ -80,7 +80,7 @@ typedef struct {
 
 typedef struct {
     uint64_t bias;
-    uint8_t order;
+    uint8_t lag; /* of its one difference, or 0 */
     bool zigzag;
 } lcz_planned_predictor;
 

@@ -157,6 +157,7 @@ TEAM_FN void copy_to_twin(const lcz_plan *plan, lcz_plan *twin) {
     const lcz_section_plan section = plan->sections[0];
     twin->section_count = 1;
     twin->lags = plan->lags;
+    twin->predictor = plan->predictor;
     twin->sections[0] = section;
     twin->fields[0] = plan->fields[0];
     ROLLED for (uint32_t field = 0; field < section.split; field++) {
@@ -174,8 +175,11 @@ TEAM_FN void plan_region(lcz_plan_state *state, const lcz_codec_options *options
     const bool paired = survey.paired >> index & 1;
     if (paired && index % 2)
         return;
-    if (TEAM_RANK == 0)
+    const lcz_planned_predictor none = {0, 0, false};
+    if (TEAM_RANK == 0) {
         out->lags = survey;
+        out->predictor = none;
+    }
     uint32_t sections = size >= PLAN_MIN_BYTES;
     if (sections)
         sections = plan_sections(state, options, survey, survey.confirmed >> index & 1, src,

@@ -51,7 +51,8 @@ TEAM_FN lcz_page_recipe *lcz_recipe_in(const lcz_plan *plan) {
 }
 
 TEAM_FN bool lcz_pages_are_alike(const lcz_plan *plan) {
-    return (plan->section_count == 1) & (plan->sections[0].stride == 1);
+    return (plan->section_count == 1) &
+           ((plan->sections[0].stride == 1) | (plan->predictor.lag > 1));
 }
 
 /* These two are for one thread. */
