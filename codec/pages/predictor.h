@@ -31,15 +31,16 @@ typedef struct {
     uint32_t total;             /* of all elements */
     const lcz_kept_group *kept; /* null without a mask, or without rows */
     uint32_t rows[SURVEY_ROWS];
-    uint32_t column;    /* the elements in one, or 0 if there is only one */
-    uint32_t pass_cost; /* sixteenths of a bit that each further decoding pass must earn */
+    uint32_t column; /* the elements in one, or 0 if there is only one */
+    uint32_t highest_order;
 } lcz_predictor_job;
 
 TEAM_FN lcz_predictor_job field_job(const lcz_page_cut *cut, uint32_t kept) {
     const uint32_t records = cut->shape.records;
     const uint32_t column = only_if(cut->columns > 1 && records <= LCZ_PAGE_MAX_LAG, records);
-    const lcz_predictor_job job = {
-        kept, records * cut->columns, NULL, {cut->rows[0], cut->rows[1]}, column, 1};
+    const lcz_predictor_job job = {kept,   records * cut->columns,
+                                   NULL,   {cut->rows[0], cut->rows[1]},
+                                   column, LCZ_PAGE_MAX_ORDER};
     return job;
 }
 
@@ -177,8 +178,9 @@ TEAM_FN void W(take_spot)(const WORD *elements, const lcz_predictor_job *job, co
     }
 }
 
-/* A warp returns the cost of the best order on top of the lags, above that order. A lag counts as
- * two passes. The spots are the inner loop, for a CPU's vectors. */
+/* A warp returns the cost of the best order on top of the lags, above that order. A pass of the
+ * decoder has to earn its time: a sixteenth of a bit, and a lag twice that. The spots are the inner
+ * loop, for a CPU's vectors. */
 TEAM_FN uint32_t W(score_lags)(const WORD *elements, const lcz_predictor_job *job,
                                const uint32_t *lags) {
     WORD spans[SPOT_SPAN][WARP_SHARE(PREDICTOR_SPOTS)];
@@ -194,17 +196,16 @@ TEAM_FN uint32_t W(score_lags)(const WORD *elements, const lcz_predictor_job *jo
             UNROLLED (back, SPOT_SPAN - 1)
                 spans[6 - back][own] = (WORD)(spans[6 - back][own] - spans[5 - back][own]);
         }
-        cost = warp_sum(cost) +
-               (passes + minus_or_zero(order, 1)) * job->pass_cost * PREDICTOR_SPOTS +
-               only_if(order, PREDICTOR_SPOTS);
-        best = min_u32(best, order || passes ? cost << 5 | order : UINT32_MAX);
+        cost = warp_sum(cost) + (passes + order) * PREDICTOR_SPOTS;
+        if ((order || passes) && order <= job->highest_order)
+            best = min_u32(best, cost << 5 | order);
     }
     return best;
 }
 
-/* The caller places a barrier before `scores` or the elements change. */
-TEAM_FN lcz_page_predictor W(choose_predictor)(lcz_predictor_scores *scores, const WORD *elements,
-                                               const lcz_predictor_job *job) {
+/* It ends with a barrier. */
+TEAM_FN void W(score_predictors)(lcz_predictor_scores *scores, const WORD *elements,
+                                 const lcz_predictor_job *job) {
     TEAM_WARPS (task, PREDICTOR_TASKS) {
         uint32_t lags[LCZ_PAGE_LAGS];
         uint32_t key = task == 1 ? 1 << 2 : UINT32_MAX;
@@ -215,6 +216,12 @@ TEAM_FN lcz_page_predictor W(choose_predictor)(lcz_predictor_scores *scores, con
             scores->keys[task] = key;
     }
     team_sync();
+}
+
+/* The caller places a barrier before `scores` or the elements change. */
+TEAM_FN lcz_page_predictor W(choose_predictor)(lcz_predictor_scores *scores, const WORD *elements,
+                                               const lcz_predictor_job *job) {
+    W(score_predictors)(scores, elements, job);
     uint32_t best = UINT32_MAX;
     WARP_FOR (task, PREDICTOR_TASKS)
         best = min_u32(best, scores->keys[task]);

@@ -5,7 +5,6 @@
 #include "codec/planner/rank_search.h"
 #include "codec/planner/step_search.h"
 
-enum { PLANNED_PASS_COST = 8 };  /* sixteenths of a bit */
 enum { FEWEST_RECURRENCES = 3 }; /* that can speak for a dictionary */
 
 typedef struct {
@@ -160,7 +159,8 @@ TEAM_FN void W(suit_to_pages)(lcz_field_state *state, lcz_view view, lcz_field_p
     if (plan->dictionary &&
         found.fresh * found.fresh > 3 * found.later * (LCZ_PAGE_DICTIONARY_BYTES / WIDTH)) {
         plan->dictionary = false;
-        plan->mask = plan->mask == LCZ_MASK_FILL ? plan->mask : (uint8_t)LCZ_MASK_MATCH;
+        if (plan->mask != LCZ_MASK_FILL && effort.finds & LCZ_FIND_MATCHES)
+            plan->mask = LCZ_MASK_MATCH;
     }
 #if WIDTH < 8
     if (effort.finds & LCZ_FIND_FOR_ENTROPY && !plan->dictionary &&
@@ -185,10 +185,11 @@ TEAM_STAGE void W(plan_predictor)(lcz_field_state *state, lcz_view view, uint32_
         integers[i] = W(map_forward)(&map, map.form, integers[i]);
     }
     team_sync();
-    const lcz_predictor_job job = {SAMPLES, SAMPLES, NULL, {0, 0}, 0, PLANNED_PASS_COST};
+    const lcz_predictor_job job = {SAMPLES, SAMPLES, NULL, {0, 0}, 0, 1};
     const lcz_page_predictor predictor = W(choose_predictor)(&state->scores, integers, &job);
-    const lcz_planned_predictor planned = {predictor.bias, (uint8_t)predictor.order,
-                                           predictor.zigzag || predictor.bias != 0};
+    const uint32_t lag = only_if(predictor.order || stride > 1, stride);
+    const lcz_planned_predictor planned = {predictor.bias, (uint8_t)lag,
+                                           lag || predictor.zigzag || predictor.bias};
     if (TEAM_RANK == 0)
         out->predictor = planned;
     team_sync();
@@ -220,8 +221,9 @@ TEAM_STAGE uint32_t W(plan_field)(lcz_field_state *state, field_effort effort, l
     plan.dictionary = !matches && wants_dictionary(found, bits);
     bits = plan.dictionary ? min_u32(bits, 4 * 8) : bits;
     if (masks)
-        plan.mask = matches ? (uint8_t)LCZ_MASK_MATCH
-                            : W(choose_mask)(&samples, &sampled, fills, bits, stride);
+        plan.mask = matches && effort.finds & LCZ_FIND_MATCHES
+                        ? (uint8_t)LCZ_MASK_MATCH
+                        : W(choose_mask)(&samples, &sampled, fills, bits, stride);
     if (effort.paged)
         W(suit_to_pages)(state, view, &plan, &samples, effort, found);
     plan.match_run = 1;
