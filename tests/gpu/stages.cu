@@ -16,8 +16,8 @@ void run_stage_call(stage_call *call) {
     static const DeviceArray<uint8_t> *memory =
         new DeviceArray<uint8_t>(team_buffer_bytes(STAGE_CAPACITY));
     static const DeviceArray<stage_call> *copy = new DeviceArray<stage_call>(1);
-    uint32_t blocks = 0;
-    CHECK_CUDA(lcz_resident_blocks(stage_kernel, LCZ_TEAM_THREADS, sizeof(lcz_team), &blocks));
+    CHECK_CUDA(cudaFuncSetAttribute(stage_kernel, cudaFuncAttributeMaxDynamicSharedMemorySize,
+                                    (int)sizeof(lcz_team)));
     CHECK_CUDA(cudaMemcpy(copy->data(), call, sizeof *call, cudaMemcpyHostToDevice));
     CHECK_CUDA(lcz_launch(stage_kernel, {1, LCZ_TEAM_THREADS, sizeof(lcz_team)}, nullptr,
                           copy->data(), memory->data()));
