@@ -250,7 +250,7 @@ TEAM_STAGE view_choice search_views(lcz_view_state *state, const lcz_codec_optio
         if (key >> 8 > BUSY_COST && (key & 255) != 0 && !options->width &&
             lcz_level_finds(options, LCZ_FIND_FOR_ENTROPY) && has_skewed_bytes(state))
             choice.view = 0;
-        else if (noise && (usual < VIEWS || strides > SHORT_STRIDES))
+        else if (noise && (usual < VIEWS || lcz_level_finds(options, LCZ_FIND_RECURRENCES)))
             choice.view = usual < VIEWS ? usual : find_recurring_view(state, options, key & 255);
         else if ((key & 255) != usual)
             choice.view = settle_tie(state, src, size, key, byte_stride);
