@@ -108,11 +108,16 @@ TEAM_FN uint32_t span_before(const lcz_predictor_job *job, uint32_t place, uint3
 #include "codec/numeric/each_width.h"
 #elif defined(WIDTH)
 
+/* Half of a residual after zigzag, and a quarter. */
+TEAM_FN float W(residual_size)(WORD x) {
+    return magnitude_4((float)(SIGNED_WORD)x + 0.25F);
+}
+
 /* What four residuals cost, in sixteenths of a bit each: the top of a float is its logarithm. */
 TEAM_FN uint32_t W(spot_cost)(WORD a, WORD b, WORD c, WORD d) {
-    const float sum = (magnitude_4((float)(SIGNED_WORD)a) + magnitude_4((float)(SIGNED_WORD)b)) +
-                      (magnitude_4((float)(SIGNED_WORD)c) + magnitude_4((float)(SIGNED_WORD)d));
-    return as_bits_4(sum + 1) >> (fraction_bits_4 - 4);
+    const float sum =
+        (W(residual_size)(a) + W(residual_size)(b)) + (W(residual_size)(c) + W(residual_size)(d));
+    return as_bits_4(sum) >> (fraction_bits_4 - 4);
 }
 
 TEAM_FN SIGNED_WORD W(median_of_three)(SIGNED_WORD a, SIGNED_WORD b, SIGNED_WORD c) {

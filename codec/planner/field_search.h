@@ -118,7 +118,7 @@ TEAM_FN bool W(wants_matches)(recurrences found, uint32_t bits) {
 
 /* `bits`: what a sample costs on average, in quarter bits. */
 TEAM_FN uint8_t W(choose_mask)(const W(samples) * samples, const W(map) * map, uint32_t fills,
-                               uint32_t bits, uint32_t stride) {
+                               uint32_t bits, uint32_t stride, bool paged) {
     uint32_t counts[3] = {0, 0, 0}; /* edges of the fill, the bits of their jumps, repeats */
     uint32_t misfit = 0;
     TEAM_FOR (i, SAMPLES) {
@@ -143,6 +143,8 @@ TEAM_FN uint8_t W(choose_mask)(const W(samples) * samples, const W(map) * map, u
     uint32_t repeats = stride == 1 ? counts[2] : 0;
     uint32_t fresh_bits = bits * samples->pairs / max_u32(samples->pairs - repeats, 1);
     bool repeating = repeats * minus_or_zero(fresh_bits, 8) > 5 * samples->pairs;
+    /* One change costs a page's codes a bit for each of its group, and few changes are sampled. */
+    repeating |= paged && 8 * repeats >= 7 * max_u32(samples->pairs, SAMPLES / 2);
     bool mostly = 8 * fills > 7 * SAMPLES && 2 * counts[0] <= SAMPLES - fills;
     /* As repeats, the runs of the fill value cost a jump at each edge. */
     bool cheap_edges = !apart || repeats > 2 * fills || counts[1] < 8 * repeats;
@@ -223,7 +225,7 @@ TEAM_STAGE uint32_t W(plan_field)(lcz_field_state *state, field_effort effort, l
     if (masks)
         plan.mask = matches && effort.finds & LCZ_FIND_MATCHES
                         ? (uint8_t)LCZ_MASK_MATCH
-                        : W(choose_mask)(&samples, &sampled, fills, bits, stride);
+                        : W(choose_mask)(&samples, &sampled, fills, bits, stride, effort.paged);
     if (effort.paged)
         W(suit_to_pages)(state, view, &plan, &samples, effort, found);
     plan.match_run = 1;

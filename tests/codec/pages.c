@@ -126,6 +126,28 @@ static void small_whole_numbers_are_read_as_the_floats_that_they_are(void) {
     }
 }
 
+static void random_booleans_take_a_bit_each(void) {
+    for (uint32_t level = 1; level <= 5; level++) {
+        TEST_CASE(level, "level %u", level);
+        for (uint32_t i = 0; i < sizeof bytes; i++)
+            bytes[i] = (uint8_t)(test_random_at(level, i) % 2);
+        CHECK_LE(size_at(level, 1), sizeof bytes / 8 * 105 / 100);
+    }
+}
+
+/* So few changes are sampled that they say little about what a value costs. */
+static void long_runs_take_little_more_than_their_values(void) {
+    enum { RUN_LENGTH = 100 };
+    for (uint32_t seed = 0; seed < 16; seed++) {
+        TEST_CASE(seed, "level %u", 2 + seed % 4);
+        for (uint32_t i = 0; i < sizeof bytes / 4; i++) {
+            const uint32_t x = (uint32_t)test_random_at(seed, i / RUN_LENGTH);
+            memcpy(bytes + 4 * i, &x, sizeof x);
+        }
+        CHECK_LE(size_at(2 + seed % 4, 4), 2 * sizeof bytes / RUN_LENGTH);
+    }
+}
+
 static void a_stretch_of_noise_does_not_spoil_the_ranks_of_its_region(void) {
     enum { NOISE_BYTES = 2048 };
     for (uint32_t seed = 0; seed < 8; seed++) {
@@ -148,6 +170,8 @@ int main(void) {
     RUN_TEST(a_stretch_of_noise_does_not_spoil_the_ranks_of_its_region);
     RUN_TEST(unordered_values_come_out_alike_with_and_without_a_hint);
     RUN_TEST(small_whole_numbers_are_read_as_the_floats_that_they_are);
+    RUN_TEST(random_booleans_take_a_bit_each);
+    RUN_TEST(long_runs_take_little_more_than_their_values);
     close_engines(&engines);
     return 0;
 }
