@@ -53,6 +53,10 @@ uint64_t losses_next_break(const losses *lost, uint64_t offset) {
     return range ? range->start : UINT64_MAX;
 }
 
+bool losses_break_at_start(const losses *lost) {
+    return lost->breaks.count > 0 && lost->breaks.ranges[0].start == 0;
+}
+
 void losses_free(losses *lost) {
     free(lost->zeros.ranges);
     free(lost->breaks.ranges);

@@ -32,6 +32,8 @@ bool losses_touch(const losses *lost, uint64_t start, uint64_t end);
 /* The first break after `offset`, or UINT64_MAX. */
 uint64_t losses_next_break(const losses *lost, uint64_t offset);
 
+bool losses_break_at_start(const losses *lost);
+
 void losses_free(losses *lost);
 
 #endif

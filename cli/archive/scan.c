@@ -114,7 +114,9 @@ static bool find_header(scan *run) {
     if (run->state == AFTER_FAULT || (!found && *bytes->cause))
         return found;
     bool is_lost = losses_touch(&run->input->lost, start, bytes->position);
-    bool is_harmless = !found && run->state == AFTER_END_MARKER && !stray.formats &&
+    /* Zeros and then a block of data are no empty tar, but one that has lost its start. */
+    bool lacks_start = start == 0 && stray.size > bytes->position % TAR_BLOCK_BYTES;
+    bool is_harmless = !found && run->state == AFTER_END_MARKER && !stray.formats && !lacks_start &&
                        !stray_ends_like_tar(&stray, bytes->position - start);
     if (is_lost || (stray.size > 0 && !is_harmless)) {
         say(SAY_ERROR, run->input->name, "%s at offset %" PRIu64 "%s",
@@ -172,6 +174,8 @@ bool scan_feed(walk *job, feed *bytes) {
     scan run = {.job = job, .input = input, .bytes = bytes, .state = AFTER_END_MARKER, .ok = true};
     uint64_t end = bytes->limit;
     if (bytes->position > 0 || starts_like_tar(bytes)) {
+        if (bytes->position == 0 && losses_break_at_start(&input->lost))
+            pass_break(&run);
         scan_all(&run, end);
     } else {
         say(SAY_ERROR, input->name, "%s",

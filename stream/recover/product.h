@@ -6,6 +6,7 @@
 #include "format/skippable.h"
 #include "stream/ledger.h"
 #include "stream/output.h"
+#include "stream/recover/tar_watch.h"
 
 typedef struct {
     lcz_output output;
@@ -18,7 +19,10 @@ typedef struct {
     lcz_chunk zero_chunk;    /* the last one made */
     bool lost_since_members; /* since the last piece of a member table */
     bool in_stream;
-    bool holds_tar; /* a tar header has gone out */
+    lcz_tar_watch watch;
+    /* Losses before any data wait for what follows, which tells whether they need marks. */
+    bool holds_unknown_loss;
+    uint64_t held_zeros;
 } lcz_product;
 
 /* Each fails with the product's error. One that is NULL has nothing to do. */

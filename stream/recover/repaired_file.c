@@ -1,10 +1,6 @@
 /* The product of lcz_repair_fd: the old payloads and records in new frames. */
-#include <string.h>
-
 #include "stream/amounts.h"
 #include "stream/recover/product.h"
-
-enum { TAR_BLOCK_BYTES = 512, TAR_MAGIC_OFFSET = 257 };
 
 static const lcz_frame_header frame_for_any_chunk = {.chunk_log = LCZ_CHUNK_LOG_MAX};
 
@@ -33,11 +29,6 @@ static bool begin_stream(lcz_product *product, const lcz_frame_header *frame) {
     return open_frame(product, frame ? *frame : frame_for_any_chunk, false);
 }
 
-static bool end_stream(lcz_product *product) {
-    product->in_stream = false;
-    return close_frame(product, false);
-}
-
 static bool make_room(lcz_product *product, const lcz_chunk *chunk) {
     if (chunk->raw_size > 1U << product->frame.chunk_log ||
         (product->frame.gpu_decodable && lcz_pipeline_needs_host(chunk->pipeline)))
@@ -46,24 +37,12 @@ static bool make_room(lcz_product *product, const lcz_chunk *chunk) {
            next_frame(product, product->frame);
 }
 
-static bool has_tar_header(const uint8_t *raw, size_t size, uint64_t position) {
-    static const char magic[] = "ustar";
-    for (size_t at = (TAR_MAGIC_OFFSET - position) % TAR_BLOCK_BYTES; at + sizeof magic <= size;
-         at += TAR_BLOCK_BYTES)
-        if (memcmp(raw + at, magic, sizeof magic - 1) == 0)
-            return true;
-    return false;
-}
-
 /* The header is made anew, since the tag changes if the first chunk was lost. */
-static bool write_chunk(lcz_product *product, const lcz_chunk *chunk, const uint8_t *payload,
-                        const uint8_t *raw) {
+static bool copy_chunk(lcz_product *product, const lcz_chunk *chunk, const uint8_t *payload) {
     if (!make_room(product, chunk))
         return false;
     uint8_t bytes[LCZ_CHUNK_HEADER_BYTES];
     lcz_chunk_header header = lcz_ledger_next_header(&product->ledger, chunk);
-    if (raw && !product->holds_tar)
-        product->holds_tar = has_tar_header(raw, chunk->raw_size, header.position);
     if (!lcz_ledger_add_chunk(&product->ledger, &header))
         return lcz_fail_memory(product->error);
     lcz_chunk_header_write(bytes, &header);
@@ -83,16 +62,12 @@ static bool copy_record(lcz_product *product, const uint8_t *record, uint32_t si
 }
 
 /* Without the mark, a member that lost bytes would pass for whole, and one that breaks off would be
- * filled with those behind it. */
+ * filled with those behind it. Other data needs none: a tar's reader takes it for damage. */
 static bool mark_loss(lcz_product *product, uint64_t zeros) {
     uint8_t record[3 * LCZ_SKIPPABLE_EDGE_BYTES];
     lcz_put_le64(record + LCZ_SKIPPABLE_EDGE_BYTES, zeros);
     lcz_skippable_enclose(record, (lcz_skippable){LCZ_RECORD_KIND_LOSS, sizeof zeros});
-    return !product->holds_tar || copy_record(product, record, sizeof zeros);
-}
-
-static bool mark_unknown_loss(lcz_product *product) {
-    return mark_loss(product, 0);
+    return product->watch.seen == LCZ_SEEN_OTHER || copy_record(product, record, sizeof zeros);
 }
 
 static bool prepare_zero_chunk(lcz_product *product, uint32_t size) {
@@ -106,18 +81,51 @@ static bool prepare_zero_chunk(lcz_product *product, uint32_t size) {
     return zeros != NULL;
 }
 
-static bool write_zeros(lcz_product *product, uint64_t size) {
-    product->lost_since_members = true;
+static bool fill_with_zeros(lcz_product *product, uint64_t size) {
     if (!mark_loss(product, size))
         return false;
     for (uint32_t step = 0; size > 0; size -= step) {
         step = (uint32_t)lcz_at_most(size, (size_t)1 << product->frame.chunk_log);
         if (!prepare_zero_chunk(product, step) ||
-            !write_chunk(product, &product->zero_chunk, NULL, NULL) ||
+            !copy_chunk(product, &product->zero_chunk, NULL) ||
             !lcz_progress_report(product->output.progress, product->error))
             return false;
     }
     return true;
+}
+
+static bool release_losses(lcz_product *product) {
+    bool is_unknown = product->holds_unknown_loss;
+    uint64_t zeros = product->held_zeros;
+    product->holds_unknown_loss = false;
+    product->held_zeros = 0;
+    return (!is_unknown || mark_loss(product, 0)) &&
+           (zeros == 0 || fill_with_zeros(product, zeros));
+}
+
+/* An unknown loss has no size, so it can wait on for the next stream. */
+static bool release_zeros(lcz_product *product) {
+    return product->held_zeros == 0 || release_losses(product);
+}
+
+static bool write_chunk(lcz_product *product, const lcz_chunk *chunk, const uint8_t *payload,
+                        const uint8_t *raw) {
+    uint64_t position = lcz_ledger_next_header(&product->ledger, chunk).position;
+    lcz_tar_watch_add(&product->watch, raw, chunk->raw_size, position + product->held_zeros);
+    return release_losses(product) && copy_chunk(product, chunk, payload);
+}
+
+static bool write_zeros(lcz_product *product, uint64_t size) {
+    product->lost_since_members = true;
+    product->held_zeros += size;
+    return product->watch.seen == LCZ_SEEN_NOTHING || release_losses(product);
+}
+
+static bool mark_unknown_loss(lcz_product *product) {
+    if (!release_zeros(product))
+        return false;
+    product->holds_unknown_loss = true;
+    return product->watch.seen == LCZ_SEEN_NOTHING || release_losses(product);
 }
 
 /* A piece of a member table counts back from its own place, at most to the piece before. It is
@@ -131,7 +139,14 @@ static bool write_record(lcz_product *product, lcz_skippable skippable, const ui
         if (!is_true)
             return true;
     }
-    return copy_record(product, record, skippable.size);
+    return release_zeros(product) && copy_record(product, record, skippable.size);
+}
+
+static bool end_stream(lcz_product *product) {
+    if (!release_zeros(product))
+        return false;
+    product->in_stream = false;
+    return close_frame(product, false);
 }
 
 const lcz_product_kind lcz_repaired_file = {begin_stream,      write_chunk,  write_zeros,

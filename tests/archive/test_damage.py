@@ -109,6 +109,55 @@ def test_a_repair_that_lost_no_member_extracts_with_a_warning() -> None:
     assert_extracted("abcde")
 
 
+@pytest.mark.parametrize(
+    ("parts", "offset"),
+    [("cat x.tar.lcz cut", "at offset 15"), ("cat cut x.tar.lcz", "at offset 0")],
+)
+def test_a_tar_that_never_arrived_costs_a_warning(parts: str, offset: str) -> None:
+    run(f"head -c 30 x.tar.lcz > cut; {parts} | lcz --repair -o fixed.lcz", status=1)
+    assert f"may be missing {offset}" in messages("unlcz --extract -C out fixed.lcz", 0)
+    assert_extracted("abcde")
+
+
+def repair_with_first_chunk_lost(command: str) -> None:
+    packed = bytearray(output(command))
+    packed[100] ^= 1
+    Path("x.lcz").write_bytes(packed)
+    assert "bytes at offset 0" in messages("lcz --repair -o fixed.lcz x.lcz")
+
+
+@EACH_WAY
+@pytest.mark.parametrize(
+    ("command", "left"),
+    [
+        ("lcz --tar s t a", "a"),
+        ("lcz --tar s t", ""),
+        ("tar c s t | lcz", ""),
+        ("lcz --tar s; lcz --tar a", "a"),
+        ("tar c --format=v7 block a | lcz --chunk-size=4K", "a"),
+        ("tar c zeros a | lcz --chunk-size=4K", "a"),
+        ("tar c b a | lcz --chunk-size=4K", "a"),
+        ("tar cf - b > b.tar; head -c 99999 b.tar | lcz --chunk-size=4K", ""),
+    ],
+)
+def test_members_lost_at_the_start_are_missed(given: str, command: str, left: str) -> None:
+    output("""unlcz --extract x.tar.lcz; seq 2000 | tee s > t; head -c 3584 b > block
+        head -c 99999 /dev/zero > zeros; mkdir out""")
+    repair_with_first_chunk_lost(command)
+    assert "tar header" in messages(f"unlcz --extract -C out {given}")
+    assert_extracted(left)
+    assert "tar header" in messages(f"unlcz --members {given}")
+    run("lcz --tar --append -o fixed.lcz s", status=1)
+
+
+@EACH_WAY
+def test_a_member_of_a_v7_tar_with_lost_bytes_is_named(given: str) -> None:
+    output("unlcz --extract x.tar.lcz; tar c --format=v7 a b | lcz -1 --chunk-size=4K > x.tar.lcz")
+    damage(CONTENTS["a"][9000:9016], CONTENTS["a"][9000:9016])
+    run("lcz --repair -o fixed.lcz x.tar.lcz", status=1)
+    assert "a: damaged" in messages(f"unlcz --extract -C out {given}")
+
+
 def test_a_link_to_a_damaged_member_gets_no_older_data() -> None:
     write_archive(file("a", CONTENTS["a"]), file("a", CONTENTS["b"]), special(LNKTYPE, "link", "a"))
     damage(CONTENTS["b"][1000:1016], CONTENTS["b"][2000:2016])

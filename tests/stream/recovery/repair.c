@@ -71,7 +71,7 @@ static bytes tar_like(uint64_t seed, size_t chunks) {
 static void each_loss_in_a_tar_is_marked_where_it_starts(void) {
     static const struct {
         uint64_t offset, zeros;
-    } marks[] = {{2 * CHUNK, CHUNK}, {6 * CHUNK, 0}, {8 * CHUNK, 0}};
+    } marks[] = {{0, CHUNK}, {2 * CHUNK, CHUNK}, {6 * CHUNK, 0}, {8 * CHUNK, 0}};
     specimen victim = {0};
     for (uint64_t i = 0; i < 4; i++)
         add_stream(&victim, tar_like(5 + i, i ? 2 : 8), (framing){0});
