@@ -1,8 +1,8 @@
 add_library(lcz_archive_modes OBJECT
-    create.c extract.c feed.c file_data.c file_reading.c foreign.c foreign_checks.c import.c layer.c
-    link_targets.c listing.c losses.c member.c modes.c names.c old_archive.c operands.c ownership.c
-    packer.c patterns.c place.c rar_blocks.c scan.c selection.c spool.c stray.c trail.c tree.c
-    unpacker.c waiting_links.c walk.c zip_directory.c)
+    create.c extract.c feed.c file_data.c file_reading.c foreign.c foreign_checks.c import.c
+    iso_layout.c layer.c link_targets.c listing.c losses.c member.c modes.c names.c old_archive.c
+    operands.c ownership.c packer.c patterns.c place.c rar_blocks.c scan.c selection.c spool.c
+    stray.c trail.c tree.c unpacker.c waiting_links.c walk.c zip_directory.c)
 target_include_directories(lcz_archive_modes PRIVATE ${PROJECT_SOURCE_DIR})
 target_link_libraries(lcz_archive_modes PUBLIC lcz::archive_static lcz_zlib lcz_zstd)
 

@@ -10,6 +10,7 @@
 #include "cli/transfer.h"
 
 #include <errno.h>
+#include <inttypes.h>
 #include <lcz/lcz.h>
 #include <string.h>
 #include <unistd.h>
@@ -109,21 +110,83 @@ static bool check_prefix(foreign_archive *foreign, feed *bytes) {
     return true;
 }
 
+static bool is_cpio_header(const char *data, size_t size) {
+    return size >= 6 && (memcmp(data, "07070", 5) == 0 || memcmp(data, "\xC7\x71", 2) == 0 ||
+                         memcmp(data, "\x71\xC7", 2) == 0);
+}
+
+static bool refuse_rest(const foreign_archive *foreign, const feed *bytes) {
+    return refuse(foreign, bytes,
+                  "damaged or truncated: what follows the last member may hold more");
+}
+
+/* A V7 tar and a binary cpio have no signature that would be safe to look for everywhere. */
+static bool at_old_archive(feed *bytes) {
+    const char *data = NULL;
+    feed_skip_zeros(bytes);
+    size_t size = feed_peek(bytes, TAR_BLOCK_BYTES, &data);
+    return is_tar_header(data, size) || is_cpio_header(data, size);
+}
+
 static bool pass_rest(foreign_archive *foreign, feed *bytes, uint64_t start) {
-    stray_bytes rest = stray_rest(bytes);
     int format = foreign->format;
-    /* An image may end with partitions of any content. */
-    bool is_archive = format == ARCHIVE_FORMAT_ISO9660 ? rest.formats & STRAY_ISO : rest.formats;
-    bool is_newline = rest.size <= 2 && (rest.recent & 0xFF) == '\n';
-    if (*bytes->cause || is_archive || (rest.size > 0 && !foreign->has_end && !is_newline) ||
-        (format == ARCHIVE_FORMAT_TAR && stray_ends_like_tar(&rest, bytes->position - start)))
-        return refuse(foreign, bytes,
-                      "damaged or truncated: what follows the last member may hold more");
     /* In other formats libarchive leaves some of the archive itself unread. */
-    if (bytes != foreign->bytes || format == ARCHIVE_FORMAT_TAR || format == ARCHIVE_FORMAT_CPIO ||
-        format == ARCHIVE_FORMAT_ZIP)
+    bool is_outside = bytes != foreign->bytes || format == ARCHIVE_FORMAT_TAR ||
+                      format == ARCHIVE_FORMAT_CPIO || format == ARCHIVE_FORMAT_ZIP ||
+                      format == ARCHIVE_FORMAT_ISO9660;
+    if (is_outside && at_old_archive(bytes))
+        return refuse_rest(foreign, bytes);
+    stray_bytes rest = stray_rest(bytes);
+    bool is_newline = rest.size <= 2 && (rest.recent & 0xFF) == '\n';
+    if (*bytes->cause || rest.formats || (rest.size > 0 && !foreign->has_end && !is_newline) ||
+        (format == ARCHIVE_FORMAT_TAR && stray_ends_like_tar(&rest, bytes->position - start)))
+        return refuse_rest(foreign, bytes);
+    if (is_outside)
         stray_warn(&rest, foreign->in->name, "after the archive");
     return true;
+}
+
+static stray_bytes take_until(feed *bytes, uint64_t end) {
+    uint64_t limit = bytes->limit;
+    bytes->limit = end < limit ? end : limit;
+    stray_bytes taken = stray_rest(bytes);
+    bytes->limit = limit;
+    return taken;
+}
+
+/* What libarchive leaves unread of the volume, such as a boot image, may hold any signature but
+ * that of a further volume. */
+static bool pass_image_until(foreign_archive *foreign, feed *bytes, uint64_t end) {
+    uint64_t volume_end = foreign->iso.volume_end;
+    if (take_until(bytes, end < volume_end ? end : volume_end).formats & STRAY_ISO)
+        return refuse_rest(foreign, bytes);
+    uint64_t limit = bytes->limit;
+    bytes->limit = end < limit ? end : limit;
+    bool ok = pass_rest(foreign, bytes, 0);
+    bytes->limit = limit;
+    return ok;
+}
+
+/* A partition that starts before the last file's end is the volume itself, or one of its files. */
+static bool pass_end_of_image(foreign_archive *foreign, feed *bytes) {
+    for (size_t i = 0; i < foreign->iso.count; i++) {
+        const iso_region *region = &foreign->iso.regions[i];
+        if (region->start < bytes->position)
+            continue;
+        if (!pass_image_until(foreign, bytes, region->start))
+            return false;
+        stray_bytes held = take_until(bytes, region->end);
+        if (region->is_table && held.formats)
+            return refuse_rest(foreign, bytes);
+        if (!region->is_table && held.size > 0) {
+            say(SAY_ERROR, foreign->in->name,
+                "left out: a partition of %" PRIu64 " bytes at offset %" PRIu64
+                ", which is no file of the image",
+                bytes->position - region->start, region->start);
+            foreign->in_doubt = true;
+        }
+    }
+    return pass_image_until(foreign, bytes, UINT64_MAX);
 }
 
 static bool pass_end_of_zip(foreign_archive *foreign, feed *bytes) {
@@ -170,6 +233,8 @@ static bool open_first(foreign_archive *foreign, feed *bytes) {
                       "is in lcz format already; pipe it through lczcat to convert it");
     bool starts_as_zip = size >= 4 && memcmp(start, "PK", 2) == 0 && (start[2] & 0xF8) == 0;
     int format = starts_as_zip ? 0 : format_of(start, size);
+    if (format == ARCHIVE_FORMAT_ISO9660)
+        iso_layout_read(&foreign->iso, start, size);
     if (format == ARCHIVE_FORMAT_7ZIP)
         return make_seekable(foreign, &bytes) && open_archive(foreign, bytes, format);
     bool is_zip = false;
@@ -182,11 +247,6 @@ static bool open_first(foreign_archive *foreign, feed *bytes) {
     return fail(foreign->in->name, "%s",
                 starts_as_zip ? "damaged or truncated: the zip has no directory at its end"
                               : "unrecognized archive format, or a damaged start");
-}
-
-static bool is_cpio_header(const char *data, size_t size) {
-    return size >= 6 && (memcmp(data, "07070", 5) == 0 || memcmp(data, "\xC7\x71", 2) == 0 ||
-                         memcmp(data, "\x71\xC7", 2) == 0);
 }
 
 static bool enter_layer(foreign_archive *foreign) {
@@ -232,6 +292,8 @@ static bool close_archive(foreign_archive *foreign) {
     bool ok = close_and_check(foreign);
     if (!ok || foreign->format == ARCHIVE_FORMAT_TAR || foreign->format == ARCHIVE_FORMAT_CPIO)
         return ok;
+    if (foreign->format == ARCHIVE_FORMAT_ISO9660)
+        return pass_end_of_image(foreign, bytes);
     /* Of an empty 7z, libarchive consumes not even the signature. */
     if (bytes->position == 0)
         feed_move(bytes, 1);

@@ -3,6 +3,7 @@
 #ifndef LCZ_CLI_ARCHIVE_FOREIGN_H
 #define LCZ_CLI_ARCHIVE_FOREIGN_H
 
+#include "cli/archive/iso_layout.h"
 #include "cli/archive/layer.h"
 #include "cli/archive/member.h"
 #include "cli/archive/zip_directory.h"
@@ -27,6 +28,7 @@ typedef struct {
     int format;              /* libarchive's base format */
     bool has_end;            /* the last one had a mark of its end, so it cannot have been cut */
     zip_directory zip;
+    iso_layout iso;
 
     sum_function add_up; /* gives `sum` for the member's data, or is NULL */
     uint32_t sum;

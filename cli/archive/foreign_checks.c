@@ -139,8 +139,10 @@ bool check_header(foreign_archive *foreign, struct archive_entry *entry, int res
     case ARCHIVE_FORMAT_WARC:
         check_warc_records(foreign, 1);
         return true;
-    case ARCHIVE_FORMAT_AR:
     case ARCHIVE_FORMAT_TAR:
+        return !is_continued_member(foreign->bytes, foreign->archive) ||
+               fail(input, "%s: is continued from another volume", name);
+    case ARCHIVE_FORMAT_AR:
     case ARCHIVE_FORMAT_ZIP:
         return true;
     default:

@@ -34,6 +34,7 @@ static uint64_t end_of_data(const scan *run, const tar_member *member) {
 static bool pass_member(scan *run, tar_member *member) {
     tar_input *input = run->input;
     uint64_t end = end_of_data(run, member);
+    member->is_continued = is_continued_member(run->bytes, member->archive);
     run->ok &= offer(run->job, member);
     if (!input->read_failed && !run->job->visitor->stop &&
         archive_read_data_skip(member->archive) != ARCHIVE_OK)

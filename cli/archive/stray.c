@@ -25,6 +25,12 @@ bool is_tar_header(const char *data, size_t size) {
     return stored > 0 && (stored == sum || stored == sum - 256 * high_bytes);
 }
 
+bool is_continued_member(const feed *in, struct archive *archive) {
+    enum { TYPE_AT = 156 };
+    const char *header = feed_recall(in, feed_consumed(in, archive) - TAR_BLOCK_BYTES);
+    return header && header[TYPE_AT] == 'M' && is_tar_header(header, TAR_BLOCK_BYTES);
+}
+
 /* `bytes` and `ignored` bits are read as big-endian numbers. */
 static const struct {
     uint64_t bytes, ignored;

@@ -10,6 +10,10 @@ enum { TAR_BLOCK_BYTES = 512, TAR_END_BYTES = 2 * TAR_BLOCK_BYTES };
 /* By its checksum. */
 bool is_tar_header(const char *data, size_t size);
 
+/* Whether the header that libarchive has just read from the feed is GNU tar's for the rest of a
+ * file that began in another volume. libarchive gives that as a file of its own. */
+bool is_continued_member(const feed *in, struct archive *archive);
+
 /* Zeroed, it is empty. */
 typedef struct {
     uint64_t size; /* from the first byte that is not zero */

@@ -64,8 +64,13 @@ bool offer(walk *job, tar_member *member) {
     if (member->offset < job->next)
         return true;
     job->next = member->offset + 1;
-    return select_member(job, member->name, &member->match) &&
-           (member->match == NOT_SELECTED || job->visitor->visit(job->visitor->user, member));
+    if (!select_member(job, member->name, &member->match))
+        return false;
+    if (member->match == NOT_SELECTED)
+        return true;
+    if (member->is_continued && job->visitor->needs == NEEDS_DATA)
+        return fail(job->input->name, "%s: is continued from another volume", member->name);
+    return job->visitor->visit(job->visitor->user, member);
 }
 
 /* The member must be the one that the table promised. */

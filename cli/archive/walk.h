@@ -18,6 +18,7 @@ typedef struct {
     uint64_t offset;
     uint64_t origin; /* the offset at which `archive` was opened */
     selection_match match;
+    bool is_continued; /* its start is in another volume */
 } tar_member;
 
 typedef enum { NEEDS_NAMES, NEEDS_HEADERS, NEEDS_DATA } visitor_needs;

@@ -135,6 +135,74 @@ def test_a_second_archive_that_cannot_be_read_is_not_dropped(kind: str) -> None:
     assert_refused(archive + archive)
 
 
+IMAGE = [(".", ""), ("a", b"1\n")]
+
+
+def image() -> bytes:
+    return output("echo 1 > a; bsdtar cf image --format=iso9660 a; cat image")
+
+
+@pytest.mark.parametrize("kind", ["pax", "v7", "zip", "newc", "bin", "7zip", "pax --gzip"])
+def test_an_archive_after_an_image_is_not_dropped(kind: str) -> None:
+    both = image() + output(f"bsdtar cf second --format={kind} a; cat second")
+    assert_refused(both, "may hold more")
+    assert_refused(gzip.compress(both), "may hold more")
+    assert "may hold more" in messages("cat in | lcz --from-archive -o bad.lcz")
+
+
+def test_an_image_may_have_a_system_area_and_padding() -> None:
+    assert converted(NOISE + image()[len(NOISE) :] + bytes(99_999)) == IMAGE
+    Path("in").write_bytes(image() + b"junk\n")
+    assert "5 stray bytes" in messages("lcz --from-archive -fo x.lcz in", 0)
+
+
+def hybrid(table: str, partition: bytes, in_volume: bool) -> bytes:
+    """An image with 4 KiB appended. Its table lists both, and a GPT has its backup at the end."""
+    disk = bytearray(image())
+    first = len(disk) // 512
+    disk += partition.ljust(4096, b"\0")
+    disk[510:512] = b"\x55\xaa"
+    if table == "mbr":
+        struct.pack_into("<4xB3xII4xB3xII", disk, 446, 0x83, 0, first, 0xEF, first, 8)
+    else:
+        struct.pack_into("<4xB3xII", disk, 446, 0xEE, 1, first + 40)
+        header = (b"EFI PART", 1, first + 40, 64, first + 7, 2, 128, 128)
+        struct.pack_into("<8s16x4Q16xQII", disk, 512, *header)
+        struct.pack_into("<B31xQQ80xB31xQQ", disk, 1024, 1, 64, first - 1, 1, first, first + 7)
+        disk += disk[1024 : 34 * 512] + disk[512:1024]
+    if in_volume:
+        blocks = first // 4 + 2
+        disk[32848:32856] = struct.pack("<I", blocks) + struct.pack(">I", blocks)
+    return bytes(disk)
+
+
+@pytest.mark.parametrize("given", ["in", "<(cat in)"])
+@pytest.mark.parametrize("table", ["mbr", "gpt"])
+@pytest.mark.parametrize("in_volume", [False, True])
+def test_an_appended_partition_is_named(given: str, table: str, in_volume: bool) -> None:
+    Path("in").write_bytes(hybrid(table, b"PK\3\4" + NOISE, in_volume))
+    said = messages(f"lcz --from-archive -o x.lcz {given}")
+    assert f"left out: a partition of 4096 bytes at offset {len(image())}," in said
+    assert said.count("\n") == 1
+    assert contents_of("x.lcz") == IMAGE
+    assert converted(hybrid(table, b"", in_volume)) == IMAGE
+    assert_refused(hybrid(table, b"", in_volume) + tar_of(file("b")), "may hold more")
+
+
+@pytest.mark.parametrize("flags", ["", "--label=disk"])
+def test_a_part_of_a_file_in_a_volume_is_not_taken_for_the_whole(flags: str) -> None:
+    Path("big").write_bytes(NOISE * 100)
+    output(f"echo 1 > a; tar cM {flags} -L 200 -f v1 -f v2 big a; lcz v2")
+    assert_refused(Path("v1").read_bytes())
+    assert_refused(Path("v2").read_bytes(), "big: is continued from another volume")
+    for given in ["v2.lcz", "v2.lcz big a", "<(cat v2.lcz)"]:
+        assert "big: is continued" in messages(f"unlcz --extract -fC out {given}")
+        assert output("ls out") == b"a\n"
+    assert "big: is continued" in messages("unlcz --extract -c v2.lcz big")
+    assert output("unlcz --extract -c v2.lcz a") == b"1\n"
+    assert output("unlcz --members v2.lcz") == b"big\na\n"
+
+
 def test_a_link_in_a_7z_is_checked() -> None:
     output("ln -s target a; bsdtar cf in --format=7zip --options compression=copy a")
     assert converted(Path("in").read_bytes()) == [("a", "target")]
