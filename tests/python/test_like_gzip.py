@@ -7,6 +7,7 @@ import os
 import pickle
 import random
 import tarfile
+import zlib
 from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import Any
@@ -125,6 +126,37 @@ def test_arguments_go_by_the_same_names_and_places(module: Any, path: Path) -> N
             assert file.read() == "\ufffd\r\n"
     with pytest.raises(ValueError):
         module.open(io.BytesIO(), "w", 10)
+
+
+def test_methods_take_their_arguments_by_name(module: Any, path: Path) -> None:
+    with module.open(path, "w") as file:
+        assert file.write(data=DATA[:9]) == 9
+        assert file.write(data=DATA[9:]) == len(DATA) - 9
+    with module.open(path) as file:
+        assert file.read(size=3) == DATA[:3]
+        assert file.seek(offset=4) == 4
+        assert file.readline(size=3) == DATA[4:7]
+        assert file.seek(offset=1, whence=os.SEEK_CUR) == 8
+        assert file.peek(n=1)[:1] == file.read1(size=1) == DATA[8:9]
+
+
+@pytest.mark.parametrize("zlib_mode", [zlib.Z_SYNC_FLUSH, zlib.Z_FULL_FLUSH])
+def test_a_flush_takes_a_mode(module: Any, path: Path, zlib_mode: int) -> None:
+    with module.open(path, "w") as file:
+        file.write(b"line\n")
+        file.flush(zlib_mode)
+        first = path.stat().st_size
+        file.write(b"line\n")
+        file.flush(zlib_mode=zlib_mode)
+        assert 0 < first < path.stat().st_size
+    with module.open(path) as file:
+        file.flush(zlib_mode)
+        assert file.read() == b"line\n" * 2
+
+
+def test_a_reader_has_no_time_at_first(module: Any, path: Path) -> None:
+    with module.open(path) as file:
+        assert file.mtime is None
 
 
 def test_names(module: Any, path: Path) -> None:

@@ -21,6 +21,7 @@ class Reader(io.BufferedIOBase):
     """
 
     mode = "rb"
+    mtime: int | None = None  # as in gzip before it has read a time; an lcz file holds none
 
     def __init__(
         self, file: File, *, seekable: bool = True, **options: Unpack[EngineOptions]
@@ -43,7 +44,7 @@ class Reader(io.BufferedIOBase):
         """If not, `seek` still works as in gzip: it reads on, or starts again if the file can."""
         return isinstance(self._source, SeekableSource)
 
-    def seek(self, offset: int, whence: int = os.SEEK_SET, /) -> int:
+    def seek(self, offset: int, whence: int = os.SEEK_SET) -> int:
         return self._buffered.seek(offset, whence)
 
     def rewind(self) -> None:
@@ -54,26 +55,29 @@ class Reader(io.BufferedIOBase):
             raise ValueError("I/O operation on closed file")
         return self._buffered.tell()
 
-    def read(self, size: int | None = -1, /) -> bytes:
+    def read(self, size: int | None = -1) -> bytes:
         return self._buffered.read(size)
 
-    def read1(self, size: int = -1, /) -> bytes:
+    def read1(self, size: int = -1) -> bytes:
         return self._buffered.read1(size)
 
     def readinto(self, buffer: Buffer, /) -> int:
         return self._buffered.readinto(buffer)
 
-    def readline(self, size: int | None = -1, /) -> bytes:
+    def readline(self, size: int | None = -1) -> bytes:
         return self._buffered.readline(size)
 
-    def peek(self, size: int = 0, /) -> bytes:
-        return self._buffered.peek(size)
+    def peek(self, n: int = 0) -> bytes:
+        return self._buffered.peek(n)
 
     def pread(self, size: int, offset: int, /) -> bytes:
         """Reads at `offset` and leaves the position alone. Many threads may call it at once."""
         if not isinstance(self._source, SeekableSource):
             raise io.UnsupportedOperation("the file cannot seek")
         return self._source.pread(size, offset)
+
+    def flush(self, zlib_mode: int | None = None) -> None:
+        super().flush()
 
     def close(self) -> None:
         # The finalizer also calls this on a reader that failed to open.

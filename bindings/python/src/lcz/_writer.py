@@ -127,7 +127,7 @@ class Writer(io.BufferedIOBase):
         self._require_open()
         return self._coded + len(self._gathered)
 
-    def write(self, data: HostData, /) -> int:
+    def write(self, data: HostData) -> int:
         # The usual small write takes no lock and calls nothing, to be as quick as gzip's.
         small = (
             data
@@ -144,8 +144,11 @@ class Writer(io.BufferedIOBase):
             return size
         return self._code(data)
 
-    def flush(self) -> None:
-        """Hands over all that a reader at the other end of a pipe needs. It ends a chunk."""
+    def flush(self, zlib_mode: int | None = None) -> None:
+        """Hands over all that a reader at the other end of a pipe needs. It ends a chunk.
+
+        gzip's `zlib_mode` makes no difference, since no chunk depends on another.
+        """
         if self._ancestors == _forks.ancestors:
             with self._lock:
                 if self._handle:
