@@ -7,6 +7,7 @@
 #include <errno.h>
 #include <stdarg.h>
 #include <stdio.h>
+#include <string.h>
 
 enum { FIRST_READ_BYTES = 512, LARGEST_READ_BYTES = 512 << 10 };
 
@@ -103,6 +104,10 @@ static la_ssize_t on_read(struct archive *archive, void *user, const void **data
     size_t size = feed_peek(in, unconsumed + 1, &bytes) - unconsumed;
     *data = bytes + unconsumed;
     in->lent += size;
+    if (size == 0 && !*in->cause && in->epilogue) {
+        size = strlen(*data = in->epilogue);
+        in->epilogue = NULL;
+    }
     if (size > 0 || !*in->cause)
         return (la_ssize_t)size;
     archive_set_error(archive, EIO, "cannot read");
@@ -139,6 +144,7 @@ int feed_lend(feed *in, struct archive *archive) {
 void feed_take_back(feed *in, struct archive *archive) {
     uint64_t consumed = feed_consumed(in, archive);
     archive_read_free(archive);
+    in->epilogue = NULL;
     feed_move(in, consumed);
 }
 

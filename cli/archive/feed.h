@@ -27,6 +27,7 @@ struct feed {
     uint64_t start, end;
     bool ended;
     uint64_t origin, lent; /* what libarchive takes for offset 0, and how far it has got bytes */
+    const char *epilogue;  /* text that libarchive gets once, after the end; or NULL */
 };
 
 feed feed_in_order(feed_filler fill, void *user);

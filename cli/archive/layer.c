@@ -86,12 +86,42 @@ static bool fill_from_streams(feed *bytes, char *data, size_t capacity, size_t *
     return true;
 }
 
+/* libarchive's LZ4 filter swallows what it finds in place of the next frame's magic number, if that
+ * many bytes are left. With these after the input they always are, and they end no frame. */
+static const char lz4_epilogue[] = "\xFF\xFF\xFF\xFF\xFF\xFF\xFF\xFF";
+
+static bool at_lz4(feed *in) {
+    return starts_with(in, "\x04\x22\x4D\x18", MAGIC_BYTES) ||
+           starts_with(in, "\x02\x21\x4C\x18", MAGIC_BYTES);
+}
+
+static bool ends_empty_lz4_frame(const feed *in, uint64_t end) {
+    enum { LEAST_BYTES = 11, MOST_BYTES = 27, HAS_DICTIONARY = 1, HAS_SUM = 4, HAS_SIZE = 8 };
+    for (unsigned size = LEAST_BYTES; size <= MOST_BYTES && end <= in->lent; size += 4) {
+        const char *frame = feed_recall(in, end - size);
+        if (!frame || memcmp(frame, "\x04\x22\x4D\x18", MAGIC_BYTES) != 0)
+            continue;
+        unsigned flags = (unsigned char)frame[MAGIC_BYTES];
+        if (size == LEAST_BYTES + 4 * (flags & HAS_DICTIONARY) + (flags & (HAS_SUM | HAS_SIZE)))
+            return true;
+    }
+    return false;
+}
+
+/* The filter also stops at an empty frame, and then swallows nothing. */
+static uint64_t end_of_lz4(const layer *undone) {
+    uint64_t stop = undone->outer->origin + (uint64_t)archive_filter_bytes(undone->other, -1);
+    return ends_empty_lz4_frame(undone->outer, stop) ? stop : stop - MAGIC_BYTES;
+}
+
 static bool fill_from_libarchive(feed *bytes, char *data, size_t capacity, size_t *got) {
     const layer *undone = bytes->user;
     la_ssize_t size = archive_read_data(undone->other, data, capacity);
     *got = size > 0 ? (size_t)size : 0;
-    return (size >= 0 && !*undone->outer->cause) ||
-           feed_fail(bytes, "%s", feed_cause(undone->outer, undone->other));
+    if (size < 0 || *undone->outer->cause)
+        return feed_fail(bytes, "%s", feed_cause(undone->outer, undone->other));
+    return size > 0 || !undone->is_lz4 || end_of_lz4(undone) <= undone->outer->lent ||
+           feed_fail(bytes, "bad lz4 data: truncated");
 }
 
 static bool has_filter(struct archive *archive, int code) {
@@ -125,6 +155,8 @@ static bool open_other(layer *undone, feed *outer) {
     if (!raw)
         return feed_fail(outer, "out of memory");
     struct archive_entry *entry = NULL;
+    undone->is_lz4 = at_lz4(outer);
+    outer->epilogue = undone->is_lz4 ? lz4_epilogue : NULL;
     if (feed_lend(outer, raw) != ARCHIVE_OK || archive_read_next_header(raw, &entry) != ARCHIVE_OK)
         feed_fail(outer, "%s", feed_cause(outer, raw));
     if (*outer->cause || archive_filter_count(raw) == 1) {
@@ -157,12 +189,10 @@ bool layer_open(layer *undone, feed *outer) {
 
 static void close_other(const layer *undone) {
     feed *outer = undone->outer;
-    bool is_lz4 = has_filter(undone->other, ARCHIVE_FILTER_LZ4);
+    uint64_t end = undone->is_lz4 && undone->bytes.ended ? end_of_lz4(undone)
+                                                         : feed_consumed(outer, undone->other);
     feed_take_back(outer, undone->other);
-    /* That filter swallows what it finds in place of the next frame's magic number. */
-    const char *rest = NULL;
-    if (is_lz4 && undone->bytes.ended && feed_peek(outer, MAGIC_BYTES, &rest) >= MAGIC_BYTES)
-        feed_move(outer, outer->position - MAGIC_BYTES);
+    feed_move(outer, end);
 }
 
 void layer_close(layer *undone) {

@@ -14,6 +14,7 @@ typedef struct {
     struct z_stream_s *gzip; /* one of these three */
     struct ZSTD_DCtx_s *zstd;
     struct archive *other;
+    bool is_lz4; /* the outermost of what `other` undoes */
 } layer;
 
 /* Returns false if no compression starts at the outer feed's position, or that has then failed.

@@ -65,6 +65,23 @@ def test_lz4_is_checked_to_its_end() -> None:
     assert_refused(packed + flipped(packed, 1), "may hold more")
 
 
+@pytest.mark.parametrize("given", ["in", "<(cat in)"])
+def test_stray_bytes_after_lz4_are_counted(given: str) -> None:
+    Path("a").write_bytes(NOISE)
+    packed = output("bsdtar cf packed --lz4 a; cat packed")
+    empty = packed[:7] + bytes(4) + bytes.fromhex("055dcc02")  # the checksum of nothing
+    literals = b"\xf0" + b"\xff" * 7 + b"\xf8" + output("echo 1 > b; tar c -b1 b")  # 2048 of them
+    legacy = b"\x02\x21\x4c\x18" + struct.pack("<I", len(literals)) + literals
+    for frames in [packed, packed + empty, packed + b"\x50\x2a\x4d\x18\1\0\0\0x", legacy]:
+        for count in range(10):
+            Path("in").write_bytes(frames + b"j" * count)
+            said = messages(f"lcz --from-archive -fo x.lcz {given}", 0)
+            assert f"ignored {count} stray" in said if count else not said
+    for cut in range(1, 14):
+        assert_refused(packed[:-cut])
+        assert_refused(legacy[:-cut])
+
+
 def test_gzip_is_checked_inside_another_compression() -> None:
     packed = gzip.compress(tar_of(file("a", NOISE)), compresslevel=0)
     assert converted(lzma.compress(packed)) == [("a", NOISE)]
