@@ -136,15 +136,17 @@ static void random_booleans_take_a_bit_each(void) {
 }
 
 /* So few changes are sampled that they say little about what a value costs. */
-static void long_runs_take_little_more_than_their_values(void) {
-    enum { RUN_LENGTH = 100 };
-    for (uint32_t seed = 0; seed < 16; seed++) {
-        TEST_CASE(seed, "level %u", 2 + seed % 4);
+static void long_runs_of_labels_are_dropped_as_repeats(void) {
+    static const uint32_t run_lengths[] = {90, 101, 181, 250};
+    for (uint32_t n = 0; n < sizeof run_lengths / sizeof *run_lengths; n++) {
         for (uint32_t i = 0; i < sizeof bytes / 4; i++) {
-            const uint32_t x = (uint32_t)test_random_at(seed, i / RUN_LENGTH);
-            memcpy(bytes + 4 * i, &x, sizeof x);
+            const uint32_t label = i / run_lengths[n] * 7 % 5;
+            memcpy(bytes + 4 * i, &label, sizeof label);
         }
-        CHECK_LE(size_at(2 + seed % 4, 4), 2 * sizeof bytes / RUN_LENGTH);
+        for (uint32_t level = 2; level <= 5; level++) {
+            TEST_CASE(n, "runs of %u, level %u", run_lengths[n], level);
+            CHECK_LE(size_at(level, 4), sizeof bytes / 100);
+        }
     }
 }
 
@@ -171,7 +173,7 @@ int main(void) {
     RUN_TEST(unordered_values_come_out_alike_with_and_without_a_hint);
     RUN_TEST(small_whole_numbers_are_read_as_the_floats_that_they_are);
     RUN_TEST(random_booleans_take_a_bit_each);
-    RUN_TEST(long_runs_take_little_more_than_their_values);
+    RUN_TEST(long_runs_of_labels_are_dropped_as_repeats);
     close_engines(&engines);
     return 0;
 }
