@@ -1,4 +1,4 @@
-/* Residuals, to and from their low bits, symbols and escapes. A thread takes a group. */
+/* Residuals, to and from their low bits, symbols and escapes. A thread places a group. */
 #ifndef LCZ_CODEC_CUDA_GENERAL_PACKING_CUH
 #define LCZ_CODEC_CUDA_GENERAL_PACKING_CUH
 
@@ -22,6 +22,30 @@ TEAM_FN packing_places advance_places(packing_places *done, uint32_t bits, uint3
     const packing_places places = {pass_pieces(done->low, own[0], own[1]), own[2]};
     *done = {pass_pieces(done->low, round[0], round[1]), round[2]};
     return places;
+}
+
+/* Each lane gets its byte of the 32 that lane `owner` holds. */
+TEAM_FN uint32_t byte_for_lane(const uint32_t *words, uint32_t owner) {
+    uint32_t own = 0;
+    EACH (i, PLANE_WORDS) {
+        const uint32_t word = lcz_lanes_shuffle(words[i], owner);
+        own = i == lcz_lane() / 4 ? word : own;
+    }
+    return own >> lcz_lane() % 4 * 8 & 255;
+}
+
+/* What a lane's symbol stands for. The group's escapes start at `at`. No lane returns before all
+ * have their symbols, so the elements may then take the symbols' place. */
+TEAM_FN uint64_t high_bits(const lcz_series *series, uint32_t symbol, const uint8_t *escapes,
+                           uint32_t at) {
+    const uint32_t size = minus_or_zero(symbol, series->last_plain);
+    if (!lcz_lanes_any(size))
+        return symbol;
+    uint64_t high = size ? 0 : symbol;
+    at += warp_inclusive_sum(size);
+    STRIDED_FOR (byte, 0, size, 1)
+        high = high << 8 | (--at < series->escape_bytes ? escapes[at] : 0);
+    return high;
 }
 
 #define LCZ_TEMPLATE "codec/cuda/general/packing.cuh"
@@ -105,23 +129,28 @@ TEAM_STAGE bool W(unpack)(lcz_team *team, const lcz_series *given,
         const uint32_t bits = grade_low_bits(real ? team->grades[group] : 0, series.tables);
         WORD *own = (WORD *)series.elements + group * LCZ_GROUP;
         uint32_t escape_bytes = 0, pieces[PLANE_WORDS];
-        STRIDED_FOR (i, 0, only_if(split, LCZ_GROUP), 1)
-            escape_bytes += minus_or_zero(((const uint8_t *)own)[i], series.last_plain);
+        if (split) {
+            EACH (i, LCZ_GROUP)
+                escape_bytes += minus_or_zero(((const uint8_t *)own)[i], series.last_plain);
+        }
         packing_places at = advance_places(&done, bits, escape_bytes);
         get_pieces(low, &at.low, bits, pieces);
-        /* From the end, because the elements take the place of their symbols. */
-        at.escapes += escape_bytes;
-        ROLLED for (uint32_t i = only_if(real, LCZ_GROUP); i-- > 0;) {
-            uint64_t z = split ? ((const uint8_t *)own)[i] : 0;
-            const uint32_t size = minus_or_zero((uint32_t)z, series.last_plain);
-            z = size ? 0 : z;
-            STRIDED_FOR (byte, 0, size, 1)
-                z = z << 8 | (--at.escapes < series.escape_bytes ? escapes[at.escapes] : 0);
-            z = z << bits % 8 | ((const uint8_t *)pieces)[i];
-            ROLLED for (uint32_t plane = bits / 8; plane-- > 0;) {
-                z = z << 8 | low[at.low.planes + plane * LCZ_GROUP + i];
-            }
-            own[i] = (WORD)((form.zigzag ? W(unzigzag)((WORD)z) : (WORD)z) + (WORD)form.bias);
+        /* Now the warp takes its groups in turn, so that neighbouring lanes touch neighbouring
+         * bytes. */
+        STRIDED_FOR (owner, 0, count_bits(lcz_lanes_ballot(real)), 1) {
+            WORD *elements = (WORD *)series.elements + (group - lcz_lane() + owner) * LCZ_GROUP;
+            const uint32_t symbol = series.tables ? ((const uint8_t *)elements)[lcz_lane()] : 0;
+            const uint32_t low_bits = lcz_lanes_shuffle(bits, owner);
+            const uint8_t *planes = low + lcz_lanes_shuffle(at.low.planes, owner) + lcz_lane();
+            uint64_t below = 0;
+            EACH (plane, WIDTH)
+                below |= (uint64_t)(plane < low_bits / 8 ? planes[plane * LCZ_GROUP] : 0)
+                         << 8 * plane;
+            uint64_t z = high_bits(&series, symbol, escapes, lcz_lanes_shuffle(at.escapes, owner));
+            z = z << low_bits % 8 | byte_for_lane(pieces, owner);
+            z = low_bits < 64 ? z << (low_bits & 56) | below : below;
+            elements[lcz_lane()] =
+                (WORD)((form.zigzag ? W(unzigzag)((WORD)z) : (WORD)z) + (WORD)form.bias);
         }
     }
     team_sync();
