@@ -146,9 +146,15 @@ static bool pass_rest(foreign_archive *foreign, feed *bytes, uint64_t start) {
     return true;
 }
 
-static stray_bytes take_until(feed *bytes, uint64_t end) {
+/* Returns the limit to put back. */
+static uint64_t narrow_to(feed *bytes, uint64_t end) {
     uint64_t limit = bytes->limit;
     bytes->limit = end < limit ? end : limit;
+    return limit;
+}
+
+static stray_bytes take_until(feed *bytes, uint64_t end) {
+    uint64_t limit = narrow_to(bytes, end);
     stray_bytes taken = stray_rest(bytes);
     bytes->limit = limit;
     return taken;
@@ -160,8 +166,7 @@ static bool pass_image_until(foreign_archive *foreign, feed *bytes, uint64_t end
     uint64_t volume_end = foreign->iso.volume_end;
     if (take_until(bytes, end < volume_end ? end : volume_end).formats & STRAY_ISO)
         return refuse_rest(foreign, bytes);
-    uint64_t limit = bytes->limit;
-    bytes->limit = end < limit ? end : limit;
+    uint64_t limit = narrow_to(bytes, end);
     bool ok = pass_rest(foreign, bytes, 0);
     bytes->limit = limit;
     return ok;

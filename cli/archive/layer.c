@@ -90,8 +90,10 @@ static bool fill_from_streams(feed *bytes, char *data, size_t capacity, size_t *
  * many bytes are left. With these after the input they always are, and they end no frame. */
 static const char lz4_epilogue[] = "\xFF\xFF\xFF\xFF\xFF\xFF\xFF\xFF";
 
+static const char lz4_magic[] = "\x04\x22\x4D\x18";
+
 static bool at_lz4(feed *in) {
-    return starts_with(in, "\x04\x22\x4D\x18", MAGIC_BYTES) ||
+    return starts_with(in, lz4_magic, MAGIC_BYTES) ||
            starts_with(in, "\x02\x21\x4C\x18", MAGIC_BYTES);
 }
 
@@ -99,7 +101,7 @@ static bool ends_empty_lz4_frame(const feed *in, uint64_t end) {
     enum { LEAST_BYTES = 11, MOST_BYTES = 27, HAS_DICTIONARY = 1, HAS_SUM = 4, HAS_SIZE = 8 };
     for (unsigned size = LEAST_BYTES; size <= MOST_BYTES && end <= in->lent; size += 4) {
         const char *frame = feed_recall(in, end - size);
-        if (!frame || memcmp(frame, "\x04\x22\x4D\x18", MAGIC_BYTES) != 0)
+        if (!frame || memcmp(frame, lz4_magic, MAGIC_BYTES) != 0)
             continue;
         unsigned flags = (unsigned char)frame[MAGIC_BYTES];
         if (size == LEAST_BYTES + 4 * (flags & HAS_DICTIONARY) + (flags & (HAS_SUM | HAS_SIZE)))

@@ -250,7 +250,7 @@ static lcz_verdict decode_payload(uint32_t pipeline, decode_job job) {
 
 static bool payload_intact(const lcz_cpu *cpu, const lcz_chunk *chunk, const uint8_t *payload) {
     const uint32_t padded = lcz_padded_size(chunk->stored_size);
-    return cpu->backend->payload_check(payload, padded) == chunk->payload_check &&
+    return lcz_cpu_payload_check(cpu, payload, chunk->stored_size) == chunk->payload_check &&
            all_zero(payload + chunk->stored_size, padded - chunk->stored_size);
 }
 
