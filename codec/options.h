@@ -11,14 +11,28 @@ enum {
     LCZ_SPAN_BYTES = 2 << 20,
     LCZ_PAGE_BYTES = 32 << 10, /* what a GPU holds on chip */
     LCZ_CHUNK_MIN_BYTES = 4 << 10,
+    LCZ_TYPE_MAX_BYTES = 1024,
+    LCZ_TYPE_MAX_FIELDS = 128,
+    LCZ_FIELD_BIG_ENDIAN = 0x80,
 };
+
+/* The fields of a packed record, in the order of memory. */
+typedef struct {
+    uint16_t bytes; /* the sum of their widths */
+    uint16_t count; /* 0: no record */
+    /* Each is a width of 1, 2, 3, 4 or 8, to which LCZ_FIELD_BIG_ENDIAN may be added. */
+    uint8_t fields[LCZ_TYPE_MAX_FIELDS];
+} lcz_record_type;
 
 typedef struct {
     lcz_level level;
     uint32_t chunk_size; /* a power of two from LCZ_CHUNK_MIN_BYTES to LCZ_CHUNK_MAX_BYTES */
-    uint32_t row;        /* hint: elements in a row, or 0 */
-    uint8_t width;       /* hint: bytes in an element (1, 2, 4 or 8), or 0 */
-    bool big_endian;     /* part of the width hint */
+    /* Hints, of which 0 is none. With a record, rows and planes count records. */
+    uint32_t row;   /* elements in a row */
+    uint32_t plane; /* elements in a plane */
+    uint8_t width;  /* bytes in an element: 1, 2, 4 or 8 */
+    bool big_endian;
+    lcz_record_type record; /* in the place of a width. The planner finds where records start. */
 } lcz_codec_options;
 
 typedef enum {
@@ -34,7 +48,7 @@ typedef enum {
 /* With the level's own chunk size, and no hints. */
 static inline lcz_codec_options lcz_level_options(unsigned number) {
     const lcz_level level = lcz_level_numbered(number);
-    const lcz_codec_options options = {level, 1U << level.chunk_log, 0, 0, false};
+    const lcz_codec_options options = {level, 1U << level.chunk_log, 0, 0, 0, false, {0, 0, {0}}};
     return options;
 }
 
