@@ -1,7 +1,6 @@
 /* What the workers and the GPU do to decompress a slot. */
 #include "stream/decode_batch.h"
 
-#include "format/chunk_header.h"
 #include "stream/clock.h"
 
 /* The slot's table is two arrays, because the GPU engine takes the first as it is. */
@@ -9,8 +8,8 @@ static lcz_gpu_chunk *chunks_of(const lcz_slot *slot) {
     return (lcz_gpu_chunk *)slot->table.data;
 }
 
-static uint64_t *stream_offsets_of(const lcz_slot *slot) {
-    return (uint64_t *)(chunks_of(slot) + (size_t)slot->part_limit * LCZ_PART_MAX_CHUNKS);
+static lcz_record_extent *extents_of(const lcz_slot *slot) {
+    return (lcz_record_extent *)(chunks_of(slot) + (size_t)slot->part_limit * LCZ_PART_MAX_CHUNKS);
 }
 
 static uint32_t chunk_count_of(const lcz_slot *slot) {
@@ -21,7 +20,7 @@ static uint32_t chunk_count_of(const lcz_slot *slot) {
 }
 
 bool lcz_decode_prepare(lcz_slot *slot) {
-    return lcz_buffer_reserve(&slot->table, (sizeof(lcz_gpu_chunk) + sizeof(uint64_t)) *
+    return lcz_buffer_reserve(&slot->table, (sizeof(lcz_gpu_chunk) + sizeof(lcz_record_extent)) *
                                                 slot->part_limit * LCZ_PART_MAX_CHUNKS);
 }
 
@@ -32,7 +31,7 @@ static bool part_takes(const lcz_part *part, const lcz_chunk *chunk, uint64_t in
 }
 
 bool lcz_decode_add(lcz_slot *slot, const lcz_chunk *chunk, uint64_t in_offset,
-                    uint64_t stream_offset) {
+                    lcz_record_extent extent) {
     uint64_t in_end = in_offset + lcz_padded_size(chunk->stored_size);
     uint32_t number = chunk_count_of(slot);
     if (in_end > (uint64_t)slot->part_limit * LCZ_PART_BYTES)
@@ -44,7 +43,7 @@ bool lcz_decode_add(lcz_slot *slot, const lcz_chunk *chunk, uint64_t in_offset,
     }
     chunks_of(slot)[number] =
         (lcz_gpu_chunk){*chunk, (size_t)in_offset, slot->out_size, LCZ_VERDICT_HOST_ONLY};
-    stream_offsets_of(slot)[number] = stream_offset;
+    extents_of(slot)[number] = extent;
     lcz_part *part = &slot->parts[slot->part_count - 1];
     part->chunk_count++;
     part->in_size = (size_t)in_end - part->in_offset;
@@ -55,9 +54,7 @@ bool lcz_decode_add(lcz_slot *slot, const lcz_chunk *chunk, uint64_t in_offset,
 }
 
 uint64_t lcz_decoded_until(const lcz_part *part) {
-    uint32_t last = part->first_chunk + part->chunk_count - 1;
-    return stream_offsets_of(part->slot)[last] +
-           lcz_chunk_record_size(&chunks_of(part->slot)[last].chunk);
+    return extents_of(part->slot)[part->first_chunk + part->chunk_count - 1].end;
 }
 
 static bool any_for_gpu(const lcz_gpu_chunk *chunks, uint32_t count) {
@@ -108,7 +105,7 @@ static void decode_on_cpu(const void *coder, lcz_part *part, lcz_worker *worker)
                                   : entry->verdict;
         if (verdict) {
             lcz_error_set_verdict(&part->error, verdict,
-                                  stream_offsets_of(part->slot)[part->first_chunk + i]);
+                                  extents_of(part->slot)[part->first_chunk + i].start);
             part->out_size = entry->raw_offset - part->out_offset;
             part->chunk_count = i;
         }

@@ -8,13 +8,18 @@
 /* It needs no coder. */
 extern const lcz_coding lcz_decoding;
 
+/* Where a chunk stands in the input, with its header. */
+typedef struct {
+    uint64_t start, end;
+} lcz_record_extent;
+
 /* Readies an empty slot. Fails when memory runs out. */
 bool lcz_decode_prepare(lcz_slot *slot);
 
 /* Adds a chunk whose payload is, or will be, at `in_offset` of the slot's input, and whose header
- * is at `stream_offset` of the operation's. Returns false when the slot is full. */
+ * starts `extent`. Returns false when the slot is full. */
 bool lcz_decode_add(lcz_slot *slot, const lcz_chunk *chunk, uint64_t in_offset,
-                    uint64_t stream_offset);
+                    lcz_record_extent extent);
 
 /* Where a part's last good chunk ends in the operation's input. It must have one. */
 uint64_t lcz_decoded_until(const lcz_part *part);

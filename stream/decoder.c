@@ -50,11 +50,11 @@ static bool start_batch(lcz_decoder *decoder) {
     lcz_slot *slot = decoder->filling = lcz_ring_acquire(&decoder->context->ring);
     if (!slot)
         return false;
-    decoder->filling_offset = input->offset + LCZ_CHUNK_HEADER_BYTES;
+    decoder->filling_offset = input->offset + decoder->parser.payload_offset;
     slot->unloaded = input->kind == LCZ_INPUT_FILE;
     slot->file_offset = input->base + decoder->filling_offset;
     if (input->kind == LCZ_INPUT_MEMORY)
-        slot->in = input->next + LCZ_CHUNK_HEADER_BYTES;
+        slot->in = input->next + decoder->parser.payload_offset;
     else
         slot->in =
             lcz_slot_stage(slot, &slot->in_staging, (size_t)slot->part_limit * LCZ_PART_BYTES);
@@ -79,15 +79,17 @@ static bool submit(lcz_decoder *decoder, bool last) {
  * payloads are copied out of its window. */
 static bool add_to_batch(lcz_decoder *decoder) {
     const lcz_input *input = &decoder->input;
-    const lcz_chunk *chunk = &decoder->parser.chunk;
+    const lcz_parser *parser = &decoder->parser;
+    const lcz_chunk *chunk = &parser->chunk;
     lcz_slot *slot = decoder->filling;
     bool copied = lcz_input_is_stream(input);
     uint64_t at =
-        copied ? slot->in_size : input->offset + LCZ_CHUNK_HEADER_BYTES - decoder->filling_offset;
-    if (!lcz_decode_add(slot, chunk, at, input->offset))
+        copied ? slot->in_size : input->offset + parser->payload_offset - decoder->filling_offset;
+    if (!lcz_decode_add(slot, chunk, at,
+                        (lcz_record_extent){input->offset, input->offset + parser->size}))
         return false;
     if (copied)
-        memcpy(slot->in_staging.bytes.data + at, input->next + LCZ_CHUNK_HEADER_BYTES,
+        memcpy(slot->in_staging.bytes.data + at, input->next + parser->payload_offset,
                lcz_padded_size(chunk->stored_size));
     decoder->gathered += chunk->raw_size;
     return true;

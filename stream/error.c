@@ -6,6 +6,7 @@
 
 #include "format/chunk_header.h"
 #include "format/footer.h"
+#include "format/short_form.h"
 #include "format/skippable.h"
 #include "stream/amounts.h"
 
@@ -87,6 +88,7 @@ void lcz_error_set_limit(lcz_error *error, lcz_limit limit, uint64_t offset) {
         const char *things;
     } limits[] = {
         [LCZ_LIMIT_CHUNK_BYTES] = {LCZ_CHUNK_MAX_BYTES, "bytes in a chunk"},
+        [LCZ_LIMIT_SHORT_BYTES] = {LCZ_SHORT_MAX_BYTES, "bytes in a stream of the short form"},
         [LCZ_LIMIT_FRAME_CHUNKS] = {LCZ_FRAME_MAX_CHUNKS, "chunks in a frame"},
         [LCZ_LIMIT_FRAME_BYTES] = {LCZ_FRAME_MAX_RAW_BYTES, "original bytes in a frame"},
         [LCZ_LIMIT_FRAME_SKIPPABLES] = {LCZ_FRAME_MAX_SKIPPABLES, "skippable records in a frame"},
@@ -100,8 +102,11 @@ void lcz_error_set_limit(lcz_error *error, lcz_limit limit, uint64_t offset) {
 static void set_excess_of_short_structure(lcz_error *error, const uint8_t *bytes, uint64_t offset) {
     lcz_frame_header frame;
     lcz_skippable skippable;
-    if (lcz_frame_header_read(bytes, &frame) == LCZ_FLAW_UNSUPPORTED &&
-        frame.chunk_log > LCZ_CHUNK_LOG_MAX)
+    lcz_chunk chunk;
+    if (lcz_short_head_read(bytes, &chunk) == LCZ_FLAW_FIELD)
+        lcz_error_set_limit(error, LCZ_LIMIT_SHORT_BYTES, offset);
+    else if (lcz_frame_header_read(bytes, &frame) == LCZ_FLAW_UNSUPPORTED &&
+             !lcz_is_short_head(bytes) && frame.chunk_log > LCZ_CHUNK_LOG_MAX)
         lcz_error_set(error, LCZ_ERROR_UNSUPPORTED,
                       "the frame header at offset %" PRIu64
                       " needs a newer version of lcz: it passes the limit of %d bytes in a chunk",

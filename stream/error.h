@@ -31,6 +31,7 @@ void lcz_error_set_verdict(lcz_error *error, lcz_verdict verdict, uint64_t offse
 
 typedef enum {
     LCZ_LIMIT_CHUNK_BYTES,
+    LCZ_LIMIT_SHORT_BYTES,
     LCZ_LIMIT_FRAME_CHUNKS,
     LCZ_LIMIT_FRAME_BYTES,
     LCZ_LIMIT_FRAME_SKIPPABLES,

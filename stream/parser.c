@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "codec/pipelines.h"
+#include "format/short_form.h"
 
 enum { MARKER_BYTES = 4 };
 
@@ -47,20 +48,45 @@ static bool have(lcz_parser *parser, size_t size, const char *structure, int tim
     return arrival == LCZ_INPUT_READY;
 }
 
+static lcz_finding broken_off(lcz_parser *parser) {
+    lcz_fail_truncated(parser->error, "a stream breaks off before the next one",
+                       parser->input->offset);
+    return LCZ_FOUND_ERROR;
+}
+
+static lcz_finding parse_short_form(lcz_parser *parser, int timeout_ms) {
+    const lcz_input *input = parser->input;
+    lcz_chunk *chunk = &parser->chunk;
+    lcz_flaw flaw = lcz_short_head_read(input->next, chunk);
+    if (flaw)
+        return flawed(parser, flaw, "frame header", 0);
+    if (parser->must_continue)
+        return broken_off(parser);
+    lcz_finding instead;
+    if (!have(parser, lcz_short_size(chunk), "a chunk", timeout_ms, &instead))
+        return instead;
+    uint32_t tail = lcz_short_tail_offset(chunk);
+    if ((flaw = lcz_short_read(input->next, input->next + tail, chunk)))
+        return flawed(parser, flaw, "end of the stream", tail);
+    parser->frames++;
+    parser->size = lcz_short_size(chunk);
+    parser->payload_offset = LCZ_SHORT_HEAD_BYTES;
+    return LCZ_FOUND_CHUNK;
+}
+
 static lcz_finding parse_frame_header(lcz_parser *parser, int timeout_ms) {
     lcz_finding instead;
     if (!have(parser, LCZ_FRAME_HEADER_BYTES, "a frame header", timeout_ms, &instead))
         return instead;
+    if (lcz_is_short_head(parser->input->next))
+        return parse_short_form(parser, timeout_ms);
     lcz_flaw flaw = lcz_frame_header_read(parser->input->next, &parser->frame);
     if (flaw)
         return flawed(parser, flaw, "frame header", 0);
     if (parser->frame.continues && !parser->must_continue)
         return corrupt(parser, "the start of the stream is missing before the frame");
-    if (!parser->frame.continues && parser->must_continue) {
-        lcz_fail_truncated(parser->error, "a stream breaks off before the next one",
-                           parser->input->offset);
-        return LCZ_FOUND_ERROR;
-    }
+    if (!parser->frame.continues && parser->must_continue)
+        return broken_off(parser);
     lcz_ledger_open_frame(parser->ledger, parser->frame.continues);
     parser->in_frame = true;
     parser->frames++;
@@ -100,6 +126,7 @@ static lcz_finding parse_chunk(lcz_parser *parser, int timeout_ms) {
         return out_of_memory(parser);
     parser->chunk = header.chunk;
     parser->size = size;
+    parser->payload_offset = LCZ_CHUNK_HEADER_BYTES;
     return LCZ_FOUND_CHUNK;
 }
 

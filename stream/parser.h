@@ -30,6 +30,7 @@ typedef struct {
     lcz_chunk chunk;
     lcz_skippable skippable;
     uint32_t size;
+    uint32_t payload_offset; /* of a chunk, within those `size` bytes */
 } lcz_parser;
 
 lcz_finding lcz_parser_next(lcz_parser *parser, int timeout_ms);

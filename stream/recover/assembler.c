@@ -2,6 +2,8 @@
  * and a gap is given up only when the stream ends or too much waits behind it. */
 #include "stream/recover/assembler.h"
 
+#include "format/short_form.h"
+
 static bool report(lcz_assembler *assembler, lcz_loss kind, uint64_t offset, uint64_t size) {
     return !assembler->on_loss || !assembler->on_loss(assembler->user, kind, offset, size) ||
            lcz_fail(&assembler->context->error, LCZ_ERROR_CANCELLED, "cancelled");
@@ -60,14 +62,29 @@ static bool fail_as_changed(lcz_assembler *assembler, const lcz_item *item) {
                     item->offset);
 }
 
+/* Returns the payload, or NULL if the bytes are not the item's chunk. */
+static const uint8_t *read_chunk(const lcz_item *item, const uint8_t *bytes, lcz_chunk *chunk) {
+    if (lcz_is_short_head(bytes))
+        return !lcz_short_read(bytes, bytes + item->size - LCZ_SHORT_TAIL_BYTES, chunk) &&
+                       lcz_short_size(chunk) == item->size
+                   ? bytes + LCZ_SHORT_HEAD_BYTES
+                   : NULL;
+    lcz_chunk_header header;
+    if (item->size < LCZ_CHUNK_HEADER_BYTES ||
+        lcz_chunk_header_read(bytes, LCZ_CHUNK_LOG_MAX, &header) ||
+        header.position != item->position || lcz_chunk_record_size(&header.chunk) != item->size)
+        return NULL;
+    *chunk = header.chunk;
+    return bytes + LCZ_CHUNK_HEADER_BYTES;
+}
+
 static bool deliver_chunk(lcz_assembler *assembler, const lcz_item *item, const uint8_t *bytes) {
     lcz_context *context = assembler->context;
     lcz_buffer *raw = &assembler->worker->scratch;
-    const uint8_t *payload = bytes + LCZ_CHUNK_HEADER_BYTES;
-    lcz_chunk_header header;
-    const lcz_chunk *chunk = &header.chunk;
-    if (lcz_chunk_header_read(bytes, LCZ_CHUNK_LOG_MAX, &header) ||
-        header.position != item->position || lcz_chunk_record_size(chunk) != item->size)
+    lcz_chunk found;
+    const lcz_chunk *chunk = &found;
+    const uint8_t *payload = read_chunk(item, bytes, &found);
+    if (!payload)
         return fail_as_changed(assembler, item);
     lcz_verdict verdict = lcz_buffer_reserve(raw, chunk->raw_size)
                               ? lcz_worker_decode(assembler->worker, chunk, payload, raw->data)
@@ -128,10 +145,11 @@ bool lcz_assembler_add(lcz_assembler *assembler, lcz_item item) {
                : lcz_backlog_add(backlog, item);
 }
 
-bool lcz_assembler_begin_stream(lcz_assembler *assembler, const lcz_frame_header *frame) {
+bool lcz_assembler_begin_stream(lcz_assembler *assembler, const lcz_frame_header *frame,
+                                bool is_short) {
     assembler->position = assembler->digest = 0;
     assembler->has_gap = false;
-    return !assembler->kind->begin || assembler->kind->begin(&assembler->product, frame);
+    return !assembler->kind->begin || assembler->kind->begin(&assembler->product, frame, is_short);
 }
 
 static bool check_against_footer(lcz_assembler *assembler, uint64_t size, uint64_t digest) {

@@ -24,7 +24,8 @@ typedef struct {
     bool has_gap;
 } lcz_assembler;
 
-bool lcz_assembler_begin_stream(lcz_assembler *assembler, const lcz_frame_header *frame);
+bool lcz_assembler_begin_stream(lcz_assembler *assembler, const lcz_frame_header *frame,
+                                bool is_short);
 
 /* The item is in the window. */
 bool lcz_assembler_add(lcz_assembler *assembler, lcz_item item);

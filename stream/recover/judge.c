@@ -5,8 +5,8 @@
 
 #include "stream/amounts.h"
 
-/* A header, a chunk of zeros, an index and a footer. */
-enum { LEAST_STREAM_BYTES = 128 };
+/* Zeros, in the short form. */
+enum { LEAST_STREAM_BYTES = LCZ_SHORT_HEAD_BYTES + LCZ_SHORT_TAIL_BYTES };
 
 static bool is_adjacent(const lcz_trail *trail, const lcz_run *run) {
     return run->start == trail->claim;
@@ -266,7 +266,7 @@ void lcz_trail_extend(lcz_trail *trail, const lcz_run *run, lcz_run_role role) {
     trail->claim = run->claim;
     if (run->closes) {
         trail->closed = true;
-        trail->size = run->end_position;
+        trail->size = run->claim_position;
         trail->digest = run->digest;
     }
 }

@@ -19,6 +19,7 @@ typedef struct {
     lcz_chunk zero_chunk;    /* the last one made */
     bool lost_since_members; /* since the last piece of a member table */
     bool in_stream;
+    bool may_be_short; /* the stream was, and nothing of it is written yet */
     lcz_tar_watch watch;
     /* Losses before any data wait for what follows, which tells whether they need marks. */
     bool holds_unknown_loss;
@@ -28,7 +29,7 @@ typedef struct {
 /* Each fails with the product's error. One that is NULL has nothing to do. */
 typedef struct {
     /* `frame` is the stream's first header, or NULL if that is lost. */
-    bool (*begin)(lcz_product *product, const lcz_frame_header *frame);
+    bool (*begin)(lcz_product *product, const lcz_frame_header *frame, bool is_short);
     bool (*chunk)(lcz_product *product, const lcz_chunk *chunk, const uint8_t *payload,
                   const uint8_t *raw);
     bool (*zeros)(lcz_product *product, uint64_t size);

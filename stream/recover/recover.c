@@ -47,7 +47,7 @@ static bool assemble(recovery *job, const lcz_run *run) {
     lcz_structure found;
     for (uint64_t at = run->start; at < run->end && lcz_structure_at(&job->window, at, &found);
          at = found.end) {
-        bool is_chunk = found.kind == LCZ_STRUCTURE_CHUNK;
+        bool is_chunk = lcz_structure_is_chunk(&found);
         lcz_item item = {.position = position,
                          .offset = at,
                          .size = (uint32_t)(found.end - at),
@@ -57,7 +57,7 @@ static bool assemble(recovery *job, const lcz_run *run) {
             ((is_chunk || found.kind == LCZ_STRUCTURE_SKIPPABLE) &&
              !lcz_assembler_add(&job->assembler, item)))
             return false;
-        job->context->totals.frames += found.kind == LCZ_STRUCTURE_FRAME_HEADER;
+        job->context->totals.frames += found.kind == LCZ_STRUCTURE_FRAME_HEADER || run->is_short;
         position += is_chunk ? found.header.chunk.raw_size : 0;
         anchored |= is_chunk;
     }
@@ -80,7 +80,8 @@ static bool take_run(recovery *job) {
     if (!lcz_audit_until(&job->audit, &job->window, run.start) ||
         (role == LCZ_RUN_STARTS_STREAM &&
          !(end_stream(job, &run) &&
-           lcz_assembler_begin_stream(&job->assembler, run.headed ? &run.frame : NULL))))
+           lcz_assembler_begin_stream(&job->assembler, run.headed ? &run.frame : NULL,
+                                      run.is_short))))
         return false;
     lcz_trail_extend(&job->trail, &run, role);
     if (lcz_trail_had_room_for_stream(&job->trail, &run) &&
@@ -116,6 +117,10 @@ static bool salvage(recovery *job) {
     if (!take_all_runs(job))
         return false;
     const lcz_error *unread = &job->window.medium.first_failure;
+    /* A stream of the short form has nothing to be found by but its header. */
+    if (!job->trail.begun && !unread->status && job->fault.status == LCZ_ERROR_CORRUPT)
+        return lcz_assembler_begin_stream(&job->assembler, NULL, false) &&
+               lcz_assembler_end_stream(&job->assembler, false, 0, 0);
     if (!job->trail.begun)
         return lcz_fail_with(&job->context->error, unread->status ? unread : &job->fault);
     return end_stream(job, &(lcz_run){.start = lcz_window_end(&job->window)});

@@ -1,4 +1,5 @@
 /* The product of lcz_repair_fd: the old payloads and records in new frames. */
+#include "format/short_form.h"
 #include "stream/amounts.h"
 #include "stream/recover/product.h"
 
@@ -23,10 +24,29 @@ static bool next_frame(lcz_product *product, lcz_frame_header frame) {
     return close_frame(product, true) && open_frame(product, frame, true);
 }
 
-static bool begin_stream(lcz_product *product, const lcz_frame_header *frame) {
-    product->lost_since_members = false;
+static bool open_stream(lcz_product *product) {
+    product->may_be_short = false;
     product->in_stream = true;
-    return open_frame(product, frame ? *frame : frame_for_any_chunk, false);
+    return open_frame(product, product->frame, false);
+}
+
+/* A stream keeps the short form unless something has to stand before its chunk, or for it. */
+static bool begin_stream(lcz_product *product, const lcz_frame_header *frame, bool is_short) {
+    product->lost_since_members = false;
+    product->frame = frame ? *frame : frame_for_any_chunk;
+    product->may_be_short = is_short;
+    lcz_ledger_open_frame(&product->ledger, false);
+    return is_short || open_stream(product);
+}
+
+static bool copy_short_form(lcz_product *product, const lcz_chunk *chunk, const uint8_t *payload) {
+    uint8_t head[LCZ_SHORT_HEAD_BYTES], tail[LCZ_SHORT_TAIL_BYTES];
+    lcz_short_head_write(head, chunk);
+    lcz_short_tail_write(tail, chunk);
+    product->may_be_short = false;
+    return lcz_product_write(product, head, sizeof head) &&
+           lcz_product_write(product, payload, lcz_padded_size(chunk->stored_size)) &&
+           lcz_product_write(product, tail, sizeof tail);
 }
 
 static bool make_room(lcz_product *product, const lcz_chunk *chunk) {
@@ -39,7 +59,7 @@ static bool make_room(lcz_product *product, const lcz_chunk *chunk) {
 
 /* The header is made anew, since the tag changes if the first chunk was lost. */
 static bool copy_chunk(lcz_product *product, const lcz_chunk *chunk, const uint8_t *payload) {
-    if (!make_room(product, chunk))
+    if ((!product->in_stream && !open_stream(product)) || !make_room(product, chunk))
         return false;
     uint8_t bytes[LCZ_CHUNK_HEADER_BYTES];
     lcz_chunk_header header = lcz_ledger_next_header(&product->ledger, chunk);
@@ -51,6 +71,8 @@ static bool copy_chunk(lcz_product *product, const lcz_chunk *chunk, const uint8
 }
 
 static bool copy_record(lcz_product *product, const uint8_t *record, uint32_t size) {
+    if (product->may_be_short && !open_stream(product))
+        return false;
     if (product->in_stream) {
         if (product->ledger.frame.skippables == LCZ_FRAME_MAX_SKIPPABLES &&
             !next_frame(product, product->frame))
@@ -112,7 +134,11 @@ static bool write_chunk(lcz_product *product, const lcz_chunk *chunk, const uint
                         const uint8_t *raw) {
     uint64_t position = lcz_ledger_next_header(&product->ledger, chunk).position;
     lcz_tar_watch_add(&product->watch, raw, chunk->raw_size, position + product->held_zeros);
-    return release_losses(product) && copy_chunk(product, chunk, payload);
+    if (!release_losses(product))
+        return false;
+    return product->may_be_short && chunk->raw_size <= LCZ_SHORT_MAX_BYTES
+               ? copy_short_form(product, chunk, payload)
+               : copy_chunk(product, chunk, payload);
 }
 
 static bool write_zeros(lcz_product *product, uint64_t size) {
@@ -143,10 +169,11 @@ static bool write_record(lcz_product *product, lcz_skippable skippable, const ui
 }
 
 static bool end_stream(lcz_product *product) {
-    if (!release_zeros(product))
+    if (!release_zeros(product) || (product->may_be_short && !open_stream(product)))
         return false;
+    bool is_open = product->in_stream;
     product->in_stream = false;
-    return close_frame(product, false);
+    return !is_open || close_frame(product, false);
 }
 
 const lcz_product_kind lcz_repaired_file = {begin_stream,      write_chunk,  write_zeros,

@@ -27,25 +27,26 @@ static bool passes_payload_check(lcz_run_scanner *scanner, const lcz_chunk *chun
 }
 
 static bool has_intact_body(lcz_run_scanner *scanner, const lcz_structure *found) {
-    if (found->kind != LCZ_STRUCTURE_CHUNK && found->kind != LCZ_STRUCTURE_SKIPPABLE)
+    if (found->kind == LCZ_STRUCTURE_FRAME_HEADER || found->kind == LCZ_STRUCTURE_TAIL)
         return true;
-    if (!lcz_window_reach(scanner->window, found->end))
+    if (found->kind == LCZ_STRUCTURE_SHORT_START || !lcz_window_reach(scanner->window, found->end))
         return false;
     const uint8_t *bytes = lcz_window_at(scanner->window, found->start);
     size_t size = (size_t)(found->end - found->start);
     if (!is_worth_checking(scanner, bytes, size))
         return false;
-    bool intact =
-        found->kind == LCZ_STRUCTURE_CHUNK
-            ? passes_payload_check(scanner, &found->header.chunk, bytes + LCZ_CHUNK_HEADER_BYTES)
-            : lcz_skippable_is_intact(bytes, found->skippable.size);
+    size_t header =
+        found->kind == LCZ_STRUCTURE_SHORT ? LCZ_SHORT_HEAD_BYTES : LCZ_CHUNK_HEADER_BYTES;
+    bool intact = lcz_structure_is_chunk(found)
+                      ? passes_payload_check(scanner, &found->header.chunk, bytes + header)
+                      : lcz_skippable_is_intact(bytes, found->skippable.size);
     scanner->wasted += intact ? 0 : size;
     return intact;
 }
 
 /* Whether a structure shows its stream's tag, and a position in it. */
 static bool read_place(const lcz_structure *found, uint32_t *tag, uint64_t *position) {
-    if (found->kind == LCZ_STRUCTURE_CHUNK) {
+    if (lcz_structure_is_chunk(found)) {
         *tag = found->header.tag;
         *position = found->header.position;
         return true;
@@ -57,9 +58,15 @@ static bool read_place(const lcz_structure *found, uint32_t *tag, uint64_t *posi
     return *position > 0;
 }
 
+static bool is_short_form(const lcz_structure *found) {
+    return found->kind == LCZ_STRUCTURE_SHORT || found->kind == LCZ_STRUCTURE_SHORT_START;
+}
+
 static bool may_join(const lcz_run *run, const lcz_structure *found) {
     uint32_t tag = 0;
     uint64_t position = 0;
+    if (is_short_form(found))
+        return false;
     if (found->kind == LCZ_STRUCTURE_FRAME_HEADER)
         return found->frame.continues;
     if (!read_place(found, &tag, &position))
@@ -86,7 +93,7 @@ static bool join(lcz_run_scanner *scanner, lcz_run *run, const lcz_structure *fo
     }
     run->claim = found->end;
     run->claim_position =
-        run->end_position + (found->kind == LCZ_STRUCTURE_CHUNK ? found->header.chunk.raw_size : 0);
+        run->end_position + (lcz_structure_is_chunk(found) ? found->header.chunk.raw_size : 0);
     if (!has_intact_body(scanner, found)) {
         scanner->offset = found->start + MARKER_BYTES;
         return false;
@@ -109,6 +116,13 @@ static lcz_run start_run(const lcz_run *last, const lcz_structure *first) {
         run.headed = true;
         run.frame = first->frame;
         run.opens = !first->frame.continues;
+    } else if (is_short_form(first)) {
+        const lcz_chunk *chunk = &first->header.chunk;
+        run.is_short = run.headed = run.opens = true;
+        run.frame.chunk_log = lcz_chunk_log(LCZ_SHORT_MAX_BYTES);
+        run.frame.gpu_decodable = !lcz_pipeline_needs_host(chunk->pipeline);
+        run.closes = first->kind == LCZ_STRUCTURE_SHORT;
+        run.digest = run.closes ? lcz_digest_term(chunk->raw_hash, 0) : 0;
     }
     return run;
 }

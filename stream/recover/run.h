@@ -15,6 +15,7 @@ typedef struct {
     uint64_t digest;       /* of the stream, if it `closes` */
     uint32_t tag;
     lcz_frame_header frame; /* if it is `headed` */
+    bool is_short;          /* it is a stream of the short form, which is `headed` too */
     bool tagged;            /* it has a chunk, or a footer that follows one */
     bool headed;            /* it starts with a frame header */
     bool footed;            /* it has a footer */

@@ -14,8 +14,24 @@ static const uint8_t *bytes_at(lcz_window *window, uint64_t offset, uint32_t siz
     return lcz_window_reach(window, offset + size) ? lcz_window_at(window, offset) : NULL;
 }
 
+static bool read_short_form(lcz_window *window, lcz_structure *found) {
+    lcz_chunk *chunk = &found->header.chunk;
+    if (lcz_short_head_read(lcz_window_at(window, found->start), chunk))
+        return false;
+    uint32_t tail = lcz_short_tail_offset(chunk);
+    const uint8_t *bytes = bytes_at(window, found->start, lcz_short_size(chunk));
+    bool whole = bytes && !lcz_short_read(bytes, bytes + tail, chunk);
+    found->kind = whole ? LCZ_STRUCTURE_SHORT : LCZ_STRUCTURE_SHORT_START;
+    found->end = found->start + (whole ? lcz_short_size(chunk) : tail);
+    found->header.position = 0;
+    found->header.tag = whole ? lcz_stream_tag(chunk->raw_hash) : 0;
+    return true;
+}
+
 static bool read_frame_header(lcz_window *window, lcz_structure *found) {
     const uint8_t *bytes = bytes_at(window, found->start, LCZ_FRAME_HEADER_BYTES);
+    if (bytes && lcz_is_short_head(bytes))
+        return read_short_form(window, found);
     found->kind = LCZ_STRUCTURE_FRAME_HEADER;
     found->end = found->start + LCZ_FRAME_HEADER_BYTES;
     return bytes && !lcz_frame_header_read(bytes, &found->frame);

@@ -43,7 +43,8 @@ static bool decode(lcz_cache *cache, lcz_worker *worker, const lcz_chunk_place *
     lcz_chunk chunk;
     if (!record || !lcz_check_chunk_header(place, record, &chunk, error))
         return false;
-    lcz_verdict verdict = lcz_worker_decode(worker, &chunk, record + LCZ_CHUNK_HEADER_BYTES, dst);
+    lcz_verdict verdict =
+        lcz_worker_decode(worker, &chunk, record + lcz_payload_offset(place), dst);
     cache->chunks_decoded++;
     if (verdict)
         lcz_error_set_verdict(error, verdict, place->file_offset);

@@ -28,7 +28,7 @@ static bool add_whole_chunk(copying *job, const lcz_chunk_place *place) {
     if (!record || !lcz_check_chunk_header(place, record, &chunk, job->error))
         return false;
     return lcz_encoder_allows(job->encoder, &chunk)
-               ? lcz_encoder_add_chunk(job->encoder, &chunk, record + LCZ_CHUNK_HEADER_BYTES)
+               ? lcz_encoder_add_chunk(job->encoder, &chunk, record + lcz_payload_offset(place))
                : lcz_encoder_add_bytes(job->encoder, job->raw.data, chunk.raw_size);
 }
 

@@ -4,6 +4,7 @@
 #include <errno.h>
 #include <string.h>
 
+#include "format/short_form.h"
 #include "format/skippable.h"
 #include "stream/amounts.h"
 
@@ -41,8 +42,10 @@ static bool check_start(const lcz_source *source, lcz_error *error) {
         lcz_error_set_foreign(error, bytes, size);
         return false;
     }
-    lcz_frame_header header;
-    lcz_flaw flaw = lcz_frame_header_read(bytes, &header);
+    lcz_frame_header header = {0};
+    lcz_chunk chunk;
+    lcz_flaw flaw = lcz_is_short_head(bytes) ? lcz_short_head_read(bytes, &chunk)
+                                             : lcz_frame_header_read(bytes, &header);
     if (flaw)
         return lcz_fail_structure(error, flaw, "frame header", bytes, sizeof bytes, 0);
     return !header.continues ||
@@ -57,20 +60,44 @@ typedef struct {
     lcz_footer later; /* the frame after this point; at the end, a stream's first is as good */
 } walk;
 
-static bool step_over_frame(walk *walk, lcz_piece *piece) {
-    lcz_frame_header header;
-    lcz_footer footer;
-    if (!lcz_read_frame_ends(walk->source, walk->end, &header, &footer, walk->error))
-        return false;
+static bool accept_frame(walk *walk, lcz_footer footer, bool is_short, lcz_piece *piece) {
     if (footer.continued && !walk->later.continues)
         return lcz_fail_truncated(walk->error, "a stream breaks off", walk->end);
     if (!lcz_footer_follows(&footer, &walk->later))
         return lcz_fail_corrupt(walk->error, "a frame is missing, repeated or out of order",
                                 walk->end);
     walk->later = footer;
-    *piece = (lcz_piece){
-        {footer.frame_size, footer.raw_size, footer.chunks, footer.skippables}, footer.position, 1};
+    *piece = (lcz_piece){{footer.frame_size, footer.raw_size, footer.chunks, footer.skippables},
+                         footer.position,
+                         true,
+                         is_short};
     return true;
+}
+
+static bool step_over_frame(walk *walk, lcz_piece *piece) {
+    lcz_frame_header header;
+    lcz_footer footer;
+    return lcz_read_frame_ends(walk->source, walk->end, &header, &footer, walk->error) &&
+           accept_frame(walk, footer, false, piece);
+}
+
+static bool step_over_short_form(walk *walk, const uint8_t *tail, lcz_piece *piece) {
+    uint8_t head[LCZ_SHORT_HEAD_BYTES] = {0};
+    lcz_chunk chunk;
+    bool fits = lcz_short_tail_read(tail, &chunk) && lcz_short_size(&chunk) <= walk->end;
+    uint64_t start = walk->end - lcz_short_size(&chunk);
+    if (fits && !lcz_source_read(walk->source, head, sizeof head, start, walk->error))
+        return false;
+    /* Only a scan from the front could tell a cut from damage or from bytes added. */
+    if (!lcz_is_short_head(head))
+        return lcz_fail(walk->error, LCZ_ERROR_TRUNCATED,
+                        "truncated or damaged: no footer ends at offset %" PRIu64, walk->end);
+    lcz_flaw flaw = lcz_short_read(head, tail, &chunk);
+    if (flaw)
+        return lcz_fail_structure(walk->error, flaw, "stream", head, sizeof head, start);
+    lcz_footer footer = {
+        .frame_size = lcz_short_size(&chunk), .raw_size = chunk.raw_size, .chunks = 1};
+    return accept_frame(walk, footer, true, piece);
 }
 
 static bool step_over_skippable(walk *walk, const uint8_t *tail, lcz_piece *piece) {
@@ -81,7 +108,7 @@ static bool step_over_skippable(walk *walk, const uint8_t *tail, lcz_piece *piec
     if (flaw)
         return lcz_fail_structure(walk->error, flaw, "end of the skippable record", tail,
                                   LCZ_SKIPPABLE_EDGE_BYTES, walk->end - LCZ_SKIPPABLE_EDGE_BYTES);
-    *piece = (lcz_piece){{lcz_skippable_record_size(size), 0, 0, 1}, 0, false};
+    *piece = (lcz_piece){{lcz_skippable_record_size(size), 0, 0, 1}, 0, false, false};
     return true;
 }
 
@@ -95,9 +122,7 @@ static bool step_back(walk *walk, lcz_piece *piece) {
         return step_over_frame(walk, piece);
     if (marker == LCZ_SKIPPABLE_TAIL_MARKER)
         return step_over_skippable(walk, tail, piece);
-    /* Only a scan from the front could tell a cut from damage or from bytes added. */
-    return lcz_fail(walk->error, LCZ_ERROR_TRUNCATED,
-                    "truncated or damaged: no footer ends at offset %" PRIu64, walk->end);
+    return step_over_short_form(walk, tail, piece);
 }
 
 /* Puts the pieces in file order, and turns their amounts into running sums. */
@@ -111,6 +136,7 @@ static void accumulate(lcz_piece *pieces, size_t count) {
     for (size_t i = 0; i < count; i++) {
         lcz_piece own = pieces[i];
         sum.is_frame = own.is_frame;
+        sum.is_short = own.is_short;
         if (own.is_frame)
             sum.stream_offset = sum.before[LCZ_COUNT_RAW_BYTES] - own.stream_offset;
         pieces[i] = sum;

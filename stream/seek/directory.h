@@ -18,6 +18,7 @@ typedef struct {
     uint64_t before[LCZ_COUNT_KINDS]; /* summed over the earlier pieces */
     uint64_t stream_offset;           /* original bytes before its stream */
     bool is_frame;
+    bool is_short; /* a frame of the short form */
 } lcz_piece;
 
 typedef struct {

@@ -130,9 +130,25 @@ static lcz_chunk_place place_of(const lcz_frame_index *index, uint32_t number) {
     };
 }
 
+static lcz_chunk_place place_of_short_form(const lcz_piece *piece) {
+    const uint64_t *before = piece->before, *after = piece[1].before;
+    return (lcz_chunk_place){
+        .number = before[LCZ_COUNT_CHUNKS],
+        .offset = before[LCZ_COUNT_RAW_BYTES],
+        .file_offset = before[LCZ_COUNT_FILE_BYTES],
+        .raw_size = (uint32_t)(after[LCZ_COUNT_RAW_BYTES] - before[LCZ_COUNT_RAW_BYTES]),
+        .extent = (uint32_t)(after[LCZ_COUNT_FILE_BYTES] - before[LCZ_COUNT_FILE_BYTES]),
+        .is_short = true,
+    };
+}
+
 bool lcz_locate_chunk(lcz_locator *locator, lcz_count_kind kind, uint64_t number,
                       lcz_chunk_place *place, lcz_error *error) {
     const lcz_piece *piece = lcz_directory_find(locator->directory, kind, number);
+    if (piece->is_short) {
+        *place = place_of_short_form(piece);
+        return true;
+    }
     uint32_t within = (uint32_t)(number - piece->before[kind]);
     pthread_mutex_lock(&locator->lock);
     const lcz_frame_index *index = index_of(locator, piece, error);
@@ -164,8 +180,17 @@ bool lcz_locate_skippable(lcz_locator *locator, uint64_t number, lcz_skippable_p
     return index != NULL;
 }
 
+static bool check_short_form(const lcz_chunk_place *place, const uint8_t *bytes, lcz_chunk *chunk,
+                             lcz_error *error) {
+    return (!lcz_short_read(bytes, bytes + place->extent - LCZ_SHORT_TAIL_BYTES, chunk) &&
+            chunk->raw_size == place->raw_size && lcz_short_size(chunk) == place->extent) ||
+           lcz_fail_corrupt(error, "the file has changed since it was opened", place->file_offset);
+}
+
 bool lcz_check_chunk_header(const lcz_chunk_place *place, const uint8_t *bytes, lcz_chunk *chunk,
                             lcz_error *error) {
+    if (place->is_short)
+        return check_short_form(place, bytes, chunk, error);
     lcz_chunk_header header;
     lcz_flaw flaw = lcz_chunk_header_read(bytes, place->chunk_log, &header);
     if (flaw)

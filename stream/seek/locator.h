@@ -6,6 +6,7 @@
 #include <pthread.h>
 
 #include "format/chunk_header.h"
+#include "format/short_form.h"
 #include "stream/seek/directory.h"
 
 enum { LCZ_KEPT_INDEXES = 64 };
@@ -34,7 +35,13 @@ typedef struct {
     uint32_t extent; /* bytes of the file that cover its record */
     uint32_t tag;
     uint32_t chunk_log;
+    bool is_short; /* its record is a whole stream of the short form */
 } lcz_chunk_place;
+
+/* From the first byte of the chunk's record. */
+static inline uint32_t lcz_payload_offset(const lcz_chunk_place *place) {
+    return place->is_short ? LCZ_SHORT_HEAD_BYTES : LCZ_CHUNK_HEADER_BYTES;
+}
 
 typedef struct {
     uint64_t offset, stream_offset;
@@ -53,7 +60,8 @@ bool lcz_locate_chunk(lcz_locator *locator, lcz_count_kind kind, uint64_t number
 bool lcz_locate_skippable(lcz_locator *locator, uint64_t number, lcz_skippable_place *place,
                           lcz_error *error);
 
-/* Parses the chunk header at `bytes`, and checks it against its place. */
+/* Parses the chunk header at `bytes`, and checks it against its place. In the short form, it takes
+ * the place's whole extent. */
 bool lcz_check_chunk_header(const lcz_chunk_place *place, const uint8_t *bytes, lcz_chunk *chunk,
                             lcz_error *error);
 

@@ -26,17 +26,22 @@ lcz_status lcz_seekable_chunk_info(lcz_seekable *seekable, uint64_t chunk, lcz_c
     lcz_error error = {0};
     lcz_chunk_place place;
     lcz_chunk found;
-    uint8_t header[LCZ_CHUNK_HEADER_BYTES];
-    if (locate(seekable, chunk, &place, &error) &&
-        lcz_source_read(&seekable->source, header, sizeof header, place.file_offset, &error) &&
-        lcz_check_chunk_header(&place, header, &found, &error))
+    lcz_buffer scratch = {0};
+    const uint8_t *header = NULL;
+    if (locate(seekable, chunk, &place, &error))
+        header = lcz_source_view(&seekable->source, &scratch,
+                                 place.is_short ? place.extent : LCZ_CHUNK_HEADER_BYTES,
+                                 place.file_offset, &error);
+    if (header && lcz_check_chunk_header(&place, header, &found, &error))
         *info = (lcz_chunk_info){.struct_size = info->struct_size,
                                  .offset = place.offset,
                                  .compressed_offset = place.file_offset,
                                  .checksum = found.raw_hash,
                                  .size = found.raw_size,
-                                 .compressed_size = lcz_chunk_record_size(&found),
+                                 .compressed_size =
+                                     place.is_short ? place.extent : lcz_chunk_record_size(&found),
                                  .pipeline = found.pipeline};
+    lcz_buffer_free(&scratch);
     return lcz_seekable_leave(seekable, &error);
 }
 
@@ -54,7 +59,7 @@ lcz_status lcz_seekable_describe_chunk(lcz_seekable *seekable, uint64_t chunk, c
         record =
             lcz_source_view(&seekable->source, &scratch, place.extent, place.file_offset, &error);
     if (record && lcz_check_chunk_header(&place, record, &found, &error))
-        lcz_describe_chunk(&found, record + LCZ_CHUNK_HEADER_BYTES, text, capacity);
+        lcz_describe_chunk(&found, record + lcz_payload_offset(&place), text, capacity);
     lcz_buffer_free(&scratch);
     return lcz_seekable_leave(seekable, &error);
 }
