@@ -20,6 +20,8 @@ lcz_status lcz_context_create(lcz_context **context) {
 void lcz_context_destroy(lcz_context *context) {
     if (!context)
         return;
+    if (context->loader)
+        context->destroy_loader(context->loader);
     lcz_ring_destroy(&context->ring);
     lcz_ledger_free(&context->ledger);
     lcz_delete(context);

@@ -23,6 +23,10 @@ struct lcz_context {
 
     lcz_ring ring;
     lcz_ledger ledger;
+
+    /* What lcz_cuda_read keeps. Only a program that calls it links the code that frees it. */
+    struct lcz_loader *loader;
+    void (*destroy_loader)(struct lcz_loader *loader);
 };
 
 /* `context` may be NULL. */
