@@ -3,8 +3,13 @@
 
 #include <string.h>
 
+#include "format/short_form.h"
 #include "format/skippable.h"
 #include "stream/amounts.h"
+
+static bool fits_short_form(const lcz_encoder *encoder, uint64_t size) {
+    return lcz_takes_short_form(size, encoder->plan.options.chunk_size);
+}
 
 bool lcz_encoder_begin(lcz_encoder *encoder, lcz_context *context, const lcz_input *input,
                        lcz_output output) {
@@ -14,8 +19,10 @@ bool lcz_encoder_begin(lcz_encoder *encoder, lcz_context *context, const lcz_inp
     if (!lcz_ring_begin(ring, &context->params, &lcz_encoding, &encoder->plan, input,
                         &encoder->output))
         return false;
-    if (ring->accelerator.active && input && input->kind == LCZ_INPUT_MEMORY &&
-        output.kind == LCZ_OUTPUT_MEMORY) {
+    bool from_memory = input && input->kind == LCZ_INPUT_MEMORY;
+    encoder->is_short = from_memory && fits_short_form(encoder, input->size);
+    if (ring->accelerator.active && from_memory && output.kind == LCZ_OUTPUT_MEMORY &&
+        !encoder->is_short) {
         lcz_forecast_stream stream = {input->next, output.memory, output.capacity,
                                       encoder->plan.options.chunk_size};
         lcz_forecast_start(&ring->job.forecast, stream);
@@ -49,7 +56,7 @@ static bool open_frame(lcz_encoder *encoder) {
 }
 
 static bool start(lcz_encoder *encoder) {
-    return encoder->started || open_frame(encoder);
+    return encoder->started || encoder->is_short || open_frame(encoder);
 }
 
 static bool close_frame(lcz_encoder *encoder, bool continued) {
@@ -84,11 +91,27 @@ static bool seal(lcz_encoder *encoder, lcz_part *part) {
     return true;
 }
 
+/* The head and the tail together take less room than was left for the chunk's header. */
+static void seal_short_form(lcz_encoder *encoder, lcz_part *part) {
+    const lcz_chunk *chunk = lcz_encoded_chunks(part);
+    uint8_t *stream = part->slot->out + part->out_offset;
+    memmove(stream + LCZ_SHORT_HEAD_BYTES, stream + LCZ_CHUNK_HEADER_BYTES,
+            lcz_padded_size(chunk->stored_size));
+    lcz_short_head_write(stream, chunk);
+    lcz_short_tail_write(stream + lcz_short_tail_offset(chunk), chunk);
+    part->out_size = lcz_short_size(chunk);
+    encoder->context->totals.frames++;
+}
+
 static bool deliver_part(lcz_encoder *encoder, lcz_part *part) {
     lcz_context *context = encoder->context;
     if (part->error.status)
         return lcz_fail_with(&context->error, &part->error);
-    if (!seal(encoder, part) || !lcz_ring_place(&context->ring, part))
+    if (encoder->is_short)
+        seal_short_form(encoder, part);
+    else if (!seal(encoder, part))
+        return false;
+    if (!lcz_ring_place(&context->ring, part))
         return false;
     context->totals.original_bytes += part->in_size;
     context->totals.compressed_bytes += part->out_size;
@@ -141,7 +164,8 @@ static uint8_t *output_room(lcz_encoder *encoder, lcz_slot *slot, bool last) {
     lcz_context *context = encoder->context;
     if (output->kind == LCZ_OUTPUT_MEMORY && slot->out_size <= output->capacity - output->offset &&
         lcz_ring_codes_here(&context->ring, slot, last) &&
-        lcz_ledger_has_room(&context->ledger, slot->parts[0].chunk_count, (uint32_t)slot->in_size))
+        (encoder->is_short || lcz_ledger_has_room(&context->ledger, slot->parts[0].chunk_count,
+                                                  (uint32_t)slot->in_size)))
         return output->memory + output->offset;
     return lcz_slot_stage(slot, &slot->out_staging, slot->out_size);
 }
@@ -265,5 +289,6 @@ bool lcz_encoder_add_record(lcz_encoder *encoder, uint32_t kind, const void *dat
 }
 
 bool lcz_encoder_finish(lcz_encoder *encoder) {
-    return lcz_encoder_flush(encoder) && close_frame(encoder, false);
+    encoder->is_short |= !encoder->started && fits_short_form(encoder, lcz_encoder_held(encoder));
+    return lcz_encoder_flush(encoder) && (encoder->is_short || close_frame(encoder, false));
 }

@@ -11,7 +11,8 @@ typedef struct {
     lcz_encode_plan plan;
     lcz_output output;
     lcz_slot *filling;
-    bool started; /* the first frame header is out */
+    bool started;  /* the first frame header is out */
+    bool is_short; /* all of the input is known, and takes the short form */
 } lcz_encoder;
 
 /* lcz_encoder_end must follow, whatever the result. `input` is NULL when bytes are pushed. */

@@ -10,30 +10,38 @@ from .structures import (
     CONTINUED,
     CONTINUES,
     FOOTER,
+    MAX_SHORT_SIZE,
     SKIPPABLE,
     SKIPPABLE_END,
     Chunk,
     Footer,
     Record,
     index_size,
+    is_short_form,
     open_file,
     read_chunk,
     read_footer,
     read_header,
     read_index,
+    read_short_form,
+    read_short_header,
     read_skippable,
 )
 from .verdicts import Truncated, require
 
 Part = tuple[int, Footer | None]  # where a frame, or a skippable record outside one, starts
+SHORT = Footer(*[0] * len(Footer._fields))  # stands for a short form: a stream in one frame
 
 
 def read_from_end(data: bytes) -> Iterator[Record]:
-    read_header(open_file(data))
+    file = open_file(data)
+    (read_short_header if is_short_form(file) else read_header)(file)
     parts = _walk(data)
     _check_streams([footer for _, footer in parts if footer])
     for start, footer in parts:
-        if footer:
+        if footer is SHORT:
+            yield from read_short_form(Cursor(data, "file", start))
+        elif footer:
             yield from _read_frame(data[start : start + footer.frame_size], footer)
         else:
             yield read_skippable(Cursor(data, "file", start))
@@ -50,8 +58,9 @@ def _walk(data: bytes) -> list[Part]:
             size = footer.frame_size
             least = 16 + index_size(footer.chunks + footer.skippables) + 48
             require(size % 16 == 0 and least <= size <= end, "a frame fits where it stands")
+        elif marker != SKIPPABLE_END:
+            footer, size = SHORT, _size_of_short_form(data, end)
         else:
-            require(marker == SKIPPABLE_END, "a footer or a skippable record ends here", Truncated)
             require(is_sealed(data[end - 16 : end]), "a skippable record's end passes its check")
             size = 32 + pad(little(data[end - 12 : end - 8]))
             require(size < end, "a skippable record fits where it stands")
@@ -62,6 +71,17 @@ def _walk(data: bytes) -> list[Part]:
         end -= size
         parts.append((end, footer))
     return parts[::-1]
+
+
+def _size_of_short_form(data: bytes, end: int) -> int:
+    saved, raw_size = little(data[end - 8 : end - 6]), little(data[end - 6 : end - 4])
+    size = 32 + pad(raw_size - saved)
+    possible = 1 <= raw_size <= MAX_SHORT_SIZE and saved <= raw_size and size <= end
+    found = possible and is_short_form(Cursor(data, "file", end - size))
+    require(found, "a footer, a skippable record or a short form ends here", Truncated)
+    stored_size, _ = read_short_header(Cursor(data, "file", end - size))
+    require(stored_size == raw_size - saved, "a tail agrees with the header that it leads to")
+    return size
 
 
 def _check_streams(footers: list[Footer]) -> None:

@@ -19,11 +19,13 @@ from .structures import (
     Header,
     Record,
     check_limits,
+    is_short_form,
     open_file,
     read_chunk,
     read_footer,
     read_header,
     read_index,
+    read_short_form,
     read_skippable,
 )
 from .verdicts import Truncated, require
@@ -56,6 +58,10 @@ def read_from_front(data: bytes) -> Iterator[Record]:
         if file.peek(4) == SKIPPABLE:
             note(skippable_between_frames=stream.continued)
             yield read_skippable(file)
+            continue
+        if is_short_form(file):
+            require(not stream.continued, "no short form follows a continued frame", Truncated)
+            yield from read_short_form(file)
             continue
         start = file.at
         header = read_header(file)

@@ -1,4 +1,4 @@
-"""The five structures of container.md, each with the rules that it must keep on its own."""
+"""The structures of container.md, each with the rules that it must keep on its own."""
 
 from typing import NamedTuple
 
@@ -14,6 +14,7 @@ SKIPPABLE = b"\x8cSKP"
 SKIPPABLE_END = b"\x8cSKE"
 INDEX = b"\x8cIDX"
 FOOTER = b"\x8cEND"
+SHORT_FORM = MAGIC + b"\3"
 
 ZEROS, STORED, ZSTD, SECTIONS, PAGES = 0, 1, 2, 3, 5
 CONTINUED, CONTINUES = 1, 2
@@ -22,6 +23,7 @@ MAX_CHUNKS = 16384
 MAX_SKIPPABLES = 1024
 MAX_FRAME_RAW_SIZE = 2**30
 MAX_SKIPPABLE_SIZE = 2**20
+MAX_SHORT_SIZE = 32768
 
 
 class Header(NamedTuple):
@@ -87,11 +89,40 @@ def read_chunk(file: Cursor, frame: Header) -> Chunk:
     require(1 <= raw_size <= 2**frame.chunk_log, "raw_size is from 1 to 2^chunk_log")
     require(stored_size <= raw_size, "stored_size is at most raw_size")
     require(not (frame.gpu_decodable and pipeline == ZSTD), "a GPU-decodable frame has no zstd")
-    padded = file.take(pad(stored_size))
+    payload = _checked_payload(file.take(pad(stored_size)), stored_size, expected_check)
+    note(full_chunk_of_log=frame.chunk_log if raw_size == 2**frame.chunk_log else 0)
+    return Chunk(pipeline, raw_size, raw_hash, position, tag, payload)
+
+
+def _checked_payload(padded: bytes, stored_size: int, expected_check: int) -> bytes:
     require(payload_check(padded) == expected_check, "a payload passes its check")
     require(not any(padded[stored_size:]), "a payload's padding is zero")
-    note(full_chunk_of_log=frame.chunk_log if raw_size == 2**frame.chunk_log else 0)
-    return Chunk(pipeline, raw_size, raw_hash, position, tag, padded[:stored_size])
+    return padded[:stored_size]
+
+
+def is_short_form(file: Cursor) -> bool:
+    return file.data.startswith(SHORT_FORM, file.at)
+
+
+def read_short_header(file: Cursor) -> tuple[int, int]:
+    """Gives stored_size and pipeline."""
+    require(is_sealed(file.peek(16)), "a short form's header passes its check")
+    stored_size, pipeline = file.numbers("9xHB4x")
+    require(stored_size <= MAX_SHORT_SIZE, "a short form's stored_size is at most 32,768")
+    return stored_size, pipeline
+
+
+def read_short_form(file: Cursor) -> tuple[Header, Chunk]:
+    """Gives the records of the frame of version 1 that would hold the same."""
+    stored_size, pipeline = read_short_header(file)
+    padded = file.take(pad(stored_size))
+    raw_hash, saved, raw_size, expected_check = file.numbers("QHHI")
+    require(saved == raw_size - stored_size, "saved is raw_size less stored_size")
+    require(1 <= raw_size <= MAX_SHORT_SIZE, "a short form's raw_size is from 1 to 32,768")
+    payload = _checked_payload(padded, stored_size, expected_check)
+    note(short_pipeline=pipeline, full_short_form=raw_size == MAX_SHORT_SIZE)
+    header = Header(continues=False, gpu_decodable=pipeline != ZSTD, chunk_log=15)
+    return header, Chunk(pipeline, raw_size, raw_hash, 0, raw_hash % 2**32, payload)
 
 
 def read_skippable(file: Cursor) -> Skippable:

@@ -252,7 +252,7 @@ static void follow_positions(lcz_trail *trail, const lcz_run *run) {
 
 void lcz_trail_extend(lcz_trail *trail, const lcz_run *run, lcz_run_role role) {
     if (role == LCZ_RUN_STARTS_STREAM)
-        *trail = (lcz_trail){.previous_end = trail->end, .start = run->start};
+        *trail = (lcz_trail){.previous_end = trail->claim, .start = run->start};
     bool in_place = trail->begun && is_adjacent(trail, run);
     if (run->tagged)
         follow_positions(trail, run);

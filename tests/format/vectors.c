@@ -1,6 +1,7 @@
 /* The test vectors through the library's readers on the host, and through each instruction set. */
 #include "tests/support/vectors.h"
 #include "format/chunk_header.h"
+#include "format/short_form.h"
 #include "tests/codec/spans.h"
 
 enum { ROOM_FOR_INVALID = 4 << 20 };
@@ -22,11 +23,15 @@ static void check_chunk_everywhere(lcz_seekable *seekable, uint64_t number, cons
     lcz_chunk_header header;
     CHECK_EQ(lcz_seekable_chunk_info(seekable, number, &info), LCZ_OK);
     const uint8_t *record = file + info.compressed_offset;
-    CHECK_EQ(lcz_chunk_header_read(record, 21, &header), LCZ_FLAW_NONE);
+    const bool is_short = lcz_is_short_head(record);
+    const uint8_t *payload = record + (is_short ? LCZ_SHORT_HEAD_BYTES : LCZ_CHUNK_HEADER_BYTES);
+    const uint8_t *tail = record + info.compressed_size - LCZ_SHORT_TAIL_BYTES;
+    CHECK_EQ(is_short ? lcz_short_read(record, tail, &header.chunk)
+                      : lcz_chunk_header_read(record, 21, &header),
+             LCZ_FLAW_NONE);
     uint8_t *raw = test_alloc(info.size);
     for (uint32_t i = 0; i < engines.count; i++)
-        CHECK_EQ(lcz_cpu_decode_chunk(engines.cpus[i], &header.chunk,
-                                      record + LCZ_CHUNK_HEADER_BYTES, raw),
+        CHECK_EQ(lcz_cpu_decode_chunk(engines.cpus[i], &header.chunk, payload, raw),
                  LCZ_VERDICT_GOOD);
     free(raw);
 }

@@ -3,6 +3,7 @@
 
 #include "format/chunk_header.h"
 #include "format/footer.h"
+#include "format/short_form.h"
 #include "format/skippable.h"
 
 enum { SMALL_BYTES = 64 << 10, MOST_DECODED_BYTES = 3 << 20 };
@@ -35,8 +36,11 @@ typedef struct {
     size_t decoded;
 } resealer;
 
-static void fit_checksum(resealer *self, lcz_chunk_header *header, const uint8_t *payload) {
+static void fit_checks(resealer *self, lcz_chunk_header *header, const uint8_t *payload) {
     lcz_chunk *chunk = &header->chunk;
+    chunk->payload_check = payload_check(payload, chunk->stored_size);
+    if ((self->decoded += chunk->raw_size) > MOST_DECODED_BYTES)
+        return;
     uint8_t *raw = test_alloc(chunk->raw_size);
     if (lcz_cpu_decode_chunk(shared_cpu(), chunk, payload, raw) == LCZ_VERDICT_CHECKSUM) {
         const uint64_t hash = XXH3_64bits(raw, chunk->raw_size);
@@ -56,13 +60,22 @@ static size_t reseal_chunk(resealer *self, uint8_t *record, size_t room) {
     if (lcz_chunk_header_read(record, LCZ_CHUNK_LOG_MAX, &header) != LCZ_FLAW_NONE ||
         lcz_chunk_record_size(&header.chunk) > room)
         return LCZ_CHUNK_HEADER_BYTES;
-    const uint8_t *payload = record + LCZ_CHUNK_HEADER_BYTES;
-    header.chunk.payload_check = payload_check(payload, header.chunk.stored_size);
-    if ((self->decoded += header.chunk.raw_size) <= MOST_DECODED_BYTES)
-        fit_checksum(self, &header, payload);
+    fit_checks(self, &header, record + LCZ_CHUNK_HEADER_BYTES);
     header.tag ^= self->tag_change;
     lcz_chunk_header_write(record, &header);
     return lcz_chunk_record_size(&header.chunk);
+}
+
+static size_t reseal_short_form(resealer *self, uint8_t *stream, size_t room) {
+    lcz_chunk_header header = {0};
+    lcz_chunk *chunk = &header.chunk;
+    lcz_seal(stream, LCZ_SHORT_HEAD_BYTES);
+    if (lcz_short_head_read(stream, chunk) != LCZ_FLAW_NONE || lcz_short_size(chunk) > room ||
+        lcz_short_read(stream, stream + lcz_short_tail_offset(chunk), chunk) != LCZ_FLAW_NONE)
+        return LCZ_SHORT_HEAD_BYTES;
+    fit_checks(self, &header, stream + LCZ_SHORT_HEAD_BYTES);
+    lcz_short_tail_write(stream + lcz_short_tail_offset(chunk), chunk);
+    return lcz_short_size(chunk);
 }
 
 static size_t reseal_skippable(uint8_t *record, size_t room) {
@@ -90,6 +103,8 @@ static size_t reseal_footer(const resealer *self, uint8_t *footer, size_t before
 }
 
 static size_t reseal_next(resealer *self, uint8_t *at, size_t before, size_t room) {
+    if (lcz_is_short_head(at))
+        return reseal_short_form(self, at, room);
     if (lcz_get_le32(at) == LCZ_CHUNK_MARKER && room >= LCZ_CHUNK_HEADER_BYTES)
         return reseal_chunk(self, at, room);
     if (lcz_get_le32(at) == LCZ_SKIPPABLE_MARKER)
@@ -118,12 +133,17 @@ void with_and_without_checks(const uint8_t *file, size_t size,
 
 loose_chunk first_chunk(const uint8_t *file, size_t size) {
     fuzz_input input = {file, size};
-    take_bytes(&input, LCZ_FRAME_HEADER_BYTES + 4);
     lcz_chunk chunk = {0};
-    chunk.pipeline = take_number(&input, 4);
-    chunk.raw_size = take_number(&input, 4);
-    chunk.stored_size = take_number(&input, 4);
-    take_bytes(&input, LCZ_CHUNK_HEADER_BYTES - 16);
+    take_bytes(&input, LCZ_FRAME_HEADER_BYTES);
+    if (input.left >= LCZ_SHORT_TAIL_BYTES && lcz_is_short_head(file)) {
+        (void)lcz_short_read(file, file + size - LCZ_SHORT_TAIL_BYTES, &chunk);
+    } else {
+        take_bytes(&input, 4);
+        chunk.pipeline = take_number(&input, 4);
+        chunk.raw_size = take_number(&input, 4);
+        chunk.stored_size = take_number(&input, 4);
+        take_bytes(&input, LCZ_CHUNK_HEADER_BYTES - 16);
+    }
     if (chunk.raw_size == 0 || chunk.raw_size > LCZ_CHUNK_MAX_BYTES)
         chunk.raw_size = chunk.raw_size % SMALL_BYTES + 1;
     const fuzz_input stored =

@@ -5,7 +5,16 @@ import struct
 from decoder.checks import check, index_check, payload_check
 from decoder.from_front import Stream
 from decoder.pipelines import decode_payload
-from decoder.structures import CHUNK, FOOTER, INDEX, MAGIC, SKIPPABLE, SKIPPABLE_END, Entry
+from decoder.structures import (
+    CHUNK,
+    FOOTER,
+    INDEX,
+    MAGIC,
+    SHORT_FORM,
+    SKIPPABLE,
+    SKIPPABLE_END,
+    Entry,
+)
 from decoder.xxh3 import xxh3
 
 
@@ -20,6 +29,12 @@ def padded(data: bytes) -> bytes:
 def skippable(kind: int, data: bytes) -> bytes:
     body = sealed(SKIPPABLE + struct.pack("<II", kind, len(data))) + padded(data)
     return body + sealed(struct.pack("<II", check(body), len(data)) + SKIPPABLE_END)
+
+
+def short_form(pipeline: int, payload: bytes, raw_size: int, raw_hash: int) -> bytes:
+    header = sealed(SHORT_FORM + struct.pack("<HB", len(payload), pipeline))
+    saved, body = raw_size - len(payload), padded(payload)
+    return header + body + struct.pack("<QHHI", raw_hash, saved, raw_size, payload_check(body))
 
 
 class Frame:

@@ -5,11 +5,13 @@ from typing import NamedTuple
 
 from decoder.from_front import Stream
 from decoder.pages import PAGE_SIZE
-from decoder.structures import PAGES, SECTIONS, STORED, ZEROS, ZSTD
+from decoder.pipelines import decode_payload
+from decoder.structures import MAX_SHORT_SIZE, PAGES, SECTIONS, STORED, ZEROS, ZSTD
 from decoder.verdicts import Refusal
+from decoder.xxh3 import xxh3
 from decoder.zstd import MAGIC as ZSTD_MAGIC
 from dice import Dice
-from frame_writer import Frame, skippable
+from frame_writer import Frame, short_form, skippable
 from random_pages import write_pages
 from random_sections import SMALLEST_CHUNK, write_plain_section, write_sections
 
@@ -40,6 +42,11 @@ def generate(
     file = original = b""
     stream = Stream()
     while payloads or stream.continued:
+        if not stream.continued and payloads[0][2] <= MAX_SHORT_SIZE and dice.chance(0.3):
+            raw = decode_payload(*payloads[0])
+            file += short_form(*payloads.pop(0), xxh3(raw))
+            original += raw
+            continue
         count = dice.choice([len(payloads), dice.randint(0, len(payloads))])
         held, payloads = payloads[:count], payloads[count:]
         frame = _start_frame(dice, stream, held, gpu_decodable)

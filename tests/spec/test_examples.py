@@ -31,8 +31,9 @@ def examples(page: str) -> list[bytes]:
     return found
 
 
-def test_the_file_holds_three_bytes() -> None:
-    (file,) = examples("container.md")
+@pytest.mark.parametrize("number", [0, 1], ids=["version-1", "short-form"])
+def test_the_file_holds_three_bytes(number: int) -> None:
+    file = examples("container.md")[number]
     assert list(decode_chunks(read_from_front(file))) == [b"lcz"]
     assert output("unlcz --device=cpu", stdin=file) == b"lcz"
 

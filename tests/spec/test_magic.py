@@ -24,6 +24,13 @@ def test_it_gives_the_version_and_the_promise() -> None:
     ]
 
 
+def test_it_knows_the_short_form() -> None:
+    assert describe("good-short-zstd.lcz", "good-short-stored.lcz") == [
+        "lcz compressed data, version 3, short form",
+        "lcz compressed data, version 3, short form, GPU-decodable",
+    ]
+
+
 def test_every_good_vector_has_the_type_and_the_extension() -> None:
     names = [vector.file for vector in VECTORS if vector.verdict == "good"]
     assert describe(*names, flag="--mime-type") == ["application/x-lcz"] * len(names)

@@ -6,7 +6,7 @@ WIDTHS = (1, 2, 4, 8)
 
 # Some vector has each of these, and some vector does not.
 BOTH_WAYS = """
-    gpu_decodable unknown_optional_flags later_stream
+    gpu_decodable unknown_optional_flags later_stream full_short_form
     skippable_in_frame skippable_between_frames empty_skippable
     zstd_content_size zstd_checksum
     payload_as_long_as_chunk uneven_fields
@@ -66,6 +66,7 @@ WANTED: dict[str, Iterable[int]] = {
     "skippable_kind": (0, 1, 2, 65535, 65536, 2**32 - 1),
     "number_size": (1, 2, 8),
     "pipeline": (0, 1, 2, 3, 5),
+    "short_pipeline": (0, 1, 2, 3, 5),
     "sections": (1, 2, 16),
     "fields": (1, 2, 3, 64),
     "head": range(8),

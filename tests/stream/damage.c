@@ -156,13 +156,13 @@ static void later_versions_are_unsupported_not_corrupt(void) {
     static const uint32_t places[][3] = {{8, 0, 16}, {9, 0, 16}, {20, 16, 48}};
     bytes original = sample(8, 500);
     for (size_t i = 0; i < COUNT(places); i++) {
-        bytes packed = compressed(context, original);
+        bytes packed = in_steps(original, original.size, 0);
         packed.data[places[i][0]] |= 0x80;
         lcz_seal(packed.data + places[i][1], places[i][2]);
         CHECK_EQ(check_refused(packed, original), LCZ_ERROR_UNSUPPORTED);
         free(packed.data);
     }
-    bytes packed = compressed(context, original);
+    bytes packed = in_steps(original, original.size, 0);
     packed.data[10] |= 0x80; /* an optional flag */
     lcz_seal(packed.data, LCZ_FRAME_HEADER_BYTES);
     check_restores(context, packed, original);

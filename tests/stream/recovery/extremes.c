@@ -68,7 +68,7 @@ static void headers_that_each_claim_megabytes_hide_no_chunk(void) {
 
 static void many_tiny_streams_are_each_recovered(void) {
     enum { STREAMS = 40000 };
-    bytes original = noise(4, 1), packed = compressed(shared_context, original), file = {0};
+    bytes original = noise(4, 1), packed = inner_file(noise(4, 1)), file = {0};
     for (int i = 0; i < STREAMS; i++)
         append(&file, packed.data + i % 2, packed.size - (size_t)(i % 2));
     CHECK_EQ(recover(file), LCZ_ERROR_CORRUPT);

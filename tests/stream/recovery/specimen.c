@@ -5,10 +5,17 @@
 #include "stream/amounts.h"
 #include "stream/ledger.h"
 
+/* The cut rules out the short form. */
 static bytes in_small_chunks(bytes original) {
     lcz_context *context = new_context(1);
     CHECK_OK(lcz_set(context, LCZ_PARAM_CHUNK_SIZE, CHUNK));
-    bytes packed = compressed(context, original);
+    bytes packed = {0};
+    lcz_writer *writer = NULL;
+    CHECK_OK(lcz_writer_open(context, append_sink, &packed, &writer));
+    CHECK_OK(lcz_writer_write(writer, original.data, original.size));
+    CHECK_OK(lcz_writer_cut(writer));
+    CHECK_OK(lcz_writer_finish(writer));
+    lcz_writer_close(writer);
     lcz_context_destroy(context);
     return packed;
 }
