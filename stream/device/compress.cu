@@ -97,6 +97,16 @@ LCZ_DEVICE void close_frame(const lcz_buffer &buffer, const encoded_stream &stre
     closing.store(buffer.dst + frame_end(frame) - LCZ_FOOTER_BYTES);
 }
 
+/* For one thread. */
+LCZ_DEVICE void write_short_form(uint8_t *dst, const lcz_chunk &chunk) {
+    lcz_structure<LCZ_SHORT_HEAD_BYTES> opening;
+    lcz_short_head_write(opening.bytes, &chunk);
+    opening.store(dst);
+    lcz_structure<LCZ_SHORT_TAIL_BYTES> closing;
+    lcz_short_tail_write(closing.bytes, &chunk);
+    closing.store(dst + lcz_short_tail_offset(&chunk));
+}
+
 } // namespace
 
 static __global__ void __launch_bounds__(FRAMING_THREADS)
@@ -118,12 +128,19 @@ static __global__ void __launch_bounds__(FRAMING_THREADS)
     if (first > 0 && first >= stream.count)
         return;
     frame own = frame_around(stream, first);
-    uint64_t size = frame_end(frame_around(stream, stream.count - 1));
+    const bool is_short = lcz_takes_short_form(buffer.src_size, chunk_size);
+    uint64_t size = is_short ? lcz_short_size(stream.chunks)
+                             : frame_end(frame_around(stream, stream.count - 1));
     if (reports)
         results[index] = {size, 0, size <= buffer.dst_capacity ? LCZ_OK : LCZ_ERROR_OUTPUT_FULL, 0};
     if (size > buffer.dst_capacity)
         return;
     lcz_xxh3_init(secret);
+    if (is_short) {
+        if (reports)
+            write_short_form(buffer.dst, stream.chunks[0]);
+        return;
+    }
     if (first + threadIdx.x < own.end)
         write_chunk(buffer.dst, stream, own, first + threadIdx.x);
     if (first + blockDim.x >= own.end)
@@ -138,7 +155,8 @@ static lcz_encode_job job_for(const lcz_context *context, const lcz_buffer_list 
     job.max_size = max_size;
     uint32_t per_frame = lcz_chunks_per_frame(lcz_chunk_log(job.options.chunk_size));
     job.spacing = {LCZ_FRAME_HEADER_BYTES, lcz_frame_tail_size(per_frame) + LCZ_FRAME_HEADER_BYTES,
-                   lowest_bit(per_frame)};
+                   lowest_bit(per_frame),
+                   std::min<uint32_t>(LCZ_SHORT_MAX_BYTES, job.options.chunk_size)};
     return job;
 }
 

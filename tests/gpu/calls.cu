@@ -148,6 +148,33 @@ static void any_list_of_chunks_decodes() {
     CHECK_EQ(outcomes[1].result.status, LCZ_ERROR_OUTPUT_FULL);
 }
 
+static void a_short_stream_is_its_own_chunk() {
+    const Context context(5);
+    const std::vector<Bytes> raws = {Bytes(1), sample("random/1", 1, 17),
+                                     sample("smooth/2", 1, 32 * KIB)};
+    std::vector<Bytes> records;
+    records.reserve(raws.size() + 2);
+    for (const Bytes &raw : raws)
+        records.push_back(check_engines_agree(context, raw, {3, 5}));
+    CHECK_EQ(records[0].size(), 32);
+    CHECK_EQ(records[1].size(), 64);
+    check_same(succeeded(device_compress(context, raws[1], 64)), records[1]);
+    CHECK_EQ(device_compress(context, raws[1], 63).result.size, 64);
+    CHECK_EQ(device_compress(context, raws[1], 63).result.status, LCZ_ERROR_OUTPUT_FULL);
+    records.emplace_back(records[1].begin(), records[1].end() - 1);
+    records.push_back(records[1]);
+    records.back()[58] ^= 1;
+
+    Workspace workspace(lcz_cuda_decompress_workspace_size, nullptr, records.size(), 32 * KIB);
+    for (auto *call : {lcz_cuda_decompress_chunks, lcz_cuda_decompress_batch}) {
+        const std::vector<Outcome> outcomes = run_batch(records, 32 * KIB, workspace, call);
+        for (size_t i = 0; i < raws.size(); i++)
+            check_same(succeeded(outcomes[i]), raws[i]);
+        CHECK_EQ(outcomes[3].result.status, LCZ_ERROR_TRUNCATED);
+        CHECK_EQ(outcomes[4].result.status, LCZ_ERROR_CORRUPT);
+    }
+}
+
 /* The compressed size passes from one call to the next in device memory. */
 static void a_graph_replays_a_round_trip_on_new_data() {
     constexpr size_t SIZE = 50 * KIB;
@@ -218,6 +245,7 @@ int main(int argc, char **argv) {
     RUN_TEST(one_call_decodes_the_chunks_of_both_families);
     RUN_TEST(each_buffer_of_a_batch_is_its_own_stream);
     RUN_TEST(any_list_of_chunks_decodes);
+    RUN_TEST(a_short_stream_is_its_own_chunk);
     RUN_TEST(a_graph_replays_a_round_trip_on_new_data);
     RUN_TEST(bad_arguments_are_refused_before_any_launch);
     return 0;

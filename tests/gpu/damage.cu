@@ -60,6 +60,19 @@ static Bytes loose_record(uint32_t size) {
     return record;
 }
 
+/* A stream of one chunk that has an index and a footer, because its writer was cut. */
+static Bytes long_form(const Bytes &raw) {
+    Context context(1);
+    Bytes stream;
+    lcz_writer *writer = nullptr;
+    CHECK_EQ(lcz_writer_open(context, append, &stream, &writer), LCZ_OK);
+    CHECK_EQ(lcz_writer_write(writer, raw.data(), raw.size()), LCZ_OK);
+    CHECK_EQ(lcz_writer_cut(writer), LCZ_OK);
+    CHECK_EQ(lcz_writer_finish(writer), LCZ_OK);
+    lcz_writer_close(writer);
+    return stream;
+}
+
 /* A stream whose frames hold one stored chunk each, which no writer of ours would make. */
 static std::vector<Bytes> continued_frames(uint32_t count) {
     constexpr uint32_t SIZE = 16, RECORD = LCZ_FRAME_HEADER_BYTES;
@@ -67,7 +80,7 @@ static std::vector<Bytes> continued_frames(uint32_t count) {
     std::vector<Bytes> frames;
     lcz_footer footer = {};
     for (uint32_t i = 0; i < count; i++) {
-        Bytes frame = host_compress(Context(1), sample("random/1", i, SIZE));
+        Bytes frame = long_form(sample("random/1", i, SIZE));
         lcz_frame_header opening = {LCZ_CHUNK_LOG_MIN, i > 0, true};
         lcz_frame_header_write(frame.data(), &opening);
         lcz_chunk_header header;
@@ -92,8 +105,10 @@ static std::vector<Bytes> continued_frames(uint32_t count) {
 
 static Bytes every_feature() {
     std::vector<Bytes> frames = continued_frames(2);
-    return annotated_stream(5) + loose_record(9) + frames[0] + frames[1] +
-           host_compress(Context(1), {});
+    const Context context(1);
+    return host_compress(context, sample("random/1", 1, 3)) + annotated_stream(5) +
+           loose_record(9) + frames[0] + frames[1] + host_compress(context, Bytes(7)) +
+           host_compress(context, {}) + host_compress(context, sample("counter/4", 1, 200));
 }
 
 static void every_frame_feature_decodes() {
@@ -255,11 +270,12 @@ static void frames_out_of_place_are_reported() {
                                   f[0] + f[2],
                                   f[1] + f[0] + f[2],
                                   f[0] + f[1] + f[1] + f[2],
-                                  f[0] + every_feature()};
+                                  f[0] + every_feature(),
+                                  f[0] + host_compress(Context(1), Bytes(1)) + f[1] + f[2]};
     std::vector<Outcome> outcomes = check_against_cpu(streams, f[0] + f[1] + f[2], KIB);
     for (size_t i = 0; i < streams.size(); i++)
         CHECK_EQ(outcomes[i].result.status,
-                 i == 0 || i == 5 ? LCZ_ERROR_TRUNCATED : LCZ_ERROR_CORRUPT);
+                 i == 0 || i >= 5 ? LCZ_ERROR_TRUNCATED : LCZ_ERROR_CORRUPT);
 }
 
 static void statuses_name_the_cause_and_the_place() {
@@ -287,7 +303,11 @@ static void statuses_name_the_cause_and_the_place() {
     CHECK_EQ(result.error_offset, LCZ_FRAME_HEADER_BYTES + LCZ_CHUNK_HEADER_BYTES + 4 * KIB);
 
     context.set(LCZ_PARAM_GPU_DECODABLE, 0);
-    CHECK_EQ(status_of(host_compress(context, raw)), LCZ_ERROR_HOST_ONLY);
+    CHECK_EQ(status_of(host_compress(context, raw)), LCZ_OK);
+    const Bytes text = sample("text/1", 1, 8 * KIB), numbers = host_compress(context, raw);
+    result = device_decompress(numbers + host_compress(context, text), 20 * KIB).result;
+    CHECK_EQ(result.status, LCZ_ERROR_HOST_ONLY);
+    CHECK_EQ(result.error_offset, numbers.size() + LCZ_FRAME_HEADER_BYTES);
 }
 
 /* An index may name one chunk thousands of times, and each would take its time to decode. */

@@ -8,9 +8,10 @@
 #include "codec/planner/plan.h"
 
 /* Room to leave for the container: `lead` bytes before a buffer's first record, and `gap` bytes
- * after every 2^chunks_log records. */
+ * after every 2^chunks_log records. In a buffer of up to `headless` bytes, the payload follows the
+ * lead at once. */
 struct lcz_record_spacing {
-    uint32_t lead, gap, chunks_log;
+    uint32_t lead, gap, chunks_log, headless;
 };
 
 /* Chunks are numbered by "tickets": each buffer has as many as the largest could need. */

@@ -125,7 +125,8 @@ LCZ_DEVICE void lcz_find_place(const lcz_encode_job &job, lcz_summed *summed, lc
     uint64_t offset = before + job.spacing.lead +
                       (uint64_t)(turn->index >> job.spacing.chunks_log) * job.spacing.gap;
     job.record_offsets[turn->ticket] = offset;
-    offset += LCZ_CHUNK_HEADER_BYTES;
+    if (turn->buffer.src_size > job.spacing.headless)
+        offset += LCZ_CHUNK_HEADER_BYTES;
     bool fits = offset + lcz_padded_size(turn->chunk.stored_size) <= turn->buffer.dst_capacity;
     turn->place = fits ? turn->buffer.dst + offset : nullptr;
 }
