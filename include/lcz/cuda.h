@@ -1,12 +1,5 @@
-/* lcz between buffers in GPU memory. No CUDA header is needed.
- *
- * Each call queues kernels on `stream`, a cudaStream_t of the current device, and returns. It
- * allocates nothing and never waits, so a CUDA graph can capture it, and any thread may call it.
- * The return value covers the arguments and the launches. What depends on the data arrives in a
- * lcz_cuda_result once the stream has run.
- *
- * Every pointer but `context` must be memory that the device can reach. Data and workspace may have
- * any alignment, though multiples of 16 are fastest. Inputs and outputs must not overlap. */
+/* lcz from a file to GPU memory, and between buffers there. No CUDA header is needed: each `stream`
+ * is a cudaStream_t of the current device. */
 #ifndef LCZ_CUDA_H
 #define LCZ_CUDA_H
 
@@ -15,6 +8,37 @@
 #ifdef __cplusplus
 extern "C" {
 #endif
+
+/* ---- From a file to the device ---- */
+
+typedef struct {
+    uint64_t offset; /* in the original bytes */
+    size_t size;
+    void *dst; /* in the current device's memory, at any alignment */
+} lcz_cuda_range;
+
+/* Reads ranges of any lcz file into device memory. The compressed bytes go up and the GPU decodes
+ * them; only zstd chunks are decoded on the host. `ranges` is in host memory, in any order. Their
+ * destinations must not overlap, and one that passes the end of the data is LCZ_ERROR_ARGUMENT.
+ *
+ * It first waits for `stream`, and returns when all bytes have arrived and passed their checksums.
+ * After a failure the destinations hold nothing of use, and lcz_message has the cause.
+ *
+ * `context` may be NULL, but one that is kept saves pinning the buffers again. It works on up to 16
+ * threads with 10 MiB of host memory each, within the context's LCZ_PARAM_THREADS and
+ * LCZ_PARAM_MEMORY and the threads that `seekable` was opened with. */
+LCZ_API lcz_status lcz_cuda_read(lcz_context *context, lcz_seekable *seekable,
+                                 const lcz_cuda_range *ranges, size_t count, void *stream);
+
+/* ---- Within the device ---- */
+
+/* Each call that codes queues kernels on `stream` and returns. It allocates nothing and never
+ * waits, so a CUDA graph can capture it, and any thread may call it. The return value covers the
+ * arguments and the launches. What depends on the data arrives in a lcz_cuda_result once the stream
+ * has run.
+ *
+ * Its every pointer but `context` must be memory that the device can reach. Data and workspace may
+ * have any alignment, though multiples of 16 are fastest. Inputs and outputs must not overlap. */
 
 typedef struct {
     uint64_t size;         /* bytes written; with LCZ_ERROR_OUTPUT_FULL, the bytes needed */
@@ -42,6 +66,13 @@ LCZ_API lcz_status lcz_cuda_compress_workspace_size(const lcz_context *context, 
 LCZ_API lcz_status lcz_cuda_decompress_workspace_size(const lcz_context *context, size_t count,
                                                       size_t max_size, size_t *size);
 
+/* The same for data like the stream that starts with `head`, in host memory. It looks at no more
+ * than LCZ_CUDA_HEAD_SIZE bytes, and expects the defaults where they tell nothing. */
+enum { LCZ_CUDA_HEAD_SIZE = 64 };
+LCZ_API lcz_status lcz_cuda_decompress_workspace_size_for(const void *head, size_t head_size,
+                                                          size_t count, size_t max_size,
+                                                          size_t *size);
+
 /* Writes the stream that lcz_compress writes with LCZ_PARAM_GPU_DECODABLE set.
  * lcz_compress_bound bytes at `dst` always suffice. */
 LCZ_API lcz_status lcz_cuda_compress(const lcz_context *context, const void *src, size_t src_size,
@@ -49,8 +80,7 @@ LCZ_API lcz_status lcz_cuda_compress(const lcz_context *context, const void *src
                                      lcz_cuda_workspace workspace, void *stream);
 
 /* Checks and decodes the streams that fill `src`. It writes nothing past `dst_capacity` bytes,
- * whatever `src` holds. A frame that may hold chunks that only the CPU decodes gets
- * LCZ_ERROR_HOST_ONLY. */
+ * whatever `src` holds. A zstd chunk, which only the CPU decodes, gives LCZ_ERROR_HOST_ONLY. */
 LCZ_API lcz_status lcz_cuda_decompress(const void *src, size_t src_size, void *dst,
                                        size_t dst_capacity, lcz_cuda_result *result,
                                        lcz_cuda_workspace workspace, void *stream);
@@ -75,7 +105,7 @@ LCZ_API lcz_status lcz_cuda_decompress_batch(const lcz_cuda_buffer *buffers, siz
                                              lcz_cuda_result *results, lcz_cuda_workspace workspace,
                                              void *stream);
 
-/* Decodes any chunks of any streams. Each `src` points at a chunk's header, at the
+/* Decodes any chunks of any streams. Each `src` points at a chunk's record, at the
  * compressed_offset of its lcz_chunk_info, and `src_size` reaches at least to the chunk's end.
  * The rest of the stream need not be on the device. */
 LCZ_API lcz_status lcz_cuda_decompress_chunks(const lcz_cuda_buffer *chunks, size_t count,

@@ -69,14 +69,13 @@ static lcz_status decompress(const lcz_buffer_list &buffers, locator *locate,
     return lcz_status_of(launch(job, locate, left, results, (cudaStream_t)stream));
 }
 
-lcz_status lcz_cuda_decompress_workspace_size(const lcz_context *context, size_t count,
-                                              size_t max_size, size_t *size) {
+static lcz_status workspace_size(const lcz_codec_options &expected, size_t count, size_t max_size,
+                                 size_t *size) {
     /* A stream may have been cut into chunks far below its chunk size. */
     constexpr size_t SPARE_ITEMS = 16384;
     size_t most_chunks = lcz_pieces(max_size, LCZ_CHUNK_MIN_BYTES);
     if (size == nullptr || count > LCZ_MAX_BUFFERS || most_chunks > INT32_MAX / (count + 1))
         return LCZ_ERROR_ARGUMENT;
-    const lcz_codec_options expected = lcz_context_codec_options(context);
     auto within = [=](size_t chunk_size) { return (uint32_t)std::min(chunk_size, max_size); };
     size_t usual = 0, worst = 0;
     cudaError_t error = lcz_decode_block_bytes(expected.level.pipeline,
@@ -92,6 +91,19 @@ lcz_status lcz_cuda_decompress_workspace_size(const lcz_context *context, size_t
     if (error == cudaSuccess)
         *size = arena.used() + std::max(usual, worst);
     return lcz_status_of(error);
+}
+
+lcz_status lcz_cuda_decompress_workspace_size(const lcz_context *context, size_t count,
+                                              size_t max_size, size_t *size) {
+    return workspace_size(lcz_context_codec_options(context), count, max_size, size);
+}
+
+lcz_status lcz_cuda_decompress_workspace_size_for(const void *head, size_t head_size, size_t count,
+                                                  size_t max_size, size_t *size) {
+    if (head == nullptr && head_size > 0)
+        return LCZ_ERROR_ARGUMENT;
+    return workspace_size(lcz_head_codec_options((const uint8_t *)head, head_size), count, max_size,
+                          size);
 }
 
 lcz_status lcz_cuda_decompress(const void *src, size_t src_size, void *dst, size_t dst_capacity,

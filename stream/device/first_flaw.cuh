@@ -78,6 +78,16 @@ LCZ_DEVICE lcz_status lcz_pass_in_frame(lcz_front_walk *walk) {
     return marker == LCZ_INDEX_MARKER ? lcz_pass_tail(walk) : LCZ_ERROR_CORRUPT;
 }
 
+LCZ_DEVICE lcz_status lcz_pass_short_form(lcz_front_walk *walk) {
+    lcz_chunk chunk;
+    /* Where a stream has broken off, only a flaw of the header itself comes first. */
+    const uint64_t room = walk->must_continue ? 0 : walk->left;
+    if (const lcz_status status = lcz_read_short_form(walk->next, room, &chunk))
+        return status;
+    walk->started = true;
+    return lcz_step_over(walk, LCZ_FLAW_NONE, lcz_short_size(&chunk));
+}
+
 LCZ_DEVICE lcz_status lcz_pass_between_frames(lcz_front_walk *walk) {
     if (!lcz_starts_like(*walk, LCZ_MAGIC, LCZ_MAGIC_BYTES)) {
         if (!walk->started)
@@ -88,6 +98,8 @@ LCZ_DEVICE lcz_status lcz_pass_between_frames(lcz_front_walk *walk) {
     }
     if (walk->left < LCZ_FRAME_HEADER_BYTES)
         return LCZ_ERROR_TRUNCATED;
+    if (lcz_is_short_head(walk->next))
+        return lcz_pass_short_form(walk);
     const lcz_flaw flaw = lcz_frame_header_read(walk->next, &walk->frame);
     if (flaw == LCZ_FLAW_NONE && walk->frame.continues != walk->must_continue)
         return walk->must_continue ? LCZ_ERROR_TRUNCATED : LCZ_ERROR_CORRUPT;

@@ -54,7 +54,29 @@ LCZ_DEVICE lcz_finding lcz_read_frame(const uint8_t *src, uint64_t end, lcz_devi
     if (frame->header.continues != footer.continues ||
         (footer.position + footer.raw_size == 0 && footer.tag != 0))
         return {LCZ_ERROR_CORRUPT, footer_start};
-    return {frame->header.gpu_decodable ? LCZ_OK : LCZ_ERROR_HOST_ONLY, frame->start};
+    return {LCZ_OK, frame->start};
+}
+
+/* Reads the stream of the short form that starts the `room` bytes at `head`, if they hold it. */
+LCZ_DEVICE lcz_status lcz_read_short_form(const uint8_t *head, uint64_t room, lcz_chunk *chunk) {
+    lcz_structure<LCZ_SHORT_HEAD_BYTES> opening;
+    lcz_structure<LCZ_SHORT_TAIL_BYTES> closing;
+    if (const lcz_flaw flaw = lcz_short_head_read(opening.load(head), chunk))
+        return lcz_status_of_flaw(flaw);
+    if (lcz_short_size(chunk) > room)
+        return LCZ_ERROR_TRUNCATED;
+    closing.load(head + lcz_short_tail_offset(chunk));
+    return lcz_status_of_flaw(lcz_short_read(opening.bytes, closing.bytes, chunk));
+}
+
+/* Reads the one that ends at `end`, a multiple of 16. */
+LCZ_DEVICE bool lcz_read_short_form_before(const uint8_t *src, uint64_t end, lcz_chunk *chunk) {
+    lcz_structure<LCZ_SHORT_HEAD_BYTES> opening;
+    lcz_structure<LCZ_SHORT_TAIL_BYTES> closing;
+    return lcz_short_tail_read(closing.load(src + end - LCZ_SHORT_TAIL_BYTES), chunk) &&
+           lcz_short_size(chunk) <= end &&
+           lcz_short_read(opening.load(src + end - lcz_short_size(chunk)), closing.bytes, chunk) ==
+               LCZ_FLAW_NONE;
 }
 
 /* The size that the skippable record ending at `end` claims, or 0 if its tail is unsound. */
@@ -68,25 +90,33 @@ LCZ_DEVICE uint32_t lcz_skippable_before(const uint8_t *src, uint64_t end) {
     return lcz_skippable_record_size(size) <= end ? lcz_skippable_record_size(size) : 0;
 }
 
-/* Calls `on_frame(frame)`, and `on_skippable(start, size)` for each record between frames, whose
- * contents are left unchecked. Stops at the first failure, which lcz_first_flaw names better. */
-template <typename OnFrame, typename OnSkippable>
+/* Calls `on_frame(frame)`, `on_short(start, chunk)` for each stream of the short form, and
+ * `on_skippable(start, size)` for each record between frames, whose contents are left unchecked.
+ * Stops at the first failure, which lcz_first_flaw names better. */
+template <typename OnFrame, typename OnShort, typename OnSkippable>
 LCZ_DEVICE lcz_finding lcz_walk_frames(const uint8_t *src, uint64_t size, OnFrame on_frame,
-                                       OnSkippable on_skippable) {
+                                       OnShort on_short, OnSkippable on_skippable) {
     if (size < LCZ_MAGIC_BYTES || lcz_get_le64(src) != LCZ_MAGIC)
         return {LCZ_ERROR_NOT_LCZ, 0};
+    if (size % LCZ_RECORD_ALIGNMENT != 0)
+        return {LCZ_ERROR_CORRUPT, size};
     lcz_footer later = {};
     for (uint64_t end = size; end > 0;) {
         uint32_t marker = lcz_get_le32(src + end - LCZ_END_MARKER_DISTANCE);
-        if (end % LCZ_RECORD_ALIGNMENT != 0 ||
-            (marker != LCZ_FOOTER_MARKER && marker != LCZ_SKIPPABLE_TAIL_MARKER))
-            return {LCZ_ERROR_CORRUPT, end};
         if (marker == LCZ_SKIPPABLE_TAIL_MARKER) {
             uint32_t record = lcz_skippable_before(src, end);
             if (record == 0)
                 return {LCZ_ERROR_CORRUPT, end};
             end -= record;
             on_skippable(end, record);
+            continue;
+        }
+        if (marker != LCZ_FOOTER_MARKER) {
+            lcz_chunk chunk;
+            if (later.continues || !lcz_read_short_form_before(src, end, &chunk))
+                return {LCZ_ERROR_CORRUPT, end};
+            end -= lcz_short_size(&chunk);
+            on_short(end, chunk);
             continue;
         }
         lcz_device_frame frame;

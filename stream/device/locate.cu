@@ -102,7 +102,7 @@ LCZ_DEVICE lcz_finding check_chunk(inspector &self, const lcz_device_frame &fram
     if (raw_end > footer.raw_size || record_end > records_end ||
         header.position != footer.position + entry.raw_offset || header.tag != footer.tag ||
         (header.position == 0 && header.tag != lcz_stream_tag(chunk.raw_hash)) ||
-        lcz_pipeline_needs_host(chunk.pipeline))
+        (frame.header.gpu_decodable && lcz_pipeline_needs_host(chunk.pipeline)))
         return {LCZ_ERROR_CORRUPT, offset};
     if (!check_gap(self, frame, {(uint32_t)raw_end, (uint32_t)record_end}, number + 1))
         return {LCZ_ERROR_CORRUPT, frame.start + record_end};
@@ -202,31 +202,50 @@ LCZ_DEVICE void queue_chunks(inspector &self, const lcz_locate_job &job, lcz_dec
             items_end[i] = item;
         }
     };
+    auto on_short = [&](uint64_t start, const lcz_chunk &chunk) {
+        items_end--;
+        dst_end -= chunk.raw_size;
+        self.max_raw_size = max(self.max_raw_size, chunk.raw_size);
+        if (self.rank == 0)
+            *items_end = {chunk, self.buffer.src + start + LCZ_SHORT_HEAD_BYTES, dst_end,
+                          &self.account->failure, start};
+    };
     auto on_skippable = [&](uint64_t start, uint32_t size) {
         if (self.rank == 0 && lcz_check_skippable(self.buffer.src + start, size) != size)
             refuse(self.account, {LCZ_ERROR_CORRUPT, start});
     };
-    lcz_walk_frames(self.buffer.src, self.buffer.src_size, on_frame, on_skippable);
+    lcz_walk_frames(self.buffer.src, self.buffer.src_size, on_frame, on_short, on_skippable);
     settle(self, crew, 0);
     if (self.rank == 0)
         self.account->shared_frames = dealer.shared;
 }
 
-LCZ_DEVICE lcz_status locate_chunk(const lcz_buffer &buffer, lcz_buffer_account *account,
-                                   lcz_decode_item *item) {
+LCZ_DEVICE lcz_status read_record(const lcz_buffer &buffer, lcz_chunk *chunk) {
     if (buffer.src_size < LCZ_CHUNK_HEADER_BYTES)
         return LCZ_ERROR_TRUNCATED;
     lcz_structure<LCZ_CHUNK_HEADER_BYTES> structure;
     lcz_chunk_header header;
     lcz_flaw flaw = lcz_chunk_header_read(structure.load(buffer.src), LCZ_CHUNK_LOG_MAX, &header);
+    *chunk = header.chunk;
     if (flaw != LCZ_FLAW_NONE)
         return lcz_status_of_flaw(flaw);
-    if (lcz_chunk_record_size(&header.chunk) > buffer.src_size)
-        return LCZ_ERROR_TRUNCATED;
-    account->raw_size = header.chunk.raw_size;
-    if (header.chunk.raw_size > buffer.dst_capacity)
+    return lcz_chunk_record_size(chunk) > buffer.src_size ? LCZ_ERROR_TRUNCATED : LCZ_OK;
+}
+
+LCZ_DEVICE lcz_status locate_chunk(const lcz_buffer &buffer, lcz_buffer_account *account,
+                                   lcz_decode_item *item) {
+    const bool is_short = buffer.src_size >= LCZ_SHORT_HEAD_BYTES && lcz_is_short_head(buffer.src);
+    lcz_chunk chunk;
+    if (const lcz_status status = is_short
+                                      ? lcz_read_short_form(buffer.src, buffer.src_size, &chunk)
+                                      : read_record(buffer, &chunk))
+        return status;
+    account->raw_size = chunk.raw_size;
+    if (chunk.raw_size > buffer.dst_capacity)
         return LCZ_ERROR_OUTPUT_FULL;
-    *item = {header.chunk, buffer.src + LCZ_CHUNK_HEADER_BYTES, buffer.dst, &account->failure, 0};
+    const uint32_t head =
+        is_short ? (uint32_t)LCZ_SHORT_HEAD_BYTES : (uint32_t)LCZ_CHUNK_HEADER_BYTES;
+    *item = {chunk, buffer.src + head, buffer.dst, &account->failure, 0};
     return LCZ_OK;
 }
 
@@ -246,12 +265,16 @@ static __global__ void __launch_bounds__(LOCATE_THREADS)
     self.threads = parts * blockDim.x;
 
     uint64_t raw_size = 0, chunks = 0;
+    auto add_short = [&](uint64_t, const lcz_chunk &chunk) {
+        raw_size += chunk.raw_size;
+        chunks++;
+    };
     auto add_up = [&](const lcz_device_frame &frame) {
         raw_size += frame.footer.raw_size;
         chunks += frame.footer.chunks;
     };
-    lcz_finding finding =
-        lcz_walk_frames(self.buffer.src, self.buffer.src_size, add_up, [](uint64_t, uint32_t) {});
+    lcz_finding finding = lcz_walk_frames(self.buffer.src, self.buffer.src_size, add_up, add_short,
+                                          [](uint64_t, uint32_t) {});
     if (finding.status == LCZ_OK && raw_size > self.buffer.dst_capacity)
         finding = {LCZ_ERROR_OUTPUT_FULL, 0};
     if (threadIdx.x == 0)
@@ -260,7 +283,7 @@ static __global__ void __launch_bounds__(LOCATE_THREADS)
         self.account->raw_size = raw_size;
         if (finding.status == LCZ_OK)
             first_item = atomicAdd(&job.queue->count, (unsigned long long)chunks);
-        else if (finding.status == LCZ_ERROR_OUTPUT_FULL || finding.status == LCZ_ERROR_HOST_ONLY)
+        else if (finding.status == LCZ_ERROR_OUTPUT_FULL)
             refuse(self.account, finding);
         else
             refuse(self.account, lcz_first_flaw(self.buffer.src, self.buffer.src_size, finding));

@@ -8,6 +8,7 @@
 
 #include "format/chunk_header.h"
 #include "format/footer.h"
+#include "format/short_form.h"
 
 template <uint32_t Size> struct lcz_structure {
     uint8_t bytes[Size];

@@ -40,7 +40,9 @@ static void vectors_in_device_memory_get_their_verdicts_unless_host_only() {
             return device_decompress_in(workspace, file, room, {});
         });
         if (outcome.result.status == LCZ_ERROR_HOST_ONLY) {
-            CHECK_EQ(vector->bytes[outcome.result.error_offset + 10] & 1, 0);
+            const uint8_t *record = vector->bytes + outcome.result.error_offset;
+            const bool is_short = record[1] == 'L';
+            CHECK_EQ(record[is_short ? 11 : 4], LCZ_PIPELINE_ZSTD);
             return;
         }
         check_outcome(outcome, vector);

@@ -43,10 +43,34 @@ static void sections_of_the_largest_chunks_decode_in_the_workspace_of_pages() {
     }
 }
 
+static void the_head_of_a_stream_tells_its_workspace() {
+    auto asked_by = [](const Bytes &head) {
+        size_t size = 0;
+        CHECK_EQ(
+            lcz_cuda_decompress_workspace_size_for(head.data(), head.size(), 1, 64 * MIB, &size),
+            LCZ_OK);
+        return size;
+    };
+    CHECK(to_restore(5, 64 * MIB) < to_restore(9, 64 * MIB));
+    for (int level : {1, 5, 9})
+        for (const char *kind : {"grid/4", "random/1"})
+            for (bool marked : {false, true}) {
+                TEST_CASE(1, "level %d, %s, marked %d", level, kind, marked);
+                const Context context(level);
+                context.set(LCZ_PARAM_GPU_DECODABLE, marked);
+                Bytes head = host_compress(context, sample(kind, 1, MIB));
+                head.resize(LCZ_CUDA_HEAD_SIZE);
+                CHECK_EQ(asked_by(head), to_restore(level, 64 * MIB));
+                head.pop_back();
+                CHECK_EQ(asked_by(head), to_restore(5, 64 * MIB));
+            }
+}
+
 int main(int argc, char **argv) {
     skip_without_gpu();
     choose_cases(argc, argv);
     RUN_TEST(workspaces_keep_their_bounds);
     RUN_TEST(sections_of_the_largest_chunks_decode_in_the_workspace_of_pages);
+    RUN_TEST(the_head_of_a_stream_tells_its_workspace);
     return 0;
 }

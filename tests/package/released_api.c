@@ -44,6 +44,9 @@ KEPT_AT(lcz_cuda_workspace, size, 8);
 KEPT_AT(lcz_cuda_buffer, src_size, 8);
 KEPT_AT(lcz_cuda_buffer, dst, 16);
 KEPT_AT(lcz_cuda_buffer, dst_capacity, 24);
+KEPT(sizeof(lcz_cuda_range) == 24 && LCZ_CUDA_HEAD_SIZE == 64);
+KEPT_AT(lcz_cuda_range, size, 8);
+KEPT_AT(lcz_cuda_range, dst, 16);
 
 /* These may grow at their ends. */
 KEPT_AT(lcz_chunk_info, offset, 8);

@@ -1,0 +1,88 @@
+/* Cuts a list of ranges of a file into batches of chunks, and reads a batch's records. */
+#include "stream/device/batches.h"
+
+#include "stream/amounts.h"
+
+typedef struct {
+    lcz_read_batch *batch;
+    uint8_t *scratch;
+    size_t most_raw_bytes, raw_bytes;
+    uint32_t scratch_bytes;
+    uint64_t in_scratch; /* the number of the chunk that ends there, plus 1 */
+} filling;
+
+/* False if the batch is full. */
+static bool add_chunk(filling *fill, const lcz_chunk_place *place, uint8_t *dst) {
+    lcz_lane_batch *work = &fill->batch->work;
+    if (work->chunk_count == LCZ_BATCH_CHUNKS || fill->raw_bytes >= fill->most_raw_bytes ||
+        work->record_bytes + place->extent > LCZ_BATCH_RECORD_BYTES)
+        return false;
+    fill->batch->places[work->chunk_count] = *place;
+    work->chunks[work->chunk_count++].dst = dst;
+    work->record_bytes += place->extent;
+    fill->raw_bytes += place->raw_size;
+    return true;
+}
+
+static bool add_slice(filling *fill, const lcz_chunk_place *place, uint32_t skip, uint32_t size,
+                      uint8_t *dst) {
+    lcz_lane_batch *work = &fill->batch->work;
+    const uint32_t room = lcz_padded_size(place->raw_size);
+    if (work->slice_count == LCZ_BATCH_SLICES)
+        return false;
+    if (fill->in_scratch != place->number + 1) {
+        if (fill->scratch_bytes + room > LCZ_LANE_SCRATCH_BYTES ||
+            !add_chunk(fill, place, fill->scratch + fill->scratch_bytes))
+            return false;
+        fill->scratch_bytes += room;
+        fill->in_scratch = place->number + 1;
+    }
+    work->slices[work->slice_count++] =
+        (lcz_lane_slice){dst, fill->scratch_bytes - room + skip, size};
+    return true;
+}
+
+bool lcz_cut_batch(lcz_range_cutter *cutter, uint8_t *scratch, lcz_read_batch *batch,
+                   lcz_error *error) {
+    filling fill = {.batch = batch, .scratch = scratch, .most_raw_bytes = cutter->batch_bytes};
+    batch->work.record_bytes = batch->work.chunk_count = batch->work.slice_count = 0;
+    batch->wanted_bytes = 0;
+    while (cutter->next < cutter->end) {
+        lcz_cuda_range *range = cutter->next;
+        lcz_chunk_place place;
+        if (!lcz_locate_chunk(&cutter->seekable->locator, LCZ_COUNT_RAW_BYTES, range->offset,
+                              &place, error))
+            return false;
+        const uint32_t skip = (uint32_t)(range->offset - place.offset);
+        const uint32_t size = (uint32_t)lcz_at_most(range->size, place.raw_size - skip);
+        if (size == place.raw_size ? !add_chunk(&fill, &place, range->dst)
+                                   : !add_slice(&fill, &place, skip, size, range->dst))
+            break;
+        batch->wanted_bytes += size;
+        *range = (lcz_cuda_range){range->offset + size, range->size - size,
+                                  (uint8_t *)range->dst + size};
+        cutter->next += range->size == 0;
+    }
+    return true;
+}
+
+bool lcz_read_records(const lcz_source *source, lcz_read_batch *batch, lcz_error *error) {
+    const lcz_chunk_place *places = batch->places;
+    const uint32_t count = batch->work.chunk_count;
+    uint8_t *record = batch->work.staging.data;
+    for (uint32_t i = 0, unread = 0; i < count; record += places[i++].extent) {
+        size_t size = 0;
+        if (i == unread) {
+            while (unread < count && places[unread].file_offset == places[i].file_offset + size)
+                size += places[unread++].extent;
+            if (!lcz_source_read(source, record, size, places[i].file_offset, error))
+                return false;
+        }
+        lcz_lane_chunk *each = &batch->work.chunks[i];
+        if (!lcz_check_chunk_header(&places[i], record, &each->chunk, error))
+            return false;
+        each->payload = record + lcz_payload_offset(&places[i]);
+        each->file_offset = places[i].file_offset;
+    }
+    return true;
+}

@@ -1,0 +1,31 @@
+/* Cuts a list of ranges of a file into batches of chunks, and reads a batch's records. */
+#ifndef LCZ_STREAM_DEVICE_BATCHES_H
+#define LCZ_STREAM_DEVICE_BATCHES_H
+
+#include <lcz/cuda.h>
+
+#include "stream/device/lane.h"
+#include "stream/seek/seekable.h"
+
+typedef struct {
+    lcz_lane_batch work;
+    lcz_chunk_place places[LCZ_BATCH_CHUNKS];
+    uint64_t wanted_bytes; /* of the ranges */
+} lcz_read_batch;
+
+/* What is left of the ranges, which lie within the file. None is empty. */
+typedef struct {
+    lcz_seekable *seekable;
+    lcz_cuda_range *next, *end;
+    size_t batch_bytes; /* a batch ends once its chunks hold so many */
+} lcz_range_cutter;
+
+/* Takes at least one chunk off the ranges. One that is wanted only in part goes to `scratch`, once
+ * for all the consecutive ranges that share it. */
+bool lcz_cut_batch(lcz_range_cutter *cutter, uint8_t *scratch, lcz_read_batch *batch,
+                   lcz_error *error);
+
+/* Reads the records into the staging, with one read for neighbours, and checks their headers. */
+bool lcz_read_records(const lcz_source *source, lcz_read_batch *batch, lcz_error *error);
+
+#endif

@@ -1,0 +1,71 @@
+/* One thread's way to the GPU when it reads a file into device memory: a CUDA stream, on which
+ * batches of chunks go up and are decoded in turn. No call changes the current CUDA device. */
+#ifndef LCZ_STREAM_DEVICE_LANE_H
+#define LCZ_STREAM_DEVICE_LANE_H
+
+#include "codec/gpu.h"
+
+LCZ_BEGIN_C
+
+enum {
+    /* Smaller batches spend more time in the driver's calls than on the link. */
+    LCZ_STAGING_BYTES = 4 << 20,
+    LCZ_BATCH_RECORD_BYTES = LCZ_STAGING_BYTES - (256 << 10), /* the rest is for tables */
+    LCZ_BATCH_CHUNKS = 2048,
+    LCZ_BATCH_SLICES = 4096,
+    LCZ_LANE_SCRATCH_BYTES = LCZ_CHUNK_MAX_BYTES,
+    LCZ_LANE_BATCHES = 2, /* one is read while the other is on its way */
+};
+
+typedef struct lcz_cuda_lane lcz_cuda_lane;
+
+typedef struct {
+    lcz_chunk chunk;
+    const uint8_t *payload; /* among the batch's records */
+    uint8_t *dst;
+    uint64_t file_offset;
+} lcz_lane_chunk;
+
+/* The wanted part of a chunk that was decoded into the lane's scratch. */
+typedef struct {
+    uint8_t *dst;
+    uint32_t offset, size;
+} lcz_lane_slice;
+
+typedef struct {
+    unsigned number;        /* below LCZ_LANE_BATCHES */
+    lcz_gpu_buffer staging; /* of LCZ_STAGING_BYTES. It starts with the records. */
+    uint32_t record_bytes, chunk_count, slice_count;
+    lcz_lane_chunk chunks[LCZ_BATCH_CHUNKS];
+    lcz_lane_slice slices[LCZ_BATCH_SLICES];
+
+    /* lcz_lane_finish sets these to the first bad chunk's. */
+    lcz_verdict verdict;
+    uint64_t bad_offset;
+} lcz_lane_batch;
+
+/* The calling thread's CUDA device; 0 where CUDA does not start. */
+int lcz_current_gpu(void);
+
+/* `stream` is a cudaStream_t of the current device. */
+lcz_gpu_status lcz_await_stream(void *stream);
+
+/* `*scratch` is in device memory. Close the lane whatever the result. */
+lcz_gpu_status lcz_lane_open(lcz_gpu *gpu, lcz_cuda_lane **lane, uint8_t **scratch);
+void lcz_lane_close(lcz_cuda_lane *lane);
+
+/* A batch takes these three steps, which only queue work: decoding all chunks but those that need
+ * the host, uploading what the host made of those, and copying the slices. */
+lcz_gpu_status lcz_lane_decode(lcz_cuda_lane *lane, const lcz_lane_batch *batch);
+lcz_gpu_status lcz_lane_upload(lcz_cuda_lane *lane, uint8_t *dst, const uint8_t *src, size_t size);
+lcz_gpu_status lcz_lane_deliver(lcz_cuda_lane *lane, const lcz_lane_batch *batch);
+
+/* Waits for a batch that has taken its steps. */
+lcz_gpu_status lcz_lane_finish(lcz_cuda_lane *lane, lcz_lane_batch *batch);
+
+/* Waits for all that is queued. */
+lcz_gpu_status lcz_lane_drain(lcz_cuda_lane *lane);
+
+LCZ_END_C
+
+#endif
