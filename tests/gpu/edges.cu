@@ -82,8 +82,9 @@ static void special_floats_among_tenths_are_exact() {
 static void a_resealed_payload_is_refused_and_the_next_call_works() {
     constexpr size_t HEADER = 16, PAYLOAD = HEADER + LCZ_CHUNK_HEADER_BYTES;
     for (int level : {1, 5, 9}) {
-        Context context(level);
-        const Bytes raw = sample("masked-float/4", 1, quick ? 8 * KIB : 64 * KIB);
+        /* A second chunk rules out the short form. */
+        Context context(level, quick ? 8 * KIB : 0);
+        const Bytes raw = sample("masked-float/4", 1, quick ? 8 * KIB + 4 : 64 * KIB);
         const Bytes sound = host_compress(context, raw);
         const uint32_t stored = lcz_get_le32(&sound[HEADER + 12]);
         size_t refused = 0;

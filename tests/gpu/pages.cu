@@ -5,7 +5,7 @@
 #endif
 
 #include "format/chunk_header.h"
-#include "format/frame_header.h"
+#include "format/short_form.h"
 #include "tests/codec/page_samples.h"
 #include "tests/gpu/streams.cuh"
 
@@ -15,13 +15,18 @@ constexpr size_t PAGE = LCZ_PAGE_BYTES;
 static void check_chunks(lcz_context *context, const Bytes &raw,
                          const std::vector<const char *> &chunks, Offsets offsets = {}) {
     const Bytes stream = check_engines_agree(context, raw, offsets);
+    const bool is_short = lcz_is_short_head(stream.data());
     const uint8_t *record = &stream[LCZ_FRAME_HEADER_BYTES];
     for (const char *phrases : chunks) {
         lcz_chunk_header header;
-        CHECK_EQ(lcz_chunk_header_read(record, LCZ_CHUNK_LOG_MAX, &header), LCZ_FLAW_NONE);
-        const description words = describe(&header.chunk, record + LCZ_CHUNK_HEADER_BYTES);
+        CHECK_EQ(is_short ? lcz_short_read(stream.data(), &stream.back() + 1 - LCZ_SHORT_TAIL_BYTES,
+                                           &header.chunk)
+                          : lcz_chunk_header_read(record, LCZ_CHUNK_LOG_MAX, &header),
+                 LCZ_FLAW_NONE);
+        const uint8_t *payload = is_short ? record : record + LCZ_CHUNK_HEADER_BYTES;
+        const description words = describe(&header.chunk, payload);
         check_phrases(&words, phrases);
-        record += lcz_chunk_record_size(&header.chunk);
+        record = payload + lcz_padded_size(header.chunk.stored_size);
     }
 }
 

@@ -37,6 +37,13 @@ class File {
     lcz_seekable *seekable_ = nullptr;
 };
 
+static lcz_chunk_info info_of(lcz_seekable *file, uint64_t chunk) {
+    lcz_chunk_info info = {};
+    info.struct_size = sizeof info;
+    CHECK_EQ(lcz_seekable_chunk_info(file, chunk, &info), LCZ_OK);
+    return info;
+}
+
 /* The destinations stand one guard byte apart, so they have every alignment. */
 static lcz_status read_and_compare(lcz_context *context, lcz_seekable *file, const Bytes &raw,
                                    const std::vector<Span> &spans) {
@@ -87,7 +94,12 @@ static void any_ranges_of_any_file_arrive() {
     const File file(mixture.stream);
     CHECK_EQ(read_and_compare(context, file, mixture.raw, {{0, size}}), LCZ_OK);
     CHECK_EQ(lcz_get_stat(context, LCZ_STAT_ORIGINAL_BYTES), size);
-    CHECK_EQ(lcz_get_stat(context, LCZ_STAT_GPU_BYTES), size - 13 * KIB - 2000);
+    size_t for_host = 0;
+    for (uint64_t chunk = 0; chunk < lcz_seekable_chunk_count(file); chunk++)
+        if (info_of(file, chunk).pipeline == LCZ_PIPELINE_ZSTD)
+            for_host += info_of(file, chunk).size;
+    CHECK(for_host > 15 * KIB && for_host < size / 2);
+    CHECK_EQ(lcz_get_stat(context, LCZ_STAT_GPU_BYTES), size - for_host);
     CHECK_EQ(read_and_compare(nullptr, file, mixture.raw, {{size, 0}, {size - 1, 1}}), LCZ_OK);
     CHECK_EQ(read_and_compare(context, file, mixture.raw, {}), LCZ_OK);
     for (uint64_t seed = 0; seed < (quick ? 3 : 200); seed++) {
@@ -149,9 +161,7 @@ static void damage_fails_only_the_reads_that_touch_it_in_the_hosts_words() {
     File file(mixture.stream);
     const uint64_t chunks = lcz_seekable_chunk_count(file);
     for (uint64_t chunk = 0; chunk < chunks; chunk += quick ? 2 : 1) {
-        lcz_chunk_info info = {};
-        info.struct_size = sizeof info;
-        CHECK_EQ(lcz_seekable_chunk_info(file, chunk, &info), LCZ_OK);
+        const lcz_chunk_info info = info_of(file, chunk);
         for (size_t at : {(size_t)13, (size_t)info.compressed_size - 17}) {
             TEST_CASE(chunk, "chunk %d, byte %zu", (int)chunk, at);
             file.bytes[info.compressed_offset + at] ^= 4;

@@ -2,7 +2,9 @@
 #include "tests/gpu/verdicts.cuh"
 
 static lcz_codec_options options_for(size_t level) {
-    return {lcz_level_numbered((unsigned)level), 8 * KIB, 0, 0, false};
+    lcz_codec_options options = lcz_level_options((unsigned)level);
+    options.chunk_size = 8 * KIB;
+    return options;
 }
 
 static void damaged_payloads_get_the_cpus_verdict() {
