@@ -24,6 +24,7 @@ enum {
     FLAG_FILES_FROM,
     FLAG_FLUSH_EVERY,
     FLAG_FROM_ARCHIVE,
+    FLAG_GPU_DECODABLE,
     FLAG_JSON,
     FLAG_MEMBERS,
     FLAG_MEMORY,
@@ -37,6 +38,7 @@ enum {
     FLAG_REMOVE,
     FLAG_REPAIR,
     FLAG_ROW,
+    FLAG_SHAPE,
     FLAG_STRIP_COMPONENTS,
     FLAG_TAR,
     FLAG_TYPE,
@@ -67,6 +69,7 @@ static const struct option flags[] = {
     {"flush-every", required_argument, NULL, FLAG_FLUSH_EVERY},
     {"force", no_argument, NULL, 'f'},
     {"from-archive", no_argument, NULL, FLAG_FROM_ARCHIVE},
+    {"gpu-decodable", no_argument, NULL, FLAG_GPU_DECODABLE},
     {"help", no_argument, NULL, 'h'},
     {"json", no_argument, NULL, FLAG_JSON},
     {"keep", no_argument, NULL, 'k'},
@@ -87,6 +90,7 @@ static const struct option flags[] = {
     {"repair", no_argument, NULL, FLAG_REPAIR},
     {"rm", no_argument, NULL, FLAG_REMOVE},
     {"row", required_argument, NULL, FLAG_ROW},
+    {"shape", required_argument, NULL, FLAG_SHAPE},
     {"stdout", no_argument, NULL, 'c'},
     {"strip-components", required_argument, NULL, FLAG_STRIP_COMPONENTS},
     {"suffix", required_argument, NULL, 'S'},
@@ -173,6 +177,8 @@ static bool apply_flag(settings *chosen, int flag, char *value) {
     case FLAG_FILES_FROM: chosen->name_lists.words[chosen->name_lists.count++] = value; break;
     case FLAG_FLUSH_EVERY: return set_seconds(context, "--flush-every", LCZ_PARAM_FLUSH_MS, value);
     case FLAG_FROM_ARCHIVE: return choose_mode(chosen, MODE_FROM_ARCHIVE);
+    case FLAG_GPU_DECODABLE:
+        return set_number(context, "--gpu-decodable", LCZ_PARAM_GPU_DECODABLE, 1);
     case FLAG_JSON: chosen->json = true; break;
     case FLAG_MEMBERS: return choose_mode(chosen, MODE_MEMBERS);
     case FLAG_MEMORY: return set_size(context, "--memory", LCZ_PARAM_MEMORY, value);
@@ -186,6 +192,7 @@ static bool apply_flag(settings *chosen, int flag, char *value) {
     case FLAG_REMOVE: chosen->remove_source = true; break;
     case FLAG_REPAIR: chosen->repair = true; break;
     case FLAG_ROW: return set_count(context, "--row", LCZ_PARAM_ROW, value);
+    case FLAG_SHAPE: return set_shape(context, "--shape", value);
     case FLAG_STRIP_COMPONENTS: return choose_strip(chosen, value);
     case FLAG_TAR: return choose_mode(chosen, MODE_TAR);
     case FLAG_TYPE: return check_set(context, "--type", lcz_set_type(context, value));

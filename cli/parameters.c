@@ -29,6 +29,15 @@ bool set_size(lcz_context *context, const char *flag, lcz_param param, const cha
     return set_number(context, flag, param, size);
 }
 
+bool set_shape(lcz_context *context, const char *flag, const char *text) {
+    enum { MOST_DIMENSIONS = 64 };
+    uint64_t dimensions[MOST_DIMENSIONS];
+    size_t rank = parse_shape(text, dimensions, MOST_DIMENSIONS);
+    if (rank == 0)
+        return fail(flag, "'%s' is not a shape, such as 64x512x512", text);
+    return check_set(context, flag, lcz_set_shape(context, dimensions, rank));
+}
+
 bool set_seconds(lcz_context *context, const char *flag, lcz_param param, const char *text) {
     uint64_t milliseconds;
     if (!parse_seconds(text, &milliseconds) || milliseconds == 0)

@@ -10,6 +10,7 @@ bool check_set(const lcz_context *context, const char *flag, lcz_status status);
 bool set_number(lcz_context *context, const char *flag, lcz_param param, uint64_t value);
 bool set_count(lcz_context *context, const char *flag, lcz_param param, const char *text);
 bool set_size(lcz_context *context, const char *flag, lcz_param param, const char *text);
+bool set_shape(lcz_context *context, const char *flag, const char *text);
 bool set_seconds(lcz_context *context, const char *flag, lcz_param param, const char *text);
 
 #endif

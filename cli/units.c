@@ -74,6 +74,23 @@ bool parse_seconds(const char *text, uint64_t *milliseconds) {
     return text && !*skip_letter(text, 'S') && multiply(number, 1000, milliseconds);
 }
 
+size_t parse_shape(const char *text, uint64_t *dimensions, size_t capacity) {
+    bool enclosed = *text == '(';
+    text += enclosed;
+    for (size_t rank = 0; rank < capacity;) {
+        decimal number;
+        text = scan_decimal(text, &number);
+        if (!text || number.scale != 1)
+            break;
+        dimensions[rank++] = number.digits;
+        size_t separator = strspn(text, "xX, ");
+        if (strcmp(enclosed ? text + separator : text, enclosed ? ")" : "") == 0)
+            return rank;
+        text += separator;
+    }
+    return 0;
+}
+
 size_text format_size(uint64_t size) {
     size_text result;
     if (size < 1024) {

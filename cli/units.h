@@ -3,6 +3,7 @@
 #define LCZ_CLI_UNITS_H
 
 #include <stdbool.h>
+#include <stddef.h>
 #include <stdint.h>
 
 /* Reads a size such as 4096, 4K, 4m, 4MB, 4MiB or 1.5G; units are powers of 1024. Returns where it
@@ -13,6 +14,9 @@ const char *scan_size(const char *text, uint64_t *size);
 bool parse_size(const char *text, uint64_t *size);
 bool parse_count(const char *text, uint64_t *count);
 bool parse_seconds(const char *text, uint64_t *milliseconds);
+
+/* Reads 64x512x512, 64,512,512 or (64, 512, 512). Returns the rank, or 0. */
+size_t parse_shape(const char *text, uint64_t *dimensions, size_t capacity);
 
 typedef struct {
     char text[24];

@@ -1,6 +1,8 @@
 /* The public calls on a context. */
 #include "stream/context.h"
 
+#include "stream/hints.h"
+
 const char *lcz_version(void) {
     return LCZ_VERSION_STRING;
 }
@@ -37,6 +39,15 @@ static lcz_status check_call(lcz_context *context, bool arguments_are_valid) {
     return LCZ_OK;
 }
 
+/* Hints may also be set under an open writer, whose failure must then stay. */
+static lcz_status check_hint(lcz_context *context, bool arguments_are_valid) {
+    if (!context || !arguments_are_valid || !context->has_writer)
+        return check_call(context, arguments_are_valid);
+    lcz_error_clear(&context->misuse);
+    context->has_new_hints = true;
+    return LCZ_OK;
+}
+
 lcz_status lcz_context_occupy(lcz_context **context) {
     lcz_status status = LCZ_OK;
     if (*context)
@@ -53,7 +64,7 @@ lcz_status lcz_context_occupy(lcz_context **context) {
 
 lcz_status lcz_context_leave(lcz_context *context) {
     lcz_status status = lcz_context_status(context);
-    context->busy = false;
+    context->busy = context->has_writer = false;
     if (context->temporary)
         lcz_context_destroy(context);
     return status;
@@ -66,7 +77,9 @@ const char *lcz_message(const lcz_context *context) {
 }
 
 lcz_status lcz_set(lcz_context *context, lcz_param param, int64_t value) {
-    if (check_call(context, true))
+    bool is_hint =
+        param == LCZ_PARAM_TYPE_WIDTH || param == LCZ_PARAM_BIG_ENDIAN || param == LCZ_PARAM_ROW;
+    if ((is_hint ? check_hint : check_call)(context, true))
         return LCZ_ERROR_ARGUMENT;
     lcz_params_set(&context->params, param, value, &context->misuse);
     return context->misuse.status;
@@ -78,10 +91,17 @@ lcz_status lcz_get(const lcz_context *context, lcz_param param, int64_t *value) 
 }
 
 lcz_status lcz_set_type(lcz_context *context, const char *name) {
-    if (check_call(context, name != NULL))
+    if (check_hint(context, name != NULL))
         return LCZ_ERROR_ARGUMENT;
-    lcz_params_set_type(&context->params, name, &context->misuse);
+    lcz_hint_type(&context->params, name, &context->misuse);
     return context->misuse.status;
+}
+
+lcz_status lcz_set_shape(lcz_context *context, const uint64_t *dimensions, size_t rank) {
+    if (check_hint(context, dimensions || !rank))
+        return LCZ_ERROR_ARGUMENT;
+    lcz_hint_shape(&context->params, dimensions, rank);
+    return LCZ_OK;
 }
 
 lcz_status lcz_set_device(lcz_context *context, const char *name) {

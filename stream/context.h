@@ -16,8 +16,9 @@ struct lcz_context {
     void *record_user;
 
     bool busy;
-    bool temporary;   /* made for a caller that passed none */
-    lcz_error error;  /* of the operation */
+    bool has_writer, has_new_hints; /* the writer takes those up with its next bytes */
+    bool temporary;                 /* made for a caller that passed none */
+    lcz_error error;                /* of the operation */
     lcz_error misuse; /* of a call that was refused, which leaves the operation alone */
     lcz_totals totals;
 

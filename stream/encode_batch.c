@@ -19,6 +19,7 @@ lcz_encode_plan lcz_encode_plan_for(const lcz_params *params) {
 bool lcz_encode_divide(const lcz_encode_plan *plan, lcz_slot *slot) {
     uint32_t chunk_size = plan->options.chunk_size;
     uint32_t chunks = 0;
+    slot->options = plan->options;
     for (size_t at = 0; at < slot->in_size; at += LCZ_SPAN_BYTES) {
         lcz_part *part = lcz_slot_add_part(slot, at, (size_t)slot->part_count * LCZ_PART_BYTES);
         part->in_size = lcz_at_most(slot->in_size - at, LCZ_SPAN_BYTES);
@@ -58,7 +59,7 @@ static lcz_gpu_status encode_on_gpu(const void *coder, lcz_slot *slot, lcz_gpu_s
     const lcz_encode_plan *plan = coder;
     size_t size = 0;
     lcz_staging_pin(&slot->in_staging, slot->gpu, slot->in, slot->in_size);
-    lcz_gpu_status status = lcz_gpu_encode(gpu_slot, &plan->options, slot->in, slot->in_size,
+    lcz_gpu_status status = lcz_gpu_encode(gpu_slot, &slot->options, slot->in, slot->in_size,
                                            lcz_encoded_chunks(slot->parts), &size);
     if (!status.code)
         status = download(slot, gpu_slot, size);
@@ -95,18 +96,18 @@ static bool verify(const lcz_encoded_span *span, lcz_worker *worker, lcz_error *
     return raw == end || fail_verification(error);
 }
 
-static bool run_engine(const lcz_encode_plan *plan, lcz_cpu *cpu, lcz_part *part,
-                       lcz_encoded_span *span) {
+static bool run_engine(lcz_cpu *cpu, lcz_part *part, lcz_encoded_span *span) {
     uint64_t start = lcz_now();
-    span->records_size = lcz_cpu_encode_span(cpu, &plan->options, span->raw, span->raw_size,
+    span->records_size = lcz_cpu_encode_span(cpu, &part->slot->options, span->raw, span->raw_size,
                                              span->records, span->chunks);
     part->engine_ns = lcz_now() - start;
     return span->records_size > 0;
 }
 
-static bool run_fallback(const lcz_encode_plan *plan, lcz_worker *worker, lcz_encoded_span *span) {
+static bool run_fallback(const lcz_encode_plan *plan, const lcz_slot *slot, lcz_worker *worker,
+                         lcz_encoded_span *span) {
     lcz_fallback *fallback = lcz_worker_fallback(worker);
-    return fallback && lcz_fallback_improve(fallback, worker->cpu, &plan->options.level,
+    return fallback && lcz_fallback_improve(fallback, worker->cpu, &slot->options.level,
                                             plan->max_chunk_size, span);
 }
 
@@ -117,8 +118,8 @@ static void encode_on_cpu(const void *coder, lcz_part *part, lcz_worker *worker)
                              slot->out + part->out_offset, part->out_size,
                              lcz_encoded_chunks(part),     part->chunk_count};
     lcz_cpu *cpu = lcz_worker_cpu(worker);
-    if (!cpu || (!slot->gpu_bytes && !run_engine(plan, cpu, part, &span)) ||
-        (plan->fallback && !run_fallback(plan, worker, &span))) {
+    if (!cpu || (!slot->gpu_bytes && !run_engine(cpu, part, &span)) ||
+        (plan->fallback && !run_fallback(plan, slot, worker, &span))) {
         lcz_fail_memory(&part->error);
         return;
     }

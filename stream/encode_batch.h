@@ -6,8 +6,8 @@
 
 /* The coder that goes with lcz_encoding. */
 typedef struct {
-    lcz_codec_options options;
-    uint32_t max_chunk_size; /* the fallback may merge chunks up to this */
+    lcz_codec_options options; /* for the calling thread; the others have their slot's */
+    uint32_t max_chunk_size;   /* the fallback may merge chunks up to this */
     bool fallback;
     bool verify;
 } lcz_encode_plan;

@@ -61,6 +61,10 @@ bool lcz_params_set(lcz_params *params, lcz_param param, int64_t value, lcz_erro
                         rule->name, rule->zero_or_power_of_two ? "a power of two " : "",
                         rule->least, rule->most, value);
     memcpy((char *)params + rule->field, &value, sizeof value);
+    if (param == LCZ_PARAM_TYPE_WIDTH)
+        params->record = (lcz_record_type){0};
+    if (param == LCZ_PARAM_ROW)
+        params->plane = 0;
     return true;
 }
 
@@ -69,30 +73,6 @@ bool lcz_params_get(const lcz_params *params, lcz_param param, int64_t *value) {
     if (rule)
         memcpy(value, (const char *)params + rule->field, sizeof *value);
     return rule != NULL;
-}
-
-bool lcz_params_set_type(lcz_params *params, const char *name, lcz_error *error) {
-    static const struct {
-        const char *name;
-        int width;
-    } types[] = {{"auto", 0}, {"u8", 1},  {"i8", 1},   {"fp8", 1}, {"u16", 2},
-                 {"i16", 2},  {"f16", 2}, {"bf16", 2}, {"u32", 4}, {"i32", 4},
-                 {"f32", 4},  {"u64", 8}, {"i64", 8},  {"f64", 8}};
-    for (size_t i = 0; i < sizeof types / sizeof *types; i++) {
-        size_t length = strlen(types[i].name);
-        if (strncmp(name, types[i].name, length) != 0)
-            continue;
-        const char *order = name + length;
-        bool big = strcmp(order, "be") == 0;
-        if (*order && !(types[i].width && (big || strcmp(order, "le") == 0)))
-            continue;
-        params->type_width = types[i].width;
-        params->big_endian = big;
-        return true;
-    }
-    return lcz_fail(error, LCZ_ERROR_ARGUMENT,
-                    "the type must be auto, u8 to u64, i8 to i64, fp8, f16 to f64 or bf16, with an "
-                    "optional be or le after it");
 }
 
 static bool parse_gpu(const char *name, long *index) {
@@ -123,6 +103,8 @@ lcz_codec_options lcz_params_codec_options(const lcz_params *params) {
     lcz_codec_options options = lcz_level_options((unsigned)params->level);
     options.chunk_size = params->chunk_size ? (uint32_t)params->chunk_size : options.chunk_size;
     options.row = (uint32_t)params->row;
+    options.plane = (uint32_t)params->plane;
+    options.record = params->record;
     options.width = (uint8_t)params->type_width;
     options.big_endian = params->big_endian && params->type_width > 1;
     return options;

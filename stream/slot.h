@@ -60,7 +60,8 @@ struct lcz_slot {
     lcz_job *job;
     lcz_gpu *gpu; /* NULL in a CPU slot */
     lcz_staging in_staging, out_staging;
-    lcz_buffer table; /* the coder's own notes on each chunk */
+    lcz_buffer table;          /* the coder's own notes on each chunk */
+    lcz_codec_options options; /* for encoding; a writer's hints may change from batch to batch */
 
     const uint8_t *in; /* staging, or the caller's memory */
     uint8_t *out;

@@ -1,6 +1,7 @@
 /* The push writer. */
 #include "format/skippable.h"
 #include "stream/encoder.h"
+#include "stream/hints.h"
 #include "stream/seek/copy.h"
 
 _Static_assert((int)LCZ_RECORD_MAX_SIZE == (int)LCZ_SKIPPABLE_MAX_BYTES, "one limit, two names");
@@ -18,6 +19,7 @@ static lcz_status open_writer(lcz_context *context, lcz_output output, lcz_write
     }
     bool begun = lcz_encoder_begin(&opened->encoder, context, NULL, output);
     lcz_status status = context->error.status;
+    context->has_writer = true;
     if (begun)
         *writer = opened;
     else
@@ -58,6 +60,19 @@ static lcz_status run(lcz_writer *writer, bool (*step)(lcz_encoder *)) {
     return lcz_context_status(writer->encoder.context);
 }
 
+/* The bytes that are held keep the hints under which they were written. */
+static bool follow_hints(lcz_encoder *encoder) {
+    lcz_context *context = encoder->context;
+    if (!context->has_new_hints)
+        return true;
+    context->has_new_hints = false;
+    lcz_codec_options options = lcz_params_codec_options(&context->params);
+    if (!lcz_hints_are_equal(&options, &encoder->plan.options) && !lcz_encoder_cut(encoder))
+        return false;
+    encoder->plan.options = options;
+    return true;
+}
+
 lcz_status lcz_writer_write(lcz_writer *writer, const void *data, size_t size) {
     lcz_status status = check_open(writer);
     if (status)
@@ -65,7 +80,8 @@ lcz_status lcz_writer_write(lcz_writer *writer, const void *data, size_t size) {
     lcz_encoder *encoder = &writer->encoder;
     if (!data && size)
         return lcz_context_refuse(encoder->context, "the data is null");
-    lcz_encoder_add_bytes(encoder, data, size);
+    if (size > 0 && follow_hints(encoder))
+        lcz_encoder_add_bytes(encoder, data, size);
     return lcz_context_status(encoder->context);
 }
 
@@ -77,7 +93,8 @@ lcz_status lcz_writer_copy(lcz_writer *writer, lcz_seekable *seekable, uint64_t 
     uint64_t total = lcz_seekable_size(seekable);
     if (!seekable || offset > total || size > total - offset)
         return lcz_context_refuse_arguments(writer->encoder.context);
-    lcz_copy_range(&writer->encoder, seekable, offset, offset + size);
+    if (size > 0 && follow_hints(&writer->encoder))
+        lcz_copy_range(&writer->encoder, seekable, offset, offset + size);
     return lcz_context_status(writer->encoder.context);
 }
 

@@ -108,12 +108,19 @@ typedef enum {
     LCZ_DEVICE_AUTO = 2 /* starts on the CPU, adds the GPU when that pays, survives its failure */
 } lcz_device;
 
-/* Parameters last until they are set again. They cannot change under an open writer or reader. */
+/* Parameters last until they are set again. They cannot change under an open writer or reader,
+ * except that a writer takes new hints: they hold from its next byte, which then starts a chunk. */
 LCZ_API lcz_status lcz_set(lcz_context *context, lcz_param param, int64_t value);
 LCZ_API lcz_status lcz_get(const lcz_context *context, lcz_param param, int64_t *value);
 
-/* Sets the type hints from "auto", "u8", "i16", "f32", "bf16", "f64be", "u32le" and the like. */
+/* Sets the type hints from "auto", "u8", "i16", "i24", "f32", "bf16", "f64be", "u32le" and the
+ * like, or from the fields of a packed record, up to 128 in all: "f32x3,u8x2,i16be". Give strings
+ * and padding as bytes. Setting LCZ_PARAM_TYPE_WIDTH replaces a record. */
 LCZ_API lcz_status lcz_set_type(lcz_context *context, const char *name);
+
+/* Hints at an array's shape, in elements or records, with the fastest dimension last. A `rank` of 0
+ * withdraws the hint. This and LCZ_PARAM_ROW replace each other. */
+LCZ_API lcz_status lcz_set_shape(lcz_context *context, const uint64_t *dimensions, size_t rank);
 
 /* Sets the device from "auto", "cpu", "gpu" or "gpu:N". */
 LCZ_API lcz_status lcz_set_device(lcz_context *context, const char *name);

@@ -2,6 +2,8 @@
 
 import json
 import re
+import struct
+from pathlib import Path
 
 import pytest
 from shell import ROOT, files, messages, numbers, output, run
@@ -27,6 +29,12 @@ LONG_FLAGS = set(re.findall(r'\{"([a-z-]+)", \w+_argument', (ROOT / "cli/options
         ("--memory=16E", "is not a size"),
         ("--device=tpu", "--device"),
         ("--type=f33", "--type"),
+        ("--type=f32x3,", "such as f32x3,u8"),
+        ("--type=u8x129", "at most 128 fields"),
+        ("--shape=", "'' is not a shape"),
+        ("--shape=4x", "'4x' is not a shape"),
+        ("--shape=4x-2", "is not a shape"),
+        ("--shape='(4, 2'", "is not a shape"),
         ("--range=5", "OFFSET:LENGTH"),
         ("--range=-1:5", "OFFSET:LENGTH"),
         ("--range=1.5:5", "OFFSET:LENGTH"),
@@ -92,10 +100,32 @@ def test_sizes_parse_as_people_type_them(size: str) -> None:
 
 
 @pytest.mark.parametrize(
-    "flags", [*(f"-{level}" for level in range(1, 10)), "--type=i32 --row=100", "--type=f64be"]
+    "flags",
+    [
+        *(f"-{level}" for level in range(1, 10)),
+        "--type=i32 --row=100",
+        "--type=f64be",
+        "--type=f32x3,u8,i24be --shape=10x20x30",
+    ],
 )
 def test_levels_and_hints_round_trip(flags: str) -> None:
     assert output(f"lcz {flags} < data | unlcz") == numbers()
+
+
+@pytest.mark.parametrize("shape", ["9x100", "9,100", "'(9, 100)'", "'(1, 9, 100,)'"])
+def test_shapes_parse_as_people_type_them(shape: str) -> None:
+    row = [number * number * 7919 % 65521 for number in range(100)]
+    Path("image").write_bytes(struct.pack("<100i", *row) * 80)
+    hinted = output(f"lcz -3 --gpu-decodable --type=i32 --shape={shape} < image")
+    assert hinted == output("lcz -3 --gpu-decodable --type=i32 --row=100 < image")
+    assert len(hinted) < len(output("lcz -3 --gpu-decodable --type=i32 < image"))
+
+
+@pytest.mark.parametrize("command", ["lcz {} -o x.lcz text", "lcz {} --tar -o x.lcz text"])
+def test_gpu_decodable_leaves_out_zstd(command: str) -> None:
+    run("for i in {1..9000}; do echo a line of plain text; done > text")
+    assert b"zstd" in output(command.format("") + "; lcz -lv x.lcz; rm x.lcz")
+    assert b"zstd" not in output(command.format("--gpu-decodable") + "; lcz -lv x.lcz")
 
 
 @pytest.mark.parametrize("flags", ["-T1", "-T7", "--memory=32M", "--verify", "--device=cpu"])
