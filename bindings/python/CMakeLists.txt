@@ -31,7 +31,10 @@ install(FILES ${modules} ${in_package})
 if(LCZ_PYTHON_LIBRARY)
     install(FILES ${LCZ_PYTHON_LIBRARY} RENAME liblcz.so ${in_package})
 else()
-    lcz_add_module(lcz_python_library ${PROJECT_SOURCE_DIR}/cmake/exports.map callbacks.c)
+    # The walk of the member table needs no libarchive; Python's tarfile reads the headers.
+    set(archive ${PROJECT_SOURCE_DIR}/stream/archive)
+    lcz_add_module(lcz_python_library ${PROJECT_SOURCE_DIR}/cmake/exports.map
+        callbacks.c ${archive}/members.c ${archive}/piece.c)
     set_target_properties(lcz_python_library PROPERTIES
         OUTPUT_NAME lcz LIBRARY_OUTPUT_DIRECTORY ${package})
     add_dependencies(lcz_python lcz_python_library)

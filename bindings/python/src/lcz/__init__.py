@@ -1,10 +1,13 @@
 """Lossless compression of numeric data, with the same bytes on the GPU and the CPU.
 
 This module codes host memory and files. `lcz.cuda` codes CuPy arrays and PyTorch tensors on the
-device, and `lcz.zarr` and `lcz.numcodecs` hold the codecs for those libraries.
+device, `lcz.safetensors` loads and saves models, and `lcz.zarr` and `lcz.numcodecs` hold the codecs
+for those libraries.
 """
 
-from . import cuda
+from . import _fsspec, cuda
+from ._archive import Archive, open_archive
+from ._array import Array, open_array
 from ._buffers import compress, decompress, decompress_array, decompress_into, decompressed_size
 from ._context import release_memory
 from ._errors import (
@@ -24,7 +27,11 @@ from ._writer import Writer
 
 __version__: str = _library.lcz_version().decode()
 
+_fsspec.register()
+
 __all__ = [
+    "Archive",
+    "Array",
     "CorruptError",
     "Error",
     "GpuError",
@@ -42,5 +49,7 @@ __all__ = [
     "decompress_into",
     "decompressed_size",
     "open",
+    "open_archive",
+    "open_array",
     "release_memory",
 ]

@@ -77,6 +77,8 @@ class Input(Bridge):
         self._start = self._next = self._file.tell() if self.can_seek else 0
         if self._is_plain:
             self._file.flush()
+        # The working directory may change, and a link may come to name another file.
+        self.path = None if self.descriptor() is None else os.path.realpath(self.name)
 
     def measure(self) -> int:
         if self._is_plain:

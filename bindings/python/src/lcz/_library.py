@@ -46,6 +46,25 @@ class CudaWorkspace(ctypes.Structure):
     _fields_ = (("data", c_void_p), ("size", c_size_t))
 
 
+class RecordInfo(ctypes.Structure):
+    _fields_ = (
+        ("struct_size", c_size_t),
+        ("offset", c_uint64),
+        ("stream_offset", c_uint64),
+        ("kind", ctypes.c_uint32),
+        ("size", ctypes.c_uint32),
+    )
+
+
+class Member(ctypes.Structure):
+    _fields_ = (
+        ("struct_size", c_size_t),
+        ("name", c_char_p),
+        ("offset", c_uint64),
+        ("size", c_uint64),
+    )
+
+
 _status = c_int
 _handle = c_void_p
 _new_handle = POINTER(c_void_p)
@@ -86,6 +105,14 @@ _SIGNATURES: dict[str, tuple[object, ...]] = {
     "lcz_seekable_pread": (_status, _handle, *_span, c_uint64, _new_size),
     "lcz_seekable_message": (c_char_p, _handle, *_span),
     "lcz_seekable_size": (c_uint64, _handle),
+    "lcz_seekable_chunk_count": (c_uint64, _handle),
+    "lcz_seekable_chunks_decoded": (c_uint64, _handle),
+    "lcz_seekable_record_count": (c_uint64, _handle),
+    "lcz_seekable_read_record": (_status, _handle, c_uint64, POINTER(RecordInfo), *_span),
+    "lcz_members_open": (_status, _handle, _new_handle),
+    "lcz_members_next": (_status, _handle, POINTER(Member)),
+    "lcz_members_message": (c_char_p, _handle),
+    "lcz_members_close": (None, _handle),
     "lcz_cuda_compress_workspace_size": (_status, _handle, c_size_t, c_size_t, _new_size),
     "lcz_cuda_decompress_workspace_size": (_status, _handle, c_size_t, c_size_t, _new_size),
     "lcz_cuda_compress": (_status, _handle, *_launch),
@@ -104,6 +131,8 @@ _CALLING_BACK = (
     "lcz_reader_read",
     "lcz_seekable_open_callback",
     "lcz_seekable_pread",
+    "lcz_seekable_read_record",
+    "lcz_members_next",
 )
 
 

@@ -4,14 +4,17 @@ from __future__ import annotations
 
 import io
 import os
-from typing import TYPE_CHECKING
+from collections.abc import Iterator
+from contextlib import contextmanager
+from functools import partial
+from typing import TYPE_CHECKING, Any, cast
 
 from ._bridge import File, Input
 from ._options import EngineOptions, check_names
 from ._sources import SeekableSource, StreamSource
 
 if TYPE_CHECKING:
-    from typing_extensions import Buffer, Unpack
+    from typing_extensions import Buffer, Self, Unpack
 
 
 class Reader(io.BufferedIOBase):
@@ -29,6 +32,8 @@ class Reader(io.BufferedIOBase):
         check_names(options, EngineOptions)
         bridge = Input(file)
         self.name = bridge.name
+        self._path = bridge.path
+        self._options: dict[str, Any] = {"seekable": seekable, **options}
         try:
             kind = SeekableSource if seekable and bridge.can_seek else StreamSource
             self._source = kind(bridge, options)
@@ -36,6 +41,15 @@ class Reader(io.BufferedIOBase):
             bridge.close()
             raise
         self._buffered = io.BufferedReader(self._source)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        """A copy opens the same path again, and seeks to the same position."""
+        if self._path is None:
+            raise TypeError("only what was opened by the path of a regular file can be pickled")
+        return partial(type(self), **self._options), (self._path,), self.tell()
+
+    def __setstate__(self, position: int) -> None:
+        self.seek(position)
 
     def readable(self) -> bool:
         return True
@@ -84,3 +98,34 @@ class Reader(io.BufferedIOBase):
         if hasattr(self, "_buffered"):
             self._buffered.close()
         super().close()
+
+
+class RandomAccess:
+    """The base of what reads pieces of a file. It can be pickled if its reader can."""
+
+    _reader: Reader
+
+    @contextmanager
+    def _opening(self, file: File, options: EngineOptions) -> Iterator[None]:
+        """Opens the file, and closes it again if the `with` block fails."""
+        self._reader = Reader(file, **options)
+        try:
+            if not self._reader.seekable():
+                raise io.UnsupportedOperation("this needs a file that can seek, not a pipe")
+            yield
+        except BaseException:
+            self.close()
+            raise
+
+    @property
+    def _source(self) -> SeekableSource:
+        return cast(SeekableSource, self._reader._source)
+
+    def close(self) -> None:
+        self._reader.close()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *exception: object) -> None:
+        self.close()

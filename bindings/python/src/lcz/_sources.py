@@ -1,4 +1,4 @@
-"""The library's two readers as raw files: one that seeks, and one for pipes."""
+"""The library's two readers as raw files, one that seeks and one for pipes, and parts of them."""
 
 from __future__ import annotations
 
@@ -8,14 +8,15 @@ import io
 import operator
 import os
 import sys
-from collections.abc import Mapping
-from contextlib import suppress
+from bisect import bisect_right
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager, suppress
 from ctypes import c_size_t, c_void_p
 from typing import TYPE_CHECKING
 
 from ._bridge import Input
 from ._context import BorrowedContext, Context
-from ._errors import Status, exception_for
+from ._errors import Status, TruncatedError, exception_for
 from ._library import STEP_BYTES, library
 from ._memory import HeldBuffer, grown_bytes
 
@@ -57,7 +58,75 @@ class _Source(io.RawIOBase):
         return self._position
 
 
-class SeekableSource(_Source):
+class SizedSource(_Source):
+    """Has a known size, and reads at any offset."""
+
+    size: int
+
+    def _read_step(self, address: int, size: int, offset: int) -> int:
+        """Reads at least one byte, unless the offset is at the end."""
+        raise NotImplementedError
+
+    def _measure(self) -> int:
+        return self.size
+
+    def _move_to(self, position: int) -> None:
+        self._position = min(position, self.size)
+
+    def readinto(self, buffer: Buffer, /) -> int:
+        with HeldBuffer(buffer, writable=True) as target:
+            got = self._read_step(*target, self._position)
+        self._position += got
+        return got
+
+    def readall(self) -> bytes:
+        data = self.pread(self.size, self._position)
+        self._position += len(data)
+        return data
+
+    def pread(self, size: int, offset: int) -> bytes:
+        if self.closed:
+            raise ValueError("I/O operation on closed file")
+        size, offset = operator.index(size), operator.index(offset)
+        if size < 0 or offset < 0:
+            raise ValueError("the size and the offset must not be negative")
+        size = max(0, min(size, self.size - offset))
+        return grown_bytes(size, lambda at, room, done: self._read_step(at, room, offset + done))
+
+    def fill(self, address: int, size: int, offset: int) -> None:
+        if offset + size > self.size:
+            raise TruncatedError(f"the data ends at {self.size}, before offset {offset + size}")
+        done = 0
+        while done < size:
+            done += self._read_step(address + done, size - done, offset + done)
+
+
+class Part(SizedSource):
+    """Ranges of another source, as one file with zeros between them.
+
+    Each of the `ranges`, which are in order, gives its place here, its size and its offset there.
+    """
+
+    def __init__(self, whole: SizedSource, size: int, ranges: list[tuple[int, int, int]]) -> None:
+        self._whole = whole
+        self._ranges = [(0, 0, 0), *ranges, (size, 0, 0)]
+        self.size = size
+
+    def _read_step(self, address: int, size: int, offset: int) -> int:
+        if offset >= self.size:
+            return 0
+        after = bisect_right(self._ranges, offset, key=operator.itemgetter(0))
+        start, length, source = self._ranges[after - 1]
+        size = min(size, self.size - offset)
+        if offset < start + length:
+            size = min(size, start + length - offset)
+            return self._whole._read_step(address, size, source + offset - start)
+        size = min(size, self._ranges[after][0] - offset)
+        ctypes.memset(address, 0, size)
+        return size
+
+
+class SeekableSource(SizedSource):
     """A lcz_seekable. Its last user frees it, so any thread may close the file.
 
     A finalizer could do that, but would swallow a Ctrl-C.
@@ -80,52 +149,34 @@ class SeekableSource(_Source):
             else:
                 status = library.lcz_seekable_open_fd(context.handle, descriptor, self._handle)
             context.check(status)
-        self._size: int = library.lcz_seekable_size(self._handle)
+        self.size = library.lcz_seekable_size(self._handle)
 
-    def _measure(self) -> int:
-        return self._size
-
-    def _move_to(self, position: int) -> None:
-        self._position = min(position, self._size)
-
-    def _read_step(self, address: int, size: int, offset: int) -> int:
-        """The good bytes before damage are a short read. The next step then meets the damage."""
-        got = c_size_t()
+    @contextmanager
+    def borrowed(self) -> Iterator[c_void_p]:
+        """Lends the handle to a `with` block. Closing the file meanwhile does not free it."""
         self._users.append(None)
         try:
             if self.closed:
                 raise ValueError("I/O operation on closed file")
-            status = library.lcz_seekable_pread(
-                self._handle, address, min(size, STEP_BYTES), offset, got
-            )
-            if status and not got.value:
-                text = ctypes.create_string_buffer(512)
-                library.lcz_seekable_message(self._handle, text, len(text))
-                raise self._file.explain(exception_for(status, text.value.decode(errors="replace")))
-            return got.value
+            yield self._handle
         finally:
             self._users.pop()
             self._free_if_done()
 
-    def readinto(self, buffer: Buffer, /) -> int:
-        with HeldBuffer(buffer, writable=True) as target:
-            got = self._read_step(*target, self._position)
-        self._position += got
-        return got
+    def failure(self, status: int) -> Exception:
+        """Needs the handle borrowed."""
+        text = ctypes.create_string_buffer(512)
+        library.lcz_seekable_message(self._handle, text, len(text))
+        return self._file.explain(exception_for(status, text.value.decode(errors="replace")))
 
-    def readall(self) -> bytes:
-        data = self.pread(self._size, self._position)
-        self._position += len(data)
-        return data
-
-    def pread(self, size: int, offset: int) -> bytes:
-        if self.closed:
-            raise ValueError("I/O operation on closed file")
-        size, offset = operator.index(size), operator.index(offset)
-        if size < 0 or offset < 0:
-            raise ValueError("the size and the offset must not be negative")
-        size = max(0, min(size, self._size - offset))
-        return grown_bytes(size, lambda at, room, done: self._read_step(at, room, offset + done))
+    def _read_step(self, address: int, size: int, offset: int) -> int:
+        """The good bytes before damage are a short read. The next step then meets the damage."""
+        got = c_size_t()
+        with self.borrowed() as handle:
+            status = library.lcz_seekable_pread(handle, address, min(size, STEP_BYTES), offset, got)
+            if status and not got.value:
+                raise self.failure(status)
+        return got.value
 
     def _free_if_done(self) -> None:
         if self.closed and not self._users:
