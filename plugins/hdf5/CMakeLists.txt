@@ -6,7 +6,8 @@ if(NOT LCZ_HDF5_INCLUDE_DIR)
     return()
 endif()
 
-lcz_add_module(lcz_hdf5 ${CMAKE_CURRENT_SOURCE_DIR}/exports.map filter.c host.c nczarr.c values.c)
+lcz_add_module(lcz_hdf5 ${CMAKE_CURRENT_SOURCE_DIR}/exports.map
+    datatype.c filter.c hints.c host.c nczarr.c values.c)
 target_include_directories(lcz_hdf5 SYSTEM PRIVATE ${LCZ_HDF5_INCLUDE_DIR})
 set_target_properties(lcz_hdf5 PROPERTIES
     OUTPUT_NAME H5Zlcz LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/hdf5)

@@ -72,7 +72,10 @@ static size_t filter(unsigned flags, size_t count, const unsigned values[], size
     if (failure)
         lcz_hdf5_report(__builtin_return_address(0), failure);
     return_context(context);
-    if (failure) {
+    /* HDF5 stores a chunk as it is when an optional filter returns 0. */
+    bool declines = (flags & (H5Z_FLAG_OPTIONAL | H5Z_FLAG_REVERSE)) == H5Z_FLAG_OPTIONAL &&
+                    out.size >= size && lcz_values_allow_declining(count, values);
+    if (failure || declines) {
         free(out.data);
         return 0;
     }
@@ -100,7 +103,8 @@ static htri_t can_apply(hid_t properties, hid_t type, hid_t space) {
     return failure ? -1 : 1;
 }
 
-/* HDF5 does not tell a filter the size of a chunk, and reads past the end of one that is short. */
+/* Only here does a filter learn the type and the shape of the chunks. It needs their size too, as
+ * HDF5 reads past the end of one that is short. */
 static herr_t set_local(hid_t properties, hid_t type, hid_t space) {
     (void)space;
     const void *caller = __builtin_return_address(0);
@@ -109,7 +113,7 @@ static herr_t set_local(hid_t properties, hid_t type, hid_t space) {
     if (!lcz_hdf5_get_filter(caller, properties, &own))
         return 0;
     bool known = lcz_hdf5_layout(caller, properties, type, &layout);
-    lcz_values_note_size(own.count, own.values, known ? &layout : NULL, own.values);
+    lcz_values_note(own.count, own.values, known ? &layout : NULL, own.values);
     own.count = LCZ_VALUE_COUNT;
     return lcz_hdf5_set_filter(caller, properties, &own) ? 0 : -1;
 }

@@ -3,6 +3,8 @@
 
 #include <dlfcn.h>
 
+#include "plugins/hdf5/datatype.h"
+
 /* Returns a handle for dlsym and dlclose, or NULL. `landmark` is any function of the library. */
 static void *open_host(const void *caller, const char *landmark) {
     Dl_info host, global;
@@ -51,6 +53,11 @@ bool lcz_hdf5_set_filter(const void *caller, hid_t properties, const lcz_hdf5_fi
     return done;
 }
 
+static void add_dimension(lcz_chunk_layout *layout, uint64_t size) {
+    layout->bytes *= size;
+    lcz_form_add_dimension(&layout->form, size);
+}
+
 static bool ask_hdf5(void *host, hid_t properties, hid_t type, lcz_chunk_layout *layout) {
     __typeof__(H5Tget_size) *get_size = dlsym(host, "H5Tget_size");
     __typeof__(H5Pget_chunk) *get_chunk = dlsym(host, "H5Pget_chunk");
@@ -64,7 +71,12 @@ static bool ask_hdf5(void *host, hid_t properties, hid_t type, lcz_chunk_layout 
         return false;
     *layout = (lcz_chunk_layout){.bytes = get_size(type), .filter_count = (size_t)count};
     for (int i = 0; i < rank; i++)
-        layout->bytes *= shape[i];
+        add_dimension(layout, shape[i]);
+    lcz_hdf5_describe_type(host, type, &layout->form);
+    /* An edge chunk that is left unfiltered has the raw size, and no list of skipped filters. */
+    herr_t (*get_options)(hid_t, unsigned *) = dlsym(host, "H5Pget_chunk_opts");
+    unsigned options = 0;
+    layout->may_skip = !get_options || (get_options(properties, &options) >= 0 && !options);
     for (unsigned i = 0; i < layout->filter_count; i++)
         layout->filters[i] = (unsigned)get_filter(properties, i, NULL, NULL, NULL, 0, NULL, NULL);
     return layout->bytes > 0;
@@ -82,25 +94,30 @@ bool lcz_hdf5_layout(const void *caller, hid_t properties, hid_t type, lcz_chunk
 /* Each function of netCDF returns 0 on success. */
 static bool ask_netcdf(void *host, int group, int variable, lcz_chunk_layout *layout) {
     /* A string's size is that of a pointer, and not what it takes in a chunk. */
-    enum { NC_STRING = 12, NC_MAX_VAR_DIMS = 1024 };
+    enum { NC_CHAR = 2, NC_STRING = 12, NC_ENDIAN_BIG = 2, NC_MAX_VAR_DIMS = 1024 };
     int (*get_type)(int, int, int *) = dlsym(host, "nc_inq_vartype");
     int (*get_size)(int, int, char *, size_t *) = dlsym(host, "nc_inq_type");
     int (*get_rank)(int, int, int *) = dlsym(host, "nc_inq_varndims");
     int (*get_chunk)(int, int, int *, size_t *) = dlsym(host, "nc_inq_var_chunking");
     int (*get_filters)(int, int, size_t *, unsigned *) = dlsym(host, "nc_inq_var_filter_ids");
-    int type = 0, rank = 0, storage = 0;
+    int (*get_order)(int, int, int *) = dlsym(host, "nc_inq_var_endian");
+    int type = 0, rank = 0, storage = 0, order = 0;
+    *layout = (lcz_chunk_layout){0};
     size_t size = 0, shape[NC_MAX_VAR_DIMS] = {0};
-    if (!get_type || !get_size || !get_rank || !get_chunk || !get_filters ||
-        get_type(group, variable, &type) || type >= NC_STRING ||
-        get_size(group, type, NULL, &size) || get_rank(group, variable, &rank) ||
-        get_chunk(group, variable, &storage, shape) ||
+    if (!get_type || !get_size || !get_rank || !get_chunk || !get_filters || !get_order ||
+        get_order(group, variable, &order) || get_type(group, variable, &type) ||
+        type >= NC_STRING || get_size(group, type, NULL, &size) ||
+        get_rank(group, variable, &rank) || get_chunk(group, variable, &storage, shape) ||
         get_filters(group, variable, &layout->filter_count, NULL) ||
         layout->filter_count > LCZ_MOST_FILTERS ||
         get_filters(group, variable, NULL, layout->filters))
         return false;
     layout->bytes = size;
     for (int i = 0; i < rank; i++)
-        layout->bytes *= shape[i];
+        add_dimension(layout, shape[i]);
+    layout->form.element_bytes = size;
+    if (type != NC_CHAR)
+        lcz_form_add_number(&layout->form, 0, size, order == NC_ENDIAN_BIG);
     return layout->bytes > 0;
 }
 

@@ -27,10 +27,14 @@ H5PLUGIN_DLL const void *NCZ_get_codec_info(void);
 
 enum { WORD_BYTES = 16, JSON_BYTES = 128 };
 
-/* The object is flat, and its values are single words, with or without quotes. */
+/* The object is flat. This finds a value that is a single word, with or without quotes, and so no
+ * list of a record's fields, for which the filter's settings have no place. */
 static bool find_word(const char *json, const char *quoted_key, char word[WORD_BYTES]) {
     const char *key = strstr(json, quoted_key);
-    return key && sscanf(key + strlen(quoted_key), "%*[ \t\r\n:\"]%15[0-9a-z]", word) == 1;
+    const char *value = key ? key + strlen(quoted_key) : "";
+    int end = 0;
+    return sscanf(value, "%*[ \t\r\n:\"]%15[0-9a-z]%n", word, &end) == 1 &&
+           (value[end] == '"' || !memchr(value, '"', (size_t)end));
 }
 
 static unsigned find_number(const char *json, const char *quoted_key) {
@@ -100,7 +104,7 @@ static int prepare(int group, int variable, size_t *count, unsigned **values, si
     unsigned *noted = malloc(LCZ_VALUE_COUNT * sizeof *noted);
     if (!noted)
         return NC_ENOMEM;
-    lcz_values_note_size(*count, *values, known ? &layout : NULL, noted);
+    lcz_values_note(*count, *values, known ? &layout : NULL, noted);
     free(*working);
     *working = noted;
     *working_count = LCZ_VALUE_COUNT;

@@ -19,6 +19,33 @@ def field(rows: int = 300, columns: int = 500, dtype: DTypeLike = "f4") -> NDArr
     return np.asarray(np.rint(60 + 50 * np.sin(x / 40) * np.cos(y / 30)) + noise).astype(dtype)
 
 
+# Its fields are out of order, and leave gaps.
+RECORD = np.dtype(
+    {
+        "names": ["time", "place", "label", "inner"],
+        "formats": [">f8", ("<f4", 3), "S3", [("count", ">u2"), ("flag", "?")]],
+        "offsets": [12, 0, 20, 24],
+        "itemsize": 29,
+    }
+)
+RECORD_NAME = "f32x3,f64be,u8x4,u16be,u8x3"
+
+
+def walks(shape: tuple[int, ...], dtype: DTypeLike) -> NDArray[Any]:
+    """Each field drifts by itself, and each row resembles the one before."""
+    values, chance = np.zeros(shape, dtype), np.random.default_rng(1)
+
+    def fill(part: NDArray[Any]) -> None:
+        for name in part.dtype.names or ():
+            fill(part[name])
+        if not part.dtype.names:
+            steps = chance.integers(-1, 2, part.shape).cumsum(0)
+            part[...] = steps + chance.integers(0, 100, part.shape[1:])
+
+    fill(values)
+    return values
+
+
 def flipped(data: bytes, offset: int) -> bytes:
     return data[:offset] + bytes([data[offset] ^ 0x10]) + data[offset + 1 :]
 

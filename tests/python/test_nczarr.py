@@ -27,15 +27,22 @@ def in_zarr(path: Path) -> str:
     return f"file://{path}#mode=nczarr,file"
 
 
-def write(place: str | Path, values: list[int], chunks: tuple[int, int] = (100, 200)) -> None:
+def write(
+    place: str | Path,
+    values: list[int],
+    chunks: tuple[int, int] = (100, 200),
+    order: Any = "little",
+    rows: int = 300,
+) -> None:
     with netCDF4.Dataset(place, "w") as file:
-        file.createDimension("y", 300)
+        file.createDimension("y", rows)
         file.createDimension("x", 500)
-        data = file.createVariable("data", "f4", ("y", "x"), chunksizes=chunks)
+        dtype = np.dtype("f4").newbyteorder(order)
+        data = file.createVariable("data", dtype, ("y", "x"), chunksizes=chunks, endian=order)
         array = (ctypes.c_uint * len(values))(*values)
         count = ctypes.c_size_t(len(values))
         assert LIBRARY.nc_def_var_filter(data._grpid, data._varid, 444, count, array) == 0
-        data[...] = field()
+        data[...] = field(rows)
 
 
 def read(place: str | Path) -> tuple[Any, list[int]]:
@@ -65,12 +72,24 @@ def test_a_copy_with_other_chunks_is_an_array_that_zarr_reads(
     assert np.array_equal(read(in_zarr(store))[0], field())
 
 
+def test_the_byte_order_and_the_shape_are_passed_on(tmp_path: Path) -> None:
+    write(in_zarr(store := tmp_path / "data.zarr"), [2], order="big")
+    assert (store / "data/0.0").read_bytes() == lcz.compress(field(dtype=">f4")[:100, :200], 2)
+
+
+def test_a_chunk_that_grows_is_a_stream_all_the_same(tmp_path: Path) -> None:
+    """A Zarr store cannot note that a chunk is raw."""
+    write(in_zarr(store := tmp_path / "data.zarr"), [5], (1, 2), rows=1)
+    assert lcz.decompress((store / "data/0.0").read_bytes()) == field(1)[0, :2].tobytes()
+
+
 def test_netcdf_takes_the_settings_of_numcodecs(tmp_path: Path) -> None:
     write(in_zarr(store := tmp_path / "data.zarr"), [5])
     metadata = json.loads((store / "data/.zarray").read_text())
     for codec, values in (
         (Lcz(), [5, 0, 0, 0]),
         (Lcz(level=2, type="f32be", row=200, gpu_decodable=True), [2, 4, 1, 200]),
+        (Lcz(type="f32,u8x100,i16be,f64x2"), [5, 0, 0, 0]),
     ):
         metadata["compressor"] = codec.get_config()
         (store / "data/.zarray").write_text(json.dumps(metadata, indent=2))

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any
 
 from ._context import BorrowedContext, Context
 from ._errors import check_fits
+from ._hints import with_hints
 from ._library import library
 from ._memory import HeldBuffer, HostData, check_apart, element_count, filled_bytes
 from ._options import DEFAULT_LEVEL, CompressOptions, EngineOptions, check_names
@@ -37,12 +38,13 @@ def compress(
 ) -> bytes:
     """Compresses a buffer, a NumPy array or a CPU tensor as one stream.
 
-    The stream holds the bytes of `data.tobytes()`, without the element type or the shape.
-    Levels run from 1 (fastest) to 9 (smallest). As in every call, the input is read in place and
-    without the GIL, so nothing may change it until the call returns.
+    The stream holds the bytes of `data.tobytes()`, without the element type or the shape, which
+    serve only as hints. Levels run from 1 (fastest) to 9 (smallest). As in every call, the input is
+    read in place and without the GIL, so nothing may change it until the call returns.
     """
     check_names(options, CompressOptions)
-    with BorrowedContext({"level": level, **options}) as context, HeldBuffer(data) as source:
+    settings = with_hints(data, {"level": level, **options})
+    with BorrowedContext(settings) as context, HeldBuffer(data) as source:
         bound = library.lcz_compress_bound(context.handle, source[1])
         return filled_bytes(bound, lambda at: _code("lcz_compress", context, source, (at, bound)))
 

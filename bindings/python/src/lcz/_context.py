@@ -1,13 +1,16 @@
 """Contexts of the library, and the idle ones that calls on buffers reuse."""
 
+import ctypes
 import operator
 import os
 from collections import deque
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from contextlib import suppress
-from ctypes import c_void_p
+from ctypes import c_uint64, c_void_p
+from typing import Any
 
 from ._errors import Status, exception_for
+from ._hints import type_name
 from ._library import STAT_ERRNO, library
 from ._options import PARAMETERS
 
@@ -29,7 +32,18 @@ class Context:
 
     def configure(self, options: Mapping[str, object]) -> None:
         """Sets `options`, and returns all others to their defaults."""
-        for name, value in {**_DEFAULTS, **options}.items():
+        self.change({**_DEFAULTS, **options})
+
+    def change(self, options: Mapping[str, Any]) -> None:
+        """The library has one hint for a row or a shape, which is kept under the first name."""
+        values = dict(options)
+        if (shape := values.pop("shape", None)) is not None:
+            if values.get("row"):
+                raise ValueError("give either a row or a shape")
+            values["row"] = _dimensions(shape)
+        if "type" in values:
+            values["type"] = type_name(values["type"])
+        for name, value in values.items():
             if value is not self._options[name]:
                 self._options[name] = _UNKNOWN
                 self._set(name, value)
@@ -37,7 +51,9 @@ class Context:
 
     def _set(self, name: str, value: object) -> None:
         parameter = PARAMETERS[name][0]
-        if isinstance(parameter, int):
+        if isinstance(value, ctypes.Array):
+            self.check(library.lcz_set_shape(self.handle, value, len(value)))
+        elif isinstance(parameter, int):
             self.check(library.lcz_set(self.handle, parameter, _integer(name, value)))
         elif isinstance(value, str):
             self.check(getattr(library, parameter)(self.handle, value.encode()))
@@ -67,6 +83,16 @@ def _integer(name: str, value: object) -> int:
     if number.bit_length() > 63:
         raise ValueError(f"{name} is out of range: {number}")
     return number
+
+
+def _dimensions(shape: Any) -> object:
+    sizes = [
+        _integer("a dimension", size)
+        for size in (shape if isinstance(shape, Iterable) else [shape])
+    ]
+    if min(sizes, default=0) < 0:
+        raise ValueError(f"a dimension must not be negative: {shape}")
+    return (c_uint64 * len(sizes))(*sizes)
 
 
 # Reuse saves each call the cost of its threads and working memory.

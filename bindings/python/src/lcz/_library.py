@@ -83,6 +83,7 @@ _SIGNATURES: dict[str, tuple[object, ...]] = {
     "lcz_message": (c_char_p, _handle),
     "lcz_set": (_status, _handle, c_int, c_int64),
     "lcz_set_type": (_status, _handle, c_char_p),
+    "lcz_set_shape": (_status, _handle, POINTER(c_uint64), c_size_t),
     "lcz_set_device": (_status, _handle, c_char_p),
     "lcz_get_stat": (c_uint64, _handle, c_int),
     "lcz_on_progress": (None, _handle, c_void_p, c_void_p),

@@ -1,14 +1,15 @@
 """The keyword options of the public calls."""
 
-from collections.abc import Mapping
-from typing import TypedDict
+from collections.abc import Mapping, Sequence
+from typing import Any, TypedDict
 
 
 class FormatOptions(TypedDict, total=False):
     """With the level, these decide the compressed bytes."""
 
-    type: str
+    type: Any  # a name of lcz's, or a dtype
     row: int
+    shape: Sequence[int]
     chunk_size: int
 
 

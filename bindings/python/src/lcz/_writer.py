@@ -7,9 +7,9 @@ import errno
 import io
 import threading
 from collections import deque
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from ctypes import c_size_t, c_void_p
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from . import _forks
 from ._bridge import File, Output
@@ -107,9 +107,12 @@ class Writer(io.BufferedIOBase):
         self._coded += size
         self._deliver(library.lcz_writer_write(self._handle, data, size))
 
-    def _code(self, data: HostData) -> int:
+    def _require_owner(self) -> None:
         if self._ancestors != _forks.ancestors:
             raise ValueError("the file was opened before a fork, by another process")
+
+    def _code(self, data: HostData) -> int:
+        self._require_owner()
         with self._lock, HeldBuffer(data) as (address, size):
             self._code_gathered()
             for done in range(0, size, STEP_BYTES):
@@ -143,6 +146,13 @@ class Writer(io.BufferedIOBase):
             self._gathered += small
             return size
         return self._code(data)
+
+    def hint(self, type: Any = "auto", shape: Sequence[int] = ()) -> None:
+        """Replaces the hints for what is written from now on. A change ends a chunk."""
+        self._require_owner()
+        with self._lock:
+            self._code_gathered()
+            self._context.change({"type": type, "shape": shape})
 
     def flush(self, zlib_mode: int | None = None) -> None:
         """Hands over all that a reader at the other end of a pipe needs. It ends a chunk.

@@ -3,10 +3,10 @@
 from typing import Any
 
 from numcodecs.abc import Codec
-from numcodecs.compat import ensure_contiguous_ndarray
+from numcodecs.compat import ensure_contiguous_ndarray, ensure_ndarray
 from numcodecs.registry import register_codec
 
-from ._buffers import decompress, decompress_into
+from ._buffers import compress, decompress, decompress_into
 from ._chunk_codec import THREADS, ChunkCodec
 
 __all__ = ["Lcz"]
@@ -22,7 +22,10 @@ class Lcz(ChunkCodec, Codec):  # type: ignore[misc]  # numcodecs has no types
 
     def encode(self, buf: Any) -> bytes:
         # Codecs take an array in Fortran order as it lies in memory.
-        return self._compress(ensure_contiguous_ndarray(buf))
+        array = ensure_ndarray(buf)
+        options = self._options(array.dtype, (array if array.flags.c_contiguous else array.T).shape)
+        data = ensure_contiguous_ndarray(array).view("u1")
+        return compress(data, threads=THREADS, **options)
 
     def decode(self, buf: Any, out: Any = None) -> Any:
         data = ensure_contiguous_ndarray(buf)

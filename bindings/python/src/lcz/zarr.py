@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any
 from zarr.abc.codec import BytesBytesCodec
 from zarr.registry import register_codec
 
-from ._buffers import decompress
+from ._buffers import compress, decompress
 from ._chunk_codec import THREADS, ChunkCodec
 
 if TYPE_CHECKING:
@@ -54,8 +54,20 @@ class LczCodec(ChunkCodec, BytesBytesCodec):
     def compute_encoded_size(self, input_byte_length: int, chunk_spec: ArraySpec) -> int:
         raise NotImplementedError("the size of a compressed chunk depends on its values")
 
+    def _options_for(self, chunk: Buffer, spec: ArraySpec) -> dict[str, Any]:
+        """Zarr tells a codec neither which ones came before it, nor the byte order that they wrote.
+
+        So a chunk of another size gives no hints, and plain numbers give only their shape.
+        """
+        dtype = spec.dtype.to_native_dtype()
+        if len(chunk) != math.prod(spec.shape) * dtype.itemsize:
+            return self._configuration()
+        options = self._options(dtype, spec.shape)
+        return options if dtype.names or dtype.itemsize == 1 else {**options, "type": self.type}
+
     def _encode_sync(self, chunk: Buffer, spec: ArraySpec) -> Buffer:
-        return spec.prototype.buffer.from_bytes(self._compress(chunk.as_numpy_array()))
+        data = compress(chunk.as_numpy_array(), threads=THREADS, **self._options_for(chunk, spec))
+        return spec.prototype.buffer.from_bytes(data)
 
     def _decode_sync(self, chunk: Buffer, spec: ArraySpec) -> Buffer:
         data = decompress(chunk.as_numpy_array(), max_size=_most_bytes(spec), threads=THREADS)
