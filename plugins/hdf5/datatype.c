@@ -8,6 +8,7 @@ enum { CLASS_COMPLEX = 11 }; /* H5T_COMPLEX, which headers before HDF5 2.0 lack 
 /* Every release that loads plugins has these functions. */
 #define HOST(function) ((__typeof__(function) *)dlsym(host, #function))
 
+/* NOLINTBEGIN(misc-no-recursion): no deeper than HDF5 went to build the type. */
 static void add_numbers(void *host, hid_t type, size_t offset, lcz_array_form *form);
 
 static void add_members(void *host, hid_t compound, size_t offset, lcz_array_form *form) {
@@ -62,3 +63,4 @@ void lcz_hdf5_describe_type(void *host, hid_t type, lcz_array_form *form) {
     lcz_hdf5_describe_type(host, item, form);
     HOST(H5Tclose)(item);
 }
+/* NOLINTEND(misc-no-recursion) */

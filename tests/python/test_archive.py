@@ -82,6 +82,11 @@ def test_a_member_is_a_file_that_seeks(path: Path) -> None:
         assert copy.read(ODD_NAME) == b"odd"
 
 
+def test_a_member_keeps_its_archive_open(path: Path) -> None:
+    with lcz.open_archive(path).open(ODD_NAME) as member:
+        assert member.read() == b"odd"
+
+
 @pytest.mark.parametrize(
     ("name", "kind", "cause"),
     [

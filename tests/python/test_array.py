@@ -48,7 +48,14 @@ def random_part(chance: random.Random) -> Any:
     cut = slice(end(), end(), chance.choice([None, None, 2, -1, -3]))
     number = chance.randint(-5, 5)
     plain = [cut, cut, cut, slice(None), slice(None), number, np.int8(number), None, ...]
-    picks: list[Any] = [indices(2), indices(2).tolist(), indices(3, 1), indices(1).astype("i1"), [], True]
+    picks: list[Any] = [
+        indices(2),
+        indices(2).tolist(),
+        indices(3, 1),
+        indices(1).astype("i1"),
+        [],
+        True,
+    ]
     masks = [mask(4), mask(5).tolist(), mask(5, 6), mask(6), False, np.array(number)]
     return chance.choice(plain * 2 + picks + masks)
 

@@ -38,6 +38,12 @@ class _Entry(NamedTuple):
     size: int  # of its headers, data and padding
 
 
+class _MemberFile(io.BufferedReader):
+    def __init__(self, data: Part, archive: Archive) -> None:
+        super().__init__(data)
+        self._archive = archive  # which closes its file once nothing refers to it
+
+
 class Archive(RandomAccess):
     """Any number of threads may open members at once.
 
@@ -167,7 +173,7 @@ class Archive(RandomAccess):
             elif header.issym():
                 entry = self._find(posixpath.join(posixpath.dirname(entry.name), header.linkname))
             elif header.isreg():
-                return io.BufferedReader(self._data_of(entry, header))
+                return _MemberFile(self._data_of(entry, header), self)
             else:
                 kind = IsADirectoryError if header.isdir() else OSError
                 raise kind(f"the member {entry.name!r} is not a regular file")
