@@ -24,7 +24,7 @@ const char *lcz_strerror(lcz_status status) {
         [LCZ_ERROR_OUTPUT_FULL] = "output too large",
         [LCZ_ERROR_NO_GPU] = "no usable GPU",
         [LCZ_ERROR_GPU] = "the GPU failed",
-        [LCZ_ERROR_HOST_ONLY] = "only the host can decode this frame",
+        [LCZ_ERROR_HOST_ONLY] = "only the host can decode this chunk",
         [LCZ_ERROR_CANCELLED] = "cancelled",
         [LCZ_ERROR_VERIFY] = "verification failed",
         [LCZ_ERROR_NOT_SEEKABLE] = "the input cannot seek",

@@ -39,7 +39,7 @@ typedef enum {
     LCZ_ERROR_OUTPUT_FULL = 9, /* the output passes the buffer or LCZ_PARAM_MAX_OUTPUT */
     LCZ_ERROR_NO_GPU = 10,     /* a GPU was demanded and none can be used */
     LCZ_ERROR_GPU = 11,        /* the GPU failed at its work */
-    LCZ_ERROR_HOST_ONLY = 12,  /* a device call met a frame that only the host decodes */
+    LCZ_ERROR_HOST_ONLY = 12,  /* a device call met a chunk that only the host decodes */
     LCZ_ERROR_CANCELLED = 13,  /* a callback asked to stop */
     LCZ_ERROR_VERIFY = 14,     /* LCZ_PARAM_VERIFY: a chunk did not decode to its input */
     LCZ_ERROR_NOT_SEEKABLE = 15

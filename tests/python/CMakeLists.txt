@@ -18,3 +18,25 @@ foreach(script IN LISTS scripts)
         set_tests_properties(${name} PROPERTIES DISABLED ON)
     endif()
 endforeach()
+
+# The package once more, with its kernels in the emulator and a stand-in for CuPy.
+if(TARGET lcz_python_library AND LCZ_PYTEST)
+    set(emulated ${CMAKE_CURRENT_BINARY_DIR}/emulated)
+    add_library(python_emulated MODULE $<TARGET_OBJECTS:lcz_python_library>
+        "$<FILTER:$<TARGET_OBJECTS:lcz_objects>,EXCLUDE,(\\.cu|/absent\\.c)\\.o$>")
+    target_link_libraries(python_emulated PRIVATE lcz_emulated lcz_xxhash_shared lcz_zstd_shared)
+    target_link_options(python_emulated PRIVATE
+        LINKER:--version-script=${PROJECT_SOURCE_DIR}/cmake/exports.map,--no-undefined)
+    set_target_properties(python_emulated PROPERTIES
+        OUTPUT_NAME lcz LIBRARY_OUTPUT_DIRECTORY ${emulated}/lcz)
+    file(MAKE_DIRECTORY ${emulated}/lcz)
+    file(GLOB modules CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/bindings/python/src/lcz/*.py)
+    foreach(module IN LISTS modules)
+        cmake_path(GET module FILENAME name)
+        file(CREATE_LINK ${module} ${emulated}/lcz/${name} SYMBOLIC)
+    endforeach()
+    add_test(NAME simt_python WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR}
+        COMMAND ${LCZ_PYTEST} -q -rs -p no:cacheprovider -k "not Torch" test_device_lists.py)
+    set_tests_properties(simt_python PROPERTIES TIMEOUT 300 SKIP_RETURN_CODE 5 ENVIRONMENT
+        "PYTHONPATH=${emulated}:${CMAKE_CURRENT_SOURCE_DIR}/emulated;PYTEST_DISABLE_PLUGIN_AUTOLOAD=1")
+endif()

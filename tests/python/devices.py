@@ -9,7 +9,7 @@ import pytest
 
 
 def import_or_skip(name: str) -> Any:
-    """Not even CI has these: they are large, and of use only with a GPU."""
+    """For what not even CI has, since it is large or of use only with a GPU."""
     if not importlib.util.find_spec(name):
         pytest.skip(f"needs the module {name}")
     return importlib.import_module(name)
@@ -27,6 +27,10 @@ class Gpu(ABC):
     @abstractmethod
     def side_stream(self) -> Any:
         """Makes current, in a `with` block, a stream that the default one does not wait for."""
+
+    @abstractmethod
+    def is_idle(self) -> bool:
+        """Whether the current stream has run all its work."""
 
     @abstractmethod
     def allocated(self) -> int: ...
@@ -48,6 +52,9 @@ class Torch(Gpu):
     def side_stream(self) -> Any:
         self.module.cuda.synchronize()
         return self.module.cuda.stream(self.module.cuda.Stream())
+
+    def is_idle(self) -> bool:
+        return bool(self.module.cuda.current_stream().query())
 
     def allocated(self) -> int:
         return int(self.module.cuda.memory_allocated())
@@ -71,5 +78,22 @@ class Cupy(Gpu):
         self.module.cuda.Device().synchronize()
         return self.module.cuda.Stream(non_blocking=True)
 
+    def is_idle(self) -> bool:
+        return bool(self.module.cuda.get_current_stream().done)
+
     def allocated(self) -> int:
         return int(self.module.get_default_memory_pool().used_bytes())
+
+
+@pytest.fixture(params=[Torch, Cupy])
+def gpu(request: pytest.FixtureRequest) -> Gpu:
+    framework: Gpu = request.param()
+    return framework
+
+
+def put(gpu: Gpu, data: bytes) -> Any:
+    return gpu.upload(importlib.import_module("numpy").frombuffer(data, "u1"))
+
+
+def get(gpu: Gpu, array: Any) -> bytes:
+    return bytes(gpu.download(array).tobytes())

@@ -6,7 +6,7 @@ from concurrent.futures import ThreadPoolExecutor
 from typing import Any
 
 import pytest
-from devices import Cupy, Gpu, Torch
+from devices import Gpu, Torch, get, gpu, put
 from needs import need_modules
 from samples import field, flipped
 
@@ -14,23 +14,12 @@ need_modules("numpy")
 
 import lcz
 import numpy as np
+from lcz._cuda_jobs import Arrays, fitting_workspace
 from lcz._frameworks import framework_of
 
+__all__ = ["gpu"]
+
 RAW = field().tobytes()
-
-
-@pytest.fixture(params=[Torch, Cupy])
-def gpu(request: pytest.FixtureRequest) -> Gpu:
-    framework: Gpu = request.param()
-    return framework
-
-
-def put(gpu: Gpu, data: bytes) -> Any:
-    return gpu.upload(np.frombuffer(data, "u1"))
-
-
-def get(gpu: Gpu, array: Any) -> bytes:
-    return bytes(gpu.download(array).tobytes())
 
 
 def on_cpu(values: Any, **options: Any) -> bytes:
@@ -110,7 +99,9 @@ def test_large_streams_get_the_workspace_of_their_level(gpu: Gpu) -> None:
     for level in (5, 6):
         data = put(gpu, on_cpu(raw, level=level))
         assert get(gpu, lcz.cuda.decompress(data)) == raw
-        sizes.append(lcz.cuda._fitting_workspace(framework_of(data), data, len(raw)))
+        framework = framework_of(data)
+        streams = Arrays(framework, [data], writable=False)
+        sizes.append(fitting_workspace(framework, streams, len(raw)))
     assert sizes[0] < 24 << 20 < sizes[1]
 
 
@@ -188,3 +179,46 @@ def test_autograd_learns_that_an_output_changed() -> None:
     assert np.array_equal(gpu.download(weights.detach()), field() + 1)
     with pytest.raises(RuntimeError, match="modified by an inplace operation"):
         loss.backward()
+
+
+def test_queued_calls_return_before_the_stream_has_run(gpu: Gpu) -> None:
+    arrays, ballast = [put(gpu, RAW), put(gpu, RAW[1:])], put(gpu, bytes(256 << 20))
+    streams = lcz.cuda.compress(arrays)
+    with gpu.side_stream():
+        # The first round loads kernels and allocates, which makes the host wait.
+        for _ in range(2):
+            for _ in range(500):
+                ballast += 1
+            queued = [
+                lcz.cuda.decompress_into_async(streams, arrays),
+                lcz.cuda.compress_async(arrays),
+            ]
+            was_idle = gpu.is_idle()
+            for pending in queued:
+                pending.result()
+        assert not was_idle
+        assert gpu.is_idle()
+
+
+def test_a_read_waits_for_the_current_stream(gpu: Gpu) -> None:
+    file, out, ballast = lcz.compress(RAW), put(gpu, bytes(len(RAW))), put(gpu, bytes(64 << 20))
+    with gpu.side_stream():
+        for _ in range(3):
+            for _ in range(200):
+                ballast += 1
+            out += 1
+            lcz.cuda.read_into(io.BytesIO(file), out)
+            assert get(gpu, out) == RAW
+
+
+def test_a_graph_of_pytorch_captures_a_queued_call() -> None:
+    gpu = Torch()
+    torch = gpu.module
+    stream, out = put(gpu, on_cpu(RAW)), put(gpu, bytes(len(RAW)))
+    lcz.cuda.decompress_into_async(stream, out).result()
+    graph = torch.cuda.CUDAGraph()
+    with torch.cuda.graph(graph):
+        lcz.cuda.decompress_into_async(stream, out)
+    out.zero_()
+    graph.replay()
+    assert get(gpu, out) == RAW

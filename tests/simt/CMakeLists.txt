@@ -16,6 +16,7 @@ set_source_files_properties(${cuda_sources} PROPERTIES LANGUAGE CXX)
 add_library(lcz_emulated OBJECT ${cuda_sources})
 target_link_libraries(lcz_emulated PUBLIC lcz_simt lcz_xxhash)
 target_include_directories(lcz_emulated PRIVATE ${PROJECT_SOURCE_DIR}/include)
+set_target_properties(lcz_simt lcz_emulated PROPERTIES POSITION_INDEPENDENT_CODE ON) # for Python
 # Kernels unroll and inline so much that -O3 costs more time to build than it saves in a test.
 target_compile_options(lcz_emulated PRIVATE -O1)
 

@@ -26,7 +26,7 @@ class UnsupportedError(Error, OSError):
 
 
 class HostOnlyError(UnsupportedError):
-    """`lcz.cuda` met a stream that was written without `gpu_decodable=True`."""
+    """`lcz.cuda` met a zstd chunk in device memory. `gpu_decodable=True` writes none."""
 
 
 class OutputFullError(Error):
@@ -79,6 +79,6 @@ def exception_for(status: int, message: str = "") -> Exception:
     return _EXCEPTIONS.get(status, Error)(message or status_text(status))
 
 
-def check_fits(size: int, limit: int | None) -> None:
+def check_fits(size: int, limit: int | None, which: str = "") -> None:
     if limit is not None and size > limit:
-        raise OutputFullError(f"the original has {size} bytes, and the limit is {limit}")
+        raise OutputFullError(f"{which}the original has {size} bytes, and the limit is {limit}")

@@ -33,15 +33,6 @@ _PYTHON_API = (
 )
 
 
-class CudaResult(ctypes.Structure):
-    _fields_ = (
-        ("size", c_uint64),
-        ("error_offset", c_uint64),
-        ("status", ctypes.c_int32),
-        ("reserved", ctypes.c_uint32),
-    )
-
-
 class CudaWorkspace(ctypes.Structure):
     _fields_ = (("data", c_void_p), ("size", c_size_t))
 
@@ -71,7 +62,7 @@ _new_handle = POINTER(c_void_p)
 _new_size = POINTER(c_size_t)
 _span = (c_void_p, c_size_t)
 _callback = (c_void_p, py_object)  # one of callbacks.c, and a function that the caller keeps alive
-_launch = (*_span, *_span, c_void_p, CudaWorkspace, c_void_p)
+_launch = (c_void_p, CudaWorkspace, c_void_p)
 
 # The result's type, then those of the arguments.
 _SIGNATURES: dict[str, tuple[object, ...]] = {
@@ -116,8 +107,12 @@ _SIGNATURES: dict[str, tuple[object, ...]] = {
     "lcz_members_close": (None, _handle),
     "lcz_cuda_compress_workspace_size": (_status, _handle, c_size_t, c_size_t, _new_size),
     "lcz_cuda_decompress_workspace_size": (_status, _handle, c_size_t, c_size_t, _new_size),
-    "lcz_cuda_compress": (_status, _handle, *_launch),
-    "lcz_cuda_decompress": (_status, *_launch),
+    "lcz_cuda_decompress_workspace_size_for": (_status, *_span, c_size_t, c_size_t, _new_size),
+    "lcz_cuda_compress": (_status, _handle, *_span, *_span, *_launch),
+    "lcz_cuda_decompress": (_status, *_span, *_span, *_launch),
+    "lcz_cuda_compress_batch": (_status, _handle, *_span, c_size_t, *_launch),
+    "lcz_cuda_decompress_batch": (_status, *_span, *_launch),
+    "lcz_cuda_read": (_status, _handle, _handle, *_span, c_void_p),
 }
 
 # These raise what a callback raised.
@@ -134,6 +129,7 @@ _CALLING_BACK = (
     "lcz_seekable_pread",
     "lcz_seekable_read_record",
     "lcz_members_next",
+    "lcz_cuda_read",
 )
 
 

@@ -1,154 +1,229 @@
-"""CuPy arrays and PyTorch tensors, coded on their GPU.
+"""CuPy arrays and PyTorch tensors, coded on their GPU or read into it from a file.
 
 Each call works on the array's device, on its framework's current stream and with that framework's
-allocator. It waits for the stream, to read a size and a status. No values cross to the host.
+allocator. No values cross to the host. In place of an array, each takes a list or tuple of arrays
+of one device, codes them together, and gives a list. All but the two that end in `_async` wait for
+the stream, to read sizes and statuses.
 """
 
 from __future__ import annotations
 
+import io
+import operator
+from array import array as packed
 from collections.abc import Callable, Sequence
-from ctypes import c_size_t, c_void_p, sizeof
-from functools import partial
-from typing import TYPE_CHECKING, Any, TypeVar
+from itertools import chain
+from typing import TYPE_CHECKING, Any, Generic, TypeVar, overload
 
+from ._bridge import File
 from ._context import BorrowedContext
-from ._errors import GpuError, Status, check_fits, exception_for, status_text
+from ._cuda_jobs import (
+    Arrays,
+    Compression,
+    Decompression,
+    check_outputs_apart,
+    decompress_all,
+    workspace_of_level,
+)
+from ._errors import check_fits
 from ._frameworks import Framework, framework_of
-from ._library import CudaResult, CudaWorkspace, library
-from ._memory import check_apart, element_count
+from ._hints import with_hints
+from ._library import library
+from ._memory import element_count
 from ._options import DEFAULT_LEVEL, FormatOptions, check_names
+from ._reader import Reader
+from ._sources import SeekableSource
 
 if TYPE_CHECKING:
     from typing_extensions import Unpack
 
-__all__ = ["compress", "decompress", "decompress_into", "decompressed_size"]
+__all__ = [
+    "Pending",
+    "compress",
+    "compress_async",
+    "decompress",
+    "decompress_into",
+    "decompress_into_async",
+    "decompressed_size",
+    "read_into",
+]
 
-_Array = TypeVar("_Array")
-_Span = tuple[int, int]
-
-# A workspace has room for a chunk in each 4 KiB of output, and a chunk takes 48 bytes or more.
-_OUTPUT_PER_CHUNK = 4096
-_CHUNK_HEADER_BYTES = 48
-
-# Sections need more workspace than pages to fill a GPU. From this size on, that is worth a wait.
-_LARGE_OUTPUT = 4 << 20
-_SECTIONS_LEVEL = 6
-_SECTIONS_CHUNK_LOGS = range(16, 22)
-_CHUNK_LOG_AT = 11
-
-
-def _check_launch(status: int) -> None:
-    if status == Status.NO_GPU:
-        raise GpuError(
-            "no usable GPU: lcz was built without CUDA or for other GPUs, or the driver is too old"
-        )
-    if status:
-        raise exception_for(status)
+_Arrays = TypeVar("_Arrays")  # an array, or a list of them
+_Result = TypeVar("_Result")
 
 
-def _workspace_size(query: Callable[..., int], context: c_void_p | None, original_size: int) -> int:
-    size = c_size_t()
-    _check_launch(query(context, 1, original_size, size))
-    return size.value
+def _is_list(value: object) -> bool:
+    return isinstance(value, (list, tuple))
 
 
-def _run(framework: Framework, launch: Callable[..., int], workspace_size: int) -> CudaResult:
-    result, workspace = framework.empty(sizeof(CudaResult)), framework.empty(workspace_size)
-    address, _ = framework.span(result)
-    _check_launch(launch(address, CudaWorkspace(*framework.span(workspace)), framework.stream()))
-    return CudaResult.from_buffer_copy(framework.download(result))
+def _listed(value: Any) -> Sequence[Any]:
+    return value if isinstance(value, (list, tuple)) else (value,)
 
 
-def _fitting_workspace(framework: Framework, data: Any, original_size: int) -> int:
-    """Judges a large stream by the chunk size in its first header."""
-    query = library.lcz_cuda_decompress_workspace_size
-    if original_size >= _LARGE_OUTPUT and data.dtype == framework.empty(0).dtype:
-        chunk_log = sum(framework.download(data.reshape(-1)[_CHUNK_LOG_AT : _CHUNK_LOG_AT + 1]))
-        if chunk_log in _SECTIONS_CHUNK_LOGS:
-            options = {"level": _SECTIONS_LEVEL, "chunk_size": 1 << chunk_log}
-            with BorrowedContext(options) as context:
-                return _workspace_size(query, context.handle, original_size)
-    return _workspace_size(query, None, original_size)
+def _unlisted(results: list[Any], is_list: bool) -> Any:
+    return results if is_list else results[0]
 
 
-def _decode(framework: Framework, data: Any, target: _Span) -> CudaResult:
-    source = framework.span(data)
-    launch = partial(library.lcz_cuda_decompress, *source, *target)
-    query = library.lcz_cuda_decompress_workspace_size
-    result = _run(framework, launch, _fitting_workspace(framework, data, target[1]))
-    if result.status == Status.MEMORY:
-        # Frequent flushes leave more chunks than the original's size suggests.
-        spread = source[1] // _CHUNK_HEADER_BYTES * _OUTPUT_PER_CHUNK
-        result = _run(framework, launch, _workspace_size(query, None, max(spread, target[1])))
-    if result.status == Status.HOST_ONLY:
-        raise exception_for(result.status, "a GPU decodes only streams with gpu_decodable=True")
-    if result.status not in (0, Status.OUTPUT_FULL):
-        cause = f"{status_text(result.status)} at offset {result.error_offset}"
-        raise exception_for(result.status, cause)
-    return result
+def _check_paired(first: object, second: object, names: str) -> None:
+    if _is_list(first) != _is_list(second) or len(_listed(first)) != len(_listed(second)):
+        raise ValueError(f"{names} must be lists of one length, or neither a list")
 
 
-def compress(array: _Array, level: int = DEFAULT_LEVEL, **options: Unpack[FormatOptions]) -> _Array:
+class Pending(Generic[_Result]):
+    """Work that is queued on a stream. A failure shows only in `result`."""
+
+    def __init__(self, framework: Framework | None, conclude: Callable[[], _Result]) -> None:
+        self._framework = framework
+        self._conclude = conclude
+
+    def result(self) -> _Result:
+        """Waits for that stream, and gives or raises what the call that waits would have."""
+        if framework := self._framework:
+            with framework.device, framework.on_stream():
+                result = self._conclude()
+                framework.stream.synchronize()
+            self._conclude, self._framework = lambda: result, None
+        return self._conclude()
+
+
+def _start_compressing(
+    array: Any, level: int, options: FormatOptions
+) -> tuple[Framework, Callable[[], Any]]:
+    check_names(options, FormatOptions)
+    framework, is_list = framework_of(_listed(array)[0]), _is_list(array)
+    with framework.device:
+        job = Compression(framework, _listed(array), with_hints(array, {"level": level, **options}))
+    return framework, lambda: _unlisted(job.streams(), is_list)
+
+
+def compress(
+    array: _Arrays, level: int = DEFAULT_LEVEL, **options: Unpack[FormatOptions]
+) -> _Arrays:
     """Returns a uint8 vector of the same framework and device.
 
-    It holds what `lcz.compress` gives for these values with `gpu_decodable=True`.
+    It holds what `lcz.compress` gives for these values with `gpu_decodable=True`. The arrays of a
+    list give no hints of their own, and their vectors share one allocation.
     """
-    check_names(options, FormatOptions)
-    framework = framework_of(array)
-    with framework.device, BorrowedContext({"level": level, **options}) as context:
-        dense = framework.dense(array, writable=False)
-        address, size = framework.span(dense)
-        workspace = _workspace_size(library.lcz_cuda_compress_workspace_size, context.handle, size)
-        room = framework.empty(library.lcz_compress_bound(context.handle, size))
-        launch = partial(
-            library.lcz_cuda_compress, context.handle, address, size, *framework.span(room)
-        )
-        result = _run(framework, launch, workspace)
-        _check_launch(result.status)
-        # A slice alone would keep all of the room allocated.
-        compressed: _Array = framework.copy(room[: result.size])
-        return compressed
+    streams: Any = []
+    if _listed(array):
+        framework, conclude = _start_compressing(array, level, options)
+        with framework.device:
+            streams = conclude()
+    return streams  # type: ignore[no-any-return]
+
+
+def compress_async(
+    array: _Arrays, level: int = DEFAULT_LEVEL, **options: Unpack[FormatOptions]
+) -> Pending[_Arrays]:
+    """Queues `compress` and returns. Later work on the stream may change the array."""
+    if not _listed(array):
+        return Pending(None, lambda: compress(array))
+    return Pending(*_start_compressing(array, level, options))
 
 
 def decompress(
-    data: _Array,
+    data: _Arrays,
     dtype: object = None,
     shape: int | Sequence[int] = -1,
     *,
     max_size: int | None = None,
-) -> _Array:
+) -> _Arrays:
     """Restores a new array of the same framework and device, by default a uint8 vector.
 
-    `dtype` is one of that framework's, and one dimension of `shape` may be -1.
+    `dtype` is one of that framework's, and one dimension of `shape` may be -1. With `max_size`,
+    they hold for each stream of a list.
     """
-    framework = framework_of(data)
-    with framework.device:
-        size = decompressed_size(data)
-        check_fits(size, max_size)
-        _, itemsize = framework.span(framework.empty(1, dtype))
-        array: _Array = framework.empty(element_count(size, itemsize), dtype).reshape(shape)
-        decompress_into(data, array)
-        return array
+    arrays: Any = []
+    if _listed(data):
+        framework = framework_of(_listed(data)[0])
+        with framework.device:
+            streams = Arrays(framework, _listed(data), writable=False)
+            sizes = decompress_all(framework, streams, None).sizes()
+            check_fits(max(sizes), max_size)
+            itemsize = framework.empty(0, dtype).itemsize
+            arrays = [framework.empty(element_count(size, itemsize), dtype) for size in sizes]
+            if shape != -1:
+                arrays = [array.reshape(shape) for array in arrays]
+            decompress_all(framework, streams, Arrays(framework, arrays, writable=False)).sizes()
+    return _unlisted(arrays, _is_list(data))  # type: ignore[no-any-return]
 
 
-def decompress_into(data: Any, out: Any) -> int:
+def _both_sides(framework: Framework, data: Any, out: Any) -> tuple[Arrays, Arrays]:
+    streams = Arrays(framework, _listed(data), writable=False)
+    outputs = Arrays(framework, _listed(out), writable=True)
+    check_outputs_apart(outputs, streams)
+    return streams, outputs
+
+
+@overload
+def decompress_into(data: list[Any] | tuple[Any, ...], out: Sequence[Any]) -> list[int]: ...  # type: ignore[overload-overlap]
+@overload
+def decompress_into(data: object, out: object) -> int: ...
+def decompress_into(data: Any, out: Any) -> Any:
     """Restores to the start of `out`, and returns the number of bytes written."""
-    framework = framework_of(data)
+    _check_paired(data, out, "data and out")
+    if not _listed(data):
+        return []
+    framework = framework_of(_listed(data)[0])
     with framework.device:
-        dense = framework.dense(data, writable=False)
-        source = framework.span(dense)
-        target = framework.span(framework.dense(out, writable=True))
-        check_apart(source, target)
-        size: int = _decode(framework, dense, target).size
-        check_fits(size, target[1])
-        return size
+        job = decompress_all(framework, *_both_sides(framework, data, out))
+        return _unlisted(job.sizes(), _is_list(data))
 
 
-def decompressed_size(data: Any) -> int:
+def decompress_into_async(data: Any, out: Any, *, level: int = DEFAULT_LEVEL) -> Pending[Any]:
+    """Queues `decompress_into` and returns. Later work on the stream may read `out`.
+
+    It cannot look at the data, so data of levels 6 to 9 is slow unless `level` says so.
+    """
+    _check_paired(data, out, "data and out")
+    if not _listed(data):
+        return Pending(None, list)
+    framework, is_list = framework_of(_listed(data)[0]), _is_list(data)
+    with framework.device:
+        streams, outputs = _both_sides(framework, data, out)
+        workspace_size = workspace_of_level(level, len(outputs.sizes), sum(outputs.sizes))
+        job = Decompression(framework, streams, outputs, workspace_size)
+    return Pending(framework, lambda: _unlisted(job.sizes(), is_list))
+
+
+@overload
+def decompressed_size(data: list[Any] | tuple[Any, ...]) -> list[int]: ...  # type: ignore[overload-overlap]
+@overload
+def decompressed_size(data: object) -> int: ...
+def decompressed_size(data: Any) -> Any:
     """The size of the original in bytes, found without decoding it."""
-    framework = framework_of(data)
+    if not _listed(data):
+        return []
+    framework = framework_of(_listed(data)[0])
     with framework.device:
-        dense = framework.dense(data, writable=False)
-        # With no room for output, the result gives the size needed.
-        size: int = _decode(framework, dense, (0, 0)).size
-        return size
+        streams = Arrays(framework, _listed(data), writable=False)
+        return _unlisted(decompress_all(framework, streams, None).sizes(), _is_list(data))
+
+
+def read_into(file: Reader | File, out: Any, offset: int | Sequence[int] = 0) -> None:
+    """Fills all of `out` with the original bytes of any lcz file, from `offset` on.
+
+    `file` is a path, a binary file that seeks, or what `lcz.open` gave for one; its position
+    stays. A list of arrays takes a list of offsets, in any order.
+    """
+    if not isinstance(file, Reader):
+        with Reader(file) as reader:
+            read_into(reader, out, offset)
+        return
+    _check_paired(out, offset, "out and offset")
+    source, offsets = file._source, list(map(operator.index, _listed(offset)))
+    if not isinstance(source, SeekableSource):
+        raise io.UnsupportedOperation("this needs a file that can seek, not a pipe")
+    if not offsets:
+        return
+    if min(offsets) < 0 or max(offsets) > source.size:
+        raise ValueError(f"an offset must be from 0 to the original's size, {source.size}")
+    framework = framework_of(_listed(out)[0])
+    with framework.device, source.borrowed() as handle, BorrowedContext({}) as context:
+        outputs = Arrays(framework, _listed(out), writable=True)
+        check_outputs_apart(outputs)
+        rows = zip(offsets, outputs.sizes, outputs.addresses, strict=True)
+        ranges = packed("Q", chain.from_iterable(rows))
+        address, stream = ranges.buffer_info()[0], framework.stream_handle
+        if status := library.lcz_cuda_read(context.handle, handle, address, len(offsets), stream):
+            raise source._file.explain(context.failure(status))

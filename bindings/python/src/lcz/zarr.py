@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import asyncio
 import math
+from collections.abc import Iterable
 from typing import TYPE_CHECKING, Any
 
 from zarr.abc.codec import BytesBytesCodec
@@ -11,6 +12,10 @@ from zarr.registry import register_codec
 
 from ._buffers import compress, decompress
 from ._chunk_codec import THREADS, ChunkCodec
+from ._cuda_jobs import Arrays, decompress_all
+from ._errors import Status, check_fits
+from ._frameworks import framework_of
+from ._memory import is_instance
 
 if TYPE_CHECKING:
     from zarr.abc.buffer import Buffer
@@ -33,6 +38,23 @@ def _most_bytes(spec: ArraySpec) -> int | None:
     if dtype.hasobject:
         return None
     return int(math.prod(spec.shape) * (2 * dtype.itemsize + 16) + (64 << 10))
+
+
+def _decode_on_gpu(batch: list[tuple[Buffer, ArraySpec]]) -> list[Buffer | None]:
+    """Gives None for a chunk that needs the host."""
+    framework = framework_of(batch[0][0].as_array_like())
+    with framework.device:
+        streams = Arrays(framework, [chunk.as_array_like() for chunk, _ in batch], writable=False)
+        sizes = decompress_all(framework, streams, None).sizes()
+        for size, (_, spec) in zip(sizes, batch, strict=True):
+            check_fits(size, _most_bytes(spec))
+        outputs = Arrays(framework, list(map(framework.empty, sizes)), writable=True)
+        job = decompress_all(framework, streams, outputs)
+        job.sizes(excused=Status.HOST_ONLY)
+    return [
+        None if status else spec.prototype.buffer.from_array_like(output)
+        for (_, spec), output, status in zip(batch, outputs.dense, job.statuses(), strict=True)
+    ]
 
 
 class LczCodec(ChunkCodec, BytesBytesCodec):
@@ -78,6 +100,23 @@ class LczCodec(ChunkCodec, BytesBytesCodec):
 
     async def _decode_single(self, chunk_data: Buffer, chunk_spec: ArraySpec) -> Buffer:
         return await asyncio.to_thread(self._decode_sync, chunk_data, chunk_spec)
+
+    async def decode(
+        self, chunks_and_specs: Iterable[tuple[Buffer | None, ArraySpec]]
+    ) -> Iterable[Buffer | None]:
+        """The chunks in GPU buffers are decoded together, on this thread's current stream."""
+        batch = list(chunks_and_specs)
+        on_gpu = {
+            number: (chunk, spec)
+            for number, (chunk, spec) in enumerate(batch)
+            if chunk is not None and is_instance(chunk.as_array_like(), "cupy", "ndarray")
+        }
+        if not on_gpu:
+            return await super().decode(batch)
+        tried = zip(on_gpu, _decode_on_gpu(list(on_gpu.values())), strict=True)
+        done = {number: chunk for number, chunk in tried if chunk is not None}
+        left = [(None if i in done else chunk, spec) for i, (chunk, spec) in enumerate(batch)]
+        return [done.get(i, chunk) for i, chunk in enumerate(await super().decode(left))]
 
 
 register_codec(_NAME, LczCodec)
