@@ -24,6 +24,10 @@ typedef struct {
     uint8_t fields[LCZ_TYPE_MAX_FIELDS];
 } lcz_record_type;
 
+LCZ_INLINE uint32_t field_width(uint32_t field) {
+    return field % LCZ_FIELD_BIG_ENDIAN;
+}
+
 typedef struct {
     lcz_level level;
     uint32_t chunk_size; /* a power of two from LCZ_CHUNK_MIN_BYTES to LCZ_CHUNK_MAX_BYTES */

@@ -11,10 +11,13 @@ enum { GATHER_MOST = 9 };
 #include "codec/numeric/each_width.h"
 #elif defined(WIDTH)
 
-/* `offsets` are in bytes, and multiples of the width. */
+/* `offsets` are in bytes. */
 TEAM_FN void W(gather)(const uint8_t *base, bool big_endian, const uint32_t *offsets,
                        uint32_t count, WORD *out) {
-    if (team_can_access(base, WIDTH)) {
+    uint32_t all = 0;
+    UNROLLED (i, count)
+        all |= offsets[i];
+    if (team_can_access(base, WIDTH) && team_can_access(base + all % WIDTH, WIDTH)) {
         UNROLLED (i, count)
             out[i] = W(load_word)(base + offsets[i]);
     } else {

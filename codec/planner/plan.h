@@ -11,6 +11,7 @@ enum {
     PLAN_FIELDS = 36,
     PLAN_PAGE_FIELDS = 24,
     PLAN_LEAST_FIELDS = 4,
+    PLAN_RECORD_FIELDS = 76,
     PLAN_MIN_BYTES = 160, /* fewer are too few to sample */
     PLAN_SHORTEST_REGION = 1 << 17,
     PLAN_RUNS = 20,
@@ -38,6 +39,7 @@ typedef struct lcz_survey {
     uint8_t stride;               /* 0: the view is not known */
     uint8_t record, record_start; /* in bytes, where the fields are alike; else 0 */
     uint8_t stepped;              /* floats with an odd step are worth looking for */
+    uint8_t has_records;          /* so are packed records */
     /* A bit for each region: that it has this view and stride, and that it is one of a pair of
      * regions which are alike enough for one plan. */
     uint16_t confirmed;
@@ -84,17 +86,59 @@ typedef struct {
     bool zigzag;
 } lcz_planned_predictor;
 
+/* One member of a packed record, or several alike ones side by side. */
+typedef struct {
+    uint8_t columns;
+    uint8_t width : 4;
+    bool big_endian : 1;
+    bool is_unsigned : 1; /* how three bytes are widened */
+    uint8_t plan;         /* its number in the lcz_plan */
+} lcz_record_field;
+
+/* The packed records of a region. The sections plan what lies outside them. */
+typedef struct {
+    uint32_t start, end;
+    uint16_t bytes, count;
+    lcz_record_field fields[PLAN_RECORD_FIELDS]; /* only `count` of them have room */
+} lcz_record_plan;
+
 typedef struct lcz_plan {
-    uint32_t section_count; /* 0: nothing to gain */
+    uint16_t section_count; /* 0: nothing to gain */
+    uint16_t record_at;     /* 0, or the first of the fields that an lcz_record_plan takes */
     lcz_survey survey;
     lcz_section_plan sections[PLAN_SECTIONS];
     lcz_planned_predictor predictor; /* where pages do not choose their own */
     lcz_field_plan fields[PLAN_FIELDS];
 } lcz_plan;
 
+/* How many field plans give an lcz_record_plan room for `count` fields. */
+LCZ_INLINE uint32_t record_plan_places(uint32_t count) {
+    const size_t bytes = offsetof(lcz_record_plan, fields) + count * sizeof(lcz_record_field);
+    return (uint32_t)((bytes - 1) / sizeof(lcz_field_plan) + 1);
+}
+
+/* Null where the region has none. */
+LCZ_INLINE const lcz_record_plan *lcz_records_in(const lcz_plan *plan) {
+    return plan->record_at ? (const lcz_record_plan *)&plan->fields[plan->record_at] : NULL;
+}
+
+/* Whether the planner looks for packed records. */
+LCZ_INLINE bool lcz_finds_records(const lcz_codec_options *options) {
+    return false && options->level.pipeline == LCZ_PIPELINE_PAGES &&
+           (options->record.count || lcz_level_finds(options, LCZ_FIND_SECTIONS));
+}
+
+/* The bytes of a hinted row or plane, where elements seem to have this `width`. 0 for one that is
+ * longer than a span. */
+LCZ_INLINE uint32_t hinted_bytes(const lcz_codec_options *options, uint32_t count, uint32_t width) {
+    const uint64_t bytes =
+        (uint64_t)count * (options->record.count ? options->record.bytes : width);
+    return bytes < LCZ_SPAN_BYTES ? (uint32_t)bytes : 0;
+}
+
 /* A plan for pages has fewer fields, and on a GPU takes only the room for those. */
 LCZ_INLINE uint32_t lcz_plan_fields(const lcz_codec_options *options) {
-    if (!lcz_level_finds(options, LCZ_FIND_SECTIONS))
+    if (!lcz_level_finds(options, LCZ_FIND_SECTIONS) && !options->record.count)
         return PLAN_LEAST_FIELDS;
     return options->level.pipeline == LCZ_PIPELINE_PAGES ? PLAN_PAGE_FIELDS : PLAN_FIELDS;
 }

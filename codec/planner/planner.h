@@ -2,8 +2,7 @@
 #ifndef LCZ_CODEC_PLANNER_PLANNER_H
 #define LCZ_CODEC_PLANNER_PLANNER_H
 
-#include "codec/planner/field_search.h"
-#include "codec/planner/view_search.h"
+#include "codec/planner/record_plan.h"
 
 enum { SECTION_MIN_BYTES = 2048, FIELD_MIN_BYTES = 1024 };
 enum { UNLIKE_COST = 24 }; /* sixteenths of a bit between the elements of two fields */
@@ -74,7 +73,7 @@ TEAM_FN bool plan_fields(lcz_field_state *state, field_effort effort, view_choic
         least = min_u32(least, cost);
         most = max_u32(most, cost);
     }
-    return split && (most - least > 12 || sum + 6 * split < joint * split);
+    return split && (most - least > 12 || sum + min_u32(6, 1 + joint / 10) * split < joint * split);
 }
 
 /* Looks again between the two spots at which the view changed. */
@@ -104,6 +103,15 @@ TEAM_FN view_choice find_section(lcz_view_state *state, const lcz_codec_options 
     }
 }
 
+/* `plain`: the span's view, which may be `confirmed` for these bytes. */
+TEAM_STAGE bool has_records(lcz_plan_state *state, const lcz_codec_options *options,
+                            view_choice plain, bool confirmed, const uint8_t *src, uint32_t size) {
+    team_state_is_shared(state);
+    if (!confirmed)
+        plain = find_section(&state->view, options, plain, src, &size, false);
+    return find_record(state, options, plain, src, size);
+}
+
 /* Returns how many sections there are. `confirmed`: the survey's view holds for these bytes. */
 TEAM_FN uint32_t plan_sections(lcz_plan_state *state, const lcz_codec_options *options,
                                lcz_survey survey, bool confirmed, const uint8_t *src, uint32_t size,
@@ -116,6 +124,9 @@ TEAM_FN uint32_t plan_sections(lcz_plan_state *state, const lcz_codec_options *o
      * shares its region gets neither sections nor split records. */
     const bool placed = lcz_level_finds(options, LCZ_FIND_SECTIONS) &&
                         (paged || min_u32(size, lcz_region_bytes(options)) <= options->chunk_size);
+    const bool records = lcz_finds_records(options) &&
+                         (survey.has_records || options->record.count) &&
+                         has_records(state, options, span, confirmed, src, size);
     uint32_t sections = 0;
     uint32_t fields = 0;
     for (uint32_t at = 0; at < size; sections++) {
@@ -125,16 +136,17 @@ TEAM_FN uint32_t plan_sections(lcz_plan_state *state, const lcz_codec_options *o
                       : find_section(&state->view, options, span, src + at, &length,
                                      placed && sections + 1 < PLAN_SECTIONS);
         const uint32_t room =
-            placed ? lcz_plan_fields(options) - fields - (PLAN_SECTIONS - 1 - sections) : 1;
+            placed && !records ? lcz_plan_fields(options) - fields - (PLAN_SECTIONS - 1 - sections)
+                               : 1;
         const bool splits =
             choice.stride > 1 && choice.stride < room &&
             length >= choice.stride * FIELD_MIN_BYTES &&
-            (thorough ||
+            (thorough || choice.stride > SHORT_STRIDES ||
              fields_may_differ(whole_view(src + at, length, shape_of(choice.view)), choice.stride));
         const uint32_t split = only_if(splits, choice.stride);
         const bool apart =
             plan_fields(&state->field, own, choice, split, src + at, length, &out->fields[fields]);
-        if (!lcz_level_finds(options, LCZ_FIND_PREDICTORS))
+        if (!lcz_level_finds(options, LCZ_FIND_PREDICTORS) && !records)
             BY_WIDTH(shape_of(choice.view).width, plan_predictor, &state->field,
                      field_of(choice.view, src, size, 0, 1), choice.stride, out);
         at += length;
@@ -143,11 +155,14 @@ TEAM_FN uint32_t plan_sections(lcz_plan_state *state, const lcz_codec_options *o
             out->sections[sections].split = (uint8_t)split;
             out->sections[sections].prefer_split = apart;
             /* Without a survey, only a hint gives the rows. */
-            if (!options->level.row_windows && options->row < length)
-                out->survey.rows[0] = options->row * shape_of(choice.view).width;
+            if (!options->level.row_windows)
+                out->survey.rows[0] =
+                    hinted_bytes(options, options->row, shape_of(choice.view).width);
         }
         fields += 1 + split;
     }
+    if (records)
+        plan_record(state, own, src, fields, lcz_plan_fields(options), out);
     return sections;
 }
 
@@ -156,6 +171,7 @@ TEAM_FN uint32_t plan_sections(lcz_plan_state *state, const lcz_codec_options *o
 TEAM_FN void copy_to_twin(const lcz_plan *plan, lcz_plan *twin) {
     const lcz_section_plan section = plan->sections[0];
     twin->section_count = 1;
+    twin->record_at = 0;
     twin->survey = plan->survey;
     twin->predictor = plan->predictor;
     twin->sections[0] = section;
@@ -175,17 +191,19 @@ TEAM_FN void plan_region(lcz_plan_state *state, const lcz_codec_options *options
     const bool paired = survey.paired >> index & 1;
     if (paired && index % 2)
         return;
-    const lcz_planned_predictor none = {0, 0, false};
+    /* Where pages choose none, packed records get one difference. */
+    const lcz_planned_predictor slopes = {0, 1, true};
     if (TEAM_RANK == 0) {
         out->survey = survey;
-        out->predictor = none;
+        out->predictor = slopes;
+        out->record_at = 0;
     }
     uint32_t sections = size >= PLAN_MIN_BYTES;
     if (sections)
         sections = plan_sections(state, options, survey, survey.confirmed >> index & 1, src,
                                  size << paired, out);
     if (TEAM_RANK == 0) {
-        out->section_count = sections;
+        out->section_count = (uint16_t)sections;
         if (paired)
             copy_to_twin(out, twin);
     }

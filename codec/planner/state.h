@@ -31,6 +31,15 @@ enum {
     LINE_SUMS = 5,
     SEEN_LOG = 16,
     RANK_CLASS_LOGS = 7,
+    /* Finding records: a few long windows, of which the last bytes are compared with all others. */
+    RECORD_BYTES_LOG = 9,
+    LONGEST_RECORD = 1 << RECORD_BYTES_LOG,
+    PERIOD_WINDOWS = 8,
+    PERIOD_HISTORY = LONGEST_RECORD + 32,
+    PERIOD_PROBED = 128,
+    PERIOD_WINDOW_BYTES = PERIOD_HISTORY + PERIOD_PROBED + 16,
+    FIELD_KINDS = 9,
+    FIELD_HEADER_BYTES = 28,
     /* Finding rows. */
     ROW_ZONE = 2048,
     ROW_MIN_LOG = 3,
@@ -78,9 +87,31 @@ typedef struct {
     uint8_t digits[DECIMAL_SAMPLES];
 } lcz_field_state;
 
-typedef union lcz_plan_state {
-    lcz_view_state view;
-    lcz_field_state field;
+typedef struct {
+    uint8_t windows[PERIOD_WINDOWS][PERIOD_WINDOW_BYTES] TEAM_ALIGNED;
+    uint32_t distances[PERIOD_HISTORY];
+    uint16_t costs[LONGEST_RECORD];
+} lcz_period_state;
+
+typedef struct {
+    uint16_t prices[LONGEST_RECORD][FIELD_KINDS]; /* in bits, for all spots */
+} lcz_price_state;
+
+/* The records that were found in a range of bytes. */
+typedef struct {
+    uint32_t start, end; /* the first one's offset, and about the last one's end */
+    uint32_t bytes, count;
+    uint8_t fields[LONGEST_RECORD]; /* as in lcz_record_type */
+} lcz_record_layout;
+
+typedef struct lcz_plan_state {
+    union {
+        lcz_view_state view;
+        lcz_field_state field;
+        lcz_period_state period;
+        lcz_price_state price;
+    };
+    lcz_record_layout layout;
 } lcz_plan_state;
 
 typedef struct {

@@ -34,6 +34,18 @@ TEAM_FN uint32_t survey_steps(lcz_field_state *state, lcz_view span, uint32_t st
     return STEPS_NONE;
 }
 
+/* Whether a hinted row of `bytes` predicts about as well as the one that was found. One that cuts
+ * elements belongs to packed records, which this view cannot judge. */
+TEAM_FN bool hint_leads(lcz_row_state *state, row_span span, uint32_t bytes, uint32_t found) {
+    if (bytes % span.view.step)
+        return true;
+    team_sync();
+    TEAM_FOR (i, 2)
+        state->lags[i] = i ? found : bytes / span.view.step;
+    score_lags(state, span, 0, 2, 2 * ROW_SAMPLES);
+    return state->costs[0] - state->costs[0] / 64 <= state->costs[1];
+}
+
 TEAM_FN void survey_rows(lcz_row_state *state, const lcz_codec_options *options, lcz_view view,
                          uint32_t stride, bool searchable, lcz_survey *out) {
     /* Pages are short, so a lag may leave them as little as a quarter to predict. */
@@ -43,16 +55,23 @@ TEAM_FN void survey_rows(lcz_row_state *state, const lcz_codec_options *options,
             ? min_u32(min_u32(count, LCZ_PAGE_BYTES / view.step) / 4 * 3, view.count / 2)
             : count / 2;
     const row_span span = {view, stride, longest};
-    uint32_t rows[SURVEY_ROWS] = {options->row < view.count ? options->row : 0, 0};
-    if (searchable && !options->row)
+    const uint32_t hint = hinted_bytes(options, options->row, view.step);
+    uint32_t rows[SURVEY_ROWS] = {0, 0};
+    if (searchable)
         find_rows(state, span, options->level.row_windows, rows);
-    const uint32_t plane = searchable && rows[0] && lcz_level_finds(options, LCZ_FIND_PLANES)
-                               ? find_plane(state, span, rows[0])
-                               : 0;
+    const bool leads = hint && (!searchable || hint_leads(state, span, hint, rows[0]));
+    const uint32_t first = leads ? hint : rows[0] * view.step;
+    const uint32_t other =
+        leads ? rows[0] * view.step
+              : only_if(hint > stride * view.step && hint <= longest * view.step, hint);
+    const uint32_t second = other && other != first ? other : rows[1] * view.step;
+    uint32_t plane = hinted_bytes(options, options->plane, view.step);
+    if (!plane && searchable && first >= view.step && lcz_level_finds(options, LCZ_FIND_PLANES))
+        plane = find_plane(state, span, first / view.step) * view.step;
     if (TEAM_RANK == 0) {
-        out->rows[0] = rows[0] * view.step;
-        out->rows[1] = rows[1] != rows[0] ? rows[1] * view.step : 0;
-        out->plane = plane * view.step;
+        out->rows[0] = first;
+        out->rows[1] = only_if(second != first, second);
+        out->plane = plane;
     }
 }
 
@@ -73,9 +92,28 @@ TEAM_FN uint32_t find_first_field(lcz_view view, uint32_t stride) {
     return worst & 255;
 }
 
+/* A span may hold a table in either half, unless it is `uniform` and has no other period than its
+ * view's. */
+TEAM_FN bool survey_records(lcz_plan_state *state, const lcz_codec_options *options,
+                            view_choice choice, bool uniform, const uint8_t *src, uint32_t size) {
+    const uint32_t half = size / 2 & ~15U;
+    const bool halves = half >= PLAN_SHORTEST_REGION;
+    bool found = false;
+    ROLLED for (uint32_t part = halves && !uniform; part < 3 && !found; part++) {
+        found =
+            find_record(state, options, choice, src + only_if(part == 2, half), part ? half : size);
+        team_sync();
+        const bool other = state->layout.bytes > choice.stride * shape_of(choice.view).width;
+        team_sync();
+        if (part == 0 && !(halves && other))
+            break;
+    }
+    return found;
+}
+
 TEAM_FN void survey_span(lcz_survey_state *state, const lcz_codec_options *options,
                          const uint8_t *src, uint32_t size, lcz_survey *out) {
-    const lcz_survey none = {{0, 0}, 0, 0, 0, 0, 0, 0, 0, 0};
+    const lcz_survey none = {{0, 0}, 0, 0, 0, 0, 0, 0, 0, 0, 0};
     if (TEAM_RANK == 0)
         *out = none;
     if (size < PLAN_MIN_BYTES)
@@ -102,14 +140,19 @@ TEAM_FN void survey_span(lcz_survey_state *state, const lcz_codec_options *optio
     const bool short_records =
         choice.stride > 1 && choice.stride <= SHORT_STRIDES && view.count > 4 * SHORT_STRIDES;
     const uint32_t first_field = short_records ? find_first_field(view, choice.stride) : 0;
+    const bool uniform = count_bits(masks & 0xFFFF) >= size / lcz_region_bytes(options);
+    const bool records = lcz_finds_records(options) &&
+                         (options->record.count ||
+                          survey_records(&state->plan, options, choice, uniform, src, size));
     if (TEAM_RANK == 0) {
+        out->has_records = records;
         out->record = (uint8_t)only_if(short_records, choice.stride * view.step);
         out->record_start = (uint8_t)(shape_of(choice.view).head + first_field * view.step);
         out->view = (uint8_t)choice.view;
         out->stride = (uint8_t)choice.stride;
         out->stepped = steps != STEPS_NONE;
         out->confirmed = (uint16_t)masks;
-        out->paired = steps == STEPS_ODD ? 0 : (uint16_t)(masks >> 16);
+        out->paired = steps == STEPS_ODD || records ? 0 : (uint16_t)(masks >> 16);
     }
     survey_rows(&state->rows, options, view, choice.stride, size >= 8 * ROW_MIN_ELEMENTS + 8, out);
 }

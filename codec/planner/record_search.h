@@ -1,0 +1,259 @@
+/* Finds packed records whose fields differ in width. Samples price each kind of field at each of a
+ * record's bytes, and the fields are the cheapest way round the record. */
+#ifndef LCZ_CODEC_PLANNER_RECORD_SEARCH_H
+#define LCZ_CODEC_PLANNER_RECORD_SEARCH_H
+
+#include "codec/planner/period_search.h"
+#include "codec/planner/view_search.h"
+
+enum { FEWEST_RECORDS = 16, RECORDS_MIN_BYTES = 8192, HINTED_MIN_BYTES = 2048 };
+enum { WIDEST_FIELD = 8, PLAIN_PLACES = 8 };
+
+/* The eighths of its samples that make a field one of floats, and the sixteenths of its price that
+ * maps and dictionaries may then save. */
+typedef struct {
+    uint32_t share, saving;
+} float_hope;
+
+/* A whole view has `proven` its floats on more samples than one place of a record has. */
+TEAM_FN float_hope hope_for_floats(bool proven) {
+    const float_hope hope = {proven ? 5U : 7U, proven ? 5U : 2U};
+    return hope;
+}
+
+/* Kind 0 is a byte. Then come the widths 2, 3, 4 and 8, each little-endian and big-endian. */
+TEAM_FN view_shape shape_of_kind(uint32_t kind) {
+    const view_shape shape = {kind > 6 ? 8 : (kind + 3) / 2, 0, kind != 0 && kind % 2 == 0};
+    return shape;
+}
+
+TEAM_FN uint32_t kind_of_field(uint32_t field) {
+    const uint32_t width = field_width(field);
+    return only_if(width > 1, 2 * min_u32(width, 5) - 3 + field / LCZ_FIELD_BIG_ENDIAN);
+}
+
+/* Eight bytes at each spot, and those that predict them. A warp holds them. */
+enum { TAKEN_OWN, TAKEN_NEAR, TAKEN_FAR, TAKEN_BOTH, TAKEN_BYTES };
+typedef uint64_t taken_bytes[TAKEN_BYTES][WARP_SHARE(SPOTS)];
+
+/* Where samples are taken: at multiples of `step` from `first`, up to `last` of them. */
+typedef struct {
+    const uint8_t *first;
+    uint32_t step, last;
+} record_spots;
+
+TEAM_FN void take_bytes(taken_bytes taken, record_spots spots, uint32_t offset, uint32_t near,
+                        uint32_t far) {
+    WARP_FOR (spot, SPOTS) {
+        const uint8_t *at = spots.first + spot_place(spot, SPOTS, spots.last) * spots.step + offset;
+        EACH (i, TAKEN_BYTES)
+            taken[i][WARP_SLOT(spot)] =
+                load_loose_8(at - only_if(i & TAKEN_NEAR, near) - only_if(i & TAKEN_FAR, far));
+    }
+}
+
+TEAM_FN uint64_t top_element(uint64_t bytes, view_shape shape) {
+    const uint32_t unused = 64 - 8 * shape.width;
+    return shape.big_endian ? swap_bytes_8(bytes) >> unused << unused : bytes << unused;
+}
+
+/* In quarter bits, for a difference in the top bits. */
+TEAM_FN uint32_t step_cost(uint64_t step, uint32_t unused) {
+    return only_if(step != 0, 4 * (bit_length64(zigzag_8(step)) - unused) + 7);
+}
+
+/* For an element in the top bits. Fill values are huge, or no numbers. */
+TEAM_FN bool may_be_float(uint64_t x, uint32_t width) {
+    return looks_like_float((uint32_t)(x >> 32), width) || x >> 58 == 31;
+}
+
+/* A warp returns the bits that all spots take as elements of one shape, with the better of one
+ * difference and two. */
+TEAM_FN uint32_t price_elements(taken_bytes taken, view_shape shape, float_hope hope) {
+    const uint32_t signed_apart = shape.width >= 4;
+    const uint32_t unused = 64 - 8 * shape.width + signed_apart;
+    uint32_t costs = 0; /* of one difference, and 16 bits up of two */
+    uint32_t counts = 0;
+    uint32_t zeros = 64;
+    WARP_FOR (spot, SPOTS) {
+        uint64_t x[TAKEN_BYTES];
+        EACH (i, TAKEN_BYTES)
+            x[i] = top_element(taken[i][WARP_SLOT(spot)], shape);
+        const uint64_t slope = (x[TAKEN_OWN] - x[TAKEN_NEAR]) << signed_apart;
+        const uint64_t bend = slope - ((x[TAKEN_FAR] - x[TAKEN_BOTH]) << signed_apart);
+        const uint32_t sign = 4 * signed_apart * (uint32_t)((x[TAKEN_OWN] ^ x[TAKEN_NEAR]) >> 63);
+        const bool changes = slope != 0 && x[TAKEN_OWN] != 0;
+        costs += step_cost(slope, unused) + sign + ((step_cost(bend, unused) + sign) << 16);
+        counts += three_counts(changes, changes && may_be_float(x[TAKEN_OWN], shape.width),
+                               changes && shape.width == 8 && is_short_decimal(x[TAKEN_OWN]));
+        zeros = changes ? min_u32(zeros, trailing_zeros64(x[TAKEN_OWN] >> (64 - 8 * shape.width)))
+                        : zeros;
+    }
+    costs = warp_sum(costs);
+    counts = warp_sum(counts);
+    zeros = warp_min(zeros);
+    const uint32_t changed = count_at(counts, 0);
+    const bool floats = signed_apart && 8 * count_at(counts, 1) >= hope.share * changed + 2;
+    /* Whole bytes of zeros below an integer belong to another field. */
+    const uint32_t spared = only_if(floats || zeros < 8, zeros * changed);
+    const uint32_t cost = minus_or_zero(min_u32(costs & 0xFFFF, costs >> 16) / 4, spared);
+    const bool decimals = floats && 2 * count_at(counts, 2) >= changed;
+    return decimals ? cost / 2 : cost - only_if(floats, cost * hope.saving / 16);
+}
+
+/* `charge`: what a field's headers add. Three bytes can have few maps, so they lose a tie. */
+TEAM_FN void price_fields(lcz_price_state *state, record_spots spots, uint32_t charge) {
+    TEAM_WARPS (offset, spots.step) {
+        taken_bytes taken;
+        take_bytes(taken, spots, offset, spots.step, spots.step);
+        UNROLLED (kind, FIELD_KINDS) {
+            const view_shape shape = shape_of_kind(kind);
+            const uint32_t price = price_elements(taken, shape, hope_for_floats(false)) + charge +
+                                   only_if(shape.width == 3, SPOTS / 8);
+            if (WARP_RANK == 0)
+                state->prices[offset][kind] = (uint16_t)price;
+        }
+    }
+    team_sync();
+}
+
+/* What the bytes of a record take in the plain view, which may use the record as its row. */
+TEAM_FN uint32_t price_plain(view_choice plain, record_spots records, const uint8_t *src,
+                             uint32_t charge, float_hope hope) {
+    const view_shape shape = shape_of(plain.view);
+    const uint32_t lag = plain.stride * shape.width;
+    const uint32_t step = records.step % shape.width ? shape.width : records.step;
+    const uint32_t places =
+        round_up(max_u32(records.step / shape.width, PLAIN_PLACES), plain.stride);
+    const uint32_t skip = (shape.head - (uint32_t)(records.first - src)) % shape.width;
+    const record_spots spots = {records.first + skip, step, records.last * records.step / step};
+    uint32_t sum = 0;
+    TEAM_WARPS (place, places) {
+        taken_bytes taken;
+        uint32_t price = UINT32_MAX;
+        ROLLED for (uint32_t i = 0; i <= (step > lag); i++) {
+            take_bytes(taken, spots, place * shape.width, lag, i ? step : lag);
+            price = min_u32(price, price_elements(taken, shape, hope));
+        }
+        sum += only_if(WARP_RANK == 0, price);
+    }
+    team_sums(&sum, 1);
+    return sum * records.step / (places * shape.width) +
+           only_if(records.step % lag == 0, plain.stride) * charge;
+}
+
+/* For one thread. A tour goes round the record from one of its first bytes, in one byte order.
+ * Returns the price of the best fields for it, and may note the kind that starts at each step. */
+TEAM_FN uint32_t price_tour(const lcz_price_state *state, uint32_t bytes, uint32_t tour,
+                            uint8_t *kinds) {
+    uint32_t rests[WIDEST_FIELD]; /* from each of the next bytes to the end */
+    EACH (i, WIDEST_FIELD)
+        rests[i] = i ? UINT32_MAX >> 5 : 0;
+    ROLLED for (uint32_t step = bytes; step-- > 0;) {
+        const uint32_t at = step + tour / 2;
+        const uint16_t *prices = state->prices[at - only_if(at >= bytes, bytes)];
+        uint32_t best = (rests[0] + prices[0]) << 4;
+        EACH (i, FIELD_KINDS / 2) {
+            const uint32_t kind = 1 + 2 * i + tour % 2;
+            const uint32_t rest = rests[shape_of_kind(1 + 2 * i).width - 1];
+            best = min_u32(best, (rest + prices[kind]) << 4 | kind);
+        }
+        EACH (i, WIDEST_FIELD - 1)
+            rests[WIDEST_FIELD - 1 - i] = rests[WIDEST_FIELD - 2 - i];
+        rests[0] = best >> 4;
+        if (kinds)
+            kinds[step] = best & 15;
+    }
+    return rests[0];
+}
+
+/* For one thread. The price of the hinted fields from `start` on, as often as they fit. */
+TEAM_FN uint32_t price_hint(const lcz_price_state *state, uint32_t bytes,
+                            const lcz_record_type *hint, uint32_t start, uint8_t *kinds) {
+    uint32_t price = 0;
+    ROLLED for (uint32_t step = 0, i = 0; step < bytes; i = i + 1 < hint->count ? i + 1 : 0) {
+        const uint32_t kind = kind_of_field(hint->fields[i]);
+        price += state->prices[start + step - only_if(start + step >= bytes, bytes)][kind];
+        if (kinds)
+            kinds[step] = (uint8_t)kind;
+        step += field_width(hint->fields[i]);
+    }
+    return price;
+}
+
+/* Chooses the fields, and returns their price. `first`: the offset that the prices start at. A hint
+ * stands unless it is clearly dearer. */
+TEAM_FN uint32_t choose_fields(const lcz_price_state *state, const lcz_record_type *hint,
+                               uint32_t bytes, uint32_t first, lcz_record_layout *out) {
+    uint32_t keys[2] = {0, 0}; /* complements of a price above the tour, or the hint's start */
+    TEAM_FOR (tour, 2 * min_u32(bytes, WIDEST_FIELD))
+        keys[0] =
+            max_u32(keys[0], ~(price_tour(state, bytes, tour, NULL) << RECORD_BYTES_LOG | tour));
+    TEAM_FOR (start, hint->bytes)
+        keys[1] = max_u32(
+            keys[1], ~(price_hint(state, bytes, hint, start, NULL) << RECORD_BYTES_LOG | start));
+    team_maxima(keys, 2);
+    const bool hinted =
+        ~keys[1] >> RECORD_BYTES_LOG <= (~keys[0] >> RECORD_BYTES_LOG) / 16 * 17 + SPOTS;
+    const uint32_t key = hinted ? ~keys[1] : ~keys[0];
+    const uint32_t start = key % LONGEST_RECORD;
+    if (TEAM_RANK == 0) {
+        (void)(hinted ? price_hint(state, bytes, hint, start, out->fields)
+                      : price_tour(state, bytes, start, out->fields));
+        out->start = (first + (hinted ? start : start / 2)) % bytes;
+        out->bytes = bytes;
+        out->count = 0;
+        ROLLED for (uint32_t step = 0; step < bytes;) {
+            const view_shape shape = shape_of_kind(out->fields[step]);
+            out->fields[out->count++] =
+                (uint8_t)(shape.width | only_if(shape.big_endian, LCZ_FIELD_BIG_ENDIAN));
+            step += shape.width;
+        }
+    }
+    return key >> RECORD_BYTES_LOG;
+}
+
+/* Returns whether `src` holds records that would code clearly smaller than in the `plain` view, and
+ * then leaves them in state->layout. Hinted ones only must not be larger. */
+TEAM_STAGE bool find_record(lcz_plan_state *state, const lcz_codec_options *options,
+                            view_choice plain, const uint8_t *src, uint32_t size) {
+    team_state_is_shared(state);
+    const lcz_record_type *hint = &options->record;
+    const uint32_t width = shape_of(plain.view).width;
+    const uint32_t longest = min_u32(size / FEWEST_RECORDS, LONGEST_RECORD);
+    if (TEAM_RANK == 0)
+        state->layout.bytes = 0;
+    if (size < (hint->count ? HINTED_MIN_BYTES : RECORDS_MIN_BYTES) || hint->bytes > longest)
+        return false;
+    team_sync();
+    const uint32_t bytes = find_period(&state->period, src, size, max_u32(hint->bytes, 1), longest,
+                                       only_if(plain.stride == 1 && !hint->count, width));
+    const uint32_t rival = bytes + (bytes > width && bytes % width == 0 ? width : 1);
+    spot_range spots = {0, SPOTS - 1};
+    if (bytes < 2 ||
+        (!find_periodic_spots(&state->period, src, size, bytes, rival, &spots) && !hint->count))
+        return false;
+    /* A sample reaches back by two lags, and on by a record or a plain stride. */
+    const uint32_t reach =
+        2 * max_u32(bytes, plain.stride * width) + PLAIN_PLACES * WIDEST_FIELD + 16;
+    const uint32_t low = vote_place(spots.first, rival, size) + reach;
+    const uint32_t high = minus_or_zero(vote_place(spots.last, rival, size), reach);
+    if (high < low + FEWEST_RECORDS / 2 * bytes)
+        return false;
+    const record_spots records = {src + low, bytes, (high - low) / bytes};
+    const uint32_t charge =
+        SPOTS / 2 + SPOTS * 8 * FIELD_HEADER_BYTES * bytes / min_u32(size, LCZ_PAGE_BYTES);
+    price_fields(&state->price, records, charge);
+    lcz_record_layout *layout = &state->layout;
+    const uint32_t price = choose_fields(&state->price, hint, bytes, low, layout);
+    if (TEAM_RANK == 0) {
+        layout->start += only_if(spots.first != 0, (low - reach) / bytes * bytes);
+        layout->end = spots.last + 1 < SPOTS ? high + reach + PERIOD_VOTE_BYTES : size;
+    }
+    /* A plain view of so many columns has one plan for all, and so falls short of its price. */
+    const bool favoured = hint->count || plain.stride + PLAN_SECTIONS > PLAN_PAGE_FIELDS;
+    const uint32_t other = price_plain(plain, records, src, charge, hope_for_floats(!favoured));
+    return favoured ? price <= other + other / 16 + SPOTS : price + price / 32 < other;
+}
+
+#endif
