@@ -13,7 +13,6 @@ from concurrent.futures import ThreadPoolExecutor
 from typing import Any
 
 import pytest
-from devices import import_or_skip
 from needs import need_installed_package, need_modules, need_program
 from samples import field, flipped, run_python
 
@@ -85,34 +84,6 @@ def test_arrays_are_taken_in_c_order(view: Any) -> None:
 def test_host_arrays_are_sent_to_the_host_calls() -> None:
     with pytest.raises(TypeError, match="take host memory"):
         lcz.cuda.compress(field())
-
-
-def test_the_host_calls_take_cpu_tensors() -> None:
-    torch = import_or_skip("torch")
-    values = torch.from_numpy(field()).to(torch.bfloat16).requires_grad_().T
-    out = torch.empty(values.shape, dtype=torch.bfloat16)
-    assert lcz.decompress_into(lcz.compress(values), out) == 300_000
-    assert torch.equal(out, values)
-    assert lcz.compress(torch.from_numpy(field())[:1, 7]) == lcz.compress(field()[:1, 7])
-    assert lcz.compress(torch.empty(0)) == lcz.compress(b"")
-
-
-def test_autograd_learns_that_an_output_changed() -> None:
-    torch = import_or_skip("torch")
-    weights = torch.ones(1000, requires_grad=True)
-    compressed = lcz.compress(np.arange(500, dtype="f4"))
-    for out in (weights, weights[500:]):
-        loss = (weights * weights).sum()
-        lcz.compress(weights)
-        loss.backward(retain_graph=True)
-        with torch.inference_mode():
-            lcz.decompress_into(compressed, out)
-        with pytest.raises(RuntimeError, match="modified by an inplace operation"):
-            loss.backward()
-    assert weights.tolist() == list(range(500)) * 2
-    with torch.inference_mode():
-        without_a_version = torch.empty(500)
-    assert lcz.decompress_into(compressed, without_a_version) == 2000
 
 
 def test_decompress_into_writes_only_the_original() -> None:

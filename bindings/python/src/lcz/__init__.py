@@ -5,7 +5,7 @@ device, `lcz.safetensors` loads and saves models, and `lcz.zarr` and `lcz.numcod
 for those libraries.
 """
 
-from . import _fsspec, cuda
+from . import _fsspec, cuda, safetensors
 from ._archive import Archive, open_archive
 from ._array import Array, open_array
 from ._buffers import compress, decompress, decompress_array, decompress_into, decompressed_size
@@ -52,4 +52,5 @@ __all__ = [
     "open_archive",
     "open_array",
     "release_memory",
+    "safetensors",
 ]
