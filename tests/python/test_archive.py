@@ -77,6 +77,7 @@ def test_a_member_is_a_file_that_seeks(path: Path) -> None:
         with archive.open("run/field.f32") as member:
             assert member.seek(-8, os.SEEK_END) == 599_992
             assert (member.read(100), member.read()) == (field().tobytes()[-8:], b"")
+            assert member.pread(8, 4) == field().tobytes()[4:12]
         copy = pickle.loads(pickle.dumps(archive))
     with copy:
         assert copy.read(ODD_NAME) == b"odd"

@@ -14,7 +14,7 @@ from ._bridge import File
 from ._errors import CorruptError, Status, TruncatedError, exception_for
 from ._library import Member, RecordInfo, library
 from ._options import EngineOptions
-from ._reader import RandomAccess
+from ._reader import RandomAccess, Reader
 from ._sources import Part
 
 if TYPE_CHECKING:
@@ -38,9 +38,10 @@ class _Entry(NamedTuple):
     size: int  # of its headers, data and padding
 
 
-class _MemberFile(io.BufferedReader):
-    def __init__(self, data: Part, archive: Archive) -> None:
-        super().__init__(data)
+class _MemberFile(Reader):
+    def __init__(self, name: str, data: Part, archive: Archive) -> None:
+        self.name = name
+        self._read_from(data)
         self._archive = archive  # which closes its file once nothing refers to it
 
 
@@ -161,7 +162,7 @@ class Archive(RandomAccess):
         header.offset_data += entry.offset
         return header
 
-    def open(self, name: str | os.PathLike[str]) -> io.BufferedReader:
+    def open(self, name: str | os.PathLike[str]) -> Reader:
         """A binary file that seeks. For a link, it is the member that the link names."""
         entry = self._find(name)
         for _ in range(_MOST_LINKS):
@@ -173,7 +174,7 @@ class Archive(RandomAccess):
             elif header.issym():
                 entry = self._find(posixpath.join(posixpath.dirname(entry.name), header.linkname))
             elif header.isreg():
-                return _MemberFile(self._data_of(entry, header), self)
+                return _MemberFile(entry.name, self._data_of(entry, header), self)
             else:
                 kind = IsADirectoryError if header.isdir() else OSError
                 raise kind(f"the member {entry.name!r} is not a regular file")

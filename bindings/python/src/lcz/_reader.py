@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Any, cast
 
 from ._bridge import File, Input
 from ._options import EngineOptions, check_names
-from ._sources import SeekableSource, StreamSource
+from ._sources import SeekableSource, SizedSource, StreamSource
 
 if TYPE_CHECKING:
     from typing_extensions import Buffer, Self, Unpack
@@ -25,6 +25,7 @@ class Reader(io.BufferedIOBase):
 
     mode = "rb"
     mtime: int | None = None  # as in gzip before it has read a time; an lcz file holds none
+    _path: str | bytes | None = None
 
     def __init__(
         self, file: File, *, seekable: bool = True, **options: Unpack[EngineOptions]
@@ -36,11 +37,14 @@ class Reader(io.BufferedIOBase):
         self._options: dict[str, Any] = {"seekable": seekable, **options}
         try:
             kind = SeekableSource if seekable and bridge.can_seek else StreamSource
-            self._source = kind(bridge, options)
+            self._read_from(kind(bridge, options))
         except BaseException:
             bridge.close()
             raise
-        self._buffered = io.BufferedReader(self._source)
+
+    def _read_from(self, source: SizedSource | StreamSource) -> None:
+        self._source = source
+        self._buffered = io.BufferedReader(source)
 
     def __reduce__(self) -> tuple[Any, ...]:
         """A copy opens the same path again, and seeks to the same position."""
@@ -56,7 +60,7 @@ class Reader(io.BufferedIOBase):
 
     def seekable(self) -> bool:
         """If not, `seek` still works as in gzip: it reads on, or starts again if the file can."""
-        return isinstance(self._source, SeekableSource)
+        return isinstance(self._source, SizedSource)
 
     def seek(self, offset: int, whence: int = os.SEEK_SET) -> int:
         return self._buffered.seek(offset, whence)
@@ -86,7 +90,7 @@ class Reader(io.BufferedIOBase):
 
     def pread(self, size: int, offset: int, /) -> bytes:
         """Reads at `offset` and leaves the position alone. Many threads may call it at once."""
-        if not isinstance(self._source, SeekableSource):
+        if not isinstance(self._source, SizedSource):
             raise io.UnsupportedOperation("the file cannot seek")
         return self._source.pread(size, offset)
 
