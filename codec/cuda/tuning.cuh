@@ -26,9 +26,13 @@
 #ifndef LCZ_RESIDENT_BLOCKS_PER_SM
 #define LCZ_RESIDENT_BLOCKS_PER_SM 4
 #endif
-/* How far ahead of its own an encoder of pages brings a chunk into the L2 cache. */
+/* How far beyond those in work an encoder of pages brings a chunk into the L2 cache. */
 #ifndef LCZ_CHUNKS_AHEAD
 #define LCZ_CHUNKS_AHEAD 128
+#endif
+/* The elements that a decoder of Rice codes takes in one round: 8 or 16. */
+#ifndef LCZ_RICE_PART
+#define LCZ_RICE_PART 8
 #endif
 #ifndef LCZ_POLL_NANOSECONDS
 #define LCZ_POLL_NANOSECONDS 40

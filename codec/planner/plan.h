@@ -10,8 +10,8 @@ enum {
     PLAN_SECTIONS = 4,
     PLAN_FIELDS = 36,
     PLAN_PAGE_FIELDS = 24,
-    PLAN_LEAST_FIELDS = 4,
     PLAN_RECORD_FIELDS = 76,
+    PLAN_LEAST_FIELDS = 6,
     PLAN_MIN_BYTES = 160, /* fewer are too few to sample */
     PLAN_SHORTEST_REGION = 1 << 17,
     PLAN_RUNS = 20,

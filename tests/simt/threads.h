@@ -128,6 +128,7 @@ SIMT_REDUCTION(__reduce_max_sync, max)
     }
 SIMT_ATOMIC(atomicAdd, (old + value))
 SIMT_ATOMIC(atomicSub, (old - value))
+SIMT_ATOMIC(atomicInc, (old >= value ? 0 : old + 1))
 SIMT_ATOMIC(atomicOr, (old | value))
 SIMT_ATOMIC(atomicAnd, (old & value))
 SIMT_ATOMIC(atomicXor, (old ^ value))

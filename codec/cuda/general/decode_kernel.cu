@@ -43,10 +43,10 @@ static __global__ void __launch_bounds__(LCZ_CODER_THREADS, LCZ_GENERAL_BLOCKS_P
         team_place(&self->team, self->reader.memory + chunk_size, chunk_size);
     lcz_xxh3_init(secret);
     for (;;) {
-        if (TEAM_RANK == 0) {
-            self->item = lcz_next_item(&self->reader);
+        if (team_warp() == 0)
+            lcz_next_item(&self->reader, &self->item);
+        if (TEAM_RANK == 0)
             self->check = 0;
-        }
         team_sync();
         if (self->item.chunk.raw_size == 0)
             return;

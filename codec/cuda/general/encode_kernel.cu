@@ -10,7 +10,6 @@ struct section_encoder {
     lcz_team team;
     lcz_hash_state hash;
     lcz_turn turn;
-    lcz_summed summed;
 };
 
 TEAM_FN bool is_zero(const uint8_t *bytes, uint32_t size) {
@@ -34,8 +33,8 @@ static __global__ void __launch_bounds__(LCZ_CODER_THREADS, LCZ_GENERAL_BLOCKS_P
     if (TEAM_RANK == 0) {
         team_place(&self->team, payload + job.options.chunk_size, job.options.chunk_size);
         self->team.level = job.options.level;
-        self->summed.ticket = 0;
-        lcz_draw(job, turn);
+        turn->ticket = 0;
+        lcz_draw(job, turn, turn);
     }
     lcz_xxh3_init(secret);
     while (const uint32_t size = turn->chunk.raw_size) {
@@ -46,16 +45,15 @@ static __global__ void __launch_bounds__(LCZ_CODER_THREADS, LCZ_GENERAL_BLOCKS_P
                  : encode_section_payload(&self->team, lcz_plan_at(job, *turn, 0), turn->src, size,
                                           payload);
         if (TEAM_RANK == 0)
-            lcz_publish_size(job, turn, zero, stored);
-        if (team_warp() == 0)
-            lcz_find_place(job, &self->summed, turn);
+            lcz_publish_best(turn, zero, job.options.level.pipeline, stored);
+        lcz_look_back(turn, TEAM_SIZE);
         team_sync();
-        lcz_move_to_place(turn, payload);
+        lcz_move_to_place(turn, lcz_place_of(job, *turn), payload);
         team_sync();
         if (TEAM_RANK == 0) {
             turn->chunk.raw_hash = hash;
-            job.chunks[turn->ticket] = turn->chunk;
-            lcz_draw(job, turn);
+            lcz_report(job, *turn);
+            lcz_draw(job, turn, turn);
         }
         team_sync();
     }

@@ -9,7 +9,8 @@
 struct lcz_queue_reader {
     lcz_decode_queue *queue;
     uint8_t *memory; /* this block's. It starts with room for a payload. */
-    uint32_t count, blocks, next;
+    uint32_t count, next;
+    uint32_t run_mask, skip; /* the block takes a run of chunks, and skips those of the others */
     bool general, has_refusal;
 };
 
@@ -22,32 +23,41 @@ LCZ_DEVICE bool lcz_open_queue(lcz_queue_reader *reader, lcz_decode_queue *queue
     const uint32_t blocks = (uint32_t)min(min(room, count), (size_t)gridDim.x);
     if (room == 0 && queue->max_raw_size > 0 && blockIdx.x == 0 && threadIdx.x == 0)
         queue->starved = 1;
+    /* Neighbouring pages tend to have the same headers, which are then read once. */
+    const uint32_t run = count >= 48 * blocks ? 8 : count >= 12 * blocks ? 4 : 1;
     if (threadIdx.x == 0)
         *reader = {queue,
                    (uint8_t *)queue + used + blockIdx.x * block_bytes,
                    (uint32_t)count,
-                   blocks,
-                   blockIdx.x,
+                   blockIdx.x * run,
+                   run - 1,
+                   (blocks - 1) * run,
                    family == LCZ_FAMILY_GENERAL,
                    queue->has_refusal != 0};
     return blockIdx.x < blocks;
 }
 
-/* One thread takes the block's next chunk of its family. The resident one judges those of no family
+/* A warp takes the block's next chunk of its family. The resident one judges those of no family
  * too. Past the queue's end, raw_size is 0. */
-LCZ_DEVICE lcz_decode_item lcz_next_item(lcz_queue_reader *reader) {
+LCZ_DEVICE void lcz_next_item(lcz_queue_reader *reader, lcz_decode_item *item) {
+    warp_sync();
     lcz_decode_queue *queue = in_global(reader->queue);
-    while (reader->next < reader->count) {
-        const lcz_decode_item item = lcz_decode_items(queue)[reader->next];
-        const bool general = lcz_pipeline_family(item.chunk.pipeline) == LCZ_FAMILY_GENERAL;
-        reader->next += reader->blocks;
+    uint32_t next = reader->next;
+    bool found = false;
+    while (warp_sync(), !found && next < reader->count) {
+        warp_assign(item, &lcz_decode_items(queue)[next++]);
+        next += only_if((next & reader->run_mask) == 0, reader->skip);
+        warp_sync();
+        const bool general = lcz_pipeline_family(item->chunk.pipeline) == LCZ_FAMILY_GENERAL;
         if (general && !reader->general)
             queue->has_general = 1;
-        if (item.chunk.raw_size > 0 && general == reader->general &&
-            !(reader->has_refusal && lcz_failure_cause(*item.failure) >= LCZ_CAUSE_REFUSAL))
-            return item;
+        found = item->chunk.raw_size > 0 && general == reader->general &&
+                !(reader->has_refusal &&
+                  lcz_lanes_any(lcz_failure_cause(*item->failure) >= LCZ_CAUSE_REFUSAL));
     }
-    return {};
+    if (lcz_lane() == 0)
+        reader->next = next, item->chunk.raw_size = only_if(found, item->chunk.raw_size);
+    warp_sync();
 }
 
 TEAM_STAGE void lcz_copy_payload(uint8_t *to, const uint8_t *from, uint32_t size) {

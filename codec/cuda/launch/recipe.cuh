@@ -38,6 +38,11 @@ struct lcz_page_recipe {
     lcz_field_plan field;
     lcz_page_cut cut;
     prepared_map map;
+    lcz_page_field header; /* so far */
+    uint32_t total, kept;  /* the field's elements */
+    bool is_page;          /* byte for byte */
+    bool plain;            /* and with at most a map of single elements */
+    bool last;
 };
 
 static_assert(offsetof(lcz_plan, predictor) + offsetof(lcz_page_recipe, field) ==
@@ -59,10 +64,16 @@ TEAM_FN bool lcz_pages_are_alike(const lcz_plan *plan) {
 TEAM_STAGE void lcz_choose_field(lcz_page_recipe *recipe, const lcz_plan *plan, uint32_t field) {
     const lcz_field_plan own = recipe->field = *plan_of_field(plan, &recipe->cut, field);
     prepare_map(&recipe->map, recipe->cut.width, own.map, own.shift, &own.constants);
+    const lcz_page_cut &cut = recipe->cut;
+    recipe->header = open_page_field(&cut);
+    recipe->total = recipe->kept = cut.shape.records * cut.columns;
+    recipe->is_page = cut.shape.head == 0 && cut.shape.record == cut.width && !cut.big_endian;
+    recipe->plain = recipe->is_page && !own.mask && !own.dictionary && !map_is_ranked(own.map);
+    recipe->last = field + 1 == cut.fields;
 }
 
-TEAM_FN void lcz_make_recipe(lcz_page_recipe *recipe, const lcz_plan *plan, const lcz_level *level,
-                             uint32_t in_span, uint32_t size) {
+TEAM_STAGE void lcz_make_recipe(lcz_page_recipe *recipe, const lcz_plan *plan,
+                                const lcz_level *level, uint32_t in_span, uint32_t size) {
     recipe->cut = cut_page(plan, level, in_span, size);
     if (recipe->cut.fields)
         lcz_choose_field(recipe, plan, 0);

@@ -7,39 +7,49 @@
 #include "codec/cuda/launch/encode.cuh"
 #include "codec/cuda/primitives/block_hash.cuh"
 #include "codec/cuda/primitives/payload_check.cuh"
+#include "format/chunk_header.h"
 
 struct lcz_turn {
     lcz_chunk chunk; /* raw_size is 0 when the tickets have run out */
-    lcz_buffer buffer;
+    uint32_t ticket, index;
     const uint8_t *src;
     const uint8_t *plans; /* of its buffer */
-    uint8_t *place;       /* of the payload in the output, or null if it does not fit */
-    uint32_t ticket, index;
+    uint32_t *published;  /* its record's size */
+    size_t src_left;      /* in its buffer */
+    uint8_t *dst;         /* of its buffer's first payload */
+    size_t dst_capacity;
+    /* The bytes of its buffer's earlier records, but for the last `unsummed` of them. */
+    unsigned long long before;
+    uint32_t unsummed;
 };
 
-/* The bytes of a buffer's records before a ticket. The ticket starts as 0. */
-struct lcz_summed {
-    uint64_t bytes;
-    uint32_t ticket;
-};
-
-/* One thread draws the next chunk. */
-LCZ_DEVICE void lcz_draw(const lcz_encode_job &job, lcz_turn *next) {
-    next->chunk = lcz_chunk{};
-    while ((next->ticket = atomicAdd(job.next_ticket, 1U)) < lcz_ticket_count(job)) {
-        lcz_input_piece piece =
-            lcz_input_piece_at(job, next->ticket, job.chunks_per_buffer, job.options.chunk_size);
-        if (piece.size > 0) {
-            next->chunk.raw_size = piece.size;
-            next->buffer = piece.buffer;
-            next->src = piece.buffer.src + piece.offset;
-            next->plans =
-                job.plans + (size_t)piece.buffer_index * job.plans_per_buffer * job.plan_bytes;
-            next->index = piece.index;
+/* One thread draws the block's next chunk. The look-back will stop at its `last`, whose ticket is 0
+ * at the start. The two may be the same. */
+LCZ_DEVICE void lcz_draw(const lcz_encode_job &job, const lcz_turn *last, lcz_turn *next) {
+    for (uint32_t ticket;
+         (ticket = atomicInc(job.next_ticket, UINT32_MAX)) < lcz_ticket_count(job);) {
+        const lcz_input_piece piece =
+            lcz_input_piece_at(job, ticket, job.chunks_per_buffer, job.options.chunk_size);
+        const lcz_buffer &buffer = piece.buffer;
+        const uint32_t lead = job.spacing.lead + only_if(buffer.src_size > job.spacing.headless,
+                                                         LCZ_CHUNK_HEADER_BYTES);
+        const uint32_t behind = ticket - last->ticket;
+        *next = {{0, piece.size, 0, 0, 0},
+                 ticket,
+                 piece.index,
+                 buffer.src + piece.offset,
+                 job.plans + (size_t)piece.buffer_index * job.plans_per_buffer * job.plan_bytes,
+                 job.record_sizes + ticket,
+                 buffer.src_size - piece.offset,
+                 buffer.dst + lead,
+                 buffer.dst_capacity - min(buffer.dst_capacity, (size_t)lead),
+                 behind < piece.index ? last->before : 0,
+                 min(behind, piece.index)};
+        if (piece.size > 0)
             return;
-        }
         atomicMax(job.next_ticket, (piece.buffer_index + 1) * job.chunks_per_buffer);
     }
+    next->chunk.raw_size = 0;
 }
 
 /* The plan for the bytes at `offset` in a turn's chunk. */
@@ -50,94 +60,65 @@ LCZ_DEVICE const lcz_plan *lcz_plan_at(const lcz_encode_job &job, const lcz_turn
     return (const lcz_plan *)in_global(turn.plans + region * job.plan_bytes);
 }
 
-/* One thread calls this. `stored` is the size of a coded payload, or 0 where there is none. */
-LCZ_DEVICE void lcz_publish_size(const lcz_encode_job &job, lcz_turn *turn, bool zeros,
-                                 uint32_t stored) {
-    lcz_chunk *chunk = &turn->chunk;
-    chunk->pipeline = zeros    ? (uint8_t)LCZ_PIPELINE_ZEROS
-                      : stored ? job.options.level.pipeline
-                               : (uint8_t)LCZ_PIPELINE_STORED;
-    chunk->stored_size = zeros ? 0 : stored ? stored : chunk->raw_size;
-    *(volatile uint32_t *)in_global(&job.record_sizes[turn->ticket]) =
-        LCZ_CHUNK_HEADER_BYTES + lcz_padded_size(chunk->stored_size);
+/* For one thread. */
+LCZ_DEVICE void lcz_publish(lcz_turn *turn, uint32_t pipeline, uint32_t stored_size) {
+    turn->chunk.pipeline = pipeline;
+    turn->chunk.stored_size = stored_size;
+    *(volatile uint32_t *)in_global(turn->published) = lcz_chunk_record_size(&turn->chunk);
 }
 
-/* Four words that other blocks may be writing. */
-LCZ_DEVICE uint4 lcz_load_fresh(const uint4 *at) {
-    uint4 vector;
-#ifdef __CUDA_ARCH__
-    asm volatile("ld.relaxed.gpu.global.v4.u32 {%0, %1, %2, %3}, [%4];"
-                 : "=r"(vector.x), "=r"(vector.y), "=r"(vector.z), "=r"(vector.w)
-                 : "l"(__cvta_generic_to_global(at)));
-#else
-    const volatile uint32_t *words = (const volatile uint32_t *)at;
-    vector = make_uint4(words[0], words[1], words[2], words[3]);
-#endif
-    return vector;
+/* The same. `coded` is the size of a payload of this pipeline, or 0 where there is none. */
+LCZ_DEVICE void lcz_publish_best(lcz_turn *turn, bool zeros, uint32_t pipeline, uint32_t coded) {
+    lcz_publish(turn,
+                zeros   ? (uint32_t)LCZ_PIPELINE_ZEROS
+                : coded ? pipeline
+                        : (uint32_t)LCZ_PIPELINE_STORED,
+                zeros   ? 0
+                : coded ? coded
+                        : turn->chunk.raw_size);
 }
 
-/* A warp adds the published sizes of tickets `from` to `to`, and waits for any that is missing. */
-LCZ_DEVICE uint64_t lcz_sum_record_sizes(const uint32_t *published, uint32_t from, uint32_t to) {
-    constexpr uint32_t IN_FLIGHT = 5, VECTOR = 4, ROUND = LCZ_LANES * VECTOR;
-    uint64_t total = 0;
-    STRIDED_FOR (base, from / VECTOR * VECTOR, to, IN_FLIGHT * ROUND) {
-        const uint32_t first = base + lcz_lane() * VECTOR;
-        auto load = [=](uint32_t i) {
-            return lcz_load_fresh((const uint4 *)in_global(published) +
-                                  min_u32(first + i * ROUND, to - 1) / VECTOR);
-        };
-        uint4 vectors[IN_FLIGHT];
-        uint32_t sum = 0;
-        EACH (i, IN_FLIGHT)
-            vectors[i] = load(i);
-        EACH (i, IN_FLIGHT) {
-            for (;; __nanosleep(LCZ_POLL_NANOSECONDS), vectors[i] = load(i)) {
-                const uint32_t sizes[VECTOR] = {vectors[i].x, vectors[i].y, vectors[i].z,
-                                                vectors[i].w};
-                uint32_t own = 0;
-                bool missing = false;
-                EACH (j, VECTOR) {
-                    if (first + i * ROUND + j - from < to - from)
-                        own += sizes[j], missing |= sizes[j] == 0;
-                }
-                if (!lcz_lanes_any(missing)) {
-                    sum += own;
-                    break;
-                }
-            }
-        }
-        total += warp_sum(sum);
+/* The first `threads`, in whole warps, add up the sizes that `before` lacks, and wait for any that
+ * is not yet published. The oldest come first, and so cost no time. */
+LCZ_DEVICE void lcz_look_back(lcz_turn *turn, uint32_t threads) {
+    const volatile uint32_t *sizes = in_global(turn->published) - turn->unsummed;
+    uint32_t units = 0;
+    STRIDED_FOR (i, TEAM_RANK, turn->unsummed, threads) {
+        uint32_t size;
+        while ((size = sizes[i]) == 0)
+            __nanosleep(LCZ_POLL_NANOSECONDS);
+        units += size / LCZ_RECORD_ALIGNMENT;
     }
-    return total;
+    units = warp_sum(units);
+    if (lcz_lane() == 0)
+        atomicAdd(&turn->before, (unsigned long long)units * LCZ_RECORD_ALIGNMENT);
 }
 
-/* A warp finds the place of a record whose size it has published. The look-back stops at this
- * block's previous record, about one ticket per block ago, so it takes a single round of loads. */
-LCZ_DEVICE void lcz_find_place(const lcz_encode_job &job, lcz_summed *summed, lcz_turn *turn) {
-    const uint32_t first = turn->ticket - turn->index;
-    const uint64_t before =
-        (summed->ticket > first ? summed->bytes : 0) +
-        lcz_sum_record_sizes(job.record_sizes, max(summed->ticket, first), turn->ticket);
-    warp_sync();
-    if (lcz_lane() != 0)
-        return;
-    *summed = {before, turn->ticket};
-    uint64_t offset = before + job.spacing.lead +
-                      (uint64_t)(turn->index >> job.spacing.chunks_log) * job.spacing.gap;
-    job.record_offsets[turn->ticket] = offset;
-    if (turn->buffer.src_size > job.spacing.headless)
-        offset += LCZ_CHUNK_HEADER_BYTES;
-    bool fits = offset + lcz_padded_size(turn->chunk.stored_size) <= turn->buffer.dst_capacity;
-    turn->place = fits ? turn->buffer.dst + offset : nullptr;
+/* These three need a barrier after the look-back. */
+LCZ_DEVICE uint64_t lcz_offset_of(const lcz_encode_job &job, const lcz_turn &turn) {
+    return turn.before + (uint64_t)(turn.index >> job.spacing.chunks_log) * job.spacing.gap;
+}
+
+/* Of the payload in the output, or null if it does not fit. */
+LCZ_DEVICE uint8_t *lcz_place_of(const lcz_encode_job &job, const lcz_turn &turn) {
+    const uint64_t offset = lcz_offset_of(job, turn);
+    return offset + lcz_padded_size(turn.chunk.stored_size) <= turn.dst_capacity ? turn.dst + offset
+                                                                                 : nullptr;
+}
+
+/* For one thread, once the chunk's checks are complete. */
+LCZ_DEVICE void lcz_report(const lcz_encode_job &job, const lcz_turn &turn) {
+    job.chunks[turn.ticket] = turn.chunk;
+    job.record_offsets[turn.ticket] = job.spacing.lead + lcz_offset_of(job, turn);
 }
 
 /* The block copies the payload, from `coded` unless the chunk is stored, and sums its check. */
-TEAM_STAGE void lcz_move_to_place(lcz_turn *turn, const uint8_t *coded) {
+TEAM_STAGE void lcz_move_to_place(lcz_turn *turn, uint8_t *place, const uint8_t *coded) {
     team_state_is_shared(turn);
     const uint32_t size = turn->chunk.stored_size;
     const uint8_t *payload =
         in_global(turn->chunk.pipeline == LCZ_PIPELINE_STORED ? turn->src : coded);
-    uint8_t *place = turn->place;
+
     if ((lcz_misalignment(payload) | lcz_misalignment(place) | size % LCZ_VECTOR_BYTES) == 0) {
         lcz_add_payload_check<false>(TEAM_RANK, TEAM_SIZE, payload, size, place,
                                      &turn->chunk.payload_check);
@@ -147,7 +128,7 @@ TEAM_STAGE void lcz_move_to_place(lcz_turn *turn, const uint8_t *coded) {
     STRIDED_FOR (at, TEAM_RANK * LCZ_VECTOR_BYTES, size, TEAM_SIZE * LCZ_VECTOR_BYTES)
         sum += lcz_vector_terms(at, lcz_load_any_vector(payload, size, at));
     lcz_add_terms(&turn->chunk.payload_check, sum);
-    lcz_copy(place, only_if(turn->place != nullptr, lcz_padded_size(size)), payload, size);
+    lcz_copy(place, only_if(place != nullptr, lcz_padded_size(size)), payload, size);
 }
 
 #endif

@@ -47,23 +47,25 @@ TEAM_FN lcz_page_share lcz_load_share(const uint8_t *page, uint32_t size) {
     return share;
 }
 
-/* `left` counts from the page's start to the chunk's end. A WHOLE page spares all but the last
- * vector their test. */
+/* `left` counts from the page's start to the chunk's end. A chunk that ends with a WHOLE page has
+ * its last stripe in the place of an ordinary one, and only the keys differ. */
 template <bool WHOLE = false>
 TEAM_FN void lcz_hash_share(lcz_hash_state *state, const lcz_page_share &share, uint32_t left) {
     /* A line holds two stripes, and each moves one word on in the secret. */
     const uint32_t second = threadIdx.x / 4 % 2, pair = threadIdx.x % 4 * 2;
-    const uint4 *keys = (const uint4 *)(lcz_xxh3_keys() + second * LCZ_XXH3_SECRET_WORDS + pair);
-    const int32_t striped = (int32_t)(lcz_xxh3_stripes_end(left) - share.offset(0));
+    const uint4 *keys = (const uint4 *)(lcz_xxh3_keys()->words[second] + pair);
+    const uint4 *last_key = left == LCZ_PAGE_BYTES && threadIdx.x >= TEAM_SIZE - 4
+                                ? (const uint4 *)(lcz_xxh3_keys()->last_keys + pair)
+                                : keys + LCZ_LINE_VECTORS - 1;
+    const int32_t striped =
+        (int32_t)(lcz_xxh3_stripes_end(left + (left == LCZ_PAGE_BYTES)) - share.offset(0));
     uint64_t even = 0, odd = 0;
     EACH (i, LCZ_LINE_VECTORS) {
-        const uint4 x = share.vectors[i], key = keys[i];
-        const uint64_t more_even =
-            even + (uint64_t)(x.x ^ key.x) * (x.y ^ key.y) + ((uint64_t)x.w << 32 | x.z);
-        const uint64_t more_odd =
-            odd + (uint64_t)(x.z ^ key.z) * (x.w ^ key.w) + ((uint64_t)x.y << 32 | x.x);
-        if ((WHOLE && i + 1 < LCZ_LINE_VECTORS) || (int32_t)(i * LCZ_LINE_BYTES) < striped)
-            even = more_even, odd = more_odd;
+        const uint4 x = share.vectors[i], key = i + 1 < LCZ_LINE_VECTORS ? keys[i] : *last_key;
+        if (WHOLE || (int32_t)(i * LCZ_LINE_BYTES) < striped) {
+            even += (uint64_t)(x.x ^ key.x) * (x.y ^ key.y) + ((uint64_t)x.w << 32 | x.z);
+            odd += (uint64_t)(x.z ^ key.z) * (x.w ^ key.w) + ((uint64_t)x.y << 32 | x.x);
+        }
     }
     /* Threads four apart hold halves of the same pair. Each completes one of the two. */
     state->sums[threadIdx.x / 8][pair + second] =
@@ -77,28 +79,21 @@ TEAM_STAGE uint64_t lcz_hash_chain(lcz_hash_state *state, const uint8_t *chunk, 
     team_state_is_shared(state);
     if (size <= LCZ_XXH3_SHORT_MAX)
         return lcz_xxh3_short(chunk, size);
-    const bool last = size - at <= LCZ_PAGE_BYTES;
-    const uint32_t index = lcz_lane() % LCZ_XXH3_SUMS;
-    const uint32_t blocks = min_u32(size - 1 - at, LCZ_PAGE_BYTES) / LCZ_XXH3_BLOCK;
-    /* Each lane fetches two bytes of the last stripe, which arrive while the chain runs. */
-    const uint8_t *tail = in_global(chunk) + size - LCZ_XXH3_STRIPE + 2 * lcz_lane();
-    const uint32_t low = last ? tail[0] : 0, high = last ? tail[1] : 0;
+    const uint32_t index = lcz_lane() % LCZ_XXH3_SUMS, left = size - at;
+    const uint32_t blocks = (uint32_t)lcz_pieces(min_u32(left, LCZ_PAGE_BYTES), LCZ_XXH3_BLOCK);
     const uint64_t key = lcz_xxh3_scramble_key(index);
-    uint64_t sum = at ? state->carried[index] : lcz_xxh3_start(index);
-#pragma unroll 8
+    uint64_t sum = 0, scrambled = (at ? state->carried : lcz_xxh3_keys()->starts)[index];
+#pragma unroll 4
     for (uint32_t block = 0; block < blocks; block++)
-        sum = lcz_xxh3_scramble(sum + state->sums[block][index], key);
-    warp_sync();
-    if (!last) {
+        scrambled = lcz_xxh3_scramble(sum = scrambled + state->sums[block][index], key);
+    if (left > LCZ_PAGE_BYTES) {
+        warp_sync();
         if (lcz_lane() < LCZ_XXH3_SUMS)
-            state->carried[index] = sum;
+            state->carried[index] = scrambled;
         return 0;
     }
-    uint64_t word = 0;
-    EACH (i, 4)
-        word |= (uint64_t)lcz_lanes_shuffle(low | high << 8, 4 * index + i) << 16 * i;
-    sum += state->sums[blocks][index] + lcz_xxh3_term(word, lcz_lanes_shuffle_xor(word, 1),
-                                                      lcz_xxh3_key(LCZ_XXH3_LAST_KEY + 8 * index));
+    if (left < LCZ_PAGE_BYTES)
+        sum += lcz_xxh3_last_term(in_global(chunk), size, index);
     uint64_t merged = lcz_xxh3_merge(sum, lcz_lanes_shuffle_xor(sum, 1), index);
     merged += lcz_lanes_shuffle_xor(merged, 2);
     merged += lcz_lanes_shuffle_xor(merged, 4);

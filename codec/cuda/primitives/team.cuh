@@ -248,6 +248,15 @@ TEAM_FN void copy_header(void *to, const void *from, uint32_t size) {
     memcpy(TEAM_ALIGNED_TO(to, 4), TEAM_ALIGNED_TO(from, 4), size);
 }
 
+/* A warp copies a struct of whole words. */
+template <typename T> TEAM_FN void warp_assign(T *to, const T *from) {
+    EACH (round, WARP_SHARE(sizeof(T) / 4)) {
+        const uint32_t i = round * LCZ_LANES + lcz_lane();
+        if (i < sizeof(T) / 4)
+            copy_header((uint32_t *)to + i, (const uint32_t *)from + i, 4);
+    }
+}
+
 /* Reads the three words around the eight bytes. */
 TEAM_FN uint64_t load_window(const uint8_t *at) {
     const uint32_t skip = (uint32_t)((uintptr_t)at % 4);

@@ -90,11 +90,10 @@ LCZ_DEVICE void lcz_copy(uint8_t *dst, uint32_t dst_size, const uint8_t *src, ui
 LCZ_DEVICE void lcz_prefetch([[maybe_unused]] const uint8_t *buffer,
                              [[maybe_unused]] uint32_t size) {
 #if __CUDA_ARCH__ >= 900
-    const uint32_t head = (LCZ_VECTOR_BYTES - lcz_misalignment(buffer)) % LCZ_VECTOR_BYTES;
-    if (lcz_lane() == 0 && size >= head + LCZ_VECTOR_BYTES)
+    if (lcz_lane() == 0 && size >= LCZ_VECTOR_BYTES)
         asm volatile("cp.async.bulk.prefetch.L2.global [%0], %1;" ::"l"(
-                         __cvta_generic_to_global(buffer + head)),
-                     "r"((size - head) & ~(LCZ_VECTOR_BYTES - 1)));
+                         __cvta_generic_to_global(buffer) / LCZ_VECTOR_BYTES * LCZ_VECTOR_BYTES),
+                     "r"(size / LCZ_VECTOR_BYTES * LCZ_VECTOR_BYTES));
 #elif defined(__CUDA_ARCH__)
     constexpr uint32_t LINE = 128;
     for (uint32_t at = lcz_lane() * LINE; at < size; at += LCZ_LANES * LINE)

@@ -6,6 +6,7 @@
 #include "codec/cuda/primitives/warp.cuh"
 
 #define XXH_STATIC_LINKING_ONLY
+#include <string.h>
 #include <xxhash.h>
 
 LCZ_DEVICE uint64_t lcz_xxh3(const uint8_t *bytes, uint32_t size);
@@ -21,7 +22,6 @@ enum : uint32_t {
     LCZ_XXH3_SUMS = 8,
     LCZ_XXH3_BLOCK = 1024, /* bytes between scrambles */
     LCZ_XXH3_SECRET_WORDS = 24,
-    LCZ_XXH3_LAST_KEY = 121, /* where the last stripe's keys start in the secret */
 };
 
 constexpr uint64_t LCZ_XXH_P1 = 0x9E3779B185EBCA87U, LCZ_XXH_P2 = 0xC2B2AE3D27D4EB4FU,
@@ -29,36 +29,45 @@ constexpr uint64_t LCZ_XXH_P1 = 0x9E3779B185EBCA87U, LCZ_XXH_P2 = 0xC2B2AE3D27D4
                    LCZ_XXH_P5 = 0x27D4EB2F165667C5U;
 constexpr uint32_t LCZ_XXH_Q1 = 0x9E3779B1U, LCZ_XXH_Q2 = 0x85EBCA77U, LCZ_XXH_Q3 = 0xC2B2AE3DU;
 
-/* A launcher passes the secret to its kernel by value. */
-struct lcz_xxh3_secret {
-    uint64_t words[LCZ_XXH3_SECRET_WORDS];
+/* A launcher passes it to its kernel by value. Beside the secret it has what a kernel would take
+ * many instructions to derive. */
+struct __align__(16) lcz_xxh3_secret {
+    /* A second copy starts a word later, so that any two neighbours are an aligned vector. */
+    uint64_t words[2][LCZ_XXH3_SECRET_WORDS];
+    uint64_t last_keys[LCZ_XXH3_SUMS], merge_keys[LCZ_XXH3_SUMS], starts[LCZ_XXH3_SUMS];
 };
 
 static inline lcz_xxh3_secret lcz_xxh3_default_secret() {
-    lcz_xxh3_secret secret;
-    XXH3_generateSecret_fromSeed(secret.words, 0);
+    lcz_xxh3_secret secret = {{},
+                              {},
+                              {},
+                              {LCZ_XXH_Q3, LCZ_XXH_P1, LCZ_XXH_P2, LCZ_XXH_P3, LCZ_XXH_P4,
+                               LCZ_XXH_Q2, LCZ_XXH_P5, LCZ_XXH_Q1}};
+    const uint8_t *bytes = (const uint8_t *)secret.words[0];
+    XXH3_generateSecret_fromSeed(secret.words[0], 0);
+    memcpy(secret.words[1], bytes + 8, sizeof secret.words[0] - 8);
+    memcpy(secret.last_keys, bytes + 121, sizeof secret.last_keys);
+    memcpy(secret.merge_keys, bytes + 11, sizeof secret.merge_keys);
     return secret;
 }
 
 /* In shared memory, because lanes read different words at once, which constant memory serialises.
- * A second copy starts a word later, so that any two neighbours are an aligned vector. */
-LCZ_DEVICE uint64_t *lcz_xxh3_keys() {
-    __shared__ __align__(16) uint64_t keys[2 * LCZ_XXH3_SECRET_WORDS];
-    return keys;
+ */
+LCZ_DEVICE lcz_xxh3_secret *lcz_xxh3_keys() {
+    __shared__ lcz_xxh3_secret keys;
+    return &keys;
 }
 
 /* The whole block calls this before it hashes. It ends with a barrier. */
 LCZ_DEVICE void lcz_xxh3_init(const lcz_xxh3_secret &secret) {
-    if (threadIdx.x < 2 * LCZ_XXH3_SECRET_WORDS - 1)
-        lcz_xxh3_keys()[threadIdx.x] = secret.words[threadIdx.x < LCZ_XXH3_SECRET_WORDS
-                                                        ? threadIdx.x
-                                                        : threadIdx.x + 1 - LCZ_XXH3_SECRET_WORDS];
+    if (threadIdx.x < sizeof secret / sizeof(uint4))
+        ((uint4 *)lcz_xxh3_keys())[threadIdx.x] = ((const uint4 *)&secret)[threadIdx.x];
     __syncthreads();
 }
 
 /* The 8 bytes of the secret at any offset. */
 LCZ_DEVICE uint64_t lcz_xxh3_key(uint32_t offset) {
-    const uint64_t *words = lcz_xxh3_keys() + offset / 8;
+    const uint64_t *words = lcz_xxh3_keys()->words[0] + offset / 8;
     uint32_t bits = offset % 8 * 8;
     return bits == 0 ? words[0] : words[0] >> bits | words[1] << (64 - bits);
 }
@@ -123,24 +132,15 @@ LCZ_DEVICE uint64_t lcz_xxh3_up_to_240(const uint8_t *bytes, uint32_t size) {
 
 /* The steps for longer input follow. `index` names one of the eight sums. */
 
-LCZ_DEVICE uint64_t lcz_xxh3_start(uint32_t index) {
-    uint64_t even =
-        index & 4 ? (index & 2 ? LCZ_XXH_P5 : LCZ_XXH_P4) : (index & 2 ? LCZ_XXH_P2 : LCZ_XXH_Q3);
-    uint64_t odd =
-        index & 4 ? (index & 2 ? LCZ_XXH_Q1 : LCZ_XXH_Q2) : (index & 2 ? LCZ_XXH_P3 : LCZ_XXH_P1);
-    return index & 1 ? odd : even;
-}
-
 /* What a stripe adds to a sum: a product from the sum's own word, and its pair's other word. */
-LCZ_DEVICE uint64_t lcz_xxh3_term(uint64_t word, uint64_t other, uint64_t key) {
-    uint64_t keyed = word ^ key;
-    return (uint64_t)(uint32_t)keyed * (uint32_t)(keyed >> 32) + other;
+LCZ_DEVICE uint64_t lcz_xxh3_term(const uint8_t *stripe, const uint64_t *keys, uint32_t index) {
+    const uint64_t keyed = lcz_get_le64(stripe + 8 * index) ^ keys[index];
+    return (uint64_t)(uint32_t)keyed * (uint32_t)(keyed >> 32) +
+           lcz_get_le64(stripe + 8 * (index ^ 1));
 }
 
-LCZ_DEVICE uint64_t lcz_xxh3_stripe_term(const uint8_t *stripe, uint32_t key_offset,
-                                         uint32_t index) {
-    return lcz_xxh3_term(lcz_get_le64(stripe + 8 * index), lcz_get_le64(stripe + 8 * (index ^ 1)),
-                         lcz_xxh3_key(key_offset + 8 * index));
+LCZ_DEVICE uint64_t lcz_xxh3_last_term(const uint8_t *bytes, uint32_t size, uint32_t index) {
+    return lcz_xxh3_term(bytes + size - LCZ_XXH3_STRIPE, lcz_xxh3_keys()->last_keys, index);
 }
 
 /* The ordinary stripes end here. They leave 1 to 64 bytes, which a last stripe covers. */
@@ -158,8 +158,8 @@ LCZ_DEVICE uint64_t lcz_xxh3_scramble(uint64_t sum, uint64_t key) {
 
 /* What the finished sums `index` and `index` ^ 1 give to the hash. */
 LCZ_DEVICE uint64_t lcz_xxh3_merge(uint64_t sum, uint64_t other, uint32_t index) {
-    return lcz_xxh3_fold(sum ^ lcz_xxh3_key(11 + 8 * index),
-                         other ^ lcz_xxh3_key(11 + 8 * (index ^ 1)));
+    const uint64_t *keys = lcz_xxh3_keys()->merge_keys;
+    return lcz_xxh3_fold(sum ^ keys[index], other ^ keys[index ^ 1]);
 }
 
 LCZ_DEVICE uint64_t lcz_xxh3_conclude(uint64_t merged, uint32_t size) {
@@ -168,14 +168,15 @@ LCZ_DEVICE uint64_t lcz_xxh3_conclude(uint64_t merged, uint32_t size) {
 
 static __device__ __noinline__ __attribute__((unused)) uint64_t
 lcz_xxh3_serial_sum(const uint8_t *bytes, uint32_t size, uint32_t index) {
-    uint64_t sum = lcz_xxh3_start(index);
+    uint64_t sum = lcz_xxh3_keys()->starts[index];
 #pragma unroll 1
     for (uint32_t at = 0; at < lcz_xxh3_stripes_end(size); at += LCZ_XXH3_STRIPE) {
-        sum += lcz_xxh3_stripe_term(bytes + at, at % LCZ_XXH3_BLOCK / 8, index);
+        sum += lcz_xxh3_term(
+            bytes + at, lcz_xxh3_keys()->words[0] + at % LCZ_XXH3_BLOCK / LCZ_XXH3_STRIPE, index);
         if ((at + LCZ_XXH3_STRIPE) % LCZ_XXH3_BLOCK == 0)
             sum = lcz_xxh3_scramble(sum, lcz_xxh3_scramble_key(index));
     }
-    return sum + lcz_xxh3_stripe_term(bytes + size - LCZ_XXH3_STRIPE, LCZ_XXH3_LAST_KEY, index);
+    return sum + lcz_xxh3_last_term(bytes, size, index);
 }
 
 /* For 1 to LCZ_XXH3_SHORT_MAX bytes. */

@@ -31,20 +31,22 @@ TEAM_FN uint32_t turn_after(uint32_t turn) {
 /* For one warp. */
 TEAM_STAGE void fetch(uint32_t turn) {
     auto &next = decoder()->turns[turn];
+    lcz_next_item(&decoder()->reader, &next.item);
     if (lcz_lane() == 0)
-        next = {lcz_next_item(&decoder()->reader), 0};
-    warp_sync();
-    lcz_prefetch(next.item.payload, next.item.chunk.stored_size);
+        next.check = 0;
+    lcz_prefetch(next.item.payload, only_if(next.item.chunk.raw_size, next.item.chunk.stored_size));
 }
 
-TEAM_FN lcz_verdict judge_chunk(const lcz_chunk &chunk) {
-    if (lcz_pipeline_family(chunk.pipeline) != LCZ_FAMILY_RESIDENT)
-        return lcz_pipeline_needs_host(chunk.pipeline) ? LCZ_VERDICT_HOST_ONLY
-                                                       : LCZ_VERDICT_UNSUPPORTED;
-    const uint32_t fitting = chunk.pipeline == LCZ_PIPELINE_PAGES
-                                 ? lcz_padded_size(chunk.stored_size)
-                                 : only_if(chunk.pipeline == LCZ_PIPELINE_STORED, chunk.raw_size);
-    return chunk.stored_size == fitting ? LCZ_VERDICT_GOOD : LCZ_VERDICT_MALFORMED;
+/* For a chunk that is not whole pages. */
+TEAM_STAGE lcz_verdict judge_unpaged(const lcz_chunk *chunk) {
+    if (lcz_pipeline_family(chunk->pipeline) != LCZ_FAMILY_RESIDENT)
+        return lcz_pipeline_needs_host(chunk->pipeline) ? LCZ_VERDICT_HOST_ONLY
+                                                        : LCZ_VERDICT_UNSUPPORTED;
+    return chunk->pipeline != LCZ_PIPELINE_PAGES &&
+                   chunk->stored_size ==
+                       only_if(chunk->pipeline == LCZ_PIPELINE_STORED, chunk->raw_size)
+               ? LCZ_VERDICT_GOOD
+               : LCZ_VERDICT_MALFORMED;
 }
 
 /* Step 1. `previous` is the verdict so far on the chunk before. Returns that on this one. */
@@ -54,16 +56,19 @@ TEAM_FN lcz_verdict open_chunk(uint32_t turn, lcz_verdict previous) {
     const lcz_chunk &chunk = current.item.chunk;
     const uint8_t *payload = lcz_aligned_payload(self->reader, current.item);
     const uint32_t warp = team_warp();
+    const bool paged = chunk.pipeline == LCZ_PIPELINE_PAGES;
     bool padded = true;
     if (warp == READING_WARP) {
-        const lcz_verdict verdict = judge_chunk(chunk);
+        const lcz_verdict verdict = paged && chunk.stored_size % LCZ_RECORD_ALIGNMENT == 0
+                                        ? LCZ_VERDICT_GOOD
+                                        : judge_unpaged(&chunk);
         if (TEAM_RANK == 0) {
             self->in = {(uint8_t *)payload, 0, chunk.stored_size};
             self->malformed = 0;
             self->verdict = verdict;
         }
         warp_sync();
-        if (verdict == LCZ_VERDICT_GOOD && chunk.pipeline == LCZ_PIPELINE_PAGES)
+        if (verdict == LCZ_VERDICT_GOOD && paged)
             read_headers(OPEN_PAGE, min_u32(chunk.raw_size, LCZ_PAGE_BYTES), current.item.dst);
     } else if (warp == HASHING_WARP) {
         conclude(&self->turns[turn_after(turn_after(turn))].item, previous);
@@ -161,7 +166,7 @@ static __global__ void __launch_bounds__(LCZ_CODER_THREADS, LCZ_RESIDENT_BLOCKS_
                         lcz_queue_chunk_size(queue->max_raw_size)))
         return;
     if (TEAM_RANK == 0)
-        self->turns[2].item.chunk.raw_size = 0;
+        self->turns[2].item.chunk.raw_size = self->shape.size = 0;
     if (team_warp() == 0)
         fetch(0);
     lcz_xxh3_init(secret);

@@ -15,6 +15,12 @@ struct open_series {
     uint32_t grades_at, unary_at, low_at;
 };
 
+/* Header words that the block has read before. What they said is still in its state. */
+struct known_words {
+    uint32_t size; /* in bytes, or PAGE_FAILED */
+    uint32_t words[8];
+};
+
 struct page_decoder {
     page_memory memory;
     lcz_queue_reader reader;
@@ -39,6 +45,7 @@ struct page_decoder {
     uint32_t bitmap_at;
     lcz_page_predictor predictor;
     open_series series;
+    known_words known_field, known_map;
 };
 
 TEAM_FN page_decoder *decoder() {
@@ -59,72 +66,120 @@ TEAM_FN void require_here(bool condition) {
 /* What the first warp opens. It goes on to the next ones, as long as no series lies between. */
 enum header_step : uint32_t { OPEN_PAGE, OPEN_FIELD, OPEN_MAP, OPEN_LIST };
 
-/* For the first warp. `count` is a page's bytes, the elements that a mask keeps, or those in a
- * list. */
-TEAM_STAGE void read_headers(header_step step, uint32_t count, uint8_t *page) {
+/* The functions from here on are for the first warp. */
+TEAM_FN page_cursor own_cursor() {
+    const page_cursor in = {in_global(decoder()->in.base), decoder()->in.at, decoder()->in.end};
+    warp_sync();
+    return in;
+}
+
+/* Passes the words if they come next. */
+TEAM_FN bool recall(const known_words &known, page_cursor *in) {
+    const uint32_t own = 4 * lcz_lane();
+    if (in->at + known.size > in->end ||
+        lcz_lanes_any(own < known.size &&
+                      load_word_4(in->base + in->at + own) != known.words[own / 4]))
+        return false;
+    in->at += known.size;
+    return true;
+}
+
+/* Keeps the words from `from` up to the cursor, if they are `alike` for other pages. */
+TEAM_FN void remember(known_words *known, const page_cursor &in, uint32_t from, bool alike) {
+    const uint32_t size = in.at - from, own = 4 * lcz_lane();
+    alike = alike && !page_failed(&in) && size <= sizeof known->words;
+    if (alike && own < size)
+        known->words[own / 4] = load_word_4(in.base + from + own);
+    if (own == 0)
+        known->size = alike ? size : (uint32_t)PAGE_FAILED, decoder()->in.at = in.at;
+    warp_sync();
+}
+
+/* Reads the next field's header, after that of a page if it has a `size`. Returns whether there is
+ * a field. */
+TEAM_STAGE bool read_field_header(uint32_t size, uint8_t *page) {
     page_decoder *self = decoder();
-    page_cursor in = {in_global(self->in.base), self->in.at, self->in.end};
     lcz_page_shape shape = self->shape;
     lcz_page_field header = self->header;
-    const uint32_t offset =
-        step == OPEN_PAGE
-            ? 0
-            : self->offset + only_if(step == OPEN_FIELD, (uint32_t)header.width * header.columns);
-    const bool stores = TEAM_RANK == 0;
-    lcz_verdict verdict = LCZ_VERDICT_GOOD;
-    bool bitmap_next = false, predicted = true;
-    warp_sync();
-    if (step == OPEN_PAGE) {
-        in.at = lcz_padded_size(in.at);
-        verdict = page_read_edges(&in, &shape, in_global(page), count);
+    const uint32_t offset = only_if(!size, self->offset + (uint32_t)header.width * header.columns);
+    page_cursor in = own_cursor();
+    const uint32_t from = in.at = size ? lcz_padded_size(in.at) : in.at;
+    lcz_verdict verdict =
+        size ? page_read_edges(&in, &shape, in_global(page), size) : LCZ_VERDICT_GOOD;
+    if (verdict == LCZ_VERDICT_GOOD && shape.record)
+        verdict = page_read_field(&in, &header, shape.record - offset);
+    const bool has_field = verdict == LCZ_VERDICT_GOOD && shape.record;
+    const uint64_t fill = has_field ? page_read_constant(&in, header, PAGE_HAS_FILL) : 0;
+    if (TEAM_RANK == 0) {
+        self->verdict = verdict;
+        self->shape = shape;
+        self->offset = offset;
+        self->header = header;
+        self->total = shape.records * header.columns;
+        self->fill = fill;
+        self->is_page = field_is_page(shape, header);
+        self->plain = !header.mask && !header.distinct && !(header.flags & PAGE_PATCHED) &&
+                      !map_is_ranked(header.map);
+        self->known_map.size = PAGE_FAILED;
     }
+    remember(&self->known_field, in, from, has_field && size && !page_edge_bytes(shape));
+    return has_field;
+}
+
+/* Reads a map's constants and ranking from `from` on. */
+TEAM_STAGE void read_map_header(uint32_t from) {
+    page_decoder *self = decoder();
+    const lcz_page_field header = self->header;
+    page_cursor in = own_cursor();
+    in.at = from;
+    const lcz_field_constants constants = page_read_map_constants(&in, header);
+    lcz_ranking ranking = {};
+    if (map_is_ranked(header.map))
+        (void)page_read_ranking(&in, header, &ranking);
+    else
+        page_require(&in, BY_WIDTH(header.width, map_valid, header.map, header.shift, &constants));
+    if (TEAM_RANK == 0) {
+        self->ranking = ranking;
+        prepare_map(&self->map, header.width, header.map, header.shift, &constants);
+    }
+    remember(&self->known_map, in, from, true);
+}
+
+/* `count` is a page's bytes, the elements that a mask keeps, or those in a list. */
+TEAM_STAGE void read_headers(header_step step, uint32_t count, uint8_t *page) {
+    page_decoder *self = decoder();
+    const lcz_page_field &header = self->header;
+    const bool stores = TEAM_RANK == 0;
+    page_cursor in = own_cursor();
+    bool bitmap_next = false, predicted = true;
     if (step <= OPEN_FIELD) {
-        if (verdict == LCZ_VERDICT_GOOD && shape.record)
-            verdict = page_read_field(&in, &header, shape.record - offset);
-        const bool has_field = verdict == LCZ_VERDICT_GOOD && shape.record;
-        const uint64_t fill = has_field ? page_read_constant(&in, header, PAGE_HAS_FILL) : 0;
-        count = shape.records * header.columns;
-        bitmap_next = header.mask != LCZ_MASK_NONE;
-        if (stores) {
-            self->verdict = verdict;
-            self->shape = shape;
-            self->offset = offset;
-            self->header = header;
-            self->total = count;
-            self->fill = fill;
-            self->in.at = in.at;
-            self->is_page = field_is_page(shape, header);
-            self->plain = !header.mask && !header.distinct && !(header.flags & PAGE_PATCHED) &&
-                          !map_is_ranked(header.map);
+        in.at = lcz_padded_size(in.at);
+        if (count != self->shape.size || !recall(self->known_field, &in)) {
+            if (!read_field_header(count, page))
+                return;
+            in = own_cursor();
         }
-        if (!has_field)
-            return;
+        count = self->total;
+        bitmap_next = header.mask != LCZ_MASK_NONE;
     }
     if (step <= OPEN_MAP && !bitmap_next) {
-        const lcz_field_constants constants = page_read_map_constants(&in, header);
-        const uint32_t mapped = header.distinct ? header.distinct : count;
-        uint32_t table_at = in.at + (uint32_t)sizeof(lcz_ranking);
-        lcz_ranking ranking = {};
-        if (map_is_ranked(header.map)) {
-            (void)page_read_ranking(&in, header, &ranking);
-            predicted = false;
-        } else if (header.map != LCZ_MAP_IDENTITY || header.shift || header.distinct) {
-            page_require(&in,
-                         BY_WIDTH(header.width, map_valid, header.map, header.shift, &constants) &&
-                             mapped <= count);
-            table_at = page_pass(
-                &in, only_if(header.map == LCZ_MAP_GRID, grid_count(mapped) * header.width));
-            if (stores)
-                prepare_map(&self->map, header.width, header.map, header.shift, &constants);
+        if (!recall(self->known_map, &in)) {
+            read_map_header(in.at);
+            in = own_cursor();
         }
+        const uint32_t mapped = header.distinct ? header.distinct : count;
+        page_require(&in, mapped <= count);
+        const uint32_t table_at =
+            page_pass(&in, only_if(header.map == LCZ_MAP_GRID, grid_count(mapped) * header.width)) -
+            round_up(self->ranking.runs, 4);
         if (stores) {
             self->kept = count;
             self->mapped = only_if(!page_failed(&in), mapped);
-            self->ranking = ranking;
             self->table_at = table_at;
         }
         count = mapped;
         bitmap_next = (header.flags & PAGE_PATCHED) != 0;
+        predicted = !map_is_ranked(header.map);
     }
     lcz_page_predictor predictor = no_predictor();
     if (bitmap_next) {

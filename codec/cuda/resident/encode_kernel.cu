@@ -1,106 +1,96 @@
 /* Encodes pages. Blocks draw chunks in order, and for each page a block:
- *   1. loads it, and sums its hash;
+ *   1. loads it and sums its hash, while the first warp opens it;
  *   2. codes it on chip;
- *   3. has one warp finish its hash, and another find its place and draw the next chunk;
- *   4. stores its payload, while the first warp plans the next page.
+ *   3. finds its place, while one warp finishes its hash;
+ *   4. stores its payload, while the first warp draws the next chunk.
  * A block that drew its ticket before it waited for a place would start late, and make all those
- * after it wait in turn. So it cannot fetch its own chunk ahead, and fetches another's. */
+ * after it wait in turn. So it cannot fetch its own chunk ahead, and fetches another's.
+ *
+ * Each page runs through most of the code once, so the fetching of instructions limits the speed.
+ * What only some pages need is kept out of the way, in stages of its own. */
 #define LCZ_TEAM_THREADS 256
 #define LCZ_TEAM_SWIZZLES
 #include "codec/cuda/resident/field_encode.cuh"
 
 namespace {
 
-enum : uint32_t { PLACING_WARP = 1, HASHING_WARP };
+enum : uint32_t { HASHING_WARP = TEAM_MOST_WARPS - 1 };
 
-/* A warp copies a struct of whole words in shared memory. */
-template <typename T> TEAM_FN void copy_state(T *to, const T *from) {
-    EACH (round, WARP_SHARE(sizeof(T) / 4)) {
-        const uint32_t i = round * LCZ_LANES + lcz_lane();
-        if (i < sizeof(T) / 4)
-            copy_header((uint32_t *)to + i, (const uint32_t *)from + i, 4);
-    }
-}
-
-/* For the first warp. A field that starts `again` takes its old place. */
+/* For one thread. A field that starts `again` takes its old place. */
 TEAM_FN void open_field(uint32_t field, bool again) {
     page_writer *own = writer();
-    const lcz_page_cut &cut = own->page.cut;
-    if (TEAM_RANK == 0) {
-        own->header_at = again ? own->header_at : own->out.at;
-        own->out.at = own->header_at + only_if(cut.fields, sizeof own->header);
-        own->header = open_page_field(&cut);
-        own->field = field;
-        own->again = again;
-        own->total = own->kept = cut.shape.records * cut.columns;
-        own->last = field + 1 == cut.fields;
-        const lcz_field_plan *plan = field_plan();
-        own->plain = !again && !plan->mask && !plan->dictionary && !map_is_ranked(plan->map) &&
-                     cut.shape.head == 0 && cut.shape.record == cut.width && !cut.big_endian;
-        own->closes = own->last && encoder()->current.chunk.raw_size <= LCZ_PAGE_BYTES &&
-                      lcz_misalignment(encoder()->current.buffer.dst) == 0;
-    }
-    warp_sync();
-}
-
-/* For the first warp. */
-TEAM_FN void open_page() {
-    page_encoder *self = encoder();
-    page_writer *own = writer();
-    const bool first = own->next_page.offset == 0;
-    if (first)
-        copy_state(&self->current, &self->next);
-    copy_state(&own->page, &own->next_page);
-    warp_sync();
-    if (TEAM_RANK == 0) {
-        own->page_at = own->out.at = first ? 0 : own->out.at;
-        own->out.end = page_limit(own->out.at, payload_limit(self->current.chunk.raw_size),
-                                  own->page.cut.shape.size);
-        self->nonzero = !first && self->nonzero;
-        own->held.closes = false;
-    }
-    warp_sync();
-    write_front([=](page_cursor *out, lcz_page_field *) {
-        page_write_edges(out, own->page.cut.shape, in_global(own->page.bytes));
-    });
-    open_field(0, false);
+    own->header_at = again ? own->header_at : own->out.at;
+    own->out.at = own->header_at + only_if(own->page.cut.fields, sizeof own->page.header);
+    own->field = field;
+    own->again = again;
 }
 
 /* For one thread, after the barrier that follows step 4. */
 TEAM_FN void report_chunk(const lcz_encode_job &job) {
-    const lcz_turn &turn = encoder()->current;
-    if (turn.chunk.raw_size && writer()->page.left <= LCZ_PAGE_BYTES)
-        job.chunks[turn.ticket] = turn.chunk;
+    if (writer()->source.left - 1 < LCZ_PAGE_BYTES)
+        lcz_report(job, encoder()->current);
 }
 
-/* For a warp. */
-TEAM_FN void plan_next_page(const lcz_encode_job &job) {
-    page_plan *page = &writer()->next_page;
-    const lcz_turn &turn = page->offset ? encoder()->current : encoder()->next;
-    const lcz_plan *plan = lcz_plan_at(job, turn, page->offset);
-    const bool ready = page->left >= LCZ_PAGE_BYTES && lcz_pages_are_alike(plan);
-    copy_state<lcz_page_recipe>(page, lcz_recipe_in(plan));
+/* For the first warp. Returns whether the plan holds the page's recipe. */
+TEAM_FN bool enter_page(const lcz_encode_job &job) {
+    page_encoder *self = encoder();
+    page_writer *own = writer();
+    const page_source source = own->next_source;
+    const lcz_plan *plan =
+        lcz_plan_at(job, source.offset ? self->current : self->next, source.offset);
+    const bool ready = (source.left >= LCZ_PAGE_BYTES) & lcz_pages_are_alike(plan);
+    warp_assign(&own->page, in_global(lcz_recipe_in(plan)));
+    if (TEAM_RANK == 0) {
+        report_chunk(job);
+        own->source = source;
+        own->plan = plan;
+    }
     warp_sync();
-    if (lcz_lane() == 0)
-        page->plan = plan;
-    if (lcz_lane() == 0 && !ready)
-        lcz_make_recipe(page, plan, &job.options.level,
-                        (turn.index * job.options.chunk_size + page->offset) % LCZ_SPAN_BYTES,
-                        min_u32(page->left, LCZ_PAGE_BYTES));
+    if (source.offset == 0)
+        warp_assign(&self->current, &self->next);
     warp_sync();
+    return ready;
 }
 
-/* Step 1. The page's loads come first, so that the rest overlaps with them. Returns whether it has
- * a nonzero byte. */
-TEAM_FN bool load_page(const lcz_encode_job &job, uint32_t left) {
-    const lcz_page_share share = lcz_load_share(writer()->next_page.bytes, left);
-    team_sync();
+/* For the same warp. */
+TEAM_FN void open_page() {
+    page_writer *own = writer();
+    const page_source source = own->source;
+    if (TEAM_RANK == 0) {
+        const uint32_t chunk_size = source.offset + source.left;
+        own->page_at = own->out.at = only_if(source.offset, own->out.at);
+        own->out.end = page_limit(own->out.at, payload_limit(chunk_size),
+                                  min_u32(source.left, LCZ_PAGE_BYTES));
+        own->closes = chunk_size <= LCZ_PAGE_BYTES && lcz_misalignment(encoder()->current.dst) == 0;
+        own->held.closes = false;
+        encoder()->nonzero &= source.offset != 0;
+    }
+    warp_sync();
+    write_front([=](page_cursor *out, lcz_page_field *) {
+        page_write_edges(out, own->page.cut.shape, in_global(source.bytes));
+    });
+    if (TEAM_RANK == 0)
+        open_field(0, false);
+}
+
+/* Step 1. Returns whether the page has a nonzero byte. */
+TEAM_FN bool load_page(const lcz_encode_job &job) {
+    const page_source &source = writer()->next_source;
+    lcz_page_share share = lcz_load_share(source.bytes, source.left);
     if (team_warp() == 0) {
-        if (TEAM_RANK == 0)
-            report_chunk(job);
-        warp_sync();
+        if (!enter_page(job)) {
+            if (TEAM_RANK == 0)
+                lcz_make_recipe(
+                    &writer()->page, writer()->plan, &job.options.level,
+                    (encoder()->current.index * job.options.chunk_size + source.offset) %
+                        LCZ_SPAN_BYTES,
+                    min_u32(source.left, LCZ_PAGE_BYTES));
+            /* Kept across that call, the share would go through local memory on every page. */
+            share = lcz_load_share(source.bytes, source.left);
+        }
         open_page();
     }
+    const uint32_t left = source.left;
     store_share(share);
     left >= LCZ_PAGE_BYTES ? lcz_hash_share<true>(&on_chip()->hash, share, left)
                            : lcz_hash_share(&on_chip()->hash, share, left);
@@ -115,10 +105,11 @@ TEAM_FN bool load_page(const lcz_encode_job &job, uint32_t left) {
 TEAM_STAGE void next_field(bool again) {
     const uint32_t field = writer()->field + !again;
     team_sync();
-    if (TEAM_RANK == 0)
-        lcz_choose_field(&writer()->page, in_global(writer()->page.plan), field);
-    if (TEAM_RANK < LCZ_LANES)
+    if (TEAM_RANK == 0) {
+        lcz_choose_field(&writer()->page, in_global(writer()->plan), field);
+        writer()->page.plain &= !again;
         open_field(field, again);
+    }
     team_sync();
 }
 
@@ -133,7 +124,7 @@ TEAM_FN void write_fields() {
             if (own->held.closes)
                 return;
             send_series();
-            if (own->last)
+            if (own->page.last)
                 return;
         }
         next_field(!written);
@@ -143,26 +134,26 @@ TEAM_FN void write_fields() {
 /* For a page that no series has closed. One that would grow is written as it is. */
 TEAM_STAGE void close_page() {
     page_encoder *self = encoder();
-    const uint32_t size = self->current.chunk.raw_size, left = writer()->page.left;
+    const uint32_t size = self->current.chunk.raw_size, left = writer()->source.left;
     team_sync();
     write_front([=](page_cursor *out, lcz_page_field *) {
         if (page_failed(out)) {
             *out = {out->base, writer()->page_at, payload_limit(size)};
             page_write_edges(out, page_shape(min_u32(left, LCZ_PAGE_BYTES), 0, 0),
-                             writer()->page.bytes);
+                             writer()->source.bytes);
         }
         page_write_padding(out);
         page_require(out, !page_failed(out));
         if (TEAM_RANK == 0 && left <= LCZ_PAGE_BYTES)
-            lcz_publish_size(*writer()->job, &self->current, !self->nonzero,
-                             only_if(!page_failed(out) && self->nonzero, out->at));
+            lcz_publish_best(&self->current, !self->nonzero, LCZ_PIPELINE_PAGES,
+                             only_if(!page_failed(out), out->at));
     });
     team_sync();
 }
 
 /* Steps 1 and 2. */
-TEAM_FN void code_page(const lcz_encode_job &job, uint32_t left) {
-    const bool nonzero = load_page(job, left);
+TEAM_FN void code_page(const lcz_encode_job &job) {
+    const bool nonzero = load_page(job);
     if (TEAM_RANK == 0 && nonzero)
         encoder()->nonzero = true;
     if (writer()->page.cut.fields &&
@@ -172,54 +163,59 @@ TEAM_FN void code_page(const lcz_encode_job &job, uint32_t left) {
         close_page();
 }
 
-/* A warp finds the next page: of this chunk if it has one, or else of a new one. */
-TEAM_FN void find_next_page(const lcz_encode_job &job) {
-    page_encoder *self = encoder();
-    const uint32_t offset =
-        only_if(writer()->page.left > LCZ_PAGE_BYTES, writer()->page.offset + LCZ_PAGE_BYTES);
-    if (lcz_lane() == 0 && !offset)
-        lcz_draw(job, &self->next);
-    warp_sync();
-    const lcz_turn &turn = offset ? self->current : self->next;
-    const uint32_t left = turn.chunk.raw_size - offset;
-    page_plan *page = &writer()->next_page;
-    if (lcz_lane() == 0)
-        page->bytes = turn.src + offset, page->offset = offset, page->left = left;
-    const size_t ahead = left > LCZ_PAGE_BYTES ? offset + LCZ_PAGE_BYTES
-                                               : (size_t)LCZ_CHUNKS_AHEAD * job.options.chunk_size;
-    const size_t rest = left ? turn.buffer.src_size - (size_t)(turn.src - turn.buffer.src) : 0;
-    if (ahead >= rest)
+/* One thread finds the next page: of this chunk if it has one, or else of a new one. */
+TEAM_FN void find_next_page(const lcz_encode_job &job, page_source source) {
+    lcz_turn *next = &encoder()->next;
+    if (source.left <= LCZ_PAGE_BYTES)
+        lcz_draw(job, &encoder()->current, next);
+    writer()->next_source =
+        source.left <= LCZ_PAGE_BYTES
+            ? page_source{next->src, 0, next->chunk.raw_size}
+            : page_source{source.bytes + LCZ_PAGE_BYTES, source.offset + LCZ_PAGE_BYTES,
+                          source.left - LCZ_PAGE_BYTES};
+}
+
+/* A warp asks for this chunk's next page, or for the start of a chunk that another block will draw.
+ */
+TEAM_FN void fetch_ahead(const lcz_encode_job &job, const lcz_turn &turn, page_source source) {
+    const uint32_t ahead = source.left > LCZ_PAGE_BYTES
+                               ? source.offset + LCZ_PAGE_BYTES
+                               : (gridDim.x + LCZ_CHUNKS_AHEAD) * job.options.chunk_size;
+    const uint32_t size = min_u32(job.options.chunk_size, LCZ_PAGE_BYTES);
+    if (ahead + size > turn.src_left)
         return;
-    lcz_prefetch(
-        turn.src + ahead,
-        (uint32_t)min(rest - ahead, (size_t)min_u32(job.options.chunk_size, LCZ_PAGE_BYTES)));
-    lcz_prefetch((const uint8_t *)lcz_plan_at(job, turn, (uint32_t)ahead),
+    lcz_prefetch(turn.src + ahead, size);
+    lcz_prefetch((const uint8_t *)lcz_plan_at(job, turn, ahead),
                  offsetof(lcz_plan, predictor) + sizeof(lcz_page_recipe));
 }
 
 /* Steps 3 and 4. A payload that has no room in the output still needs its check. */
 TEAM_FN void place_page(const lcz_encode_job &job) {
     lcz_turn *turn = &encoder()->current;
-    const page_plan &page = writer()->page;
+    const page_source source = writer()->source;
+    const bool ends = source.left - 1 < LCZ_PAGE_BYTES;
     const uint32_t warp = team_warp(), front = first_front_word();
-    if (warp == PLACING_WARP) {
-        if (page.left - 1 < LCZ_PAGE_BYTES)
-            lcz_find_place(job, &writer()->summed, turn);
-        find_next_page(job);
-    } else if (warp == HASHING_WARP && page.left) {
+    if (warp != HASHING_WARP && ends) {
+        lcz_look_back(turn, HASHING_WARP * LCZ_LANES);
+    } else if (warp == HASHING_WARP && source.left) {
         const uint64_t hash =
-            lcz_hash_chain(&on_chip()->hash, turn->src, page.offset, turn->chunk.raw_size);
+            lcz_hash_chain(&on_chip()->hash, turn->src, source.offset, turn->chunk.raw_size);
         if (lcz_lane() == 0)
             turn->chunk.raw_hash = hash;
     }
     team_sync();
-    if (warp == 0 && writer()->next_page.left)
-        plan_next_page(job);
-    if (!writer()->held.closes && page.left - 1 < LCZ_PAGE_BYTES)
-        lcz_move_to_place(turn, writer()->out.base);
-    else if (writer()->held.closes && warp != 0)
+    if (TEAM_RANK == 0)
+        find_next_page(job, source);
+    if (warp == HASHING_WARP && source.left)
+        fetch_ahead(job, *turn, source);
+    if (!writer()->held.closes && ends) {
+        lcz_move_to_place(turn, lcz_place_of(job, *turn), writer()->out.base);
+    } else if (writer()->held.closes && warp != 0) {
+        uint8_t *place = lcz_place_of(job, *turn);
         lcz_add_terms(&turn->chunk.payload_check,
-                      copy_held<true>(turn->place ? turn->place : writer()->out.base, front));
+                      copy_held<true>(place ? place : writer()->out.base, front));
+    }
+    team_sync();
 }
 
 /* With its static memory, four blocks then leave 60 KiB of a Hopper multiprocessor to the L1 cache,
@@ -233,23 +229,17 @@ static __global__ void __launch_bounds__(LCZ_CODER_THREADS, LCZ_RESIDENT_BLOCKS_
                            const __grid_constant__ lcz_xxh3_secret secret) {
     page_encoder *self = encoder();
     if (TEAM_RANK == 0) {
-        writer()->job = &job;
+
         writer()->out.base = job.block_memory + blockIdx.x * job.block_bytes;
-        writer()->summed.ticket = 0;
+
         self->searches = lcz_level_finds(&job.options, LCZ_FIND_PREDICTORS);
         self->rice_gain = job.options.level.rice_gain;
-        writer()->page.left = self->current.chunk.raw_size = 0;
+        writer()->source.left = self->current.ticket = 0;
         writer()->held.closes = false;
     }
     lcz_xxh3_init(secret);
-    for (;;) {
-        place_page(job);
-        const uint32_t left = writer()->next_page.left;
-        if (left == 0)
-            break;
-        code_page(job, left);
-    }
-    team_sync();
+    while (place_page(job), writer()->next_source.left)
+        code_page(job);
     if (TEAM_RANK == 0)
         report_chunk(job);
 }

@@ -19,10 +19,9 @@ struct held_series {
     bool closes; /* its chunk, whose size is published */
 };
 
-struct page_plan : lcz_page_recipe {
+struct page_source {
     const uint8_t *bytes;
     uint32_t offset, left; /* in its chunk, and from there on. `left` is 0 after the last page. */
-    const lcz_plan *plan;
 };
 
 struct page_encoder {
@@ -38,16 +37,14 @@ struct page_encoder {
 
 /* The rest, which fills what the alignment of the page leaves of the static memory. */
 struct page_writer {
-    const lcz_encode_job *job;
-    lcz_summed summed;
-    page_plan page, next_page;
+    lcz_page_recipe page;
+    page_source source, next_source;
+    const lcz_plan *plan;
     page_cursor out; /* the first warp's */
     uint32_t page_at, header_at;
-    lcz_page_field header;
-    uint32_t field, total, kept; /* its number, and its elements */
-    bool again;                  /* without the map */
-    bool plain;                  /* its page as it is, with at most a map of single elements */
-    bool last, closes;           /* its page, and its chunk */
+    uint32_t field;
+    bool again;  /* without the map */
+    bool closes; /* its page is its chunk, and goes to an aligned place */
     held_series held;
 };
 
@@ -69,11 +66,11 @@ template <typename Write> TEAM_FN void write_front(Write write) {
     if (TEAM_RANK >= LCZ_LANES)
         return;
     page_cursor out = {in_global(writer()->out.base), writer()->out.at, writer()->out.end};
-    lcz_page_field header = writer()->header;
+    lcz_page_field header = writer()->page.header;
     write(&out, &header);
     warp_sync();
     if (TEAM_RANK == 0)
-        writer()->out.at = out.at, writer()->header = header;
+        writer()->out.at = out.at, writer()->page.header = header;
     warp_sync();
 }
 

@@ -18,7 +18,7 @@ enum field_step : uint32_t { FIELD_MAP, FIELD_INTEGERS, FIELD_DONE, FIELD_AGAIN 
 TEAM_STAGE void W(load_field)(const page_writer *own) {
     team_state_is_shared(own);
     const lcz_page_cut &cut = own->page.cut;
-    const uint8_t *first = in_global(own->page.bytes) + cut.shape.head + own->field * WIDTH;
+    const uint8_t *first = in_global(own->source.bytes) + cut.shape.head + own->field * WIDTH;
     const uint32_t record = cut.shape.record, records = cut.shape.records;
     team_sync();
     if (cut.fields > 1) {
@@ -215,11 +215,11 @@ TEAM_STAGE void W(write_ranks)() {
     });
     build_rank_table(on_chip()->ranks, plan->ranks.ranking, plan->ranks.runs, plan->map,
                      plan->shift, WIDTH, true);
-    uint32_t all = W(replace_top_bits)(writer()->kept, plan->shift);
+    uint32_t all = W(replace_top_bits)(writer()->page.kept, plan->shift);
     all = W(or_elements)(&all, PER_CELL);
     lcz_series_style style = ranked_style(plan, all);
     style.tail = team_any(style.tail);
-    W(write_series)(writer()->kept, 0, 0, false, style);
+    W(write_series)(writer()->page.kept, 0, 0, false, style);
 }
 #endif
 
@@ -227,22 +227,21 @@ TEAM_STAGE void W(write_ranks)() {
 TEAM_STAGE field_step W(open_any_field)() {
     page_writer *own = writer();
     const lcz_field_plan *plan = field_plan();
-    const lcz_page_cut &cut = own->page.cut;
-    if (own->again || cut.shape.head || cut.shape.record != WIDTH || cut.big_endian)
+    if (own->again || !own->page.is_page)
         W(load_field)(own);
     if (plan->mask) {
-        const uint32_t kept = W(write_mask)(own->total);
+        const uint32_t kept = W(write_mask)(own->page.total);
         if (TEAM_RANK == 0)
-            own->kept = kept;
+            own->page.kept = kept;
         team_sync();
     }
 #if WIDTH < 8
-    if (map_is_ranked(plan->map) && own->kept)
+    if (map_is_ranked(plan->map) && own->page.kept)
         return W(write_ranks)(), FIELD_DONE;
 #endif
-    const bool maps = !own->again && plan->map != LCZ_MAP_IDENTITY && own->kept;
+    const bool maps = !own->again && plan->map != LCZ_MAP_IDENTITY && own->page.kept;
 #if WIDTH >= 2
-    if (const uint32_t distinct = plan->dictionary ? W(write_dictionary)(own->kept, maps) : 0)
+    if (const uint32_t distinct = plan->dictionary ? W(write_dictionary)(own->page.kept, maps) : 0)
         return distinct == UINT32_MAX ? FIELD_AGAIN : FIELD_INTEGERS;
 #endif
     return maps ? FIELD_MAP : FIELD_INTEGERS;
@@ -251,11 +250,13 @@ TEAM_STAGE field_step W(open_any_field)() {
 /* The page is in `work`, behind a barrier. Returns false where the field's map does not pay, so
  * that it has to start again. */
 TEAM_FN bool W(write_field)(const page_writer *own) {
-    const field_step step = !own->plain         ? W(open_any_field)()
+    const field_step step = !own->page.plain    ? W(open_any_field)()
                             : field_plan()->map ? FIELD_MAP
                                                 : FIELD_INTEGERS;
-    if (step >= FIELD_DONE || (step == FIELD_MAP && !W(write_map)(own->kept)))
+    if (step >= FIELD_DONE)
         return step == FIELD_DONE;
+    if (step == FIELD_MAP && !W(write_map)(own->page.kept))
+        return false;
     W(write_integers)();
     return true;
 }

@@ -15,10 +15,10 @@ struct found_predictor {
 #include "codec/numeric/each_width.h"
 #elif defined(WIDTH)
 
-/* Applies the lags, and what has to come before them. Returns the order that is left. */
-TEAM_STAGE uint32_t W(apply_lags)(found_predictor found) {
+/* Applies the lags, and what has to come before them. Returns what is left to do. */
+TEAM_STAGE found_predictor W(apply_lags)(found_predictor found) {
     const lcz_page_predictor predictor = predictor_of_word(found.word, found.bias);
-    const uint32_t &count = writer()->kept, &total = writer()->total;
+    const uint32_t &count = writer()->page.kept, &total = writer()->page.total;
     if (count < total) {
         W(subtract_lag)(predictor.order ? 1 : total, (WORD)predictor.bias);
         W(spread)(on_chip()->mask, false, total, 0, false);
@@ -30,12 +30,12 @@ TEAM_STAGE uint32_t W(apply_lags)(found_predictor found) {
         W(subtract_lag)(predictor.lags[1], 0);
     if (count < total)
         W(compact)(on_chip()->mask, false, total);
-    return minus_or_zero(predictor.order, count < total);
+    return {0, found.word - (predictor.order && count < total)};
 }
 
 /* It starts after a barrier. */
 TEAM_STAGE found_predictor W(find_predictor)() {
-    lcz_predictor_job job = field_job(&writer()->page.cut, writer()->kept);
+    lcz_predictor_job job = field_job(&writer()->page.cut, writer()->page.kept);
     if (job.count < job.total && has_lags(&job))
         job.kept = list_kept_groups(on_chip()->kept, on_chip()->mask, job.total);
     const lcz_page_predictor predictor =
@@ -58,9 +58,11 @@ TEAM_FN void W(write_integers)() {
         page_write_at(out, own->header_at, header, sizeof *header);
         page_write_predictor(out, &predictor, WIDTH);
     });
-    const uint32_t order = predictor.lags[0] ? W(apply_lags)(found) : predictor.order;
-    const WORD bias = predictor.lags[0] ? 0 : (WORD)found.bias;
-    W(write_series)(own->kept, bias, order, predictor.zigzag, main_style(encoder()->rice_gain));
+    if (predictor.lags[0])
+        found = W(apply_lags)(found);
+    const lcz_page_predictor left = predictor_of_word(found.word, found.bias);
+    W(write_series)
+    (own->page.kept, (WORD)left.bias, left.order, left.zigzag, main_style(encoder()->rice_gain));
 }
 
 /* `list` is a SIDE_, and is destroyed. It starts and ends with a barrier. */

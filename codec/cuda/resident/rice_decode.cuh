@@ -85,30 +85,33 @@ template <typename T> TEAM_FN T multiply_add(T x, T factor, T sum) {
     return x * factor + sum;
 }
 
-/* Calls `use(i, quotient)` for half a group, and returns the or of its classes. That is 32 or more
- * where the codes are too long. */
-template <bool TAIL, typename Use>
-TEAM_FN uint32_t read_half(unary_words unary, unary_words extras, code_places *at, Use use) {
-    const uint32_t index = at->unary / 32, middle = unary.at(index + 1);
-    uint32_t high = __brev(__funnelshift_r(unary.at(index), middle, at->unary));
-    uint32_t low = __brev(__funnelshift_r(middle, unary.at(index + 2), at->unary));
-    uint32_t bits = TAIL ? __funnelshift_r(extras.at(at->extras / 32),
-                                           extras.at(at->extras / 32 + 1), at->extras)
-                         : 0;
-    uint32_t all = 0, used = 0;
-    EACH (i, RICE_HALF) {
+/* The codes of half a group, in registers. */
+template <bool TAIL> struct half_reader {
+    uint32_t high, low, extras;
+    uint32_t classes, used; /* the or of those read, and their extra bits */
+
+    __device__ half_reader(unary_words unary, unary_words more, code_places at)
+        : classes(0), used(0) {
+        const uint32_t index = at.unary / 32, middle = unary.at(index + 1);
+        high = __brev(__funnelshift_r(unary.at(index), middle, at.unary));
+        low = __brev(__funnelshift_r(middle, unary.at(index + 2), at.unary));
+        extras =
+            TAIL ? __funnelshift_r(more.at(at.extras / 32), more.at(at.extras / 32 + 1), at.extras)
+                 : 0;
+    }
+    /* A class is 32 or more where the codes are too long. */
+    __device__ uint32_t next_quotient(uint32_t *unary_at) {
         const uint32_t own = leading_zeros(high),
                        extra = TAIL ? (uint32_t)max((int32_t)own - RICE_LAST_EXACT, 0) : 0;
         high = __funnelshift_lc(low, high, own + 1);
         low = __funnelshift_lc(0, low, own + 1);
-        const uint32_t ones = low_ones((int32_t)extra);
-        use(i, own - extra + ones + (bits & ones));
-        bits >>= extra;
-        all |= own, at->unary += own + 1, used += extra;
+        const uint32_t ones = low_ones((int32_t)extra),
+                       quotient = own - extra + ones + (extras & ones);
+        extras >>= extra;
+        classes |= own, *unary_at += own + 1, used += extra;
+        return quotient;
     }
-    at->extras += used;
-    return used > RICE_HALF_EXTRA_BITS ? UINT32_MAX : all;
-}
+};
 
 TEAM_FN unary_words open_words(bool extras) {
     const open_series &open = decoder()->series;
@@ -144,6 +147,7 @@ template <bool TAIL> TEAM_STAGE code_places find_codes(uint32_t codes) {
 /* Adds the quotients to the own line's low bits. `grades` has a byte for each group. It needs the
  * whole block. */
 template <bool TAIL> TEAM_STAGE void W(add_quotients)(uint32_t grades) {
+    constexpr uint32_t PART = WIDTH == 1 ? RICE_HALF : LCZ_RICE_PART;
     const uint32_t coded = (grades + packed_repeat(128 - RICE_FIRST_GRADE, 8)) & packed_tops(8);
     code_places at = find_codes<TAIL>(count_bits(coded) * (LINE / LINE_GROUPS));
     const unary_words unary = open_words(false), extras = open_words(true);
@@ -154,18 +158,23 @@ template <bool TAIL> TEAM_STAGE void W(add_quotients)(uint32_t grades) {
         if (grade < RICE_FIRST_GRADE)
             continue;
         const CELL scale = (CELL)1 << k, fitting = W(cell_of)((WORD)((WORD) ~(WORD)0 >> k));
-        CELL cells[RICE_HALF / PER_CELL], quotients = 0;
-        W(load_cells)<RICE_HALF>(on_chip()->work, own_line() + half * RICE_HALF * WIDTH, cells);
-        const uint32_t classes =
-            read_half<TAIL>(unary, extras, &at, [&](uint32_t i, uint32_t quotient) {
-                W(set_element)(&quotients, i % PER_CELL, quotient);
-                if (i % PER_CELL == PER_CELL - 1)
-                    cells[i / PER_CELL] =
-                        multiply_add(TAIL && WIDTH < 4 ? quotients & fitting : quotients, scale,
-                                     cells[i / PER_CELL]);
-            });
-        W(store_cells)<RICE_HALF>(on_chip()->work, own_line() + half * RICE_HALF * WIDTH, cells);
-        excess |= classes >> min_u32(element_bits - k, RICE_CLASS_BITS);
+        half_reader<TAIL> codes(unary, extras, at);
+        STRIDED_FOR (part, 0, RICE_HALF, PART) {
+            const uint32_t offset = own_line() + (half * RICE_HALF + part) * WIDTH;
+            CELL cells[PART / PER_CELL];
+            W(load_cells)<PART>(on_chip()->work, offset, cells);
+            EACH (i, PART / PER_CELL) {
+                CELL quotients = 0;
+                EACH (lane, PER_CELL)
+                    W(set_element)(&quotients, lane, codes.next_quotient(&at.unary));
+                cells[i] = multiply_add(TAIL && WIDTH < 4 ? quotients & fitting : quotients, scale,
+                                        cells[i]);
+            }
+            W(store_cells)<PART>(on_chip()->work, offset, cells);
+        }
+        at.extras += codes.used;
+        excess |= codes.classes >> min_u32(element_bits - k, RICE_CLASS_BITS) |
+                  (codes.used > RICE_HALF_EXTRA_BITS);
     }
     require_here(excess == 0);
 }

@@ -8,7 +8,7 @@
 
 /* One thread gives a series its offsets. One that closes a chunk also gives that its size. */
 TEAM_FN void hold_series(held_series held, bool has_low_bits, uint32_t low_bytes, bool main) {
-    const bool closes = main && writer()->closes;
+    const bool closes = main && writer()->closes && writer()->page.last;
     page_cursor *out = &writer()->out;
     held.at = out->at;
     held.low_at = held.at + 4 * (held.head_words + held.code_words);
@@ -16,7 +16,7 @@ TEAM_FN void hold_series(held_series held, bool has_low_bits, uint32_t low_bytes
     out->at = held.end = held.low_at + low_bytes;
     held.closes = closes;
     if (closes && !page_failed(out))
-        lcz_publish_size(*writer()->job, &encoder()->current, false, lcz_padded_size(held.end));
+        lcz_publish(&encoder()->current, LCZ_PIPELINE_PAGES, lcz_padded_size(held.end));
     writer()->held = page_failed(out) ? held_series{} : held;
 }
 
