@@ -20,18 +20,21 @@ TEAM_FN bool clearly_cheaper(const uint16_t *costs, const uint16_t *others) {
            sum + min_u32(6 * SPOTS * STRIDE_RUN, sum / 8) < warp_sum(other_sum);
 }
 
-/* Tries the strides from 1 to `tried`, and two guesses, of which 0 is none. */
+/* Tries the strides from 1 to `tried`, and two guesses, of which 0 is none. `thinning` is as in
+ * score_view. */
 TEAM_FN uint32_t find_stride(lcz_view_state *state, lcz_view view, uint32_t tried, uint32_t guess,
-                             uint32_t other) {
+                             uint32_t other, uint32_t thinning) {
     const uint32_t shorter = min_u32(guess, other);
     const uint32_t longer = max_u32(guess, other);
     const uint32_t count = tried + (longer > tried) + (shorter > tried && shorter != longer);
     TEAM_WARPS (i, count) {
         const uint32_t stride = i < tried ? i + 1 : i + 1 < count ? shorter : longer;
-        WARP_FOR (spot, SPOTS) {
-            uint32_t first = (state->places[spot] + WINDOW_TARGET) >> lowest_bit(view.step);
-            state->stride_costs[i][spot] =
-                (uint16_t)BY_WIDTH(view.step, run_cost, view, stride, first);
+        WARP_FOR (j, (uint32_t)SPOTS >> thinning) {
+            uint32_t first =
+                (state->places[j << thinning] + WINDOW_TARGET) >> lowest_bit(view.step);
+            const uint32_t cost = BY_WIDTH(view.step, run_cost, view, stride, first);
+            ROLLED for (uint32_t spot = j << thinning; spot < (j + 1) << thinning; spot++)
+                state->stride_costs[i][spot] = (uint16_t)cost;
         }
     }
     team_sync();

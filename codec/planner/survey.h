@@ -124,11 +124,13 @@ TEAM_FN void survey_span(lcz_survey_state *state, const lcz_codec_options *optio
         search_views(&state->plan.view, options, unknown, src, size, MOST_STRIDES, false);
     const bool has_reals = state->plan.view.float_shares[choice.view] != 0;
     team_sync();
-    const uint32_t clarity = !lcz_level_finds(options, LCZ_FIND_EVERYWHERE)
+    const bool brief = is_brief(options, VIEWS, size);
+    const uint32_t clarity = !lcz_level_finds(options, LCZ_FIND_EVERYWHERE) && !brief
                                  ? judge_span(&state->plan.view, choice.view, choice.stride)
                                  : (uint32_t)SPAN_UNCLEAR;
+    /* A brief span is its only region, which need not search again. */
     const uint32_t masks = clarity == SPAN_UNCLEAR
-                               ? 0
+                               ? (uint32_t)brief
                                : check_regions(&state->check, src, size, lcz_region_bytes(options),
                                                choice.view, choice.stride, clarity == SPAN_FLOATS);
     lcz_view view = whole_view(src, size, shape_of(choice.view));

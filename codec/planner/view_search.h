@@ -4,6 +4,8 @@
 
 #include "codec/planner/stride_search.h"
 
+enum { BRIEF_BYTES = 4096, BRIEF_THINNING = 2 };
+enum { VIEW_OF_SINGLES = 5, VIEW_OF_DOUBLES = 13 }; /* aligned and little-endian */
 enum { VIEW_FINALISTS = 3, FINAL_SPOTS = 256, FINAL_MOST_LEAD = 128, FORBIDDEN_COST = 8000 };
 /* In sixteenths of a bit for each byte. */
 enum { BUSY_COST = 72 * SPOTS * WINDOW_SCORED, NOISE_COST = 116 * SPOTS * WINDOW_SCORED };
@@ -13,11 +15,13 @@ TEAM_FN bool view_allowed(view_shape shape, const lcz_codec_options *options) {
                                (shape.width == 1 || shape.big_endian == options->big_endian));
 }
 
-/* Called by a whole warp. */
+/* Called by a whole warp. Floats are told by their opposite view, so a brief search keeps that. */
 TEAM_FN void score_if_allowed(lcz_view_state *state, const lcz_codec_options *options,
-                              uint32_t view, uint32_t byte_stride) {
-    if (view_allowed(shape_of(view), options)) {
-        score_view(state, view, view_lag(byte_stride, shape_of(view).width));
+                              uint32_t view, uint32_t byte_stride, bool brief) {
+    const view_shape shape = shape_of(view);
+    if (view_allowed(shape, options) &&
+        (!brief || shape.head == 0 || (shape.width >= 4 && 2 * shape.head == shape.width))) {
+        score_view(state, view, view_lag(byte_stride, shape.width), only_if(brief, BRIEF_THINNING));
         return;
     }
     WARP_FOR (spot, SPOTS) {
@@ -53,9 +57,9 @@ TEAM_FN view_weights weigh_view(uint32_t view, uint32_t usual, uint32_t byte_str
 }
 
 TEAM_FN void score_views(lcz_view_state *state, const lcz_codec_options *options,
-                         uint32_t byte_stride, uint32_t usual) {
+                         uint32_t byte_stride, uint32_t usual, bool brief) {
     TEAM_WARPS (view, VIEWS)
-        score_if_allowed(state, options, view, byte_stride);
+        score_if_allowed(state, options, view, byte_stride, brief);
     team_sync();
     uint32_t doubles = 0;
     WARP_FOR (i, 16)
@@ -80,11 +84,11 @@ TEAM_FN void score_views(lcz_view_state *state, const lcz_codec_options *options
 
 /* Where a view shows floats in all windows, no other needs to be scored. */
 TEAM_FN bool is_all_floats(lcz_view_state *state, const lcz_codec_options *options, uint32_t view,
-                           uint32_t byte_stride) {
+                           uint32_t byte_stride, bool brief) {
     if (view >= VIEWS || shape_of(view).width < 4)
         return false;
     TEAM_WARPS (i, 2)
-        score_if_allowed(state, options, i ? opposite_view(view) : view, byte_stride);
+        score_if_allowed(state, options, i ? opposite_view(view) : view, byte_stride, brief);
     team_sync();
     const bool floats = has_floats(state, view, 31);
     team_sync();
@@ -229,17 +233,31 @@ typedef struct {
     uint32_t change; /* the offset at which another view starts, or 0 */
 } view_choice;
 
+/* Whether a range is all that there is to look at, and so short that a full search would take many
+ * times as long as coding it. It is then judged at fewer spots, and taken to start with a whole
+ * element. */
+TEAM_FN bool is_brief(const lcz_codec_options *options, uint32_t usual, uint32_t size) {
+    return usual >= VIEWS && size <= BRIEF_BYTES && !lcz_level_finds(options, LCZ_FIND_EVERYWHERE);
+}
+
 /* The windows are taken. `span`: the choice for the span, if any. `strides`: how many are tried
  * besides the likely ones. */
 TEAM_STAGE view_choice search_views(lcz_view_state *state, const lcz_codec_options *options,
                                     view_choice span, const uint8_t *src, uint32_t size,
                                     uint32_t strides, bool may_change) {
     team_state_is_shared(state);
+    const bool brief = is_brief(options, span.view, size);
     const uint32_t usual = span.view;
     view_choice choice = {usual, 0, 0};
     const uint32_t byte_stride = find_byte_stride(state);
-    if (!is_all_floats(state, options, usual, byte_stride)) {
-        score_views(state, options, byte_stride, usual);
+    bool floats = false;
+    ROLLED for (uint32_t i = 0; i <= brief && !floats; i++) {
+        choice.view = brief ? (uint32_t)(i ? VIEW_OF_DOUBLES : VIEW_OF_SINGLES) : usual;
+        floats = is_all_floats(state, options, choice.view, byte_stride, brief);
+    }
+    if (!floats) {
+        choice.view = usual;
+        score_views(state, options, byte_stride, usual, brief);
         const uint32_t key = best_view_key(state, 0, 0);
         const bool noise = key >> 8 > NOISE_COST && (key & 255) != 0;
         if (key >> 8 > BUSY_COST && (key & 255) != 0 && !options->width &&
@@ -248,15 +266,16 @@ TEAM_STAGE view_choice search_views(lcz_view_state *state, const lcz_codec_optio
         else if (noise && (usual < VIEWS || lcz_level_finds(options, LCZ_FIND_RECURRENCES)))
             choice.view = usual < VIEWS ? usual : find_recurring_view(state, options, key & 255);
         else if ((key & 255) != usual)
-            choice.view = settle_tie(state, src, size, key, byte_stride);
+            choice.view = brief ? key & 255 : settle_tie(state, src, size, key, byte_stride);
         const uint32_t spot = may_change ? find_change(state, (key >> 8) - 1) : 0;
         if (spot)
             choice.change = (state->places[spot - 1] + state->places[spot]) / 32 * 16 + 112;
     }
     const view_shape shape = shape_of(choice.view);
-    choice.stride = find_stride(state, whole_view(src, size, shape), strides,
-                                view_lag(byte_stride, shape.width) / shape.width,
-                                choice.view == usual ? span.stride : 0);
+    choice.stride = find_stride(
+        state, whole_view(src, size, shape), brief ? min_u32(strides, SHORT_STRIDES) : strides,
+        view_lag(byte_stride, shape.width) / shape.width, choice.view == usual ? span.stride : 0,
+        only_if(brief, BRIEF_THINNING));
     return choice;
 }
 

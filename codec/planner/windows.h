@@ -100,17 +100,20 @@ TEAM_FN uint32_t view_lag(uint32_t byte_stride, uint32_t width) {
     return lag <= WINDOW_TARGET ? lag : width;
 }
 
-/* Called by a whole warp. `lag` is in bytes. */
-TEAM_FN void score_view(lcz_view_state *state, uint32_t view, uint32_t lag) {
+/* Called by a whole warp. `lag` is in bytes. Each spot that is scored stands for 2^`thinning`. */
+TEAM_FN void score_view(lcz_view_state *state, uint32_t view, uint32_t lag, uint32_t thinning) {
     const view_shape shape = shape_of(view);
     uint32_t floats = 0;
-    WARP_FOR (spot, SPOTS) {
-        const uint8_t *target = state->windows[spot] + WINDOW_TARGET + shape.head;
+    WARP_FOR (i, (uint32_t)SPOTS >> thinning) {
+        const uint8_t *target = state->windows[i << thinning] + WINDOW_TARGET + shape.head;
         uint32_t own = 0;
-        state->costs[view][spot] =
-            (uint16_t)BY_WIDTH(shape.width, window_cost, target, shape.big_endian, lag, &own);
-        state->float_counts[view][spot] = (uint8_t)(own >> 16 == (own & 0xFFFF) ? own : 0);
-        floats += own;
+        const uint32_t cost =
+            BY_WIDTH(shape.width, window_cost, target, shape.big_endian, lag, &own);
+        ROLLED for (uint32_t spot = i << thinning; spot < (i + 1) << thinning; spot++) {
+            state->costs[view][spot] = (uint16_t)cost;
+            state->float_counts[view][spot] = (uint8_t)(own >> 16 == (own & 0xFFFF) ? own : 0);
+        }
+        floats += own << thinning;
     }
     floats = warp_sum(floats);
     if (WARP_RANK == 0)

@@ -13,8 +13,12 @@ struct lcz_fallback {
     ZSTD_CCtx *zstd;
     uint8_t *frame;
     size_t frame_capacity;
-    lcz_probe probe;
+    uint32_t *probe;
+    size_t probe_capacity;
 };
+
+/* Up to this size a glance parses as much as a closer look does. */
+enum { GLANCE_MIN_BYTES = 4096 };
 
 /* Neighbouring chunks of a span. */
 typedef struct {
@@ -45,6 +49,7 @@ void lcz_fallback_destroy(lcz_fallback *fallback) {
         return;
     ZSTD_freeCCtx(fallback->zstd);
     free(fallback->frame);
+    free(fallback->probe);
     free(fallback);
 }
 
@@ -102,6 +107,15 @@ static bool reserve(lcz_fallback *fallback, size_t capacity) {
         fallback->frame_capacity = fallback->frame ? capacity : 0;
     }
     return fallback->zstd && fallback->frame;
+}
+
+static bool reserve_probe(lcz_fallback *fallback, size_t capacity) {
+    if (fallback->probe_capacity < capacity) {
+        free(fallback->probe);
+        fallback->probe = malloc(capacity);
+        fallback->probe_capacity = fallback->probe ? capacity : 0;
+    }
+    return fallback->probe != NULL;
 }
 
 /* Runs zstd, and keeps its frame if that saves enough. False when memory runs out. */
@@ -169,7 +183,7 @@ static bool starts_with_matches(const lcz_encoded_span *span, run r) {
 static bool promises_gain(const job *j, group *g, lcz_probe_depth depth, uint32_t share) {
     const uint32_t size = raw_bytes(j->span, g->chunks);
     const uint32_t cell_size = raw_bytes(j->span, cells_as_run(g, 0, 1));
-    g->hoped = lcz_probe_estimate(&j->fallback->probe, depth, raw_start(j->span, g->chunks), size,
+    g->hoped = lcz_probe_estimate(j->fallback->probe, depth, raw_start(j->span, g->chunks), size,
                                   cell_size);
     uint32_t *hoped = g->hoped.bytes;
     uint32_t clear_gain = 0;
@@ -226,13 +240,16 @@ static bool follow_probe(const job *j, run chunks) {
     const uint32_t records = record_bytes(j->span, chunks);
     if (!p->numbers_level && records < size / 2)
         return true;
-    if (size < LCZ_PROBE_MIN_BYTES)
+    /* Text takes two windows to show. */
+    if (size < (p->numbers_level ? LCZ_PROBE_MIN_BYTES : 2 * LCZ_PROBE_MIN_BYTES))
         return try_zstd(j, chunks, p->text_level);
+    if (!reserve_probe(j->fallback, lcz_probe_memory_bytes(size)))
+        return false;
 
     group g = cut_into_cells(j->span, chunks);
     if (!p->numbers_level)
         return !promises_gain(j, &g, LCZ_PROBE_TEXT, 100) || !g.hoped.is_text || try_runs(j, &g);
-    if (p->glance && !promises_gain(j, &g, LCZ_PROBE_GLANCE, p->glance))
+    if (p->glance && size > GLANCE_MIN_BYTES && !promises_gain(j, &g, LCZ_PROBE_GLANCE, p->glance))
         return true;
     return !promises_gain(j, &g, LCZ_PROBE_CLOSE, p->close) || try_runs(j, &g);
 }

@@ -6,11 +6,14 @@
 
 enum {
     WINDOW = 256,
+    LEAST_SPACING = 4 * WINDOW, /* or the probe would cost as much as a trial */
     /* Prime, to meet every field of a record. Each anchor costs a cache miss. */
     DISTANT_STRIDE = 509,
     DISTANT_KEY = 16,
     DISTANT_REACH = 2048, /* a longer repeat costs as good as nothing, so it is not measured */
     RECENT_KEY = 5,       /* the shortest match that zstd -3 looks for */
+    RECENT_BITS = 16,
+    DISTANT_BITS = 13,
     POSITION_BITS = 21,
     SEQUENCE_BITS = 7, /* of a match, besides the bits of its distance */
     ONE = 256,         /* fixed point */
@@ -26,7 +29,7 @@ typedef struct {
 static const sampling samplings[] = {
     [LCZ_PROBE_TEXT] = {256 << 10, 4, 0, 11},
     [LCZ_PROBE_GLANCE] = {128 << 10, 16, DISTANT_STRIDE, 13},
-    [LCZ_PROBE_CLOSE] = {20 << 10, 16, 13, LCZ_PROBE_RECENT_BITS},
+    [LCZ_PROBE_CLOSE] = {20 << 10, 16, 13, RECENT_BITS},
 };
 
 /* A hash table whose entries are a position under more bits of the hash, so that a lookup that
@@ -84,8 +87,17 @@ static uint32_t distant_hash(const uint8_t *bytes) {
                       32);
 }
 
+static uint32_t table_bits(uint32_t max_bits, uint32_t size) {
+    return min_u32(top_bit(size) - 1, max_bits);
+}
+
+size_t lcz_probe_memory_bytes(uint32_t size) {
+    return (sizeof(uint32_t) << table_bits(RECENT_BITS, size)) +
+           (sizeof(uint32_t) << table_bits(DISTANT_BITS, size));
+}
+
 static table empty_table(uint32_t *entries, uint32_t max_bits, uint32_t size) {
-    const uint32_t bits = min_u32(top_bit(size) - 1, max_bits);
+    const uint32_t bits = table_bits(max_bits, size);
     memset(entries, 0, sizeof *entries << bits);
     return (table){entries, bits};
 }
@@ -260,15 +272,16 @@ static void pool_literals(tally *pool, const tally *t) {
         pool->literals[byte] = (uint16_t)(pool->literals[byte] + t->literals[byte]);
 }
 
-lcz_estimate lcz_probe_estimate(lcz_probe *probe, lcz_probe_depth depth, const uint8_t *raw,
+lcz_estimate lcz_probe_estimate(uint32_t *memory, lcz_probe_depth depth, const uint8_t *raw,
                                 uint32_t size, uint32_t cell_size) {
     const sampling *plan = &samplings[depth];
     scan s = {.raw = raw, .end = size - DISTANT_KEY, .recent_stride = plan->recent_stride};
-    s.recent = empty_table(probe->recent, plan->recent_bits, size);
+    s.recent = empty_table(memory, plan->recent_bits, size);
     if (plan->recent_stride)
-        s.distant = empty_table(probe->distant, LCZ_PROBE_DISTANT_BITS, size);
+        s.distant = empty_table(memory + (1U << s.recent.bits), DISTANT_BITS, size);
     s.last_distance = 1;
-    const uint32_t spacing = min_u32(plan->window_spacing, size / plan->min_windows + WINDOW);
+    const uint32_t spacing =
+        min_u32(plan->window_spacing, max_u32(size / plan->min_windows + WINDOW, LEAST_SPACING));
 
     /* Without repeats a few percent decide, and one cell's sample is too small to show them. */
     tally pool = {0};

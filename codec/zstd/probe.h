@@ -7,9 +7,7 @@
 
 enum {
     LCZ_PROBE_MAX_CELLS = 16,
-    LCZ_PROBE_MIN_BYTES = 2 << 10,
-    LCZ_PROBE_RECENT_BITS = 16,
-    LCZ_PROBE_DISTANT_BITS = 13,
+    LCZ_PROBE_MIN_BYTES = 1 << 10,
 };
 
 typedef enum {
@@ -18,20 +16,17 @@ typedef enum {
     LCZ_PROBE_CLOSE,  /* five times the work of a glance, a twentieth of a trial's */
 } lcz_probe_depth;
 
-/* Working memory. It carries nothing from one call to the next. */
-typedef struct {
-    uint32_t recent[1 << LCZ_PROBE_RECENT_BITS];
-    uint32_t distant[1 << LCZ_PROBE_DISTANT_BITS];
-} lcz_probe;
-
 typedef struct {
     uint32_t bytes[LCZ_PROBE_MAX_CELLS]; /* each cell's share of one zstd frame */
     bool repeats[LCZ_PROBE_MAX_CELLS];   /* without any, zstd can only entropy-code the bytes */
     bool is_text; /* or programs: the repeats do not keep to elements wider than a byte */
 } lcz_estimate;
 
+/* The working memory for `size` bytes, which carries nothing from one call to the next. */
+size_t lcz_probe_memory_bytes(uint32_t size);
+
 /* Takes LCZ_PROBE_MIN_BYTES to LCZ_CHUNK_MAX_BYTES bytes, in at most LCZ_PROBE_MAX_CELLS cells. */
-lcz_estimate lcz_probe_estimate(lcz_probe *probe, lcz_probe_depth depth, const uint8_t *raw,
+lcz_estimate lcz_probe_estimate(uint32_t *memory, lcz_probe_depth depth, const uint8_t *raw,
                                 uint32_t size, uint32_t cell_size);
 
 #endif
