@@ -7,5 +7,5 @@ target_sources(lcz_objects PRIVATE
     recover/look_ahead.c recover/medium.c recover/recover.c recover/repaired_file.c recover/run.c
     recover/structure.c recover/tar_watch.c recover/window.c
     seek/cache.c seek/copy.c seek/directory.c seek/file_view.c seek/locator.c seek/range.c
-    seek/records.c seek/seekable.c seek/source.c)
+    seek/records.c seek/seekable.c seek/source.c seek/stock.c)
 add_subdirectory(device)

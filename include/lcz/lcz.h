@@ -260,7 +260,8 @@ LCZ_API void lcz_reader_close(lcz_reader *reader);
  * that read ahead of sequential reads (1: no read-ahead). */
 typedef struct lcz_seekable lcz_seekable;
 
-/* Fills all `size` bytes, and returns 0 or an errno value. Any thread may call it at any time. */
+/* Fills all `size` bytes, and returns 0 or an errno value. Any thread may call it at any time.
+ * Each call is taken to be costly, so neighbouring chunks are asked for together. */
 typedef int (*lcz_pread_fn)(void *user, void *data, size_t size, uint64_t offset);
 
 LCZ_API lcz_status lcz_seekable_open(lcz_context *context, const char *path,

@@ -157,6 +157,13 @@ static lcz_cache_entry *hold(lcz_cache *cache, const lcz_chunk_place *place, boo
     return entry;
 }
 
+bool lcz_cache_has(lcz_cache *cache, uint64_t chunk) {
+    pthread_mutex_lock(&cache->lock);
+    bool found = find(cache, chunk) != NULL;
+    pthread_mutex_unlock(&cache->lock);
+    return found;
+}
+
 bool lcz_cache_read(lcz_cache *cache, const lcz_chunk_place *place, uint32_t skip, size_t size,
                     uint8_t *data, lcz_error *error) {
     bool whole = size == place->raw_size, ready = false;

@@ -41,6 +41,9 @@ struct lcz_cache {
 void lcz_cache_init(lcz_cache *cache, const lcz_source *source, uint64_t budget, unsigned threads);
 void lcz_cache_destroy(lcz_cache *cache);
 
+/* Whether the chunk is there, or on its way. */
+bool lcz_cache_has(lcz_cache *cache, uint64_t chunk);
+
 /* Copies `size` bytes that start `skip` bytes into a chunk. */
 bool lcz_cache_read(lcz_cache *cache, const lcz_chunk_place *place, uint32_t skip, size_t size,
                     uint8_t *data, lcz_error *error);

@@ -9,9 +9,26 @@
 #include "stream/amounts.h"
 
 enum { BLOCK_BYTES = 32 << 10, SMALL_PIECE_BYTES = 4 << 10, FEWEST_SMALL_PIECES = 16 };
+enum { END_BYTES = 2 << 10 }; /* what is fetched of a piece's end, where reads are requests */
 
-bool lcz_read_frame_ends(const lcz_source *source, uint64_t end, lcz_frame_header *header,
-                         lcz_footer *footer, lcz_error *error) {
+/* A small file is fetched whole. The end of any other has the footer, and a short index. */
+static void expect_end(const lcz_source *source) {
+    size_t size = source->size <= BLOCK_BYTES ? (size_t)source->size : END_BYTES;
+    lcz_source_expect(source, size, source->size - size);
+}
+
+/* The walk goes on with what stands before the header. */
+static bool read_header(const lcz_source *source, uint8_t *bytes, uint64_t start,
+                        lcz_error *error) {
+    size_t before = lcz_at_most(start, END_BYTES);
+    if (lcz_source_lacks(source, LCZ_FRAME_HEADER_BYTES, start))
+        lcz_source_expect(source, before + LCZ_FRAME_HEADER_BYTES, start - before);
+    return lcz_source_read(source, bytes, LCZ_FRAME_HEADER_BYTES, start, error);
+}
+
+/* Reads and checks the footer that ends at `end`, and the header that it leads to. */
+static bool read_frame_ends(const lcz_source *source, uint64_t end, lcz_frame_header *header,
+                            lcz_footer *footer, lcz_error *error) {
     uint8_t bytes[LCZ_FOOTER_BYTES];
     if (end < LCZ_FOOTER_BYTES)
         return lcz_fail_corrupt(error, "no whole footer ends", end);
@@ -24,7 +41,7 @@ bool lcz_read_frame_ends(const lcz_source *source, uint64_t end, lcz_frame_heade
         return lcz_fail_structure(error, flaw, "footer", bytes, sizeof bytes, end - sizeof bytes);
 
     uint64_t start = end - footer->frame_size;
-    if (!lcz_source_read(source, bytes, LCZ_FRAME_HEADER_BYTES, start, error))
+    if (!read_header(source, bytes, start, error))
         return false;
     flaw = lcz_frame_header_read(bytes, header);
     if (!flaw && header->continues != footer->continues)
@@ -36,6 +53,7 @@ bool lcz_read_frame_ends(const lcz_source *source, uint64_t end, lcz_frame_heade
 static bool check_start(const lcz_source *source, lcz_error *error) {
     uint8_t bytes[LCZ_FRAME_HEADER_BYTES];
     size_t size = lcz_at_most(source->size, sizeof bytes);
+    lcz_source_expect(source, size, 0);
     if (!lcz_source_read(source, bytes, size, 0, error))
         return false;
     if (size < sizeof bytes || lcz_get_le64(bytes) != LCZ_MAGIC) {
@@ -60,25 +78,28 @@ typedef struct {
     lcz_footer later; /* the frame after this point; at the end, a stream's first is as good */
 } walk;
 
-static bool accept_frame(walk *walk, lcz_footer footer, bool is_short, lcz_piece *piece) {
+static bool accept_frame(walk *walk, lcz_footer footer, lcz_piece *piece) {
     if (footer.continued && !walk->later.continues)
         return lcz_fail_truncated(walk->error, "a stream breaks off", walk->end);
     if (!lcz_footer_follows(&footer, &walk->later))
         return lcz_fail_corrupt(walk->error, "a frame is missing, repeated or out of order",
                                 walk->end);
     walk->later = footer;
-    *piece = (lcz_piece){{footer.frame_size, footer.raw_size, footer.chunks, footer.skippables},
-                         footer.position,
-                         true,
-                         is_short};
+    *piece = (lcz_piece){
+        .before = {footer.frame_size, footer.raw_size, footer.chunks, footer.skippables},
+        .stream_offset = footer.position,
+        .is_frame = true};
     return true;
 }
 
 static bool step_over_frame(walk *walk, lcz_piece *piece) {
     lcz_frame_header header;
     lcz_footer footer;
-    return lcz_read_frame_ends(walk->source, walk->end, &header, &footer, walk->error) &&
-           accept_frame(walk, footer, false, piece);
+    if (!read_frame_ends(walk->source, walk->end, &header, &footer, walk->error) ||
+        !accept_frame(walk, footer, piece))
+        return false;
+    piece->chunk_log = (uint8_t)header.chunk_log;
+    return true;
 }
 
 static bool step_over_short_form(walk *walk, const uint8_t *tail, lcz_piece *piece) {
@@ -86,7 +107,7 @@ static bool step_over_short_form(walk *walk, const uint8_t *tail, lcz_piece *pie
     lcz_chunk chunk;
     bool fits = lcz_short_tail_read(tail, &chunk) && lcz_short_size(&chunk) <= walk->end;
     uint64_t start = walk->end - lcz_short_size(&chunk);
-    if (fits && !lcz_source_read(walk->source, head, sizeof head, start, walk->error))
+    if (fits && !read_header(walk->source, head, start, walk->error))
         return false;
     /* Only a scan from the front could tell a cut from damage or from bytes added. */
     if (!lcz_is_short_head(head))
@@ -97,7 +118,10 @@ static bool step_over_short_form(walk *walk, const uint8_t *tail, lcz_piece *pie
         return lcz_fail_structure(walk->error, flaw, "stream", head, sizeof head, start);
     lcz_footer footer = {
         .frame_size = lcz_short_size(&chunk), .raw_size = chunk.raw_size, .chunks = 1};
-    return accept_frame(walk, footer, true, piece);
+    if (!accept_frame(walk, footer, piece))
+        return false;
+    piece->is_short = true;
+    return true;
 }
 
 static bool step_over_skippable(walk *walk, const uint8_t *tail, lcz_piece *piece) {
@@ -108,7 +132,7 @@ static bool step_over_skippable(walk *walk, const uint8_t *tail, lcz_piece *piec
     if (flaw)
         return lcz_fail_structure(walk->error, flaw, "end of the skippable record", tail,
                                   LCZ_SKIPPABLE_EDGE_BYTES, walk->end - LCZ_SKIPPABLE_EDGE_BYTES);
-    *piece = (lcz_piece){{lcz_skippable_record_size(size), 0, 0, 1}, 0, false, false};
+    *piece = (lcz_piece){.before = {lcz_skippable_record_size(size), 0, 0, 1}};
     return true;
 }
 
@@ -137,6 +161,7 @@ static void accumulate(lcz_piece *pieces, size_t count) {
         lcz_piece own = pieces[i];
         sum.is_frame = own.is_frame;
         sum.is_short = own.is_short;
+        sum.chunk_log = own.chunk_log;
         if (own.is_frame)
             sum.stream_offset = sum.before[LCZ_COUNT_RAW_BYTES] - own.stream_offset;
         pieces[i] = sum;
@@ -192,6 +217,7 @@ static bool walk_back(lcz_directory *directory, backward_reader *block) {
 
 bool lcz_directory_load(lcz_directory *directory, const lcz_source *source, lcz_error *error) {
     backward_reader block = {.source = source, .error = error};
+    expect_end(source);
     bool good = check_start(source, error) && walk_back(directory, &block);
     lcz_buffer_free(&block.scratch);
     if (!good)

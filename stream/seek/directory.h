@@ -18,7 +18,8 @@ typedef struct {
     uint64_t before[LCZ_COUNT_KINDS]; /* summed over the earlier pieces */
     uint64_t stream_offset;           /* original bytes before its stream */
     bool is_frame;
-    bool is_short; /* a frame of the short form */
+    bool is_short;     /* a frame of the short form */
+    uint8_t chunk_log; /* of any other frame */
 } lcz_piece;
 
 typedef struct {
@@ -39,9 +40,5 @@ static inline uint64_t lcz_directory_total(const lcz_directory *directory, lcz_c
 /* The piece that holds byte, chunk or record `number`, which is below the total. */
 const lcz_piece *lcz_directory_find(const lcz_directory *directory, lcz_count_kind kind,
                                     uint64_t number);
-
-/* Reads and checks the footer that ends at `end`, and the header that it leads to. */
-bool lcz_read_frame_ends(const lcz_source *source, uint64_t end, lcz_frame_header *header,
-                         lcz_footer *footer, lcz_error *error);
 
 #endif

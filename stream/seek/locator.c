@@ -30,7 +30,7 @@ static bool chunks_are_in_order(const lcz_frame_index *index) {
     for (uint32_t i = 1; i <= index->footer.chunks; i++) {
         lcz_index_entry next = chunk_entry(index, i);
         if (next.raw_offset <= entry.raw_offset ||
-            next.raw_offset - entry.raw_offset > 1U << index->header.chunk_log ||
+            next.raw_offset - entry.raw_offset > 1U << index->piece->chunk_log ||
             next.record_offset < (uint64_t)entry.record_offset + LCZ_CHUNK_HEADER_BYTES)
             return false;
         entry = next;
@@ -75,20 +75,21 @@ static bool is_as_listed(const lcz_footer *footer, const lcz_piece *piece) {
     return true;
 }
 
-static bool load(const lcz_source *source, const lcz_piece *piece, lcz_frame_index *index,
-                 lcz_error *error) {
-    uint64_t start = piece->before[LCZ_COUNT_FILE_BYTES];
-    if (!lcz_read_frame_ends(source, piece[1].before[LCZ_COUNT_FILE_BYTES], &index->header,
-                             &index->footer, error))
-        return false;
-    if (!is_as_listed(&index->footer, piece))
-        return lcz_fail_corrupt(error, "the file has changed since it was opened", start);
-    uint64_t offset = start + lcz_footer_index_offset(&index->footer);
-    uint32_t size = lcz_index_size(index->footer.chunks + index->footer.skippables);
+/* One read takes the index and the footer. */
+static bool load(const lcz_source *source, lcz_frame_index *index, lcz_error *error) {
+    const uint64_t *before = index->piece->before, *after = index->piece[1].before;
+    uint32_t size =
+        lcz_frame_tail_size((uint32_t)(after[LCZ_COUNT_CHUNKS] - before[LCZ_COUNT_CHUNKS] +
+                                       after[LCZ_COUNT_SKIPPABLES] - before[LCZ_COUNT_SKIPPABLES]));
+    uint64_t offset = after[LCZ_COUNT_FILE_BYTES] - size;
     if (!lcz_buffer_reserve(&index->bytes, size))
         return lcz_fail_memory(error);
     if (!lcz_source_read(source, index->bytes.data, size, offset, error))
         return false;
+    if (lcz_footer_read(index->bytes.data + size - LCZ_FOOTER_BYTES, &index->footer) ||
+        !is_as_listed(&index->footer, index->piece))
+        return lcz_fail_corrupt(error, "the file has changed since it was opened",
+                                before[LCZ_COUNT_FILE_BYTES]);
     lcz_flaw flaw = index_flaw(index);
     return !flaw || lcz_fail_flaw(error, flaw, "index", offset);
 }
@@ -98,8 +99,11 @@ static const lcz_frame_index *index_of(lcz_locator *locator, const lcz_piece *pi
                                        lcz_error *error) {
     lcz_frame_index *index =
         &locator->indexes[(size_t)(piece - locator->directory->pieces) % LCZ_KEPT_INDEXES];
-    if (index->piece != piece)
-        index->piece = load(locator->source, piece, index, error) ? piece : NULL;
+    if (index->piece == piece)
+        return index;
+    index->piece = piece;
+    if (!load(locator->source, index, error))
+        index->piece = NULL;
     return index->piece ? index : NULL;
 }
 
@@ -126,7 +130,7 @@ static lcz_chunk_place place_of(const lcz_frame_index *index, uint32_t number) {
         .extent = (uint32_t)lcz_at_most(next.record_offset - entry.record_offset,
                                         LCZ_CHUNK_HEADER_BYTES + lcz_padded_size(raw_size)),
         .tag = index->footer.tag,
-        .chunk_log = index->header.chunk_log,
+        .chunk_log = index->piece->chunk_log,
     };
 }
 

@@ -13,7 +13,6 @@ enum { LCZ_KEPT_INDEXES = 64 };
 
 typedef struct {
     const lcz_piece *piece; /* NULL while it holds none */
-    lcz_frame_header header;
     lcz_footer footer;
     lcz_buffer bytes;
 } lcz_frame_index;

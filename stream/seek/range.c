@@ -1,4 +1,4 @@
-/* Reading a range of the original bytes, and reading ahead of sequential use. */
+/* Reading a range of the original bytes: ahead of sequential use, and in few requests. */
 #include <unistd.h>
 
 #include "stream/amounts.h"
@@ -27,8 +27,38 @@ static uint64_t plan_horizon(lcz_seekable *seekable, uint64_t offset, uint64_t e
     return horizon < size ? horizon : size;
 }
 
+typedef struct {
+    lcz_seekable *seekable;
+    uint64_t horizon;
+    /* In the file. A read fetches nothing twice, even if other threads push it out of stock. */
+    uint64_t fetched_until;
+} reading;
+
+/* Fetches a chunk together with its neighbours up to the horizon. */
+static void fetch_from(reading *read, const lcz_chunk_place *first) {
+    lcz_seekable *seekable = read->seekable;
+    uint64_t start = first->file_offset;
+    if (start + first->extent <= read->fetched_until ||
+        !lcz_source_lacks(&seekable->source, first->extent, start) ||
+        lcz_cache_has(&seekable->cache, first->number))
+        return;
+    lcz_error ignored;
+    lcz_error_clear(&ignored);
+    lcz_chunk_place last = *first, next;
+    while (
+        last.offset + last.raw_size < read->horizon &&
+        lcz_locate_chunk(&seekable->locator, LCZ_COUNT_CHUNKS, last.number + 1, &next, &ignored) &&
+        next.file_offset + next.extent - start <= seekable->stock.longest)
+        last = next;
+    read->fetched_until = last.file_offset + last.extent;
+    if (last.number > first->number)
+        lcz_source_expect(&seekable->source, (size_t)(read->fetched_until - start), start);
+}
+
 /* Requests the chunks after `current` that lie wholly before the horizon. */
-static void read_ahead(lcz_seekable *seekable, const lcz_chunk_place *current, uint64_t horizon) {
+static void read_ahead(reading *read, const lcz_chunk_place *current) {
+    lcz_seekable *seekable = read->seekable;
+    uint64_t horizon = read->horizon;
     uint64_t next = current->offset + current->raw_size;
     uint64_t window_end = next + seekable->cache.budget / WINDOWS_IN_CACHE;
     if (horizon > window_end)
@@ -45,6 +75,7 @@ static void read_ahead(lcz_seekable *seekable, const lcz_chunk_place *current, u
            place.number - current->number <= MAX_CHUNKS_AHEAD) {
         if (!seekable->process)
             seekable->process = getpid();
+        fetch_from(read, &place);
         if (!lcz_cache_prefetch(&seekable->cache, &place))
             return;
         seekable->requested_until = next = place.offset + place.raw_size;
@@ -61,14 +92,15 @@ lcz_status lcz_seekable_pread(lcz_seekable *seekable, void *data, size_t size, u
     if (offset >= total)
         return LCZ_OK;
     size = lcz_at_most(total - offset, size);
-    uint64_t horizon = plan_horizon(seekable, offset, offset + size);
+    reading read = {seekable, plan_horizon(seekable, offset, offset + size), 0};
     lcz_error error;
     lcz_error_clear(&error);
     lcz_chunk_place place;
     while (*got < size && lcz_locate_chunk(&seekable->locator, LCZ_COUNT_RAW_BYTES, offset + *got,
                                            &place, &error)) {
+        fetch_from(&read, &place);
         if (place.raw_size >= LEAST_CHUNK_BYTES)
-            read_ahead(seekable, &place, horizon);
+            read_ahead(&read, &place);
         uint32_t skip = (uint32_t)(offset + *got - place.offset);
         size_t step = lcz_at_most(size - *got, place.raw_size - skip);
         if (!lcz_cache_read(&seekable->cache, &place, skip, step, (uint8_t *)data + *got, &error))

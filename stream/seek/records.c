@@ -2,6 +2,7 @@
 #include <string.h>
 
 #include "format/skippable.h"
+#include "stream/amounts.h"
 #include "stream/seek/seekable.h"
 
 _Static_assert((int)LCZ_CHUNK_MAX_SIZE == (int)LCZ_CHUNK_MAX_BYTES, "one limit, two names");
@@ -83,7 +84,11 @@ lcz_status lcz_seekable_read_chunk(lcz_seekable *seekable, uint64_t chunk, void 
 
 static bool read_head(const lcz_source *source, const lcz_skippable_place *place,
                       lcz_skippable *head, lcz_error *error) {
+    enum { USUAL_RECORD_BYTES = 16 << 10 };
     uint8_t bytes[LCZ_SKIPPABLE_EDGE_BYTES];
+    if (lcz_source_lacks(source, sizeof bytes, place->file_offset))
+        lcz_source_expect(source, lcz_at_most(place->extent, USUAL_RECORD_BYTES),
+                          place->file_offset);
     if (!lcz_source_read(source, bytes, sizeof bytes, place->file_offset, error))
         return false;
     lcz_flaw flaw = lcz_skippable_head_read(bytes, head);

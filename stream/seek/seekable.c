@@ -12,6 +12,7 @@
 enum { DEFAULT_CACHE_BYTES = 32 << 20, REBUILDING = -1 };
 
 static void init_shared_state(lcz_seekable *seekable, uint64_t budget, unsigned threads) {
+    lcz_stock_init(&seekable->stock, budget);
     lcz_locator_init(&seekable->locator, &seekable->source, &seekable->directory);
     lcz_cache_init(&seekable->cache, &seekable->source, budget, threads);
     pthread_mutex_init(&seekable->error_lock, NULL);
@@ -25,6 +26,7 @@ static lcz_seekable *open_source(lcz_context *context, lcz_source source) {
         return NULL;
     }
     seekable->source = source;
+    seekable->source.stock = source.read ? &seekable->stock : NULL;
     init_shared_state(seekable, params->memory ? (uint64_t)params->memory : DEFAULT_CACHE_BYTES,
                       (unsigned)params->threads);
     if (lcz_directory_load(&seekable->directory, &seekable->source, &context->error))
@@ -104,6 +106,7 @@ void lcz_seekable_close(lcz_seekable *seekable) {
     lcz_seekable_recover_from_fork(seekable);
     lcz_cache_destroy(&seekable->cache);
     lcz_locator_destroy(&seekable->locator);
+    lcz_stock_destroy(&seekable->stock);
     lcz_directory_free(&seekable->directory);
     pthread_mutex_destroy(&seekable->error_lock);
     if (seekable->owns_descriptor)

@@ -7,6 +7,7 @@
 struct lcz_seekable {
     lcz_source source;
     bool owns_descriptor;
+    lcz_stock stock;
     lcz_directory directory;
     lcz_locator locator;
     lcz_cache cache;

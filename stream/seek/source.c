@@ -40,8 +40,19 @@ bool lcz_source_read(const lcz_source *source, uint8_t *data, size_t size, uint6
     }
     if (!source->read)
         return lcz_descriptor_pread(source->fd, data, size, offset, error);
+    if (source->stock && lcz_stock_get(source->stock, data, size, offset))
+        return true;
     int failure = source->read(source->user, data, size, offset);
     return !failure || lcz_fail_errno(error, LCZ_ERROR_READ, failure, offset);
+}
+
+void lcz_source_expect(const lcz_source *source, size_t size, uint64_t offset) {
+    lcz_buffer bytes = {0};
+    if (size > 0 && lcz_source_lacks(source, size, offset) && lcz_buffer_reserve(&bytes, size) &&
+        source->read(source->user, bytes.data, size, offset) == 0)
+        lcz_stock_put(source->stock, bytes, offset);
+    else
+        lcz_buffer_free(&bytes);
 }
 
 const uint8_t *lcz_source_view(const lcz_source *source, lcz_buffer *scratch, size_t size,

@@ -272,6 +272,27 @@ static void appending_keeps_the_table_and_other_records(void) {
     memory_free(&old);
 }
 
+static void one_member_of_400_takes_few_reads(void) {
+    enum { MEMBERS = 400, SIZE = 40000 };
+    memory_file file;
+    char name[32];
+    struct archive *tar = begin_tar(&file, 20 << 20);
+    for (int i = 0; i < MEMBERS; i++) {
+        snprintf(name, sizeof name, "run/%d.bin", i);
+        add_member(tar, name, SIZE);
+    }
+    end_tar(&file, tar);
+    lcz_members *members = open_members(&file);
+    lcz_member member = next_member(members);
+    while (strcmp(member.name, "run/234.bin") != 0)
+        member = next_member(members);
+    CHECK_EQ(file.reads, 4); /* both ends, the index and the table */
+    check_listed(&file, member, "run/234.bin", SIZE);
+    CHECK_LE(file.reads, 7);
+    lcz_members_close(members);
+    memory_free(&file);
+}
+
 int main(void) {
     noise = test_alloc(NOISE_BYTES);
     test_fill("random/1", 1, noise, NOISE_BYTES);
@@ -284,6 +305,7 @@ int main(void) {
     RUN_TEST(a_failure_while_closing_reaches_finish);
     RUN_TEST(appending_keeps_the_table_and_other_records);
     RUN_TEST(other_formats_and_filters_are_refused);
+    RUN_TEST(one_member_of_400_takes_few_reads);
     free(noise);
     return 0;
 }

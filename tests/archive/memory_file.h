@@ -1,4 +1,4 @@
-/* An lcz file in memory, which counts the bytes that are read from it. */
+/* An lcz file in memory, which counts its reads and their bytes. */
 #ifndef LCZ_TESTS_ARCHIVE_MEMORY_FILE_H
 #define LCZ_TESTS_ARCHIVE_MEMORY_FILE_H
 
@@ -13,7 +13,7 @@ typedef struct {
     lcz_seekable *seekable;
     uint8_t *bytes;
     size_t size, capacity;
-    uint64_t bytes_read;
+    uint64_t reads, bytes_read;
 } memory_file;
 
 static inline int memory_write(void *user, const void *data, size_t size) {
@@ -29,6 +29,7 @@ static inline int memory_pread(void *user, void *data, size_t size, uint64_t off
     memory_file *file = user;
     CHECK_LE(offset + size, file->size);
     memcpy(data, file->bytes + offset, size);
+    file->reads++;
     file->bytes_read += size;
     return 0;
 }
@@ -55,7 +56,7 @@ static inline void memory_finish(memory_file *file) {
 
 static inline void memory_open(memory_file *file) {
     lcz_seekable_close(file->seekable);
-    file->bytes_read = 0;
+    file->reads = file->bytes_read = 0;
     CHECK_EQ(
         lcz_seekable_open_callback(file->context, memory_pread, file, file->size, &file->seekable),
         LCZ_OK);
