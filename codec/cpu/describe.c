@@ -142,12 +142,16 @@ static void say_page_field(void *user, const lcz_field_report *field) {
     phrase *text = user;
     const lcz_page_field header = field->header;
     const uint32_t bytes = (uint32_t)header.width * header.columns;
+    if (text->described >= field->shape.record)
+        return;
     if (text->described == 0 && bytes < field->shape.record)
         say(text, "records of %" PRIu32 " bytes in fields: ", field->shape.record);
     say(text, "%s%u-bit%s", text->described ? " | " : "", 8U * header.width,
         header.flags & PAGE_BIG_ENDIAN ? " big-endian" : "");
     if (text->described == 0 && field->shape.head)
         say(text, " from byte %" PRIu32, field->shape.head);
+    if (text->described == 0 && field->shape.halved)
+        say(text, " in halves");
     if (header.columns > 1)
         say(text, " in %u columns", header.columns);
     say(text, ": ");
@@ -158,6 +162,7 @@ static void say_page_field(void *user, const lcz_field_report *field) {
     uint32_t lags[LCZ_PAGE_MAX_ORDER + LCZ_PAGE_LAGS] = {1, 1, 1, 0, 0};
     memcpy(lags + field->predictor.order, field->predictor.lags, sizeof field->predictor.lags);
     say_lags(text, lags, field->predictor.order + (uint32_t)LCZ_PAGE_LAGS);
+    say(text, "%s", header.flags & PAGE_BY_COLUMN ? "by column, " : "");
     say(text, "%s", field->series.unary_words ? "Rice codes" : "bit packing");
 }
 

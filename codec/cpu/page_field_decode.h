@@ -48,7 +48,9 @@ TEAM_FN void W(read_kept)(lcz_page_memory *memory, page_cursor *in, lcz_page_fie
         W(read_list)(memory, in, patches, read_page_bitmap(memory, in, memory->marks, mapped));
     if (header.distinct)
         W(read_list)(memory, in, values, mapped);
-    W(read_integers)(memory, in, elements, count, kept, mask);
+    W(read_integers)
+    (memory, in, elements, count, kept, mask,
+     only_if(header.flags & PAGE_BY_COLUMN, count / header.columns));
     if (page_failed(in))
         return;
     const W(map) map = W(make_map)(header.map, header.shift, &constants);
@@ -84,7 +86,9 @@ TEAM_STAGE void W(read_page_field)(lcz_page_memory *memory, page_cursor *in, lcz
         page_require(in, W(expand_copies)(elements, count, memory->mask, count - masked,
                                           header.mask == LCZ_MASK_MATCH ? distances : NULL));
     }
-    if (!direct)
+    if (WIDTH == 4 && header.width == 3)
+        store_narrow_columns(columns, (const uint32_t *)elements);
+    else if (!direct)
         W(store_columns)(columns, elements);
 }
 

@@ -32,7 +32,7 @@ typedef struct {
 TEAM_FN void W(write_list)(const page_field_job *job, uint32_t list, WORD *elements,
                            uint32_t count) {
     W(write_integers)
-    (job->memory, job->out, elements, count, count, side_predictor(list, elements[0]),
+    (job->memory, job->out, elements, count, count, side_predictor(list, elements[0]), 0,
      side_style(job->level->rice_gain, count));
 }
 
@@ -184,15 +184,23 @@ TEAM_FN void W(write_kept)(page_field_job *job, WORD *elements) {
     W(write_page_map)(job, distinct ? values : elements, distinct ? distinct : job->kept);
     if (distinct)
         W(write_list)(job, SIDE_VALUES, values, distinct);
+    const lcz_page_predictor predictor = W(find_predictor)(job, elements);
+    const uint32_t records = job->cut->shape.records;
+    const uint32_t column = only_if(
+        keeps_to_columns(predictor.lags, records, WIDTH) && field_is_plain(job->header), records);
+    job->header.flags |= column ? PAGE_BY_COLUMN : 0;
     W(write_integers)
-    (job->memory, job->out, elements, job->count, job->kept, W(find_predictor)(job, elements),
+    (job->memory, job->out, elements, job->count, job->kept, predictor, column,
      main_style(job->level->rice_gain));
 }
 
 TEAM_STAGE void W(write_page_field)(page_field_job *job, lcz_columns columns) {
     WORD *elements = (WORD *)job->memory->work.elements;
     const uint32_t header_at = page_pass(job->out, sizeof job->header);
-    W(load_columns)(columns, elements);
+    if (WIDTH == 4 && job->header.width == 3)
+        load_narrow_columns(columns, job->cut->is_unsigned, (uint32_t *)elements);
+    else
+        W(load_columns)(columns, elements);
     W(write_page_mask)(job, elements);
     W(write_kept)(job, elements);
     page_write_at(job->out, header_at, &job->header, sizeof job->header);

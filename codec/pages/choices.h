@@ -16,14 +16,46 @@ enum {
     NEVER_RICE = 255,
 };
 
-/* How a page is cut into fields. Field i has the plan first + (phase + i) % fields. */
+/* How a page is cut into fields. Field i has the plan first + (phase + i) % fields, or is that
+ * member of the packed records. */
 typedef struct {
     lcz_page_shape shape;
-    uint32_t fields, first, phase;
     uint32_t rows[SURVEY_ROWS]; /* in records */
-    uint8_t width, columns;
-    bool big_endian;
+    uint8_t fields, first, phase;
+    bool packed;
+    /* The current field. */
+    uint16_t offset; /* the bytes that earlier ones have taken */
+    uint8_t field, columns;
+    uint8_t stored_width, width; /* in the page, and while it is coded */
+    bool big_endian, is_unsigned;
 } lcz_page_cut;
+
+LCZ_INLINE void cut_rows(lcz_page_cut *cut, const lcz_survey *survey) {
+    EACH (i, SURVEY_ROWS) {
+        const uint32_t row = survey->rows[i] / cut->shape.record;
+        cut->rows[i] = only_if(row * cut->shape.record == survey->rows[i] && row > 1 &&
+                                   row < min_u32(cut->shape.records, LCZ_PAGE_MAX_LAG),
+                               row);
+    }
+}
+
+/* A page's records start with whichever field comes first in it, so that the head stays short. It
+ * is halved where three-byte elements would outgrow a page as words. */
+LCZ_INLINE void cut_records(lcz_page_cut *cut, const lcz_record_plan *record, uint32_t offset) {
+    const uint32_t past = (offset + record->bytes - record->start % record->bytes) % record->bytes;
+    uint32_t head = 0;
+    uint32_t widest = 0;
+    for (uint32_t i = 0; i < record->count; i++) {
+        const lcz_record_field field = record->fields[i];
+        cut->phase = (uint8_t)(cut->phase + (head < past));
+        head += only_if(head < past, (uint32_t)field.width * field.columns);
+        widest = max_u32(widest, coded_width(field.width) * field.columns);
+    }
+    cut->shape = page_shape(cut->shape.size, head - past, record->bytes);
+    cut->shape = halved_shape(cut->shape, widest * cut->shape.records > LCZ_PAGE_BYTES);
+    cut->fields = (uint8_t)(record->count << cut->shape.halved);
+    cut->packed = true;
+}
 
 /* Where the survey has found the start of a record, pages keep to it, so that a column is predicted
  * from the same pixel or frame in the column before. */
@@ -37,7 +69,15 @@ LCZ_INLINE uint32_t head_of_page(const lcz_survey *survey, lcz_section_plan sect
 LCZ_INLINE lcz_page_cut cut_page(const lcz_plan *plan, const lcz_level *level, uint32_t in_span,
                                  uint32_t size) {
     const uint32_t offset = in_span & ~(UINT32_MAX << level->region_log);
-    lcz_page_cut cut = {page_shape(size, 0, 0), 0, 0, 0, {0, 0}, 1, 1, false};
+    lcz_page_cut cut = {
+        page_shape(size, 0, 0), {0, 0}, 0, 0, 0, false, 0, 0, 1, 1, 1, false, false};
+    const lcz_record_plan *packed = lcz_records_in(plan);
+    if (packed && offset + size / 2 - packed->start < packed->end - packed->start &&
+        size >= (PAGE_MIN_RECORDS + 1U) * packed->bytes) {
+        cut_records(&cut, packed, offset);
+        cut_rows(&cut, &plan->survey);
+        return cut;
+    }
     uint32_t index = 0;
     while (index + 1 < plan->section_count && plan->sections[index].end <= offset + size / 2)
         index++;
@@ -58,33 +98,47 @@ LCZ_INLINE lcz_page_cut cut_page(const lcz_plan *plan, const lcz_level *level, u
         size,
         split || stride == 1 ? section.head : head_of_page(&plan->survey, section, record, in_span),
         record);
-    cut.fields = split ? stride : 1;
+    cut.fields = (uint8_t)(split ? stride : 1);
     cut.columns = (uint8_t)(split ? 1 : stride);
-    cut.first = section.first + (uint32_t)split;
-    cut.width = section.width;
+    cut.first = (uint8_t)(section.first + split);
+    cut.width = cut.stored_width = section.width;
     cut.big_endian = section.big_endian;
     if (split) {
         const uint32_t start = index ? plan->sections[index - 1].end : 0;
-        cut.phase = (offset + cut.shape.record * LCZ_PAGE_BYTES - start) / section.width % stride;
+        cut.phase = (uint8_t)((offset + cut.shape.record * LCZ_PAGE_BYTES - start) / section.width %
+                              stride);
     }
-    EACH (i, SURVEY_ROWS) {
-        const uint32_t row = plan->survey.rows[i] / cut.shape.record;
-        cut.rows[i] = only_if(row * cut.shape.record == plan->survey.rows[i] && row > 1 &&
-                                  row < min_u32(cut.shape.records, LCZ_PAGE_MAX_LAG),
-                              row);
-    }
+    cut_rows(&cut, &plan->survey);
     return cut;
 }
 
-LCZ_INLINE const lcz_field_plan *plan_of_field(const lcz_plan *plan, const lcz_page_cut *cut,
-                                               uint32_t field) {
+/* Moves the cut on to a field, which is the current one or the next. Returns its plan. */
+LCZ_INLINE const lcz_field_plan *enter_field(const lcz_plan *plan, lcz_page_cut *cut,
+                                             uint32_t field) {
     const uint32_t turned = cut->phase + field;
+    cut->offset = (uint16_t)(cut->offset + (field - cut->field) * cut->stored_width * cut->columns);
+    cut->field = (uint8_t)field;
+    if (cut->packed) {
+        const lcz_record_plan *record = lcz_records_in(plan);
+        const lcz_record_field own = record->fields[turned % record->count];
+        cut->stored_width = own.width;
+        cut->width = (uint8_t)coded_width(own.width);
+        cut->columns = own.columns;
+        cut->big_endian = own.big_endian;
+        cut->is_unsigned = own.is_unsigned;
+        return &plan->fields[own.plan];
+    }
     return &plan->fields[cut->first + turned - only_if(turned >= cut->fields, cut->fields)];
 }
 
 LCZ_INLINE lcz_page_field open_page_field(const lcz_page_cut *cut) {
-    const lcz_page_field field = {
-        cut->width, cut->columns, 0, 0, 0, (uint8_t)only_if(cut->big_endian, PAGE_BIG_ENDIAN), 0};
+    const lcz_page_field field = {cut->stored_width,
+                                  cut->columns,
+                                  0,
+                                  0,
+                                  0,
+                                  (uint8_t)only_if(cut->big_endian, PAGE_BIG_ENDIAN),
+                                  0};
     return field;
 }
 
@@ -143,6 +197,12 @@ LCZ_INLINE lcz_page_predictor planned_predictor(lcz_planned_predictor plan, uint
                                           plan.lag == 1,
                                           plan.zigzag};
     return predictor;
+}
+
+/* From the first row of a colour plane, a row's lag would reach into the plane before. Keeping it
+ * from that takes a GPU time, and pays where a page has few rows. */
+LCZ_INLINE bool keeps_to_columns(const uint32_t *lags, uint32_t records, uint32_t width) {
+    return width <= 2 && 12 * lags[1] > records && lags[0] == records;
 }
 
 /* How a series is to be coded. */

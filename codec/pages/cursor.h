@@ -67,8 +67,9 @@ TEAM_FN const uint8_t *page_read_ranking(page_cursor *in, lcz_page_field field,
     const uint32_t at = page_pass(in, ranking->runs);
     if (page_failed(in))
         return NULL;
-    page_require(in, ranking_valid(*ranking, in->base + at,
-                                   ranked_symbol_bits(field.map, field.shift, field.width)));
+    page_require(
+        in, ranking_valid(*ranking, in->base + at,
+                          ranked_symbol_bits(field.map, field.shift, coded_width(field.width))));
     return in->base + at;
 }
 
@@ -145,7 +146,8 @@ TEAM_FN void page_write_predictor(page_cursor *out, const lcz_page_predictor *pr
 
 /* The header of a page, and its bytes outside the records. */
 TEAM_FN void page_write_edges(page_cursor *out, lcz_page_shape shape, const uint8_t *page) {
-    const lcz_page_header header = {(uint16_t)shape.record, (uint8_t)shape.head, 0};
+    const lcz_page_header header = {(uint16_t)shape.record, (uint8_t)shape.head,
+                                    (uint8_t)(2 * shape.halved)};
     const uint32_t edges = page_edge_bytes(shape);
     page_write(out, &header, sizeof header);
     uint8_t *to = out->base + page_pass(out, edges);
@@ -165,7 +167,7 @@ TEAM_FN lcz_verdict page_read_edges(page_cursor *in, lcz_page_shape *shape, uint
     const lcz_verdict verdict = judge_page_header(header, size);
     if (verdict != LCZ_VERDICT_GOOD)
         return verdict;
-    *shape = page_shape(size, header.head, header.record);
+    *shape = halved_shape(page_shape(size, header.head, header.record), header.halves);
     const uint32_t edges = page_edge_bytes(*shape), at = page_pass(in, edges);
     if (page_failed(in))
         return LCZ_VERDICT_MALFORMED;
@@ -178,9 +180,10 @@ TEAM_FN lcz_verdict page_read_edges(page_cursor *in, lcz_page_shape *shape, uint
 }
 
 /* The cursor must not have failed before. */
-TEAM_FN lcz_verdict page_read_field(page_cursor *in, lcz_page_field *field, uint32_t room) {
+TEAM_FN lcz_verdict page_read_field(page_cursor *in, lcz_page_field *field, lcz_page_shape shape,
+                                    uint32_t offset) {
     page_read(in, field, sizeof *field);
-    return page_failed(in) ? LCZ_VERDICT_MALFORMED : judge_page_field(*field, room);
+    return page_failed(in) ? LCZ_VERDICT_MALFORMED : judge_page_field(*field, shape, offset);
 }
 
 #endif

@@ -22,7 +22,7 @@ enum {
 typedef struct {
     uint16_t record; /* 0: all bytes are the tail */
     uint8_t head;
-    uint8_t reserved;
+    uint8_t halves; /* 0, or 2 where fields are coded for half of the records, then for the rest */
 } lcz_page_header;
 
 /* The flags of a field. A constant that it does not have is zero. */
@@ -33,7 +33,8 @@ enum {
     PAGE_HAS_A = 8,
     PAGE_HAS_B = 16,
     PAGE_HAS_C = 32,
-    PAGE_FLAGS = 63,
+    PAGE_BY_COLUMN = 64, /* the second lag does not reach into an earlier column */
+    PAGE_FLAGS = 127,
 };
 
 typedef struct {
@@ -128,22 +129,38 @@ LCZ_INLINE lcz_page_predictor no_predictor(void) {
 
 /* A page's bytes, by the part that they play. */
 typedef struct {
-    uint32_t size, head, record, records;
+    uint32_t size;
+    uint16_t head, halved;
+    uint32_t record;
+    uint32_t records; /* in a field: of the page, or of one half */
 } lcz_page_shape;
 
 LCZ_INLINE lcz_page_shape page_shape(uint32_t size, uint32_t head, uint32_t record) {
-    const lcz_page_shape shape = {size, head, record, record ? (size - head) / record : 0};
+    const lcz_page_shape shape = {size, (uint16_t)head, 0, record,
+                                  record ? (size - head) / record : 0};
     return shape;
 }
 
+LCZ_INLINE lcz_page_shape halved_shape(lcz_page_shape shape, bool halved) {
+    shape.halved = halved;
+    shape.records >>= halved;
+    return shape;
+}
+
+/* The bytes that a page's fields take: of one record, or of one in each half. */
+LCZ_INLINE uint32_t page_field_bytes(lcz_page_shape shape) {
+    return shape.record << shape.halved;
+}
+
 LCZ_INLINE uint32_t page_edge_bytes(lcz_page_shape shape) {
-    return shape.size - shape.records * shape.record;
+    return shape.size - shape.records * page_field_bytes(shape);
 }
 
 LCZ_INLINE lcz_verdict judge_page_header(lcz_page_header header, uint32_t size) {
-    if (header.reserved)
+    if (header.halves & ~2)
         return LCZ_VERDICT_UNSUPPORTED;
-    return header.record <= LCZ_PAGE_MAX_RECORD && (uint32_t)header.head + header.record <= size
+    return header.record <= LCZ_PAGE_MAX_RECORD &&
+                   header.head + ((uint32_t)header.record << header.halves / 2) <= size
                ? LCZ_VERDICT_GOOD
                : LCZ_VERDICT_MALFORMED;
 }
@@ -152,15 +169,31 @@ LCZ_INLINE bool map_is_ranked(uint32_t map) {
     return map == LCZ_MAP_RANKED || map == LCZ_MAP_RANKED_MAGNITUDES;
 }
 
-/* `room`: the bytes of a record that earlier fields have left. */
-LCZ_INLINE lcz_verdict judge_page_field(lcz_page_field field, uint32_t room) {
-    const uint32_t width = field.width;
+/* Whether a field is one list, and perhaps a map of single elements. */
+LCZ_INLINE bool field_is_plain(lcz_page_field field) {
+    return !field.mask && !field.distinct && !(field.flags & PAGE_PATCHED) &&
+           !map_is_ranked(field.map);
+}
+
+/* The bytes of an element while it is coded. */
+LCZ_INLINE uint32_t coded_width(uint32_t width) {
+    return width + (width == 3);
+}
+
+/* `offset`: the bytes that earlier fields have taken. */
+LCZ_INLINE lcz_verdict judge_page_field(lcz_page_field field, lcz_page_shape shape,
+                                        uint32_t offset) {
+    const uint32_t width = coded_width(field.width);
+    const uint32_t room = (shape.record << (offset >= shape.record)) - offset;
     if ((width != 1 && width != 2 && width != 4 && width != 8) || field.mask >= LCZ_MASK_KINDS ||
         (field.map >= LCZ_MAP_KINDS && !map_is_ranked(field.map)) || field.flags > PAGE_FLAGS)
         return LCZ_VERDICT_UNSUPPORTED;
     const bool ranked = map_is_ranked(field.map);
     const bool recurs = field.mask == LCZ_MASK_MATCH || field.distinct != 0;
-    return field.columns != 0 && width * field.columns <= room && (width > 1 || !recurs) &&
+    return field.columns != 0 && (uint32_t)field.width * field.columns <= room &&
+                   width * field.columns * shape.records <= LCZ_PAGE_BYTES &&
+                   (!(field.flags & PAGE_BY_COLUMN) || field_is_plain(field)) &&
+                   (width > 1 || !recurs) &&
                    field.distinct * width <= only_if(!ranked, LCZ_PAGE_DICTIONARY_BYTES) &&
                    ((field.map != LCZ_MAP_IDENTITY && !ranked) || !(field.flags & PAGE_PATCHED))
                ? LCZ_VERDICT_GOOD
@@ -174,9 +207,10 @@ typedef struct {
     uint32_t columns;
 } lcz_columns;
 
-/* `offset`: of the field within a record. */
+/* `offset`: the bytes that earlier fields have taken. */
 LCZ_INLINE lcz_columns page_columns(lcz_page_shape shape, lcz_page_field field, const uint8_t *page,
                                     uint32_t offset) {
+    offset += only_if(offset >= shape.record, (shape.records - 1) * shape.record);
     const lcz_columns columns = {{(uint8_t *)page + shape.head + offset, shape.records,
                                   shape.record, (field.flags & PAGE_BIG_ENDIAN) != 0},
                                  field.columns};
@@ -185,8 +219,8 @@ LCZ_INLINE lcz_columns page_columns(lcz_page_shape shape, lcz_page_field field, 
 
 /* Whether a field is its whole page, byte for byte. */
 LCZ_INLINE bool field_is_page(lcz_page_shape shape, lcz_page_field field) {
-    return shape.record == field.width && page_edge_bytes(shape) == 0 &&
-           !(field.flags & PAGE_BIG_ENDIAN && field.width > 1);
+    return shape.record == field.width && shape.records * field.width == shape.size &&
+           field.width != 3 && !(field.flags & PAGE_BIG_ENDIAN && field.width > 1);
 }
 
 /* A group of a masked field: which of its elements are kept, and how many were before it. */

@@ -171,7 +171,9 @@ TEAM_FN void W(take_spot)(const WORD *elements, const lcz_predictor_job *job, co
     if (!lags[0])
         return;
     const uint32_t place = (job->kept ? place_of_kept(job, target) : target) - LCZ_PAGE_MAX_ORDER;
-    ROLLED for (uint32_t subset = 1; subset < (lags[1] ? 4U : 2U); subset++) {
+    const bool twice =
+        lags[1] && !(keeps_to_columns(lags, job->column, WIDTH) && place % job->column < lags[1]);
+    ROLLED for (uint32_t subset = 1; subset < (twice ? 4U : 2U); subset++) {
         const uint32_t first =
             span_before(job, place, only_if(subset & 1, lags[0]) + only_if(subset & 2, lags[1]));
         if (first == UINT32_MAX)

@@ -20,8 +20,8 @@ TEAM_FN void take_period_windows(lcz_period_state *state, const uint8_t *src, ui
     team_sync();
 }
 
-/* Returns the multiple of `unit` whose sum of absolute differences is least. */
-TEAM_FN uint32_t find_closest_lag(lcz_period_state *state, uint32_t unit, uint32_t longest) {
+/* Returns the lag whose sum of absolute differences is least. */
+TEAM_FN uint32_t find_closest_lag(lcz_period_state *state, uint32_t longest) {
     TEAM_FOR (item, (longest / 4 + 1) * PERIOD_WINDOWS) {
         const uint32_t lag = item / PERIOD_WINDOWS * 4;
         uint32_t sums[4];
@@ -32,19 +32,19 @@ TEAM_FN uint32_t find_closest_lag(lcz_period_state *state, uint32_t unit, uint32
     }
     team_sync();
     uint32_t best = UINT32_MAX;
-    WARP_FOR (i, longest / unit)
-        best = min_u32(best, state->distances[(i + 1) * unit] << 10 | (i + 1) * unit);
+    WARP_FOR (i, longest)
+        best = min_u32(best, state->distances[i + 1] << 10 | (i + 1));
     return warp_min(best) % 1024;
 }
 
 /* The closest lag is any multiple of a record, or for alike channels even of one field. Bit lengths
  * tell those apart better than distances do, so they choose among its divisors and the short lags.
  */
-TEAM_FN uint32_t choose_period(lcz_period_state *state, uint32_t unit, uint32_t closest) {
+TEAM_FN uint32_t choose_period(lcz_period_state *state, uint32_t closest) {
     const uint32_t near = state->distances[closest] + state->distances[closest] / 3;
-    const uint32_t count = max_u32(closest, SHORT_PERIODS) / unit;
+    const uint32_t count = max_u32(closest, SHORT_PERIODS);
     TEAM_WARPS (i, count) {
-        const uint32_t lag = (i + 1) * unit;
+        const uint32_t lag = i + 1;
         const bool likely =
             state->distances[lag] <= near && (lag <= SHORT_PERIODS || closest % lag == 0);
         uint32_t cost = 0;
@@ -65,17 +65,24 @@ TEAM_FN uint32_t choose_period(lcz_period_state *state, uint32_t unit, uint32_t 
     uint32_t first = UINT32_MAX;
     WARP_FOR (i, count)
         first = state->costs[i] <= least + least / 24 + 32 ? min_u32(first, i) : first;
-    return (warp_min(first) + 1) * unit;
+    return warp_min(first) + 1;
 }
 
-/* Returns a multiple of `unit`, or 0 where no lag is clearly closer than `usual`, which may be 0
- * for none. `size` holds a window, and `longest` is at least `unit` and SHORT_PERIODS. */
+TEAM_FN bool is_closer(const lcz_period_state *state, uint32_t lag, uint32_t other) {
+    return 6 * state->distances[lag] < 5 * state->distances[other];
+}
+
+/* Returns 0 where no lag is clearly closer than `usual`, which may be 0 for none. A `hinted` length
+ * gives way to its multiples, and to a clearly closer lag. `size` holds a window, and `longest` is
+ * at least the hint and SHORT_PERIODS. */
 TEAM_FN uint32_t find_period(lcz_period_state *state, const uint8_t *src, uint32_t size,
-                             uint32_t unit, uint32_t longest, uint32_t usual) {
+                             uint32_t longest, uint32_t usual, uint32_t hinted) {
     take_period_windows(state, src, size);
-    const uint32_t closest = find_closest_lag(state, unit, longest);
-    const bool closer = !usual || 6 * state->distances[closest] < 5 * state->distances[usual];
-    const uint32_t period = closer ? choose_period(state, unit, closest) : 0;
+    const uint32_t closest = find_closest_lag(state, longest);
+    uint32_t period =
+        !usual || is_closer(state, closest, usual) ? choose_period(state, closest) : 0;
+    if (hinted && (!period || (period % hinted && !is_closer(state, period, hinted))))
+        period = hinted;
     team_sync();
     return period;
 }
@@ -84,15 +91,17 @@ TEAM_FN uint32_t vote_place(uint32_t spot, uint32_t reach, uint32_t size) {
     return reach + spot_place(spot, SPOTS, size - reach - PERIOD_VOTE_BYTES);
 }
 
-/* The first and the last of a stretch of spots. */
 typedef struct {
-    uint32_t first, last;
-} spot_range;
+    uint32_t start, end;
+} byte_range;
 
-/* Finds the stretch in which bytes are most often closer at `period` than at `rival`, which is
- * longer. A file's header and its other arrays stay outside. Returns whether it is long enough. */
-TEAM_FN bool find_periodic_spots(lcz_period_state *state, const uint8_t *src, uint32_t size,
-                                 uint32_t period, uint32_t rival, spot_range *found) {
+/* Narrows a range that starts at 0 to the stretch in which bytes are mostly closer at `period` than
+ * at a rival lag, and returns whether there is one. The rival keeps elements of any width aligned
+ * as the period does, so that a file's other arrays stay outside, like its header. */
+TEAM_FN bool find_periodic_range(lcz_period_state *state, const uint8_t *src, uint32_t period,
+                                 byte_range *range) {
+    const uint32_t size = range->end;
+    const uint32_t rival = period + min_u32(1U << lowest_bit(period | 8), period / 2);
     TEAM_FOR (spot, SPOTS) {
         const uint8_t *at = src + vote_place(spot, rival, size);
         uint32_t own = 0;
@@ -110,14 +119,15 @@ TEAM_FN bool find_periodic_spots(lcz_period_state *state, const uint8_t *src, ui
     ROLLED for (uint32_t spot = 0; spot < SPOTS; spot++) {
         first = lead ? first : spot;
         lead = minus_or_zero(lead + state->costs[spot], 1);
-        if (lead && lead >= best) {
+        if (lead >= max_u32(best, SPOTS / 4)) {
             best = lead;
-            found->first = first;
-            found->last = spot;
+            range->start = first ? vote_place(first, rival, size) & ~7U : 0;
+            range->end =
+                spot + 1 < SPOTS ? vote_place(spot, rival, size) + PERIOD_VOTE_BYTES : size;
         }
     }
     team_sync();
-    return best >= SPOTS / 4;
+    return best != 0;
 }
 
 #endif

@@ -124,7 +124,7 @@ LCZ_INLINE const lcz_record_plan *lcz_records_in(const lcz_plan *plan) {
 
 /* Whether the planner looks for packed records. */
 LCZ_INLINE bool lcz_finds_records(const lcz_codec_options *options) {
-    return false && options->level.pipeline == LCZ_PIPELINE_PAGES &&
+    return options->level.pipeline == LCZ_PIPELINE_PAGES &&
            (options->record.count || lcz_level_finds(options, LCZ_FIND_SECTIONS));
 }
 

@@ -73,7 +73,9 @@ TEAM_FN bool plan_fields(lcz_field_state *state, field_effort effort, view_choic
         least = min_u32(least, cost);
         most = max_u32(most, cost);
     }
-    return split && (most - least > 12 || sum + min_u32(6, 1 + joint / 10) * split < joint * split);
+    /* A constant, such as an opaque alpha channel, would spoil the differences between columns. */
+    return split && (most - least > (least ? 12U : 4U) ||
+                     sum + min_u32(6, 1 + joint / 7) * split < joint * split);
 }
 
 /* Looks again between the two spots at which the view changed. */
@@ -112,6 +114,20 @@ TEAM_STAGE bool has_records(lcz_plan_state *state, const lcz_codec_options *opti
     return find_record(state, options, plain, src, size);
 }
 
+/* It ends with a barrier. */
+TEAM_FN void set_uniform_layout(lcz_record_layout *layout, view_choice choice, uint32_t size) {
+    const view_shape shape = shape_of(choice.view);
+    TEAM_FOR (i, choice.stride)
+        layout->fields[i] = field_of_shape(shape);
+    if (TEAM_RANK == 0) {
+        layout->start = shape.head;
+        layout->end = size;
+        layout->bytes = choice.stride * shape.width;
+        layout->count = choice.stride;
+    }
+    team_sync();
+}
+
 /* Returns how many sections there are. `confirmed`: the survey's view holds for these bytes. */
 TEAM_FN uint32_t plan_sections(lcz_plan_state *state, const lcz_codec_options *options,
                                lcz_survey survey, bool confirmed, const uint8_t *src, uint32_t size,
@@ -124,9 +140,8 @@ TEAM_FN uint32_t plan_sections(lcz_plan_state *state, const lcz_codec_options *o
      * shares its region gets neither sections nor split records. */
     const bool placed = lcz_level_finds(options, LCZ_FIND_SECTIONS) &&
                         (paged || min_u32(size, lcz_region_bytes(options)) <= options->chunk_size);
-    const bool records = lcz_finds_records(options) &&
-                         (survey.has_records || options->record.count) &&
-                         has_records(state, options, span, confirmed, src, size);
+    bool records = lcz_finds_records(options) && (survey.has_records || options->record.count) &&
+                   has_records(state, options, span, confirmed, src, size);
     uint32_t sections = 0;
     uint32_t fields = 0;
     for (uint32_t at = 0; at < size; sections++) {
@@ -160,6 +175,15 @@ TEAM_FN uint32_t plan_sections(lcz_plan_state *state, const lcz_codec_options *o
                     hinted_bytes(options, options->row, shape_of(choice.view).width);
         }
         fields += 1 + split;
+        /* Packed records keep alike neighbours together, as the colours beside an alpha channel. */
+        if (apart && length == size && split > 2 && lcz_finds_records(options) &&
+            shape_of(choice.view).width <= 2) {
+            set_uniform_layout(&state->layout, choice, size);
+            records = true;
+            fields = 1;
+            if (TEAM_RANK == 0)
+                out->sections[0].split = out->sections[0].prefer_split = 0;
+        }
     }
     if (records)
         plan_record(state, own, src, fields, lcz_plan_fields(options), out);
@@ -168,10 +192,10 @@ TEAM_FN uint32_t plan_sections(lcz_plan_state *state, const lcz_codec_options *o
 
 /* For one thread. A record may straddle the two regions, and the second then starts at a later
  * field. */
-TEAM_FN void copy_to_twin(const lcz_plan *plan, lcz_plan *twin) {
+TEAM_FN void copy_to_twin(const lcz_plan *plan, lcz_plan *twin, uint32_t fields) {
     const lcz_section_plan section = plan->sections[0];
     twin->section_count = 1;
-    twin->record_at = 0;
+    twin->record_at = plan->record_at;
     twin->survey = plan->survey;
     twin->predictor = plan->predictor;
     twin->sections[0] = section;
@@ -181,6 +205,12 @@ TEAM_FN void copy_to_twin(const lcz_plan *plan, lcz_plan *twin) {
             (field + (uint32_t)PLAN_SHORTEST_REGION / section.width) % section.split;
         twin->fields[1 + field] = plan->fields[1 + same];
     }
+    if (!plan->record_at)
+        return;
+    ROLLED for (uint32_t field = plan->record_at; field < fields; field++) twin->fields[field] =
+        plan->fields[field];
+    lcz_record_plan *record = (lcz_record_plan *)&twin->fields[plan->record_at];
+    record->start = (record->start + (record->bytes - 1U) * PLAN_SHORTEST_REGION) % record->bytes;
 }
 
 /* Plans the region with this `index` in its span. The first of a pair also fills in `twin`, and so
@@ -205,7 +235,7 @@ TEAM_FN void plan_region(lcz_plan_state *state, const lcz_codec_options *options
     if (TEAM_RANK == 0) {
         out->section_count = (uint16_t)sections;
         if (paired)
-            copy_to_twin(out, twin);
+            copy_to_twin(out, twin, lcz_plan_fields(options));
     }
 }
 

@@ -32,6 +32,10 @@ TEAM_FN uint32_t kind_of_field(uint32_t field) {
     return only_if(width > 1, 2 * min_u32(width, 5) - 3 + field / LCZ_FIELD_BIG_ENDIAN);
 }
 
+TEAM_FN uint8_t field_of_shape(view_shape shape) {
+    return (uint8_t)(shape.width | only_if(shape.big_endian, LCZ_FIELD_BIG_ENDIAN));
+}
+
 /* Eight bytes at each spot, and those that predict them. A warp holds them. */
 enum { TAKEN_OWN, TAKEN_NEAR, TAKEN_FAR, TAKEN_BOTH, TAKEN_BYTES };
 typedef uint64_t taken_bytes[TAKEN_BYTES][WARP_SHARE(SPOTS)];
@@ -101,17 +105,19 @@ TEAM_FN uint32_t price_elements(taken_bytes taken, view_shape shape, float_hope 
     return decimals ? cost / 2 : cost - only_if(floats, cost * hope.saving / 16);
 }
 
-/* `charge`: what a field's headers add. Three bytes can have few maps, so they lose a tie. */
+/* `charge`: what a field's headers add. Three bytes can have few maps, so they lose a tie. Noise is
+ * most likely the low end of a wider field, which better predictors then shorten. */
 TEAM_FN void price_fields(lcz_price_state *state, record_spots spots, uint32_t charge) {
     TEAM_WARPS (offset, spots.step) {
         taken_bytes taken;
         take_bytes(taken, spots, offset, spots.step, spots.step);
         UNROLLED (kind, FIELD_KINDS) {
             const view_shape shape = shape_of_kind(kind);
-            const uint32_t price = price_elements(taken, shape, hope_for_floats(false)) + charge +
-                                   only_if(shape.width == 3, SPOTS / 8);
+            const uint32_t price = price_elements(taken, shape, hope_for_floats(false));
+            const uint32_t doubts = only_if(shape.width == 3, SPOTS / 8) +
+                                    only_if(price > (8 * shape.width - 2) * SPOTS, SPOTS);
             if (WARP_RANK == 0)
-                state->prices[offset][kind] = (uint16_t)price;
+                state->prices[offset][kind] = (uint16_t)(price + charge + doubts);
         }
     }
     team_sync();
@@ -138,8 +144,9 @@ TEAM_FN uint32_t price_plain(view_choice plain, record_spots records, const uint
         sum += only_if(WARP_RANK == 0, price);
     }
     team_sums(&sum, 1);
-    return sum * records.step / (places * shape.width) +
-           only_if(records.step % lag == 0, plain.stride) * charge;
+    /* Headers are not to part a colour from the others, and join it to the alpha channel. */
+    const bool apart = records.step % lag == 0 && plain.stride != 4;
+    return sum * records.step / (places * shape.width) + only_if(apart, plain.stride) * charge;
 }
 
 /* For one thread. A tour goes round the record from one of its first bytes, in one byte order.
@@ -181,15 +188,15 @@ TEAM_FN uint32_t price_hint(const lcz_price_state *state, uint32_t bytes,
     return price;
 }
 
-/* Chooses the fields, and returns their price. `first`: the offset that the prices start at. A hint
- * stands unless it is clearly dearer. */
+/* Chooses the fields, and returns their price. `first`: the offset that the prices start at. A
+ * hint, which may be null, stands unless it is clearly dearer. */
 TEAM_FN uint32_t choose_fields(const lcz_price_state *state, const lcz_record_type *hint,
                                uint32_t bytes, uint32_t first, lcz_record_layout *out) {
     uint32_t keys[2] = {0, 0}; /* complements of a price above the tour, or the hint's start */
     TEAM_FOR (tour, 2 * min_u32(bytes, WIDEST_FIELD))
         keys[0] =
             max_u32(keys[0], ~(price_tour(state, bytes, tour, NULL) << RECORD_BYTES_LOG | tour));
-    TEAM_FOR (start, hint->bytes)
+    TEAM_FOR (start, hint ? hint->bytes : 0)
         keys[1] = max_u32(
             keys[1], ~(price_hint(state, bytes, hint, start, NULL) << RECORD_BYTES_LOG | start));
     team_maxima(keys, 2);
@@ -205,8 +212,7 @@ TEAM_FN uint32_t choose_fields(const lcz_price_state *state, const lcz_record_ty
         out->count = 0;
         ROLLED for (uint32_t step = 0; step < bytes;) {
             const view_shape shape = shape_of_kind(out->fields[step]);
-            out->fields[out->count++] =
-                (uint8_t)(shape.width | only_if(shape.big_endian, LCZ_FIELD_BIG_ENDIAN));
+            out->fields[out->count++] = field_of_shape(shape);
             step += shape.width;
         }
     }
@@ -218,40 +224,43 @@ TEAM_FN uint32_t choose_fields(const lcz_price_state *state, const lcz_record_ty
 TEAM_STAGE bool find_record(lcz_plan_state *state, const lcz_codec_options *options,
                             view_choice plain, const uint8_t *src, uint32_t size) {
     team_state_is_shared(state);
-    const lcz_record_type *hint = &options->record;
+    lcz_record_layout *layout = &state->layout;
     const uint32_t width = shape_of(plain.view).width;
     const uint32_t longest = min_u32(size / FEWEST_RECORDS, LONGEST_RECORD);
-    if (TEAM_RANK == 0)
-        state->layout.bytes = 0;
-    if (size < (hint->count ? HINTED_MIN_BYTES : RECORDS_MIN_BYTES) || hint->bytes > longest)
-        return false;
+    const uint32_t hinted = only_if(options->record.bytes <= longest, options->record.bytes);
     team_sync();
-    const uint32_t bytes = find_period(&state->period, src, size, max_u32(hint->bytes, 1), longest,
-                                       only_if(plain.stride == 1 && !hint->count, width));
-    const uint32_t rival = bytes + (bytes > width && bytes % width == 0 ? width : 1);
-    spot_range spots = {0, SPOTS - 1};
-    if (bytes < 2 ||
-        (!find_periodic_spots(&state->period, src, size, bytes, rival, &spots) && !hint->count))
+    if (TEAM_RANK == 0)
+        layout->bytes = 0;
+    if (size < (hinted ? HINTED_MIN_BYTES : RECORDS_MIN_BYTES))
         return false;
-    /* A sample reaches back by two lags, and on by a record or a plain stride. */
+    const uint32_t usual = only_if(plain.stride == 1, width);
+    uint32_t bytes = find_period(&state->period, src, size, longest, usual, hinted);
+    byte_range range = {0, size};
+    if (bytes < 2 || (!find_periodic_range(&state->period, src, bytes, &range) && bytes != hinted))
+        return false;
+    /* The other data may have had a say in the period. */
+    if (range.end - range.start < size - size / 8 && range.end - range.start >= HINTED_MIN_BYTES)
+        bytes = find_period(&state->period, src + range.start, range.end - range.start, longest, 0,
+                            hinted);
+    const lcz_record_type *hint = hinted && bytes % hinted == 0 ? &options->record : NULL;
+    /* A sample reaches back by two lags, and on by a record or a few plain strides. */
     const uint32_t reach =
-        2 * max_u32(bytes, plain.stride * width) + PLAIN_PLACES * WIDEST_FIELD + 16;
-    const uint32_t low = vote_place(spots.first, rival, size) + reach;
-    const uint32_t high = minus_or_zero(vote_place(spots.last, rival, size), reach);
-    if (high < low + FEWEST_RECORDS / 2 * bytes)
+        2 * max_u32(bytes, plain.stride * width) + (PLAIN_PLACES + 2) * WIDEST_FIELD;
+    const uint32_t low = range.start + reach;
+    const uint32_t high = minus_or_zero(range.end, reach);
+    if (bytes < 2 || high < low + FEWEST_RECORDS / 2 * bytes)
         return false;
     const record_spots records = {src + low, bytes, (high - low) / bytes};
     const uint32_t charge =
         SPOTS / 2 + SPOTS * 8 * FIELD_HEADER_BYTES * bytes / min_u32(size, LCZ_PAGE_BYTES);
     price_fields(&state->price, records, charge);
-    lcz_record_layout *layout = &state->layout;
     const uint32_t price = choose_fields(&state->price, hint, bytes, low, layout);
     if (TEAM_RANK == 0) {
-        layout->start += only_if(spots.first != 0, (low - reach) / bytes * bytes);
-        layout->end = spots.last + 1 < SPOTS ? high + reach + PERIOD_VOTE_BYTES : size;
+        layout->start += range.start / bytes * bytes;
+        layout->end = range.end;
     }
     /* A plain view of so many columns has one plan for all, and so falls short of its price. */
-    const bool favoured = hint->count || plain.stride + PLAN_SECTIONS > PLAN_PAGE_FIELDS;
+    const bool favoured = hint || plain.stride + PLAN_SECTIONS > PLAN_PAGE_FIELDS;
     const uint32_t other = price_plain(plain, records, src, charge, hope_for_floats(!favoured));
     return favoured ? price <= other + other / 16 + SPOTS : price + price / 32 < other;
 }

@@ -16,7 +16,8 @@ CONSTANTS_OF_MAP = {AFFINE: "ab", ORDERED: "a", SCALED: "abc", PRINTED: "b"}
 
 
 class FieldHeader(NamedTuple):
-    width: int
+    stored_width: int  # E
+    width: int  # W
     columns: int
     mask: int
     kind: int  # the map
@@ -28,17 +29,19 @@ class FieldHeader(NamedTuple):
     has_a: bool
     has_b: bool
     has_c: bool
+    by_column: bool
 
 
 def read_field_header(payload: Cursor) -> FieldHeader:
     """Verifies the rules that need nothing but the header."""
-    width, columns, mask, kind, shift, flags, distinct = payload.numbers("6BH")
-    require(width in (1, 2, 4, 8), "W is 1, 2, 4 or 8", Unsupported)
+    stored, columns, mask, kind, shift, flags, distinct = payload.numbers("6BH")
+    require(stored in (1, 2, 3, 4, 8), "E is 1, 2, 3, 4 or 8", Unsupported)
+    width = 4 if stored == 3 else stored
     require(mask <= MATCH, "the mask is known", Unsupported)
     require(kind <= PRINTED or kind in RANKED_MAPS, "the map is known", Unsupported)
-    require(flags < 64, "no reserved field flag is set", Unsupported)
+    require(flags < 128, "no reserved field flag is set", Unsupported)
     header = FieldHeader(
-        width, columns, mask, kind, shift, distinct, *map(bool, bits_of([flags])[:6])
+        stored, width, columns, mask, kind, shift, distinct, *map(bool, bits_of([flags])[:7])
     )
     require(columns >= 1, "a field has a column")
     require(mask != MATCH or width > 1, "matches need W of 2, 4 or 8")
@@ -46,14 +49,16 @@ def read_field_header(payload: Cursor) -> FieldHeader:
     require(not distinct or width > 1, "a dictionary needs W of 2, 4 or 8")
     require(not distinct or kind not in RANKED_MAPS, "a ranked map has no dictionary")
     require(not header.patched or kind not in (IDENTITY, *RANKED_MAPS), "this map has no patches")
-    note(**{f"mask_of_width_{width}": mask, f"map_of_width_{width}": kind})
+    one_list = not (mask or distinct or header.patched or kind in RANKED_MAPS)
+    require(one_list or not header.by_column, "only a field of one list keeps to columns")
+    note(**{f"mask_of_width_{stored}": mask, f"map_of_width_{stored}": kind})
     note(patched=header.patched, dictionary=distinct > 0)
     note(patched_dictionary=header.patched and distinct > 0)
     return header
 
 
-def read_field(payload: Cursor, header: FieldHeader, n: int) -> list[int]:
-    width, mask = header.width, header.mask
+def read_field(payload: Cursor, header: FieldHeader, records: int) -> list[int]:
+    width, mask, n = header.width, header.mask, records * header.columns
     fill = _read_constant(payload, width, "fill", header.has_fill, mask == FILL)
     masked = read_bitmap(payload, n, "mask") if mask != NO_MASK else [0] * n
     require(mask not in (REPEAT, MATCH) or not masked[0], "a copy does not come first")
@@ -90,7 +95,8 @@ def _read_mapped(
     grids = grid_words(payload.part(grids_size(m, width)), width) if header.kind == GRID else []
     patches = _read_patches(payload, m, width) if header.patched else {}
     dictionary = read_list(payload, distinct, width) if distinct else []
-    main = read_list(payload, kept, width, masked)
+    column = kept // header.columns if header.by_column else 0
+    main = read_list(payload, kept, width, masked, column)
 
     v = element_map.apply(dictionary or main, grids)
     for i, patch in patches.items():

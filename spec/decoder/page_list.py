@@ -15,9 +15,12 @@ def read_constant(payload: Cursor, width: int) -> int:
 
 
 def read_list(
-    payload: Cursor, count: int, width: int, masked: list[int] | None = None
+    payload: Cursor, count: int, width: int, masked: list[int] | None = None, column: int = 0
 ) -> list[int]:
-    """Gives `count` elements. A mask has that many clear bits, and only the lags see it."""
+    """Gives `count` elements. A mask has that many clear bits, and only the lags see it.
+
+    `column` is R for a list whose second lag keeps to columns, and else 0.
+    """
     order, zigzag, biased, *lags = bit_fields(little(payload.part(4)), 2, 1, 1, 14, 14)
     require(lags[0] != 0 or lags[1] == 0, "only a zero follows a lag of zero")
     bias = read_constant(payload, width) if biased else 0
@@ -32,11 +35,16 @@ def read_list(
     s = read_series(payload, count, width)
     if zigzag:
         s = [undo_zigzag(z) for z in s]
-    for _ in range(order - 1):
+    for _ in range(order if column else order - 1):
         s = list(accumulate(s))
+    if column:
+        note(lags_by_column=len(lags), order_by_column=order)
+    if column and len(lags) == 2:
+        lag, starts = lags.pop(), range(0, count, column)
+        s = [x for at in starts for x in _apply_lag(s[at : at + column], lag, [0] * column)]
     for lag in reversed(lags):
         s = _apply_lag(s, lag, masked)
-    if order:
+    if order and not column:
         s = list(accumulate(s))
     every = ones(8 * width)
     return [(x + bias) & every for x in s]

@@ -21,33 +21,36 @@ def decode_pages(data: bytes, raw_size: int) -> bytes:
 
 
 def _read_page(payload: Cursor, size: int) -> bytes:
-    record, head, reserved = payload.numbers("HBB")
-    require(reserved == 0, "byte 3 of a page header is 0", Unsupported)
+    record, head, halves = payload.numbers("HBB")
+    require(halves in (0, 2), "a page has one block or two", Unsupported)
+    blocks = halves or 1
     require(record <= 1024, "a record has at most 1024 bytes")
-    require(head + record <= size, "a page holds its head and a record")
-    count = (size - head) // record if record else 0
-    edges = payload.part(size - count * record)
+    require(head + blocks * record <= size, "a page holds its head and a record of each block")
+    count = (size - head) // (blocks * record) if record else 0
+    edges = payload.part(size - blocks * count * record)
     note(full=size == PAGE_SIZE, stored=record == 0)
     if record:
         note(head=head > 0, tail=len(edges) > head, longest_record=record == 1024)
-    records = _read_records(payload, record, count)
+    note(**{"halves" if record else "halves_of_stored": halves})
+    records = b"".join(_read_block(payload, record, count) for _ in range(blocks))
     payload.end_block()
     return edges[:head] + records + edges[head:]
 
 
-def _read_records(payload: Cursor, record: int, count: int) -> bytes:
+def _read_block(payload: Cursor, record: int, count: int) -> bytes:
     records = bytearray(count * record)
     taken = 0
     while taken < record:
         header = read_field_header(payload)
-        width, columns = header.width, header.columns
+        width, columns = header.stored_width, header.columns
         require(width * columns <= record - taken, "a field lies within its record")
+        require(header.width * count * columns <= PAGE_SIZE, "a field's words fit in a page")
         note(several_fields=taken > 0, several_columns=columns > 1)
         order: Literal["big", "little"] = "big" if header.big_endian else "little"
         note(**{f"{order}_endian_width": width})
-        for i, x in enumerate(read_field(payload, header, count * columns)):
+        for i, x in enumerate(read_field(payload, header, count)):
             j, r = divmod(i, count)
             at = r * record + taken + j * width
-            records[at : at + width] = x.to_bytes(width, order)
+            records[at : at + width] = (x % 256**width).to_bytes(width, order)
         taken += width * columns
     return bytes(records)

@@ -18,7 +18,7 @@ endforeach()
 add_library(lcz_codec_support STATIC descriptions.c page_samples.c spans.c)
 target_link_libraries(lcz_codec_support PUBLIC lcz_test_support lcz_internals)
 
-foreach(name choices damage pages plans round_trips)
+foreach(name choices damage pages plans records round_trips)
     lcz_add_test(codec_${name} ${name}.c)
     target_link_libraries(codec_${name} PRIVATE lcz_codec_support)
 endforeach()

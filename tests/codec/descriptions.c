@@ -33,7 +33,7 @@ static const char *first_field_details(const lcz_chunk *chunk, const uint8_t *pa
              LCZ_VERDICT_GOOD);
     if (shape.record == 0)
         return "";
-    CHECK_EQ(page_read_field(&in, &field, shape.record), LCZ_VERDICT_GOOD);
+    CHECK_EQ(page_read_field(&in, &field, shape, 0), LCZ_VERDICT_GOOD);
     (void)page_read_constant(&in, field, PAGE_HAS_FILL);
     if (field.mask)
         return bitmap_form(&in);

@@ -148,12 +148,75 @@ static const struct {
     {{"mapped-dictionary", decimal_palette, TEST_FLOAT_WIDTHS}, 5, "dictionary of/in steps of"},
 };
 
+static uint64_t big_endian_table(test_source *s) {
+    return test_table_byte(s, s->index + 9, 7, true);
+}
+
+static uint64_t wide_table(test_source *s) {
+    return test_table_byte(s, s->index, 83, false);
+}
+
+static uint64_t mono_sound(test_source *s) {
+    return test_sound_byte(s, s->index + 1, 1);
+}
+
+/* Big-endian, around the middle of the unsigned range, and with four bits unused. */
+static uint64_t converter_codes(test_source *s) {
+    const uint64_t byte = s->index % 3;
+    return (test_sound_byte(s, s->index + 2 - 2 * byte, 1) & (byte == 2 ? 0xF0 : 0xFF)) ^
+           (byte == 0 ? 0x80 : 0);
+}
+
+static uint64_t flagged_sound(test_source *s) {
+    return s->index % 4 ? test_sound_byte(s, s->index / 4 * 3 + s->index % 4 - 1, 1)
+                        : test_random_below(&s->random, 4);
+}
+
+static uint64_t opaque_photo(test_source *s) {
+    return s->index % 4 == 3 ? 255 : test_colour(s, s->index / 4, s->index % 4);
+}
+
+#define TABLE_TYPE "i64,u32,f64,u8,f64,f32,u16"
+
+/* Packed records are bytes to their generators. */
+static const struct {
+    test_kind kind;
+    uint32_t level;
+    const char *type, *phrases;
+} records[] = {
+    {{"table", test_table, 1}, 5, "auto", "records of 35 bytes/64-bit/steps of 0.01/!big-endian"},
+    {{"big-endian-table", big_endian_table, 1}, 5, "auto", "records of 35 bytes/64-bit big-endian"},
+    {{"wide-table", wide_table, 1}, 5, "auto", "records of 418 bytes"},
+    {{"first-hinted-table", test_table, 1}, 1, TABLE_TYPE, "records of 35 bytes/steps of 0.01"},
+    {{"third-hinted-table", test_table, 1}, 3, TABLE_TYPE, "records of 35 bytes/steps of 0.01"},
+    {{"stereo", test_sound, 1}, 5, "auto", "24-bit/in 2 columns"},
+    {{"hinted-stereo", test_sound, 1}, 2, "i24", "24-bit/in 2 columns"},
+    {{"mono", mono_sound, 1}, 5, "auto", "24-bit from byte 2/!columns"},
+    {{"converter", converter_codes, 1}, 5, "auto", "24-bit big-endian/integers in steps of 16"},
+    {{"flagged", flagged_sound, 1}, 5, "u8,i24", "records of 4 bytes/24-bit"},
+    {{"photo", test_photo, 1}, 5, "auto", "8-bit/in 3 columns/then 1500, by column"},
+    {{"opaque-photo", opaque_photo, 1}, 5, "auto", "records of 4 bytes/in 3 columns"},
+};
+
+static page_sample make_record_sample(size_t number, bool whole) {
+    page_sample sample = {{&records[number].kind, "", 1, 360, false},
+                          whole ? LCZ_PAGE_BYTES : SHORT_BYTES,
+                          records[number].level,
+                          typed_options(records[number].level, records[number].type),
+                          records[number].type,
+                          ""};
+    (void)snprintf(sample.data.name, sizeof sample.data.name, "%s", sample.data.kind->name);
+    (void)snprintf(sample.phrases, sizeof sample.phrases, "%s", records[number].phrases);
+    return sample;
+}
+
 static page_sample make_sample(size_t feature, uint32_t width, bool whole) {
     const uint32_t level = features[feature].level;
     page_sample sample = {{&features[feature].kind, "", width, 360, !whole && width > 1},
                           whole ? LCZ_PAGE_BYTES : SHORT_BYTES,
                           level,
                           lcz_level_options(level),
+                          NULL,
                           ""};
     sample.options.row = sample.data.row;
     sample.options.width = (uint8_t)width;
@@ -173,6 +236,8 @@ page_sample page_sample_at(uint32_t number) {
                 return make_sample(feature, width, number % 2 == 0);
         }
     }
+    if (left < sizeof records / sizeof *records)
+        return make_record_sample(left, number % 2 == 0);
     return (page_sample){0};
 }
 

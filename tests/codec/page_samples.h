@@ -11,6 +11,7 @@ typedef struct {
     test_data data; /* has no kind past the last sample */
     uint32_t size, level;
     lcz_codec_options options; /* of that level, with the data's type as a hint */
+    const char *type;          /* that hint in words, for packed records; else null */
     char phrases[96];          /* its type and its feature, for check_phrases */
 } page_sample;
 

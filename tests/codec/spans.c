@@ -1,6 +1,8 @@
 /* Spans through the CPU engine, in buffers of exactly the sizes that it may touch. */
 #include "tests/codec/spans.h"
 
+#include "stream/context.h"
+
 engine_set open_engines(void) {
     engine_set engines = {{NULL}, 0};
     for (lcz_isa isa = LCZ_ISA_PORTABLE; isa < LCZ_ISA_COUNT; isa++) {
@@ -15,6 +17,16 @@ engine_set open_engines(void) {
 void close_engines(engine_set *engines) {
     while (engines->count)
         lcz_cpu_destroy(engines->cpus[--engines->count]);
+}
+
+lcz_codec_options typed_options(uint32_t level, const char *type) {
+    lcz_context *context = NULL;
+    CHECK_EQ(lcz_context_create(&context), LCZ_OK);
+    CHECK_EQ(lcz_set(context, LCZ_PARAM_LEVEL, level), LCZ_OK);
+    CHECK_EQ(lcz_set_type(context, type), LCZ_OK);
+    const lcz_codec_options options = lcz_params_codec_options(&context->params);
+    lcz_context_destroy(context);
+    return options;
 }
 
 encoded_span encode_span(lcz_cpu *cpu, const lcz_codec_options *options, const uint8_t *src,

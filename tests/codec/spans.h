@@ -21,6 +21,9 @@ typedef struct {
 engine_set open_engines(void);
 void close_engines(engine_set *engines);
 
+/* A level's options, with a `type` as lcz_set_type takes it. */
+lcz_codec_options typed_options(uint32_t level, const char *type);
+
 encoded_span encode_span(lcz_cpu *cpu, const lcz_codec_options *options, const uint8_t *src,
                          uint32_t size);
 void free_span(encoded_span *span);

@@ -2,7 +2,7 @@
 #include "tests/fuzz/sample.h"
 
 #include "format/frame_header.h"
-#include "tests/support/data.h"
+#include "tests/codec/spans.h"
 
 enum { KINDS = 256, MOST_EDITS = 24, HEAD_BYTES = 14 };
 
@@ -42,8 +42,10 @@ static void edit(fuzz_input *input, uint8_t *bytes, uint32_t size) {
     }
 }
 
-static lcz_codec_options take_options(fuzz_input *input, uint32_t level) {
-    lcz_codec_options options = lcz_level_options(level);
+static void take_options(fuzz_input *input, fuzz_sample *sample) {
+    static const char *const types[] = {"i24", "u8x3", "u16be,i24,f64x9",
+                                        "i64,u32,f64,u8,f64,f32,u16"};
+    lcz_codec_options options = lcz_level_options(sample->level);
     const uint32_t chunk = take_number(input, 1) % 16;
     if (chunk >= 6 && chunk <= 12)
         options.chunk_size = (uint32_t)LCZ_CHUNK_MIN_BYTES << (chunk - 6);
@@ -52,7 +54,10 @@ static lcz_codec_options take_options(fuzz_input *input, uint32_t level) {
     options.width = (uint8_t)(hints & 4 ? 1 << hints % 4 : 0);
     options.big_endian = options.width && hints & 8;
     options.row = hints & 16 ? row : 0;
-    return options;
+    sample->type = hints >> 5 >= 6 && !options.width ? types[hints % 4] : NULL;
+    if (sample->type)
+        options.record = typed_options(1, sample->type).record;
+    sample->options = options;
 }
 
 /* The test vectors, from which fuzzing starts, all begin alike. So the first chunk's checksum,
@@ -75,7 +80,7 @@ fuzz_sample make_sample(const uint8_t *data, size_t size) {
     fuzz_input input = {head, sizeof head};
     take_head(&edits, head);
     fuzz_sample sample = {.level = 1 + take_number(&input, 1) % 9};
-    sample.options = take_options(&input, sample.level);
+    take_options(&input, &sample);
     sample.choice = take_number(&input, 1);
     const uint32_t scale = take_number(&input, 1);
     sample.size = 1 + take_number(&input, 3) % most_bytes[scale % 8];
@@ -95,4 +100,6 @@ void set_options(lcz_context *context, const fuzz_sample *sample) {
     CHECK_EQ(lcz_set(context, LCZ_PARAM_TYPE_WIDTH, options->width), LCZ_OK);
     CHECK_EQ(lcz_set(context, LCZ_PARAM_BIG_ENDIAN, options->big_endian), LCZ_OK);
     CHECK_EQ(lcz_set(context, LCZ_PARAM_ROW, options->row), LCZ_OK);
+    if (sample->type)
+        CHECK_EQ(lcz_set_type(context, sample->type), LCZ_OK);
 }

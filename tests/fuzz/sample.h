@@ -12,8 +12,9 @@ LCZ_BEGIN_C
 typedef struct {
     uint32_t level;
     lcz_codec_options options;
-    uint32_t choice; /* a byte for the target's own use */
-    uint8_t *bytes;  /* the caller frees them */
+    const char *type; /* their record in words, or null */
+    uint32_t choice;  /* a byte for the target's own use */
+    uint8_t *bytes;   /* the caller frees them */
     uint32_t size;
 } fuzz_sample;
 

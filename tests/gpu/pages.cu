@@ -36,6 +36,8 @@ static void check_sample(uint32_t number) {
     context.set(LCZ_PARAM_TYPE_WIDTH, own.options.width);
     context.set(LCZ_PARAM_BIG_ENDIAN, own.options.big_endian);
     context.set(LCZ_PARAM_ROW, own.options.row);
+    if (own.type != nullptr)
+        CHECK_EQ(lcz_set_type(context, own.type), LCZ_OK);
     Bytes raw(own.size);
     fill_page_sample(&own, raw.data());
     const Offsets odd = {1 + number % 15, 1 + number * 7 % 15};
@@ -107,6 +109,17 @@ static void a_page_that_is_unlike_its_region() {
     }
 }
 
+/* Records then straddle pages and regions, and share a plan with what lies around them. */
+static void tables_between_other_data() {
+    check_chunks(
+        Context(5),
+        sample("smooth/2", 1, 40001) + sample("table/1", 2, 5 * PAGE) + sample("smooth/4", 3, PAGE),
+        {"16-bit/!records", "records of 35", "records of 35", "records of 35", "records of 35"});
+    Context context(5);
+    context.set(LCZ_PARAM_CHUNK_SIZE, 2 * PAGE);
+    check_chunks(context, sample("sound/1", 1, 3 * PAGE), {"24-bit/in halves"});
+}
+
 static void several_pages_in_a_chunk() {
     for (const char *kind : {"grid/2", "mixed-records/4", "masked-float/4be", "runs/8"}) {
         TEST_CASE(1, "%s", kind);
@@ -168,6 +181,7 @@ int main(int argc, char **argv) {
     RUN_TEST(elements_that_start_at_any_byte);
     RUN_TEST(codes_that_outgrow_their_room_give_way_to_bit_packing);
     RUN_TEST(a_page_that_is_unlike_its_region);
+    RUN_TEST(tables_between_other_data);
     RUN_TEST(several_pages_in_a_chunk);
     RUN_TEST(stored_and_empty_chunks_between_coded_ones);
 #ifdef LCZ_SIMT

@@ -9,7 +9,7 @@ from decoder.page_bitmap import CHANGES, CLEAR, SET
 from dice import Dice
 from random_series import pack_low_bits
 
-BIG_ENDIAN, PATCHED, HAS_FILL, HAS_A, HAS_B, HAS_C = (1 << bit for bit in range(6))
+BIG_ENDIAN, PATCHED, HAS_FILL, HAS_A, HAS_B, HAS_C, BY_COLUMN = (1 << bit for bit in range(7))
 
 
 class Group(NamedTuple):

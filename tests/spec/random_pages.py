@@ -6,7 +6,7 @@ from decoder.masks import FILL, MATCH, NO_MASK, REPEAT
 from decoder.pages import PAGE_SIZE
 from decoder.ranked import RANKED, RANKED_MAGNITUDES
 from dice import Dice
-from page_writer import BIG_ENDIAN, HAS_FILL, PATCHED, PageWriter
+from page_writer import BIG_ENDIAN, BY_COLUMN, HAS_FILL, PATCHED, PageWriter
 from random_maps import pick_map, pick_values
 from random_masks import pick_bits
 from random_page_series import write_any_list, write_any_series, write_bitmap, write_list_of
@@ -26,14 +26,18 @@ def write_pages(dice: Dice, raw_size: int) -> bytes:
 
 def _write_page(out: PageWriter, size: int) -> None:
     dice = out.dice
-    fields = [] if dice.chance(0.05) else _pick_fields(dice, size)
+    blocks = 2 if size > 1 and dice.chance(0.2) else 1
+    fields = [] if dice.chance(0.05) else _pick_fields(dice, size // blocks)
     record = sum(width * columns for width, columns in fields)
-    head = dice.choice([0, 0, dice.size(0, 8), dice.edgy(0, 255)]) % (size - record + 1)
-    records = (size - head) // record if record else 0
-    out.pack("HBB", record, head, 0)
-    out.part(dice.randbytes(size - records * record))
-    for width, columns in fields:
-        _write_field(out, records, width, columns)
+    if any(width == 3 and size // record * columns * 4 > PAGE_SIZE for width, columns in fields):
+        blocks = 2
+    head = dice.choice([0, 0, dice.size(0, 8), dice.edgy(0, 255)]) % (size - blocks * record + 1)
+    records = (size - head) // (blocks * record) if record else 0
+    out.pack("HBB", record, head, 2 * (blocks - 1))
+    out.part(dice.randbytes(size - blocks * records * record))
+    for _ in range(blocks):
+        for width, columns in dice.sample(fields, len(fields)):
+            _write_field(out, records, width, columns)
     out.align()
 
 
@@ -43,7 +47,7 @@ def _pick_fields(dice: Dice, size: int) -> list[tuple[int, int]]:
     fields = []
     for _ in range(dice.choice([1, 1, 2, dice.size(1, ceil_div(size, FIELD_BYTES))])):
         if room:
-            width = dice.choice([w for w in (1, 2, 4, 8) if w <= room])
+            width = dice.choice([w for w in (1, 2, 3, 4, 8) if w <= room])
             most = min(room // width, 255)
             columns = dice.choice([1, 1, 1, dice.randint(1, 4), dice.size(1, most), most])
             fields.append((width, min(columns, most)))
@@ -51,8 +55,8 @@ def _pick_fields(dice: Dice, size: int) -> list[tuple[int, int]]:
     return fields
 
 
-def _write_field(out: PageWriter, records: int, width: int, columns: int) -> None:
-    dice, n = out.dice, records * columns
+def _write_field(out: PageWriter, records: int, stored: int, columns: int) -> None:
+    dice, n, width = out.dice, records * columns, stored + (stored == 3)
     mask = dice.choice([NO_MASK, NO_MASK, FILL, REPEAT] + [MATCH] * (width > 1))
     masked = pick_bits(dice, n) if mask != NO_MASK else [0] * n
     if mask in (REPEAT, MATCH):
@@ -66,11 +70,13 @@ def _write_field(out: PageWriter, records: int, width: int, columns: int) -> Non
     if not ranked and width > 1 and kept and dice.chance(0.25):
         distinct = dice.choice([dice.size, dice.edgy])(1, min(kept, 8192 // width))
     constants = [dice.choice([0, dice.word(8 * width)]), chosen.a, chosen.b, chosen.c]
-    fill, *abc = stored = [value if value or dice.chance(0.2) else None for value in constants]
-    flags = sum(HAS_FILL << i for i, value in enumerate(stored) if value is not None)
+    fill, *abc = present = [value if value or dice.chance(0.2) else None for value in constants]
+    flags = sum(HAS_FILL << i for i, value in enumerate(present) if value is not None)
     flags |= BIG_ENDIAN * dice.chance(0.3) | PATCHED * patched
+    if mask == NO_MASK and not (ranked or patched or distinct) and dice.chance(0.4):
+        flags |= BY_COLUMN
 
-    out.pack("6BH", width, columns, mask, chosen.kind, chosen.shift, flags, distinct)
+    out.pack("6BH", stored, columns, mask, chosen.kind, chosen.shift, flags, distinct)
     out.constant(fill, width)
     if mask != NO_MASK:
         write_bitmap(out, masked)

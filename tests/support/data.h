@@ -13,7 +13,7 @@
 #include <stdbool.h>
 
 #include "tests/support/check.h"
-#include "tests/support/values.h"
+#include "tests/support/records.h"
 
 /* Sets of element widths: each width is its own bit. */
 enum { TEST_ANY_WIDTH = 1 | 2 | 4 | 8, TEST_FLOAT_WIDTHS = 4 | 8 };
@@ -55,6 +55,9 @@ static const test_kind test_kinds[] = {
     {"special-floats", test_special_floats, TEST_FLOAT_WIDTHS},
     {"outliers", test_outliers, TEST_ANY_WIDTH},
     {"type-change", test_type_change, TEST_FLOAT_WIDTHS},
+    {"table", test_table, 1},
+    {"sound", test_sound, 1},
+    {"photo", test_photo, 1},
 };
 
 /* A kind at one width and byte order. */

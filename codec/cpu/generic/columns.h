@@ -2,8 +2,26 @@
 #ifndef LCZ_CODEC_CPU_GENERIC_COLUMNS_H
 #define LCZ_CODEC_CPU_GENERIC_COLUMNS_H
 
+#include "codec/numeric/narrow.h"
 #include "codec/numeric/word.h"
 #include "codec/pages/layout.h"
+
+TEAM_STAGE void load_narrow_columns(lcz_columns all, bool is_unsigned, uint32_t *elements) {
+    const lcz_view view = all.first;
+    for (size_t column = 0; column < all.columns; column++) {
+        for (size_t i = 0; i < view.count; i++)
+            *elements++ =
+                load_narrow(view.first + i * view.step + 3 * column, view.big_endian, is_unsigned);
+    }
+}
+
+TEAM_STAGE void store_narrow_columns(lcz_columns all, const uint32_t *elements) {
+    const lcz_view view = all.first;
+    for (size_t column = 0; column < all.columns; column++) {
+        for (size_t i = 0; i < view.count; i++)
+            store_narrow(view.first + i * view.step + 3 * column, view.big_endian, *elements++);
+    }
+}
 
 #define LCZ_TEMPLATE "codec/cpu/generic/columns.h"
 #include "codec/numeric/each_width.h"

@@ -56,18 +56,19 @@ TEAM_FN lcz_page_recipe *lcz_recipe_in(const lcz_plan *plan) {
 }
 
 TEAM_FN bool lcz_pages_are_alike(const lcz_plan *plan) {
-    return (plan->section_count == 1) &
+    return (plan->section_count == 1) & (plan->record_at == 0) &
            ((plan->sections[0].stride == 1) | (plan->predictor.lag > 1));
 }
 
 /* These two are for one thread. */
 TEAM_STAGE void lcz_choose_field(lcz_page_recipe *recipe, const lcz_plan *plan, uint32_t field) {
-    const lcz_field_plan own = recipe->field = *plan_of_field(plan, &recipe->cut, field);
+    const lcz_field_plan own = recipe->field = *enter_field(plan, &recipe->cut, field);
     prepare_map(&recipe->map, recipe->cut.width, own.map, own.shift, &own.constants);
     const lcz_page_cut &cut = recipe->cut;
     recipe->header = open_page_field(&cut);
     recipe->total = recipe->kept = cut.shape.records * cut.columns;
-    recipe->is_page = cut.shape.head == 0 && cut.shape.record == cut.width && !cut.big_endian;
+    recipe->is_page =
+        cut.shape.head == 0 && cut.shape.record == cut.width && !cut.big_endian && cut.fields == 1;
     recipe->plain = recipe->is_page && !own.mask && !own.dictionary && !map_is_ranked(own.map);
     recipe->last = field + 1 == cut.fields;
 }

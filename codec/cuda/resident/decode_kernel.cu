@@ -95,8 +95,8 @@ TEAM_FN lcz_verdict read_fields(uint8_t *const &chunk, uint32_t offset, bool *he
         if ((*held = self->is_page))
             return LCZ_VERDICT_GOOD;
         BY_WIDTH(self->header.width, store_field, chunk + offset);
-        if (self->offset + (uint32_t)self->header.width * self->header.columns ==
-            self->shape.record)
+        if (self->offset + (uint32_t)self->stored_width * self->header.columns ==
+            page_field_bytes(self->shape))
             break;
         open_next(OPEN_FIELD, 0);
     }

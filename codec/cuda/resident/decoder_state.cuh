@@ -32,8 +32,9 @@ struct page_decoder {
     uint32_t malformed;
     page_cursor in; /* the first warp's */
     lcz_page_shape shape;
-    uint32_t offset; /* of the field in a record */
-    lcz_page_field header;
+    uint32_t offset;       /* of the field in a record */
+    lcz_page_field header; /* with the width at which its elements are coded */
+    uint8_t stored_width;
     bool is_page;
     bool plain;                   /* one list, and perhaps a map of single elements */
     uint32_t total, kept, mapped; /* elements: all, those without a mask, and those of the map */
@@ -101,13 +102,14 @@ TEAM_STAGE bool read_field_header(uint32_t size, uint8_t *page) {
     page_decoder *self = decoder();
     lcz_page_shape shape = self->shape;
     lcz_page_field header = self->header;
-    const uint32_t offset = only_if(!size, self->offset + (uint32_t)header.width * header.columns);
+    const uint32_t offset =
+        only_if(!size, self->offset + (uint32_t)self->stored_width * header.columns);
     page_cursor in = own_cursor();
     const uint32_t from = in.at = size ? lcz_padded_size(in.at) : in.at;
     lcz_verdict verdict =
         size ? page_read_edges(&in, &shape, in_global(page), size) : LCZ_VERDICT_GOOD;
     if (verdict == LCZ_VERDICT_GOOD && shape.record)
-        verdict = page_read_field(&in, &header, shape.record - offset);
+        verdict = page_read_field(&in, &header, shape, offset);
     const bool has_field = verdict == LCZ_VERDICT_GOOD && shape.record;
     const uint64_t fill = has_field ? page_read_constant(&in, header, PAGE_HAS_FILL) : 0;
     if (TEAM_RANK == 0) {
@@ -115,11 +117,12 @@ TEAM_STAGE bool read_field_header(uint32_t size, uint8_t *page) {
         self->shape = shape;
         self->offset = offset;
         self->header = header;
+        self->stored_width = header.width;
+        self->header.width = (uint8_t)coded_width(header.width);
         self->total = shape.records * header.columns;
         self->fill = fill;
         self->is_page = field_is_page(shape, header);
-        self->plain = !header.mask && !header.distinct && !(header.flags & PAGE_PATCHED) &&
-                      !map_is_ranked(header.map);
+        self->plain = field_is_plain(header);
         self->known_map.size = PAGE_FAILED;
     }
     remember(&self->known_field, in, from, has_field && size && !page_edge_bytes(shape));

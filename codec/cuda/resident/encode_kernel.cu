@@ -17,11 +17,10 @@ namespace {
 enum : uint32_t { HASHING_WARP = TEAM_MOST_WARPS - 1 };
 
 /* For one thread. A field that starts `again` takes its old place. */
-TEAM_FN void open_field(uint32_t field, bool again) {
+TEAM_FN void open_field(bool again) {
     page_writer *own = writer();
     own->header_at = again ? own->header_at : own->out.at;
     own->out.at = own->header_at + only_if(own->page.cut.fields, sizeof own->page.header);
-    own->field = field;
     own->again = again;
 }
 
@@ -70,7 +69,7 @@ TEAM_FN void open_page() {
         page_write_edges(out, own->page.cut.shape, in_global(source.bytes));
     });
     if (TEAM_RANK == 0)
-        open_field(0, false);
+        open_field(false);
 }
 
 /* Step 1. Returns whether the page has a nonzero byte. */
@@ -103,12 +102,12 @@ TEAM_FN bool load_page(const lcz_encode_job &job) {
 }
 
 TEAM_STAGE void next_field(bool again) {
-    const uint32_t field = writer()->field + !again;
     team_sync();
     if (TEAM_RANK == 0) {
-        lcz_choose_field(&writer()->page, in_global(writer()->plan), field);
+        lcz_choose_field(&writer()->page, in_global(writer()->plan),
+                         writer()->page.cut.field + !again);
         writer()->page.plain &= !again;
-        open_field(field, again);
+        open_field(again);
     }
     team_sync();
 }

@@ -42,7 +42,6 @@ struct page_writer {
     const lcz_plan *plan;
     page_cursor out; /* the first warp's */
     uint32_t page_at, header_at;
-    uint32_t field;
     bool again;  /* without the map */
     bool closes; /* its page is its chunk, and goes to an aligned place */
     held_series held;

@@ -4,6 +4,7 @@
 
 #include "codec/cuda/resident/moves.cuh"
 #include "codec/cuda/resident/series_decode.cuh"
+#include "codec/numeric/narrow.h"
 
 /* `bits` are on chip. Returns how many are set. It destroys the list in `work`. */
 TEAM_STAGE uint32_t read_bitmap(uint32_t *bits, uint32_t count) {
@@ -53,7 +54,9 @@ TEAM_STAGE void W(read_lagged)(bool masked) {
     if (masked)
         W(spread)(on_chip()->mask, false, self->total, 0, false);
     const uint32_t &count = masked ? self->total : self->series.count;
-    if (predictor.lags[1])
+    if (predictor.lags[1] && self->header.flags & PAGE_BY_COLUMN)
+        W(lag_in_columns)(count, self->shape.records, predictor.lags[1], true);
+    else if (predictor.lags[1])
         W(undo_lag)(count, predictor.lags[1], masked, 0);
     W(undo_lag)(count, predictor.lags[0], masked, masked ? 0 : (WORD)predictor.bias);
     if (masked) {
@@ -207,17 +210,22 @@ TEAM_STAGE void W(store_field)(uint8_t *page) {
     const lcz_columns columns =
         page_columns(decoder()->shape, decoder()->header, page, decoder()->offset);
     const lcz_view view = columns.first;
-    const uint32_t count = view.count * columns.columns;
-    W(transpose)(columns.columns, view.count, view.big_endian);
-    team_sync();
-    if (view.step == columns.columns * WIDTH) {
-        lcz_fill(in_global(view.first), count * WIDTH,
+    const uint32_t stored_width = WIDTH == 4 ? decoder()->stored_width : WIDTH;
+    if (view.step == columns.columns * WIDTH && stored_width == WIDTH) {
+        W(transpose)(columns.columns, view.count, view.big_endian);
+        team_sync();
+        lcz_fill(in_global(view.first), view.count * view.step,
                  [](uint32_t offset) { return work_vector(offset); });
     } else {
-        TEAM_FOR (i, count) {
-            const uint32_t record = i / columns.columns, column = i % columns.columns;
-            uint8_t *at = in_global(view.first) + record * view.step + column * WIDTH;
-            W(store_loose)(at, W(work_at)(i));
+        STRIDED_FOR (column, 0, columns.columns, 1) {
+            TEAM_FOR (i, view.count) {
+                uint8_t *at = in_global(view.first) + i * view.step + column * stored_width;
+                const WORD x = W(work_at)(column * view.count + i);
+                if (stored_width != WIDTH)
+                    store_narrow(at, view.big_endian, (uint32_t)x);
+                else
+                    W(store_loose)(at, view.big_endian ? W(swap_bytes)(x) : x);
+            }
         }
     }
     team_sync();

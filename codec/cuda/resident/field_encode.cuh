@@ -6,6 +6,7 @@
 #include "codec/cuda/resident/integers_encode.cuh"
 #include "codec/cuda/resident/recurrences.cuh"
 #include "codec/numeric/maps/grid_search.h"
+#include "codec/numeric/narrow.h"
 
 /* What is next for a field. */
 enum field_step : uint32_t { FIELD_MAP, FIELD_INTEGERS, FIELD_DONE, FIELD_AGAIN };
@@ -14,19 +15,34 @@ enum field_step : uint32_t { FIELD_MAP, FIELD_INTEGERS, FIELD_DONE, FIELD_AGAIN 
 #include "codec/numeric/each_width.h"
 #elif defined(WIDTH)
 
+/* Loads a field that has only some bytes of the page, a column after the other. */
+TEAM_STAGE void W(gather_field)(lcz_view view, uint32_t columns, uint32_t stored_width,
+                                bool is_unsigned) {
+    const bool narrow = WIDTH == 4 && stored_width == 3;
+    STRIDED_FOR (column, 0, columns, 1) {
+        const uint8_t *first = in_global(view.first) + column * stored_width;
+#pragma unroll 4
+        for (uint32_t i = TEAM_RANK; i < view.count; i += TEAM_SIZE) {
+            const uint8_t *at = first + i * view.step;
+            const WORD x =
+                narrow ? (WORD)load_narrow(at, view.big_endian, is_unsigned) : W(load_loose)(at);
+            W(work_at)(column * view.count + i) = view.big_endian && !narrow ? W(swap_bytes)(x) : x;
+        }
+    }
+}
+
 /* For a field that is not what `work` holds, which at the first try is the page. */
 TEAM_STAGE void W(load_field)(const page_writer *own) {
     team_state_is_shared(own);
     const lcz_page_cut &cut = own->page.cut;
-    const uint8_t *first = in_global(own->source.bytes) + cut.shape.head + own->field * WIDTH;
-    const uint32_t record = cut.shape.record, records = cut.shape.records;
+    const lcz_view view =
+        page_columns(cut.shape, own->page.header, own->source.bytes, cut.offset).first;
+    const bool scattered = view.step != cut.columns * WIDTH || cut.fields > 1;
     team_sync();
-    if (cut.fields > 1) {
-#pragma unroll 4
-        for (uint32_t i = TEAM_RANK; i < records; i += TEAM_SIZE)
-            W(work_at)(i) = W(load_loose)(first + i * record);
+    if (scattered) {
+        W(gather_field)(view, cut.columns, cut.stored_width, cut.is_unsigned);
     } else if (own->again) {
-        store_share(lcz_load_share(first, records * record));
+        store_share(lcz_load_share(in_global(view.first), view.count * view.step));
     } else if (cut.shape.head) {
         lcz_page_share share;
         EACH (i, LCZ_LINE_VECTORS)
@@ -36,7 +52,8 @@ TEAM_STAGE void W(load_field)(const page_writer *own) {
         store_share(share);
     }
     team_sync();
-    W(transpose)(records, cut.columns, cut.big_endian);
+    if (!scattered)
+        W(transpose)(view.count, cut.columns, cut.big_endian);
     team_sync();
 }
 

@@ -26,7 +26,9 @@ TEAM_STAGE found_predictor W(apply_lags)(found_predictor found) {
     W(subtract_lag)(predictor.lags[0], count < total ? 0 : (WORD)predictor.bias);
     if (predictor.lags[1] && count < total)
         W(clear_masked)(total);
-    if (predictor.lags[1])
+    if (WIDTH <= 2 && writer()->page.header.flags & PAGE_BY_COLUMN)
+        W(lag_in_columns)(total, predictor.lags[0], predictor.lags[1], false);
+    else if (predictor.lags[1])
         W(subtract_lag)(predictor.lags[1], 0);
     if (count < total)
         W(compact)(on_chip()->mask, false, total);
@@ -40,6 +42,11 @@ TEAM_STAGE found_predictor W(find_predictor)() {
         job.kept = list_kept_groups(on_chip()->kept, on_chip()->mask, job.total);
     const lcz_page_predictor predictor =
         W(choose_predictor)(&encoder()->scores, (const WORD *)on_chip()->work, &job);
+    lcz_page_field &header = writer()->page.header;
+    if (TEAM_RANK == 0 && keeps_to_columns(predictor.lags, job.column, WIDTH) &&
+        field_is_plain(header))
+        header.flags |= PAGE_BY_COLUMN;
+    warp_sync();
     return {predictor.bias, predictor_word(&predictor)};
 }
 

@@ -78,6 +78,23 @@ TEAM_STAGE void W(look_up)(const parked_line *indices, uint32_t last) {
 }
 #endif
 
+/* Takes the differences at `lag` within each column of `length` elements, or `undoes` them. A
+ * thread walks down from each element of a first row. */
+TEAM_STAGE void W(lag_in_columns)(uint32_t count, uint32_t length, uint32_t lag, bool undoes) {
+    team_sync();
+    STRIDED_FOR (column, 0, count, length) {
+        TEAM_FOR (i, min_u32(lag, minus_or_zero(length, lag))) {
+            WORD above = W(work_at)(column + i);
+            STRIDED_FOR (at, column + i + lag, column + length, lag) {
+                const WORD own = W(work_at)(at);
+                W(work_at)(at) = (WORD)(undoes ? own + above : own - above);
+                above = undoes ? (WORD)(own + above) : own;
+            }
+        }
+    }
+    team_sync();
+}
+
 /* Turns `rows` rows of `length` elements into `length` rows, and may swap each element's bytes. */
 TEAM_STAGE void W(transpose)(uint32_t rows, uint32_t length, bool swaps) {
     if (rows > 1 && length > 1) {
