@@ -57,25 +57,17 @@ TEAM_FN bool fields_may_differ(lcz_view view, uint32_t stride) {
  * differ enough to be coded apart. */
 TEAM_FN bool plan_fields(lcz_field_state *state, field_effort effort, view_choice choice,
                          uint32_t split, const uint8_t *src, uint32_t size, lcz_field_plan *plans) {
-    uint32_t joint = 0;
-    uint32_t sum = 0;
-    uint32_t least = UINT32_MAX;
-    uint32_t most = 0;
+    field_costs costs = {0, 0, UINT32_MAX, 0};
     ROLLED for (uint32_t i = 0; i <= split; i++) {
         const lcz_view view = field_of(choice.view, src, size, minus_or_zero(i, 1), i ? split : 1);
         const uint32_t cost = BY_WIDTH(shape_of(choice.view).width, plan_field, state, effort, view,
                                        i ? 1 : choice.stride, &plans[i]);
-        if (i == 0) {
-            joint = cost;
-            continue;
-        }
-        sum += cost;
-        least = min_u32(least, cost);
-        most = max_u32(most, cost);
+        if (i)
+            add_field_cost(&costs, cost);
+        else
+            costs.joint = cost;
     }
-    /* A constant, such as an opaque alpha channel, would spoil the differences between columns. */
-    return split && (most - least > (least ? 12U : 4U) ||
-                     sum + min_u32(6, 1 + joint / 7) * split < joint * split);
+    return split && are_better_apart(costs, split, split * shape_of(choice.view).width);
 }
 
 /* Looks again between the two spots at which the view changed. */
@@ -105,6 +97,16 @@ TEAM_FN view_choice find_section(lcz_view_state *state, const lcz_codec_options 
     }
 }
 
+/* Among many channels, some that lie a few apart are alike by chance. A stride that does not divide
+ * the data's `period` of whole elements is such a one, and would hide that period as a row. */
+TEAM_FN uint32_t stride_within(view_choice choice, uint32_t period) {
+    const uint32_t width = shape_of(choice.view).width;
+    return choice.stride > SHORT_STRIDES && period > choice.stride * width && period % width == 0 &&
+                   period / width % choice.stride
+               ? 1
+               : choice.stride;
+}
+
 /* `plain`: the span's view, which may be `confirmed` for these bytes. */
 TEAM_STAGE bool has_records(lcz_plan_state *state, const lcz_codec_options *options,
                             view_choice plain, bool confirmed, const uint8_t *src, uint32_t size) {
@@ -112,20 +114,6 @@ TEAM_STAGE bool has_records(lcz_plan_state *state, const lcz_codec_options *opti
     if (!confirmed)
         plain = find_section(&state->view, options, plain, src, &size, false);
     return find_record(state, options, plain, src, size);
-}
-
-/* It ends with a barrier. */
-TEAM_FN void set_uniform_layout(lcz_record_layout *layout, view_choice choice, uint32_t size) {
-    const view_shape shape = shape_of(choice.view);
-    TEAM_FOR (i, choice.stride)
-        layout->fields[i] = field_of_shape(shape);
-    if (TEAM_RANK == 0) {
-        layout->start = shape.head;
-        layout->end = size;
-        layout->bytes = choice.stride * shape.width;
-        layout->count = choice.stride;
-    }
-    team_sync();
 }
 
 /* Returns how many sections there are. `confirmed`: the survey's view holds for these bytes. */
@@ -146,22 +134,23 @@ TEAM_FN uint32_t plan_sections(lcz_plan_state *state, const lcz_codec_options *o
     uint32_t fields = 0;
     for (uint32_t at = 0; at < size; sections++) {
         uint32_t length = size - at;
-        const view_choice choice =
-            confirmed ? span
-                      : find_section(&state->view, options, span, src + at, &length,
-                                     placed && sections + 1 < PLAN_SECTIONS);
+        view_choice choice = confirmed
+                                 ? span
+                                 : find_section(&state->view, options, span, src + at, &length,
+                                                placed && sections + 1 < PLAN_SECTIONS);
+        choice.stride = stride_within(choice, survey.period);
         const uint32_t room =
             placed && !records ? lcz_plan_fields(options) - fields - (PLAN_SECTIONS - 1 - sections)
                                : 1;
         const bool splits =
             choice.stride > 1 && choice.stride < room &&
             length >= choice.stride * FIELD_MIN_BYTES &&
-            (thorough || choice.stride > SHORT_STRIDES ||
+            (thorough ||
              fields_may_differ(whole_view(src + at, length, shape_of(choice.view)), choice.stride));
         const uint32_t split = only_if(splits, choice.stride);
         const bool apart =
             plan_fields(&state->field, own, choice, split, src + at, length, &out->fields[fields]);
-        if (!lcz_level_finds(options, LCZ_FIND_PREDICTORS) && !records)
+        if (!lcz_level_finds(options, LCZ_FIND_PREDICTORS))
             BY_WIDTH(shape_of(choice.view).width, plan_predictor, &state->field,
                      field_of(choice.view, src, size, 0, 1), choice.stride, out);
         at += length;
@@ -178,7 +167,8 @@ TEAM_FN uint32_t plan_sections(lcz_plan_state *state, const lcz_codec_options *o
         /* Packed records keep alike neighbours together, as the colours beside an alpha channel. */
         if (apart && length == size && split > 2 && lcz_finds_records(options) &&
             shape_of(choice.view).width <= 2) {
-            set_uniform_layout(&state->layout, choice, size);
+            const byte_range all = {0, size};
+            set_plain_layout(&state->layout, choice, all, false);
             records = true;
             fields = 1;
             if (TEAM_RANK == 0)
@@ -207,8 +197,9 @@ TEAM_FN void copy_to_twin(const lcz_plan *plan, lcz_plan *twin, uint32_t fields)
     }
     if (!plan->record_at)
         return;
-    ROLLED for (uint32_t field = plan->record_at; field < fields; field++) twin->fields[field] =
-        plan->fields[field];
+    ROLLED for (uint32_t field = plan->record_at; field < fields; field++) {
+        twin->fields[field] = plan->fields[field];
+    }
     lcz_record_plan *record = (lcz_record_plan *)&twin->fields[plan->record_at];
     record->start = (record->start + (record->bytes - 1U) * PLAN_SHORTEST_REGION) % record->bytes;
 }
@@ -221,11 +212,10 @@ TEAM_FN void plan_region(lcz_plan_state *state, const lcz_codec_options *options
     const bool paired = survey.paired >> index & 1;
     if (paired && index % 2)
         return;
-    /* Where pages choose none, packed records get one difference. */
-    const lcz_planned_predictor slopes = {0, 1, true};
+    const lcz_planned_predictor none = {0, 0, false};
     if (TEAM_RANK == 0) {
         out->survey = survey;
-        out->predictor = slopes;
+        out->predictor = none;
         out->record_at = 0;
     }
     uint32_t sections = size >= PLAN_MIN_BYTES;

@@ -67,6 +67,25 @@ TEAM_FN uint32_t find_first_member(const lcz_record_layout *layout, const uint8_
     return worst % LONGEST_RECORD;
 }
 
+/* In quarter bits for an element: of a record's fields as one, and of each by itself. */
+typedef struct {
+    uint32_t joint, sum, least, most;
+} field_costs;
+
+TEAM_FN void add_field_cost(field_costs *costs, uint32_t cost) {
+    costs->sum += cost;
+    costs->least = min_u32(costs->least, cost);
+    costs->most = max_u32(costs->most, cost);
+}
+
+/* Fields take time, and in longer records their headers count for more. A constant one, such as an
+ * opaque alpha channel, would spoil the differences between columns. */
+TEAM_FN bool are_better_apart(field_costs costs, uint32_t count, uint32_t bytes) {
+    const uint32_t charge = min_u32(6, 1 + costs.joint / 7) + bytes / 32;
+    return costs.most - costs.least > (costs.least ? 12U : 4U) + bytes / 32 * 8 ||
+           costs.sum + charge * count < costs.joint * count;
+}
+
 /* Clears what only keeps plans from being shared. */
 TEAM_FN lcz_field_plan shareable(lcz_field_plan plan, uint32_t cost, bool ranks) {
     if (map_is_ranked(plan.map) && !ranks) {
@@ -131,6 +150,7 @@ TEAM_STAGE void plan_record(lcz_plan_state *state, field_effort effort, const ui
     if (TEAM_RANK == 0)
         memset(&out->fields[plain], 0, sizeof *out->fields);
     lcz_record_field last = {0, 0, false, false, 0};
+    field_costs costs = {0, 0, UINT32_MAX, 0};
     uint32_t last_cost = 0;
     uint32_t count = 0;
     uint32_t offset = 0;
@@ -160,11 +180,21 @@ TEAM_STAGE void plan_record(lcz_plan_state *state, field_effort effort, const ui
                 field.columns = (uint8_t)(last.columns + 1), count--;
             last = field;
             last_cost = cost;
+            add_field_cost(&costs, cost);
             offset += width;
         }
         if (TEAM_RANK == 0)
             record->fields[count] = field;
         count++;
+    }
+    if (layout->doubtful) {
+        const uint32_t width = field_width(layout->fields[0]);
+        const lcz_view all = {(uint8_t *)src + start, (layout->end - start) / width, width,
+                              layout->fields[0] != width};
+        costs.joint = BY_WIDTH(width, plan_field, &state->field, effort, all, layout->count,
+                               &out->fields[pool.next]);
+        if (!are_better_apart(costs, layout->count, layout->bytes))
+            return;
     }
     if (TEAM_RANK == 0) {
         record->start = start;
@@ -172,6 +202,9 @@ TEAM_STAGE void plan_record(lcz_plan_state *state, field_effort effort, const ui
         record->bytes = (uint16_t)layout->bytes;
         record->count = (uint16_t)count;
         out->record_at = (uint16_t)first;
+        /* Where pages choose no predictor, each field gets one difference. */
+        const lcz_planned_predictor slopes = {0, 1, true};
+        out->predictor = slopes;
     }
 }
 

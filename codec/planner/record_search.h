@@ -219,7 +219,32 @@ TEAM_FN uint32_t choose_fields(const lcz_price_state *state, const lcz_record_ty
     return key >> RECORD_BYTES_LOG;
 }
 
-/* Returns whether `src` holds records that would code clearly smaller than in the `plain` view, and
+/* Whether nearly all of a record is fields of one shape. */
+TEAM_FN bool has_one_shape(const lcz_record_layout *layout, view_shape shape) {
+    uint32_t alike = 0;
+    WARP_FOR (i, layout->count)
+        alike += layout->fields[i] == field_of_shape(shape);
+    return warp_sum(alike) * shape.width >= layout->bytes - layout->bytes / 16;
+}
+
+/* Makes each element of a `plain` record a field. It starts and ends with a barrier. */
+TEAM_FN void set_plain_layout(lcz_record_layout *layout, view_choice plain, byte_range range,
+                              bool doubtful) {
+    const view_shape shape = shape_of(plain.view);
+    team_sync();
+    TEAM_FOR (i, plain.stride)
+        layout->fields[i] = field_of_shape(shape);
+    if (TEAM_RANK == 0) {
+        layout->start = range.start + shape.head;
+        layout->end = range.end;
+        layout->bytes = plain.stride * shape.width;
+        layout->count = plain.stride;
+        layout->doubtful = doubtful;
+    }
+    team_sync();
+}
+
+/* Returns whether `src` holds records that may code clearly smaller than in the `plain` view, and
  * then leaves them in state->layout. Hinted ones only must not be larger. */
 TEAM_STAGE bool find_record(lcz_plan_state *state, const lcz_codec_options *options,
                             view_choice plain, const uint8_t *src, uint32_t size) {
@@ -258,11 +283,16 @@ TEAM_STAGE bool find_record(lcz_plan_state *state, const lcz_codec_options *opti
     if (TEAM_RANK == 0) {
         layout->start += range.start / bytes * bytes;
         layout->end = range.end;
+        layout->doubtful = false;
     }
-    /* A plain view of so many columns has one plan for all, and so falls short of its price. */
-    const bool favoured = hint || plain.stride + PLAN_SECTIONS > PLAN_PAGE_FIELDS;
-    const uint32_t other = price_plain(plain, records, src, charge, hope_for_floats(!favoured));
-    return favoured ? price <= other + other / 16 + SPOTS : price + price / 32 < other;
+    const uint32_t other = price_plain(plain, records, src, charge, hope_for_floats(!hint));
+    const bool cheaper = hint ? price <= other + other / 16 + SPOTS : price + price / 32 < other;
+    /* Prices do not show whether the view's own fields need different maps. */
+    if (plain.stride * width != bytes || (hint ? !has_one_shape(layout, shape_of(plain.view))
+                                               : cheaper || plain.stride <= SHORT_STRIDES))
+        return cheaper;
+    set_plain_layout(layout, plain, range, true);
+    return true;
 }
 
 #endif

@@ -101,6 +101,7 @@ typedef struct {
 typedef struct {
     uint32_t start, end; /* the first one's offset, and about the last one's end */
     uint32_t bytes, count;
+    bool doubtful; /* they are the plain view's, which is better unless their plans differ */
     uint8_t fields[LONGEST_RECORD]; /* as in lcz_record_type */
 } lcz_record_layout;
 

@@ -92,8 +92,8 @@ TEAM_FN uint32_t find_first_field(lcz_view view, uint32_t stride) {
     return worst & 255;
 }
 
-/* A span may hold a table in either half, unless it is `uniform` and has no other period than its
- * view's. */
+/* A span may hold a table in either half, unless it is `uniform` and shows no period, or has one
+ * that its view explains. */
 TEAM_FN bool survey_records(lcz_plan_state *state, const lcz_codec_options *options,
                             view_choice choice, bool uniform, const uint8_t *src, uint32_t size) {
     const uint32_t half = size / 2 & ~15U;
@@ -103,9 +103,10 @@ TEAM_FN bool survey_records(lcz_plan_state *state, const lcz_codec_options *opti
         found =
             find_record(state, options, choice, src + only_if(part == 2, half), part ? half : size);
         team_sync();
-        const bool other = state->layout.bytes > choice.stride * shape_of(choice.view).width;
+        const bool periodic = state->layout.bytes != 0;
+        const bool explained = periodic && has_one_shape(&state->layout, shape_of(choice.view));
         team_sync();
-        if (part == 0 && !(halves && other))
+        if (explained || (part == 0 && !(halves && periodic)))
             break;
     }
     return found;
@@ -113,14 +114,14 @@ TEAM_FN bool survey_records(lcz_plan_state *state, const lcz_codec_options *opti
 
 TEAM_FN void survey_span(lcz_survey_state *state, const lcz_codec_options *options,
                          const uint8_t *src, uint32_t size, lcz_survey *out) {
-    const lcz_survey none = {{0, 0}, 0, 0, 0, 0, 0, 0, 0, 0, 0};
+    const lcz_survey none = {{0, 0}, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0};
     if (TEAM_RANK == 0)
         *out = none;
     if (size < PLAN_MIN_BYTES)
         return;
     take_windows(&state->plan.view, src, size);
     const view_choice unknown = {VIEWS, 0, 0};
-    const view_choice choice =
+    view_choice choice =
         search_views(&state->plan.view, options, unknown, src, size, MOST_STRIDES, false);
     const bool has_reals = state->plan.view.float_shares[choice.view] != 0;
     team_sync();
@@ -146,8 +147,12 @@ TEAM_FN void survey_span(lcz_survey_state *state, const lcz_codec_options *optio
     const bool records = lcz_finds_records(options) &&
                          (options->record.count ||
                           survey_records(&state->plan, options, choice, uniform, src, size));
+    const uint32_t period =
+        only_if(lcz_finds_records(options) && !records, state->plan.layout.bytes);
+    choice.stride = stride_within(choice, period);
     if (TEAM_RANK == 0) {
         out->has_records = records;
+        out->period = (uint16_t)period;
         out->record = (uint8_t)only_if(short_records, choice.stride * view.step);
         out->record_start = (uint8_t)(shape_of(choice.view).head + first_field * view.step);
         out->view = (uint8_t)choice.view;
@@ -156,6 +161,7 @@ TEAM_FN void survey_span(lcz_survey_state *state, const lcz_codec_options *optio
         out->confirmed = (uint16_t)masks;
         out->paired = steps == STEPS_ODD || records ? 0 : (uint16_t)(masks >> 16);
     }
+    team_sync();
     survey_rows(&state->rows, options, view, choice.stride, size >= 8 * ROW_MIN_ELEMENTS + 8, out);
 }
 
