@@ -26,7 +26,7 @@ if(NOT LCZ_CUDA)
     return()
 endif()
 
-add_library(bench_device STATIC device.cu host_to_host.c)
+add_library(bench_device STATIC device.cu file_to_device.c host_to_host.c)
 target_link_libraries(bench_device PUBLIC bench_harness CUDA::cudart_static)
 
 add_executable(gpu_bench gpu_bench.c)

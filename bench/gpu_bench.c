@@ -1,8 +1,10 @@
-/* Ratio and speed on the GPU: within device memory beside a copy and nvCOMP, and host to host. */
+/* Ratio and speed on the GPU: within device memory beside a copy and nvCOMP, from host to host, and
+ * from a file to the device. */
 #include <lcz/cuda.h>
 #include <stdlib.h>
 
 #include "bench/device.h"
+#include "bench/file_to_device.h"
 #include "bench/host_to_host.h"
 #include "bench/nvcomp_peers.h"
 
@@ -104,7 +106,7 @@ static void size_curve(const bench_options *options, bench_device *device, const
 }
 
 int main(int argc, char **argv) {
-    bench_options options = {.sections = "gpu,curve,host",
+    bench_options options = {.sections = "gpu,curve,host,load",
                              .levels = "1,3,5",
                              .peers = "bitcomp,ans,cascaded,lz4,zstd",
                              .threads = "",
@@ -134,6 +136,8 @@ int main(int argc, char **argv) {
         }
         if (bench_listed(options.sections, "host"))
             bench_host_to_host(&options, &device, &pinned, &file);
+        if (bench_listed(options.sections, "load"))
+            bench_file_to_device(&options, &device, &file, path == options.files);
         if (bench_listed(options.sections, "curve") && options.curve_size)
             size_curve(&options, &device, &file);
         free(file.bytes);

@@ -61,12 +61,28 @@ def time_table(title: str, rows: Sequence[Row], scale: float) -> None:
     print_table(title, ["codec", "encode", "decode"], lines)
 
 
+def load_table(rows: Sequence[Row], each_file: bool) -> None:
+    """A file without zstd chunks has no row with --gpu-decodable, so its plain one stands in."""
+    groups = grouped(rows, lambda row: row.codec)
+    for codec, group in groups.items():
+        files = {row.file for row in group}
+        group += [row for row in groups[codec.partition(" --")[0]] if row.file not in files]
+    named = [(f"{row.file}, {row.codec}", [row]) for row in rows if each_file]
+    lines = [
+        [name, str(len(group)), *(figure(mean(group, m)) for m in (Row.ratio, Row.decode_speed))]
+        for name, group in (*named, *groups.items())
+    ]
+    print_table("From a file to the device", ["codec", "files", "ratio", "GB/s"], lines)
+
+
 def report(rows: Sequence[Row], each_file: bool) -> None:
     # Of runs that were joined, the last counts.
     latest = {(row.section, row.file, row.codec, row.threads, row.size): row for row in rows}
     for section, group in grouped(latest.values(), lambda row: row.section).items():
         if section == "reads":
             time_table("Random 4 KiB read, mean microseconds", group, 1e6)
+        elif section == "load":
+            load_table(group, each_file)
         elif section == "overlap":
             time_table("Time in each step by CUDA events, mean milliseconds", group, 1e3)
         else:
