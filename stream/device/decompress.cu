@@ -43,8 +43,6 @@ static __global__ void __launch_bounds__(REPORT_THREADS)
 
 static cudaError_t launch(const lcz_locate_job &job, locator *locate, size_t queue_memory,
                           lcz_cuda_result *results, cudaStream_t stream) {
-    size_t cleared = (size_t)((uint8_t *)(job.queue + 1) - (uint8_t *)job.accounts);
-    LCZ_CUDA_TRY(cudaMemsetAsync(job.accounts, 0, cleared, stream));
     LCZ_CUDA_TRY(locate(job, stream));
     LCZ_CUDA_TRY(lcz_decode_launch(job.queue, queue_memory, stream));
     lcz_grid grid = {(uint32_t)lcz_pieces(job.buffers.count, REPORT_THREADS), REPORT_THREADS, 0};

@@ -251,11 +251,16 @@ LCZ_DEVICE lcz_status locate_chunk(const lcz_buffer &buffer, lcz_buffer_account 
 
 } // namespace
 
-/* Several blocks share a buffer only when it is the only one, whose items start the queue. */
+/* Several blocks share a buffer only when it is the only one, whose items start the queue. A lone
+ * block clears the job's memory itself, which saves a small input a step. */
 static __global__ void __launch_bounds__(LOCATE_THREADS)
     lcz_locate_streams_kernel(const __grid_constant__ lcz_locate_job job,
                               const __grid_constant__ lcz_xxh3_secret secret) {
     __shared__ uint64_t first_item;
+    if (gridDim.x == 1 && threadIdx.x == 0) {
+        job.accounts[0] = {};
+        *job.queue = {};
+    }
     lcz_xxh3_init(secret);
     uint32_t parts = gridDim.x / job.buffers.count, index = blockIdx.x / parts;
     inspector self = {};
@@ -281,7 +286,9 @@ static __global__ void __launch_bounds__(LOCATE_THREADS)
         first_item = 0;
     if (self.rank == 0) {
         self.account->raw_size = raw_size;
-        if (finding.status == LCZ_OK)
+        if (finding.status == LCZ_OK && job.buffers.count == 1)
+            job.queue->count = chunks;
+        else if (finding.status == LCZ_OK)
             first_item = atomicAdd(&job.queue->count, (unsigned long long)chunks);
         else if (finding.status == LCZ_ERROR_OUTPUT_FULL)
             refuse(self.account, finding);
@@ -315,15 +322,23 @@ static __global__ void __launch_bounds__(LOCATE_THREADS)
     atomicMax(&job.queue->max_raw_size, item.chunk.raw_size);
 }
 
+static cudaError_t clear(const lcz_locate_job &job, cudaStream_t stream) {
+    const size_t size = (size_t)((uint8_t *)(job.queue + 1) - (uint8_t *)job.accounts);
+    return cudaMemsetAsync(job.accounts, 0, size, stream);
+}
+
 cudaError_t lcz_launch_locate_streams(const lcz_locate_job &job, cudaStream_t stream) {
     /* Enough for a thread per chunk at the default size, up to the most that a frame holds. */
     size_t parts = job.buffers.single.dst_capacity / LCZ_PAGE_BYTES / LOCATE_THREADS + 1;
     parts = std::min<size_t>(parts, LCZ_FRAME_MAX_CHUNKS / LOCATE_THREADS);
     lcz_grid grid = {job.buffers.count * (uint32_t)parts, LOCATE_THREADS, 0};
+    if (grid.blocks > 1)
+        LCZ_CUDA_TRY(clear(job, stream));
     return lcz_launch(lcz_locate_streams_kernel, grid, stream, job, lcz_xxh3_default_secret());
 }
 
 cudaError_t lcz_launch_locate_chunks(const lcz_locate_job &job, cudaStream_t stream) {
     lcz_grid grid = {(uint32_t)lcz_pieces(job.buffers.count, LOCATE_THREADS), LOCATE_THREADS, 0};
+    LCZ_CUDA_TRY(clear(job, stream));
     return lcz_launch(lcz_locate_chunks_kernel, grid, stream, job, lcz_xxh3_default_secret());
 }

@@ -41,7 +41,7 @@ struct lcz_locate_job {
     size_t capacity; /* of the queue. It may count more items, and then nothing is decoded. */
 };
 
-/* For buffers that hold whole streams. */
+/* For buffers that hold whole streams. Both launches first clear the job's memory. */
 cudaError_t lcz_launch_locate_streams(const lcz_locate_job &job, cudaStream_t stream);
 
 /* For buffers that each start with a chunk's record. */
