@@ -57,7 +57,7 @@ int lcz_current_gpu(void) {
 
 static const lcz_gpu_status absent = {LCZ_GPU_ABSENT, "this build of lcz has no CUDA support"};
 
-lcz_gpu_status lcz_await_stream(void *stream) {
+lcz_gpu_status lcz_await_stream(const lcz_gpu *gpu, void *stream) {
     return absent;
 }
 

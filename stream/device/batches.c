@@ -42,9 +42,9 @@ static bool add_slice(filling *fill, const lcz_chunk_place *place, uint32_t skip
     return true;
 }
 
-bool lcz_cut_batch(lcz_range_cutter *cutter, uint8_t *scratch, lcz_read_batch *batch,
-                   lcz_error *error) {
-    filling fill = {.batch = batch, .scratch = scratch, .most_raw_bytes = cutter->batch_bytes};
+bool lcz_cut_batch(lcz_range_cutter *cutter, size_t raw_bytes, uint8_t *scratch,
+                   lcz_read_batch *batch, lcz_error *error) {
+    filling fill = {.batch = batch, .scratch = scratch, .most_raw_bytes = raw_bytes};
     batch->work.record_bytes = batch->work.chunk_count = batch->work.slice_count = 0;
     batch->wanted_bytes = 0;
     while (cutter->next < cutter->end) {

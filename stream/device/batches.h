@@ -17,13 +17,12 @@ typedef struct {
 typedef struct {
     lcz_seekable *seekable;
     lcz_cuda_range *next, *end;
-    size_t batch_bytes; /* a batch ends once its chunks hold so many */
 } lcz_range_cutter;
 
-/* Takes at least one chunk off the ranges. One that is wanted only in part goes to `scratch`, once
- * for all the consecutive ranges that share it. */
-bool lcz_cut_batch(lcz_range_cutter *cutter, uint8_t *scratch, lcz_read_batch *batch,
-                   lcz_error *error);
+/* Takes chunks off the ranges until they hold `raw_bytes` or fill the batch. One that is wanted
+ * only in part goes to `scratch`, once for all the consecutive ranges that share it. */
+bool lcz_cut_batch(lcz_range_cutter *cutter, size_t raw_bytes, uint8_t *scratch,
+                   lcz_read_batch *batch, lcz_error *error);
 
 /* Reads the records into the staging, with one read for neighbours, and checks their headers. */
 bool lcz_read_records(const lcz_source *source, lcz_read_batch *batch, lcz_error *error);

@@ -40,8 +40,8 @@ static_assert(LCZ_BATCH_SLICES * sizeof(lcz_lane_slice) + 4 * LCZ_LINE_BYTES +
                   LCZ_STAGING_BYTES - LCZ_BATCH_RECORD_BYTES,
               "the tables fit behind the records");
 
-template <typename Step> lcz_gpu_status on_gpu(const lcz_cuda_lane *lane, Step step) {
-    lcz_device_scope scope(lane->gpu);
+template <typename Step> lcz_gpu_status on_gpu(const lcz_gpu *gpu, Step step) {
+    lcz_device_scope scope(gpu);
     return lcz_gpu_status_of(scope.error() != cudaSuccess ? scope.error() : step());
 }
 
@@ -124,8 +124,8 @@ int lcz_current_gpu(void) {
     return lcz_gpu_status_of(cudaGetDevice(&device)).code == LCZ_GPU_OK ? device : 0;
 }
 
-lcz_gpu_status lcz_await_stream(void *stream) {
-    return lcz_gpu_status_of(cudaStreamSynchronize((cudaStream_t)stream));
+lcz_gpu_status lcz_await_stream(const lcz_gpu *gpu, void *stream) {
+    return on_gpu(gpu, [=] { return cudaStreamSynchronize((cudaStream_t)stream); });
 }
 
 lcz_gpu_status lcz_lane_open(lcz_gpu *gpu, lcz_cuda_lane **lane, uint8_t **scratch) {
@@ -133,7 +133,7 @@ lcz_gpu_status lcz_lane_open(lcz_gpu *gpu, lcz_cuda_lane **lane, uint8_t **scrat
     if (opened == nullptr)
         return lcz_gpu_status_of(cudaErrorMemoryAllocation);
     opened->gpu = gpu;
-    return on_gpu(opened, [=] {
+    return on_gpu(gpu, [=] {
         LCZ_CUDA_TRY(cudaStreamCreateWithFlags(&opened->stream, cudaStreamNonBlocking));
         for (cudaEvent_t &event : opened->delivered)
             LCZ_CUDA_TRY(cudaEventCreateWithFlags(&event, cudaEventBlockingSync));
@@ -158,18 +158,18 @@ void lcz_lane_close(lcz_cuda_lane *lane) {
 }
 
 lcz_gpu_status lcz_lane_decode(lcz_cuda_lane *lane, const lcz_lane_batch *batch) {
-    return on_gpu(lane, [=] { return decode(lane, batch); });
+    return on_gpu(lane->gpu, [=] { return decode(lane, batch); });
 }
 
 lcz_gpu_status lcz_lane_upload(lcz_cuda_lane *lane, uint8_t *dst, const uint8_t *src, size_t size) {
-    return on_gpu(lane, [=] {
+    return on_gpu(lane->gpu, [=] {
         return cudaMemcpyAsync(dst, src, size, cudaMemcpyHostToDevice, lane->stream);
     });
 }
 
 lcz_gpu_status lcz_lane_deliver(lcz_cuda_lane *lane, const lcz_lane_batch *batch) {
     const tables host(batch->staging.data, batch), device(lane->memory, batch);
-    return on_gpu(lane, [=] {
+    return on_gpu(lane->gpu, [=] {
         if (batch->slice_count > 0)
             LCZ_CUDA_TRY(lcz_launch(lcz_slice_kernel, {batch->slice_count, LCZ_CODER_THREADS, 0},
                                     lane->stream, device.slices, lane->scratch));
@@ -180,7 +180,7 @@ lcz_gpu_status lcz_lane_deliver(lcz_cuda_lane *lane, const lcz_lane_batch *batch
 }
 
 lcz_gpu_status lcz_lane_finish(lcz_cuda_lane *lane, lcz_lane_batch *batch) {
-    return on_gpu(lane, [=] {
+    return on_gpu(lane->gpu, [=] {
         LCZ_CUDA_TRY(cudaEventSynchronize(lane->delivered[batch->number]));
         const lcz_failure failure = *tables(batch->staging.data, batch).failure;
         batch->verdict = (lcz_verdict)lcz_failure_cause(failure);
@@ -190,5 +190,5 @@ lcz_gpu_status lcz_lane_finish(lcz_cuda_lane *lane, lcz_lane_batch *batch) {
 }
 
 lcz_gpu_status lcz_lane_drain(lcz_cuda_lane *lane) {
-    return on_gpu(lane, [=] { return cudaStreamSynchronize(lane->stream); });
+    return on_gpu(lane->gpu, [=] { return cudaStreamSynchronize(lane->stream); });
 }

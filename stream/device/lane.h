@@ -47,8 +47,8 @@ typedef struct {
 /* The calling thread's CUDA device; 0 where CUDA does not start. */
 int lcz_current_gpu(void);
 
-/* `stream` is a cudaStream_t of the current device. */
-lcz_gpu_status lcz_await_stream(void *stream);
+/* `stream` is a cudaStream_t of that GPU. */
+lcz_gpu_status lcz_await_stream(const lcz_gpu *gpu, void *stream);
 
 /* `*scratch` is in device memory. Close the lane whatever the result. */
 lcz_gpu_status lcz_lane_open(lcz_gpu *gpu, lcz_cuda_lane **lane, uint8_t **scratch);

@@ -10,8 +10,7 @@
 
 enum {
     MAX_READERS = 16, /* so many copy from the page cache faster than the link takes it */
-    /* The link idles until the first batches are read, so each thread should have several. */
-    BATCHES_EACH = 4,
+    BATCHES_EACH = 4, /* so that the threads end together */
     LEAST_BATCH_BYTES = 1 << 20,
     MOST_BATCH_BYTES = 8 << 20,
 };
@@ -21,6 +20,7 @@ typedef struct {
     pthread_mutex_t lock; /* guards all below */
     pthread_cond_t ended;
     lcz_range_cutter cutter;
+    size_t batch_bytes, full_batch_bytes;
     unsigned running;
     lcz_totals totals;
     uint64_t gpu_bytes;
@@ -95,10 +95,12 @@ static loader *loader_of(lcz_context *context) {
     return context->loader = create_loader(params, ordinal, &context->error);
 }
 
+/* The link idles until a batch is read, so they start small and grow. */
 static bool take_batch(reading *job, uint8_t *scratch, lcz_read_batch *batch, lcz_error *error) {
     pthread_mutex_lock(&job->lock);
     const bool taken = !job->error.status && job->cutter.next < job->cutter.end &&
-                       lcz_cut_batch(&job->cutter, scratch, batch, error);
+                       lcz_cut_batch(&job->cutter, job->batch_bytes, scratch, batch, error);
+    job->batch_bytes = lcz_at_most(job->batch_bytes + job->batch_bytes / 8, job->full_batch_bytes);
     pthread_mutex_unlock(&job->lock);
     return taken;
 }
@@ -172,9 +174,13 @@ static void read_ranges(loader *self, lcz_context *context, lcz_range_cutter cut
     size_t count = lcz_at_most(total / LEAST_BATCH_BYTES + 1, self->reader_count);
     if (cutter.seekable->cache.asked_threads)
         count = lcz_at_most(cutter.seekable->cache.asked_threads, count);
-    cutter.batch_bytes = lcz_at_least(lcz_at_most(total / count / BATCHES_EACH, MOST_BATCH_BYTES),
-                                      LEAST_BATCH_BYTES);
-    reading job = {.context = context, .cutter = cutter};
+    const size_t full = lcz_at_least(lcz_at_most(total / count / BATCHES_EACH, MOST_BATCH_BYTES),
+                                     LEAST_BATCH_BYTES);
+    /* A lone thread may be reading a remote file, where each read is a request. */
+    reading job = {.context = context,
+                   .cutter = cutter,
+                   .batch_bytes = count == 1 ? MOST_BATCH_BYTES : LEAST_BATCH_BYTES,
+                   .full_batch_bytes = count == 1 ? MOST_BATCH_BYTES : full};
     run_readers(self, &job, (unsigned)count);
     publish(&job);
     context->error = job.error;
@@ -217,7 +223,7 @@ lcz_status lcz_cuda_read(lcz_context *context, lcz_seekable *seekable, const lcz
     lcz_range_cutter cutter = {.seekable = seekable};
     lcz_buffer list = {0};
     if (list_ranges(&cutter, &list, ranges, count, &context->error) && loader_of(context) &&
-        lcz_check_gpu(lcz_await_stream(stream), &context->error))
+        lcz_check_gpu(lcz_await_stream(context->loader->gpu, stream), &context->error))
         read_ranges(context->loader, context, cutter);
     lcz_buffer_free(&list);
     return lcz_context_leave(context);

@@ -11,10 +11,8 @@ struct Span {
 /* A file behind a callback, which counts its reads and fails those that reach `readable`. */
 class File {
   public:
-    explicit File(const Bytes &stream, const lcz_context *context = nullptr) : bytes(stream) {
-        CHECK_EQ(lcz_seekable_open_callback((lcz_context *)context, read, this, bytes.size(),
-                                            &seekable_),
-                 LCZ_OK);
+    explicit File(Bytes stream) : bytes(std::move(stream)) {
+        CHECK_EQ(lcz_seekable_open_callback(nullptr, read, this, bytes.size(), &seekable_), LCZ_OK);
     }
     ~File() {
         lcz_seekable_close(seekable_);
@@ -23,7 +21,7 @@ class File {
         return seekable_;
     }
 
-    Bytes bytes;
+    const Bytes bytes;
     size_t readable = SIZE_MAX;
     std::atomic<size_t> reads{0};
 
@@ -114,7 +112,8 @@ static void any_ranges_of_any_file_arrive() {
 }
 
 static void neighbours_share_their_chunks_and_one_read() {
-    const Bytes raw = patchwork(40 * KIB, 4 * KIB);
+    /* Opening would fetch a small file whole. */
+    const Bytes raw = patchwork(40 * KIB, 4 * KIB) + sample("random/1", 1, 40 * KIB);
     File file(host_compress(Context(1, 4 * KIB), raw));
     std::vector<Span> spans;
     for (size_t end = 38000; end > 5000; end -= 1000)
@@ -147,24 +146,27 @@ static void long_reads_take_many_batches_on_any_threads() {
         CHECK_EQ(read_and_compare(context, file, raw, {{1, raw.size() - 1}}), LCZ_OK);
         CHECK_EQ(read_and_compare(context, file, raw, threads == 1 ? crumbs : edges), LCZ_OK);
     }
+    if (quick)
+        return;
     Bytes tiny;
     const Bytes one = host_compress(Context(1), Bytes(1));
     for (size_t i = 0; i < 2100; i++)
         tiny.insert(tiny.end(), one.begin(), one.end());
-    if (!quick)
-        CHECK_EQ(read_and_compare(nullptr, File(tiny), Bytes(2100), {{0, 2100}}), LCZ_OK);
+    CHECK_EQ(read_and_compare(nullptr, File(tiny), Bytes(2100), {{0, 2100}}), LCZ_OK);
 }
 
 static void damage_fails_only_the_reads_that_touch_it_in_the_hosts_words() {
     const Mixture mixture;
     const Context context(5);
-    File file(mixture.stream);
+    Bytes bytes = mixture.stream;
+    lcz_seekable *file = nullptr;
+    CHECK_EQ(lcz_seekable_open_memory(nullptr, bytes.data(), bytes.size(), &file), LCZ_OK);
     const uint64_t chunks = lcz_seekable_chunk_count(file);
     for (uint64_t chunk = 0; chunk < chunks; chunk += quick ? 2 : 1) {
         const lcz_chunk_info info = info_of(file, chunk);
         for (size_t at : {(size_t)13, (size_t)info.compressed_size - 17}) {
             TEST_CASE(chunk, "chunk %d, byte %zu", (int)chunk, at);
-            file.bytes[info.compressed_offset + at] ^= 4;
+            bytes[info.compressed_offset + at] ^= 4;
             Bytes room(info.size);
             size_t got = 0;
             char words[256];
@@ -176,11 +178,18 @@ static void damage_fails_only_the_reads_that_touch_it_in_the_hosts_words() {
             if (chunk > 0)
                 CHECK_EQ(read_and_compare(context, file, mixture.raw, {{info.offset - 9, 9}}),
                          LCZ_OK);
-            file.bytes = mixture.stream;
+            bytes[info.compressed_offset + at] ^= 4;
         }
     }
+    lcz_seekable_close(file);
+}
+
+static void a_failed_read_keeps_its_errno() {
+    const Bytes raw = sample("random/1", 1, 80 * KIB);
+    const Context context(1);
+    File file(host_compress(context, raw));
     file.readable = 5000;
-    CHECK_EQ(read_and_compare(context, file, mixture.raw, {{0, 30 * KIB}}), LCZ_ERROR_READ);
+    CHECK_EQ(read_and_compare(context, file, raw, {{0, 30 * KIB}}), LCZ_ERROR_READ);
     CHECK_EQ(lcz_get_stat(context, LCZ_STAT_ERRNO), EIO);
 }
 
@@ -201,6 +210,24 @@ static void bad_ranges_are_refused_and_a_handler_cancels() {
     lcz_on_progress(
         context, [](void *, const lcz_context *) { return 1; }, nullptr);
     CHECK_EQ(read_and_compare(context, file, raw, {{0, 100}}), LCZ_ERROR_CANCELLED);
+}
+
+static void a_read_and_a_graph_capture_leave_each_other_alone() {
+    const Bytes raw = sample("smooth/2", 1, 5000);
+    const File file(host_compress(Context(1), raw));
+    const DeviceArray<uint8_t> dst(raw.size());
+    const lcz_cuda_range range = {0, dst.size(), dst.data()};
+    cudaStream_t streams[2] = {};
+    cudaGraph_t graph = nullptr;
+    for (cudaStream_t &stream : streams)
+        CHECK_CUDA(cudaStreamCreateWithFlags(&stream, cudaStreamNonBlocking));
+    CHECK_CUDA(cudaStreamBeginCapture(streams[0], cudaStreamCaptureModeGlobal));
+    CHECK_EQ(lcz_cuda_read(nullptr, file, &range, 1, streams[1]), LCZ_OK);
+    CHECK_CUDA(cudaStreamEndCapture(streams[0], &graph));
+    CHECK_CUDA(cudaGraphDestroy(graph));
+    for (cudaStream_t stream : streams)
+        CHECK_CUDA(cudaStreamDestroy(stream));
+    check_same(dst.read(), raw);
 }
 
 #ifdef LCZ_SIMT
@@ -227,6 +254,9 @@ static void each_cuda_call_may_fail_and_the_context_goes_on() {
         dst.write(Bytes(dst.size()));
     }
     CHECK_LE(15, call);
+    simt::settings().refuse_pinning = true;
+    CHECK_EQ(read_and_compare(nullptr, file, raw, {{2990, 20}}), LCZ_OK);
+    simt::settings().refuse_pinning = false;
 }
 #endif
 
@@ -237,7 +267,9 @@ int main(int argc, char **argv) {
     RUN_TEST(neighbours_share_their_chunks_and_one_read);
     RUN_TEST(long_reads_take_many_batches_on_any_threads);
     RUN_TEST(damage_fails_only_the_reads_that_touch_it_in_the_hosts_words);
+    RUN_TEST(a_failed_read_keeps_its_errno);
     RUN_TEST(bad_ranges_are_refused_and_a_handler_cancels);
+    RUN_TEST(a_read_and_a_graph_capture_leave_each_other_alone);
 #ifdef LCZ_SIMT
     RUN_TEST(each_cuda_call_may_fail_and_the_context_goes_on);
 #endif

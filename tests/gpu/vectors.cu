@@ -1,8 +1,9 @@
-/* The test vectors through the GPU engine, from host memory and from device memory. */
+/* The test vectors through the GPU engine, from host memory, device memory and files. */
 #include "tests/gpu/streams.cuh"
 
 #include "tests/support/vectors.h"
 
+#include <algorithm>
 #include <xxhash.h>
 
 /* Most invalid vectors need little room, and the emulator is slow to provide much. */
@@ -51,9 +52,33 @@ static void vectors_in_device_memory_get_their_verdicts_unless_host_only() {
     CHECK_LE(350, judged);
 }
 
+static void vectors_in_files_reach_the_device_as_they_reach_the_host() {
+    static size_t judged;
+    static const Context *context;
+    const Context kept(5);
+    context = &kept;
+    test_each_vector([](const test_vector *vector) {
+        lcz_seekable *file = nullptr;
+        if (lcz_seekable_open_memory(nullptr, vector->bytes, vector->size, &file) != LCZ_OK)
+            return;
+        Bytes expected(std::min<uint64_t>(lcz_seekable_size(file), quick ? 40 * KIB : 4 * MIB));
+        const DeviceArray<uint8_t> dst(expected.size(), 0, GUARD_BYTES);
+        const lcz_cuda_range range = {0, dst.size(), dst.data()};
+        size_t got = 0;
+        const lcz_status status = lcz_seekable_pread(file, expected.data(), dst.size(), 0, &got);
+        CHECK_EQ(lcz_cuda_read(*context, file, &range, 1, nullptr), status);
+        if (status == LCZ_OK)
+            check_same(dst.read(), expected);
+        lcz_seekable_close(file);
+        judged++;
+    });
+    CHECK_LE(500, judged);
+}
+
 int main() {
     skip_without_gpu();
     RUN_TEST(vectors_in_host_memory_get_their_verdicts);
     RUN_TEST(vectors_in_device_memory_get_their_verdicts_unless_host_only);
+    RUN_TEST(vectors_in_files_reach_the_device_as_they_reach_the_host);
     return 0;
 }

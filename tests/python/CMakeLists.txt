@@ -25,6 +25,7 @@ if(TARGET lcz_python_library AND LCZ_PYTEST)
     add_library(python_emulated MODULE $<TARGET_OBJECTS:lcz_python_library>
         "$<FILTER:$<TARGET_OBJECTS:lcz_objects>,EXCLUDE,(\\.cu|/absent\\.c)\\.o$>")
     target_link_libraries(python_emulated PRIVATE lcz_emulated lcz_xxhash_shared lcz_zstd_shared)
+    add_dependencies(python_emulated lcz_python_library)
     target_link_options(python_emulated PRIVATE
         LINKER:--version-script=${PROJECT_SOURCE_DIR}/cmake/exports.map,--no-undefined)
     set_target_properties(python_emulated PROPERTIES

@@ -144,7 +144,8 @@ def test_bad_reads_name_their_cause(gpu: Gpu) -> None:
                 raise ConnectionError("gone")
             return super().read(size)
 
-    stream, out = on_cpu(RAW), put(gpu, bytes(100))
+    # Opening would fetch a small file whole.
+    stream, out = on_cpu(np.random.default_rng(1).bytes(len(RAW))), put(gpu, bytes(100))
     with pytest.raises(ValueError, match="100 bytes at offset 119901 pass the end"):
         lcz.cuda.read_into(io.BytesIO(stream), out, len(RAW) - 99)
     with pytest.raises(ValueError, match="an offset must be from 0"):

@@ -213,7 +213,9 @@ def read_into(file: Reader | File, out: Any, offset: int | Sequence[int] = 0) ->
     _check_paired(out, offset, "out and offset")
     source, offsets = file._source, list(map(operator.index, _listed(offset)))
     if not isinstance(source, SeekableSource):
-        raise io.UnsupportedOperation("this needs a file that can seek, not a pipe")
+        raise io.UnsupportedOperation(
+            "this needs a file that can seek, not a pipe or a member of an archive"
+        )
     if not offsets:
         return
     if min(offsets) < 0 or max(offsets) > source.size:
