@@ -18,7 +18,8 @@ typedef enum {
     ROW(1, STORED, stored, RESIDENT)                                                               \
     ROW(2, ZSTD, zstd, HOST)                                                                       \
     ROW(3, SECTIONS, sections, GENERAL)                                                            \
-    ROW(5, PAGES, pages, RESIDENT)
+    ROW(5, PAGES, pages, RESIDENT)                                                                 \
+    ROW(7, PARTED, parted, HOST)
 
 #define LCZ_PIPELINE_NUMBER(number, NAME, name, family) LCZ_PIPELINE_##NAME = (number),
 enum { LCZ_PIPELINES(LCZ_PIPELINE_NUMBER) };

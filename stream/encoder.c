@@ -249,7 +249,7 @@ bool lcz_encoder_flush(lcz_encoder *encoder) {
 
 bool lcz_encoder_allows(const lcz_encoder *encoder, const lcz_chunk *chunk) {
     return chunk->raw_size <= encoder->plan.max_chunk_size &&
-           (encoder->plan.fallback || chunk->pipeline != LCZ_PIPELINE_ZSTD);
+           (encoder->plan.fallback || !lcz_pipeline_needs_host(chunk->pipeline));
 }
 
 bool lcz_encoder_add_chunk(lcz_encoder *encoder, const lcz_chunk *chunk, const uint8_t *payload) {

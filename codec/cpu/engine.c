@@ -2,6 +2,7 @@
 #include "codec/cpu.h"
 #include "codec/cpu/backend.h"
 #include "codec/cpu/float_mode.h"
+#include "codec/zstd/parting.h"
 #include "format/bytes.h"
 
 #include <stdlib.h>
@@ -24,7 +25,7 @@ typedef struct {
 
 struct lcz_cpu {
     const lcz_backend *backend;
-    lazy_memory planner, pages;
+    lazy_memory planner, pages, parted;
     lazy_memory team; /* with its buffers behind it */
     ZSTD_DCtx *zstd;
 };
@@ -67,6 +68,7 @@ void lcz_cpu_destroy(lcz_cpu *cpu) {
     ZSTD_freeDCtx(cpu->zstd);
     free(cpu->planner.allocation);
     free(cpu->pages.allocation);
+    free(cpu->parted.allocation);
     free(cpu->team.allocation);
     free(cpu);
 }
@@ -235,6 +237,19 @@ static lcz_verdict decode_zstd(decode_job job) {
     size_t size =
         ZSTD_decompressDCtx(job.cpu->zstd, job.dst, job.raw_size, job.payload, job.stored_size);
     return size == job.raw_size ? LCZ_VERDICT_GOOD : LCZ_VERDICT_MALFORMED;
+}
+
+static lcz_verdict decode_parted(decode_job job) {
+    if (job.stored_size == 0)
+        return LCZ_VERDICT_MALFORMED;
+    uint8_t *parted = reach(&job.cpu->parted, LCZ_CHUNK_MAX_BYTES);
+    if (!parted)
+        return LCZ_VERDICT_NO_MEMORY;
+    const lcz_verdict verdict = decode_zstd(
+        (decode_job){job.cpu, job.payload + 1, parted, job.stored_size - 1, job.raw_size});
+    if (verdict == LCZ_VERDICT_GOOD)
+        move_places(job.dst, parted, job.raw_size, job.payload[0], true);
+    return verdict;
 }
 
 static lcz_verdict decode_payload(uint32_t pipeline, decode_job job) {

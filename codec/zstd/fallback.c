@@ -7,6 +7,7 @@
 #include <zstd.h>
 
 #include "codec/pages/layout.h"
+#include "codec/zstd/parting.h"
 #include "codec/zstd/probe.h"
 
 struct lcz_fallback {
@@ -118,20 +119,51 @@ static bool reserve_probe(lcz_fallback *fallback, size_t capacity) {
     return fallback->probe != NULL;
 }
 
-/* Runs zstd, and keeps its frame if that saves enough. False when memory runs out. */
-static bool try_zstd(const job *j, run r, int level) {
+/* Writes the payload for these busy places, which is that of plain zstd where all are. Returns its
+ * size, or 0 when memory runs out. */
+static uint32_t write_payload(const job *j, run r, int level, uint32_t busy) {
+    const uint8_t *raw = raw_start(j->span, r);
     const uint32_t raw_size = raw_bytes(j->span, r);
     const size_t capacity = ZSTD_compressBound(raw_size);
-    if (!reserve(j->fallback, capacity))
+    const bool parted = busy != ALL_BUSY;
+    if (!reserve(j->fallback, 1 + capacity + only_if(parted, raw_size)))
+        return 0;
+    uint8_t *payload = j->fallback->frame;
+    payload[0] = (uint8_t)busy;
+    if (parted)
+        move_places(payload + 1 + capacity, raw, raw_size, busy, false);
+    /* What stays in front is short, so it affords a stronger level, and has shorter repeats. */
+    ZSTD_CCtx *zstd = j->fallback->zstd;
+    ZSTD_CCtx_setParameter(zstd, ZSTD_c_compressionLevel, parted && level < 16 ? level + 3 : level);
+    ZSTD_CCtx_setParameter(zstd, ZSTD_c_minMatch, parted ? 4 : 0);
+    const size_t size = ZSTD_compress2(zstd, payload + parted, capacity,
+                                       parted ? payload + 1 + capacity : raw, raw_size);
+    return ZSTD_isError(size) ? 0 : (uint32_t)size + parted;
+}
+
+/* Returns the run that is left. */
+static run keep_if_smaller(const job *j, run r, uint32_t pipeline, uint32_t size) {
+    if (size >= raw_bytes(j->span, r) ||
+        LCZ_CHUNK_HEADER_BYTES + lcz_padded_size(size) >=
+            percent(record_bytes(j->span, r), 100U - j->policy->gain))
+        return r;
+    replace(j, r, pipeline, size);
+    return (run){r.first, 1};
+}
+
+/* Runs zstd, also on parted bytes if it comes close, and keeps what saves enough. False when memory
+ * runs out. */
+static bool try_zstd(const job *j, run r, int level) {
+    uint32_t size = write_payload(j, r, level, ALL_BUSY);
+    if (size == 0)
         return false;
-    const size_t size = ZSTD_compressCCtx(j->fallback->zstd, j->fallback->frame, capacity,
-                                          raw_start(j->span, r), raw_size, level);
-    if (ZSTD_isError(size))
-        return false;
-    const uint32_t record = LCZ_CHUNK_HEADER_BYTES + lcz_padded_size((uint32_t)size);
-    if (size < raw_size && record < percent(record_bytes(j->span, r), 100U - j->policy->gain))
-        replace(j, r, LCZ_PIPELINE_ZSTD, (uint32_t)size);
-    return true;
+    r = keep_if_smaller(j, r, LCZ_PIPELINE_ZSTD, size);
+    const uint32_t busy = find_busy_places(raw_start(j->span, r), raw_bytes(j->span, r));
+    if (count_bits(busy) > PARTING_PERIOD * 3 / 4 || size > percent(record_bytes(j->span, r), 140))
+        return true;
+    if ((size = write_payload(j, r, level, busy)))
+        (void)keep_if_smaller(j, r, LCZ_PIPELINE_PARTED, size);
+    return size != 0;
 }
 
 static run cells_as_run(const group *g, uint32_t first, uint32_t end) {
@@ -271,12 +303,23 @@ static bool looks_like_text(const uint8_t *raw, uint32_t size) {
 static bool wants_check(const job *j, run all) {
     const uint32_t size = raw_bytes(j->span, all);
     /* A stronger level is the weaker one only now and then, and that shows only in small files. */
-    if (all.count == 1 && j->span->chunks[all.first].pipeline == LCZ_PIPELINE_ZSTD &&
+    if (all.count == 1 && lcz_pipeline_needs_host(j->span->chunks[all.first].pipeline) &&
         size > 256 << 10)
         return false;
     return j->policy->check == LCZ_CHECK_ALL || (j->policy->check == LCZ_CHECK_UNLIKELY &&
                                                  (record_bytes(j->span, all) > percent(size, 97) ||
                                                   looks_like_text(raw_start(j->span, all), size)));
+}
+
+/* A file's header spoils the chunk that it shares with the first numbers, and is too short for the
+ * probe to see. */
+static bool try_header(const job *j) {
+    const lcz_chunk *chunks = j->span->chunks;
+    return !j->policy->numbers_level || j->span->chunk_count < 3 ||
+           lcz_pipeline_needs_host(chunks[0].pipeline) ||
+           chunks[0].stored_size <=
+               1024 + max_u32(chunks[1].stored_size, chunks[2].stored_size) * 3 / 2 ||
+           try_zstd(j, (run){0, 1}, j->policy->text_level);
 }
 
 static bool improve_group(const job *j, run chunks) {
@@ -312,5 +355,5 @@ bool lcz_fallback_improve(lcz_fallback *fallback, const lcz_cpu *cpu, const lcz_
             return false;
         end = first;
     }
-    return true;
+    return try_header(&j);
 }

@@ -77,7 +77,7 @@ static void numbers_stay_with_the_engine(void) {
             TEST_CASE(SEED, "%s, level %u", kinds[i], level);
             const lcz_encoded_span span = improve_by_default(2 * CHUNK, level);
             for (uint32_t chunk = 0; chunk < span.chunk_count; chunk++)
-                CHECK(chunks[chunk].pipeline != LCZ_PIPELINE_ZSTD);
+                CHECK(!lcz_pipeline_needs_host(chunks[chunk].pipeline));
         }
     }
 }
@@ -127,6 +127,43 @@ static void only_the_text_of_a_mixed_span_goes_to_zstd(void) {
     }
 }
 
+/* Phrases of numbers below 2^16, as in tokenized text. */
+static uint32_t fill_phrases(uint32_t count, uint32_t width, bool big_endian) {
+    test_random random = {SEED};
+    memset(raw, 0, (size_t)count * width);
+    for (uint32_t i = 0, phrase = 0, left = 0; i < count; i++) {
+        if (left == 0)
+            phrase = (uint32_t)(test_random_next(&random) % 2000), left = 1 + phrase % 8;
+        const uint32_t token = (8 * phrase + --left) * 0x9E3779B1U >> 16;
+        for (uint32_t byte = 0; byte < 2; byte++)
+            raw[i * width + (big_endian ? width - 1 - byte : byte)] = (uint8_t)(token >> 8 * byte);
+    }
+    return count * width;
+}
+
+static void small_numbers_cost_no_more_in_wide_integers(void) {
+    const uint32_t count = 100001;
+    const size_t narrow = improve_by_default(fill_phrases(count, 2, false), 5).records_size;
+    for (uint32_t i = 0; i < 4; i++) {
+        TEST_CASE(SEED, "%u bytes, big-endian %u", 4U << i / 2, i % 2);
+        const uint32_t size = fill_phrases(count, 4U << i / 2, i % 2) - i;
+        CHECK_LE(improve_by_default(size, 5).records_size, narrow + narrow / 50);
+        CHECK_EQ(chunks[0].pipeline, LCZ_PIPELINE_PARTED);
+    }
+}
+
+static void a_header_before_numbers_goes_to_zstd(void) {
+    for (uint32_t i = 0, walk = 0; i < 8 * CHUNK; i += 4) {
+        walk += (uint32_t)(test_random_at(SEED, i) % 200);
+        memcpy(raw + i, &walk, sizeof walk);
+    }
+    for (uint32_t i = 0; i < 16000; i++)
+        raw[i] = (uint8_t)(i % 80 < 70 ? i % 80 * 0x9E3779B1U >> 24 : i / 80);
+    const lcz_encoded_span span = improve_by_default(8 * CHUNK, 5);
+    for (uint32_t i = 0; i < span.chunk_count; i++)
+        CHECK_EQ(lcz_pipeline_needs_host(chunks[i].pipeline), i == 0);
+}
+
 static void chunks_stay_within_the_largest_size(void) {
     const uint32_t size = 5 * CHUNK + 77;
     test_fill("text/1", SEED, raw, size);
@@ -164,6 +201,8 @@ int main(void) {
     RUN_TEST(text_goes_to_zstd_at_every_level);
     RUN_TEST(a_distant_repeat_is_found);
     RUN_TEST(only_the_text_of_a_mixed_span_goes_to_zstd);
+    RUN_TEST(small_numbers_cost_no_more_in_wide_integers);
+    RUN_TEST(a_header_before_numbers_goes_to_zstd);
     RUN_TEST(chunks_stay_within_the_largest_size);
     RUN_TEST(a_span_of_zeros_becomes_one_chunk);
     RUN_TEST(earlier_spans_leave_no_trace);

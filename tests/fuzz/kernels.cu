@@ -49,7 +49,7 @@ static void check_chunk(const uint8_t *file, size_t size) {
         loose.chunk.raw_hash = XXH3_64bits(expected.data(), expected.size());
         verdict = LCZ_VERDICT_GOOD;
     }
-    if (loose.chunk.pipeline == LCZ_PIPELINE_ZSTD)
+    if (lcz_pipeline_needs_host(loose.chunk.pipeline))
         verdict = LCZ_VERDICT_HOST_ONLY;
     CHECK_EQ(decode_on_device(loose, &raw), verdict);
     if (verdict == LCZ_VERDICT_GOOD)

@@ -94,7 +94,7 @@ static void any_ranges_of_any_file_arrive() {
     CHECK_EQ(lcz_get_stat(context, LCZ_STAT_ORIGINAL_BYTES), size);
     size_t for_host = 0;
     for (uint64_t chunk = 0; chunk < lcz_seekable_chunk_count(file); chunk++)
-        if (info_of(file, chunk).pipeline == LCZ_PIPELINE_ZSTD)
+        if (lcz_pipeline_needs_host(info_of(file, chunk).pipeline))
             for_host += info_of(file, chunk).size;
     CHECK(for_host > 15 * KIB && for_host < size / 2);
     CHECK_EQ(lcz_get_stat(context, LCZ_STAT_GPU_BYTES), size - for_host);

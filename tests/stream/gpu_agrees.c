@@ -50,7 +50,7 @@ static size_t gpu_decodable_bytes(bytes packed, size_t original_size) {
     size_t total = 0;
     for (size_t chunk = 0, at = 0; at < original_size; chunk++) {
         lcz_chunk_info info = chunk_info(packed, chunk);
-        total += info.pipeline == LCZ_PIPELINE_ZSTD ? 0 : info.size;
+        total += lcz_pipeline_needs_host(info.pipeline) ? 0 : info.size;
         at += info.size;
     }
     return total;

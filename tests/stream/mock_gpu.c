@@ -150,7 +150,7 @@ static void decode(lcz_gpu_slot *slot) {
         CHECK_LE(entry->payload_offset + lcz_padded_size(entry->chunk.stored_size), slot->src_size);
         CHECK_LE(entry->raw_offset + entry->chunk.raw_size, slot->dst_size);
         entry->verdict =
-            entry->chunk.pipeline == LCZ_PIPELINE_ZSTD
+            lcz_pipeline_needs_host(entry->chunk.pipeline)
                 ? LCZ_VERDICT_HOST_ONLY
                 : lcz_cpu_decode_chunk(slot->cpu, &entry->chunk, slot->src + entry->payload_offset,
                                        slot->dst + entry->raw_offset);
