@@ -2,6 +2,7 @@
 #include "codec/cpu.h"
 #include "codec/cpu/backend.h"
 #include "codec/cpu/float_mode.h"
+#include "codec/numeric/maps/significant.h"
 #include "codec/sections/cursor.h"
 
 #include <inttypes.h>
@@ -51,6 +52,9 @@ static void say_map(phrase *text, uint32_t map, uint32_t shift,
         break;
     case LCZ_MAP_PRINTED:
         say(text, "f32 rounded to %g, ", 1 / real_of(constants->b, width));
+        break;
+    case LCZ_MAP_SIGNIFICANT:
+        say(text, "floats of %u digits, ", shift_digits(shift));
         break;
     case LCZ_MAP_RANKED:
     case LCZ_MAP_RANKED_MAGNITUDES:
@@ -156,7 +160,13 @@ static void say_page_field(void *user, const lcz_field_report *field) {
         say(text, " in %u columns", header.columns);
     say(text, ": ");
     text->described += bytes;
+    if (field->pattern.kind)
+        say(text, "%s, ", field->pattern.kind == PATTERN_RAMP ? "ramp" : "groomed");
     say_removals(text, header.mask, field->constants.fill, header.distinct);
+    if (header.map == LCZ_MAP_COUNTS) {
+        say(text, "counts as events");
+        return;
+    }
     say_map(text, header.map, header.shift, &field->constants, header.width);
     say(text, "%s", header.flags & PAGE_PATCHED ? "patches, " : "");
     uint32_t lags[LCZ_PAGE_MAX_ORDER + LCZ_PAGE_LAGS] = {1, 1, 1, 0, 0};

@@ -8,6 +8,7 @@
 #include "codec/cpu/generic/page_integers.h"
 #include "codec/numeric/order.h"
 #include "codec/numeric/patches.h"
+#include "codec/pages/patterns.h"
 
 #define LCZ_TEMPLATE "codec/cpu/page_field_decode.h"
 #include "codec/numeric/each_width.h"
@@ -38,6 +39,12 @@ TEAM_FN void W(read_kept)(lcz_page_memory *memory, page_cursor *in, lcz_page_fie
         W(read_ranked)(memory, in, header, elements, kept);
         return;
     }
+    if (header.map == LCZ_MAP_COUNTS) {
+        const lcz_event_list list = page_read_events(in, header, kept);
+        page_require(in, !page_failed(in) && W(count_events)(in->base + in->at - 4 * list.words,
+                                                             list.events, elements, kept));
+        return;
+    }
     WORD *patches = (WORD *)memory->patches.elements;
     WORD *values = header.distinct ? (WORD *)memory->values.elements : elements;
     const uint32_t mapped = header.distinct ? header.distinct : kept;
@@ -66,9 +73,11 @@ TEAM_STAGE void W(read_page_field)(lcz_page_memory *memory, page_cursor *in, lcz
                                    lcz_columns columns, bool direct) {
     const uint32_t count = columns.first.count * columns.columns;
     /* The stages keep within whole groups, so a field of such can grow in its place. */
-    direct = direct && count % LCZ_GROUP == 0 && (uintptr_t)columns.first.first % WIDTH == 0;
+    direct = direct && count % LCZ_GROUP == 0 &&
+             (uintptr_t)columns.first.first % (header.map == LCZ_MAP_COUNTS ? 8 : WIDTH) == 0;
     WORD *elements = (WORD *)(direct ? columns.first.first : memory->work.elements);
     WORD *distances = (WORD *)memory->distances.elements;
+    const lcz_pattern pattern = memory->report.pattern = page_read_pattern(in, header);
     const WORD fill = (WORD)page_read_constant(in, header, PAGE_HAS_FILL);
     const uint32_t masked = header.mask ? read_page_bitmap(memory, in, memory->mask, count) : 0;
     if (header.mask == LCZ_MASK_MATCH)
@@ -86,6 +95,8 @@ TEAM_STAGE void W(read_page_field)(lcz_page_memory *memory, page_cursor *in, lcz
         page_require(in, W(expand_copies)(elements, count, memory->mask, count - masked,
                                           header.mask == LCZ_MASK_MATCH ? distances : NULL));
     }
+    if (pattern.kind)
+        W(apply_pattern)(elements, count, pattern, true);
     if (WIDTH == 4 && header.width == 3)
         store_narrow_columns(columns, (const uint32_t *)elements);
     else if (!direct)

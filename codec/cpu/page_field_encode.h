@@ -11,6 +11,7 @@
 #include "codec/numeric/maps/grid_search.h"
 #include "codec/numeric/order.h"
 #include "codec/numeric/patches.h"
+#include "codec/pages/patterns.h"
 
 typedef struct {
     lcz_page_memory *memory;
@@ -37,9 +38,9 @@ TEAM_FN void W(write_list)(const page_field_job *job, uint32_t list, WORD *eleme
 }
 
 TEAM_STAGE lcz_page_predictor W(find_predictor)(const page_field_job *job, const WORD *elements) {
-    if (!(job->level->finds & LCZ_FIND_PREDICTORS))
+    if (!(job->level->finds & LCZ_FIND_PREDICTORS) || job->region->predictor.lag > 1)
         return planned_predictor(job->region->predictor, elements[0]);
-    lcz_predictor_job search = field_job(job->cut, job->kept);
+    lcz_predictor_job search = field_job(job->cut, job->kept, job->level->rice_gain);
     if (job->kept < job->count && has_lags(&search))
         search.kept = list_kept_groups(job->memory->kept, job->memory->mask, job->count);
     return W(choose_predictor)(&job->memory->scores, elements, &search);
@@ -92,10 +93,9 @@ TEAM_FN void W(write_page_mask)(page_field_job *job, WORD *elements) {
 TEAM_FN void W(write_ranks)(page_field_job *job, WORD *elements) {
     lcz_page_memory *memory = job->memory;
     const lcz_field_plan *plan = job->plan;
-    page_write_words(job->out, (const uint8_t *)&plan->ranks.ranking,
-                     ranking_words(plan->ranks.ranking));
-    build_rank_table(memory->ranks, plan->ranks.ranking, plan->ranks.runs, plan->map, plan->shift,
-                     WIDTH, true);
+    const uint8_t *runs = lcz_runs_of(job->region, plan);
+    page_write_ranking(job->out, plan->ranks.ranking, runs);
+    build_rank_table(memory->ranks, plan->ranks.ranking, runs, plan->map, plan->shift, WIDTH, true);
     const uint32_t all = W(replace_top_bits)(elements, job->kept, memory->ranks, plan->shift);
     W(write_page_series)
     (memory, job->out, elements, job->kept, as_they_are, ranked_style(plan, all));
@@ -201,8 +201,19 @@ TEAM_STAGE void W(write_page_field)(page_field_job *job, lcz_columns columns) {
         load_narrow_columns(columns, job->cut->is_unsigned, (uint32_t *)elements);
     else
         W(load_columns)(columns, elements);
-    W(write_page_mask)(job, elements);
-    W(write_kept)(job, elements);
+    if (job->plan->pattern) {
+        page_write_pattern(job->out, &job->header, planned_pattern(job->plan));
+        W(apply_pattern)(elements, job->count, planned_pattern(job->plan), false);
+    }
+    uint32_t *events = job->memory->events;
+    const uint32_t words = job->plan->sparse ? W(list_events)(elements, job->count, events) : 0;
+    if (words) {
+        job->header.map = LCZ_MAP_COUNTS;
+        page_write_words(job->out, (const uint8_t *)events, words);
+    } else {
+        W(write_page_mask)(job, elements);
+        W(write_kept)(job, elements);
+    }
     page_write_at(job->out, header_at, &job->header, sizeof job->header);
 }
 

@@ -15,6 +15,7 @@ typedef struct {
 typedef struct {
     lcz_page_shape shape;
     lcz_page_field header;
+    lcz_pattern pattern;
     lcz_field_constants constants;
     lcz_page_predictor predictor;
     lcz_page_series series; /* these two are the last that were read */
@@ -38,6 +39,7 @@ typedef struct {
             uint32_t digits[8][256];
         };
         uint16_t ranks[LCZ_RANKED_TABLE];
+        uint32_t events[SIDE_CODE_WORDS];
         lcz_kept_group kept[LCZ_PAGE_GROUPS];
         uint8_t grid_scratch[LCZ_PAGE_BYTES / 4];
     } TEAM_ALIGNED;

@@ -142,6 +142,13 @@ LCZ_INLINE lcz_page_field open_page_field(const lcz_page_cut *cut) {
     return field;
 }
 
+LCZ_INLINE lcz_pattern planned_pattern(const lcz_field_plan *plan) {
+    const lcz_pattern pattern = {plan->pattern == PATTERN_RAMP ? plan->constants.fill
+                                                               : ~(UINT64_MAX << plan->low_bits),
+                                 plan->constants.fill, plan->pattern};
+    return pattern;
+}
+
 /* A payload must be smaller than its chunk. */
 LCZ_INLINE uint32_t payload_limit(uint32_t chunk_size) {
     return (chunk_size - 1) & ~15U;
@@ -262,7 +269,8 @@ LCZ_INLINE uint32_t even_grade(const uint32_t *sums, uint32_t groups) {
     if (spread >= (uint64_t)EVEN_VARIANCE * groups * groups ||
         sums[SUM_SCALES] < EVEN_LEAST_SCALE * groups)
         return 0;
-    return rice_bits_for_scale(sums[SUM_SCALES] / groups) + RICE_FIRST_GRADE;
+    /* The mean of all groups needs less of a margin than a single one. */
+    return rice_bits_for_scale(sums[SUM_SCALES] / groups - 1) + RICE_FIRST_GRADE;
 }
 
 /* Settles what a style leaves open. A tail takes time, so it has to earn as the codes do. */

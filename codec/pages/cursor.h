@@ -4,6 +4,7 @@
 #define LCZ_CODEC_PAGES_CURSOR_H
 
 #include "codec/numeric/maps/ranked.h"
+#include "codec/pages/counts.h"
 #include "codec/pages/layout.h"
 
 typedef struct {
@@ -58,6 +59,26 @@ TEAM_FN lcz_field_constants page_read_map_constants(page_cursor *in, lcz_page_fi
     constants.b = page_read_constant(in, field, PAGE_HAS_B);
     constants.c = page_read_constant(in, field, PAGE_HAS_C);
     return constants;
+}
+
+TEAM_FN lcz_pattern page_read_pattern(page_cursor *in, lcz_page_field field) {
+    lcz_pattern pattern = {0, 0, PATTERN_NONE};
+    if (!(field.flags & PAGE_PATTERNED))
+        return pattern;
+    pattern.kind = page_read_word(in);
+    page_require(in, pattern.kind - 1 < PATTERN_RAMP);
+    pattern.term = page_read_element(in, field.width);
+    pattern.spared = pattern.kind == PATTERN_RAMP ? 0 : page_read_element(in, field.width);
+    return pattern;
+}
+
+/* Passes the events of `count` elements. */
+TEAM_FN lcz_event_list page_read_events(page_cursor *in, lcz_page_field field, uint32_t count) {
+    const uint32_t events = page_read_word(in);
+    const lcz_event_list list = event_list(min_u32(events, count), count);
+    page_require(in, events <= count && field.shift == 0);
+    (void)page_pass(in, 4 * list.words);
+    return list;
 }
 
 /* Returns the runs. */
@@ -124,6 +145,19 @@ TEAM_FN void page_write_constant(page_cursor *out, lcz_page_field *field, uint32
         return;
     field->flags = (uint8_t)(field->flags | which);
     page_write_element(out, value, field->width);
+}
+
+TEAM_FN void page_write_pattern(page_cursor *out, lcz_page_field *field, lcz_pattern pattern) {
+    field->flags |= PAGE_PATTERNED;
+    page_write(out, &pattern.kind, sizeof pattern.kind);
+    page_write_element(out, pattern.term, field->width);
+    if (pattern.kind != PATTERN_RAMP)
+        page_write_element(out, pattern.spared, field->width);
+}
+
+TEAM_FN void page_write_ranking(page_cursor *out, lcz_ranking ranking, const uint8_t *runs) {
+    page_write(out, &ranking, sizeof ranking);
+    page_write_words(out, runs, (ranking.runs + 3U) / 4);
 }
 
 TEAM_FN void page_write_map_constants(page_cursor *out, lcz_page_field *field,

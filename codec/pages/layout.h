@@ -34,7 +34,7 @@ enum {
     PAGE_HAS_B = 16,
     PAGE_HAS_C = 32,
     PAGE_BY_COLUMN = 64, /* the second lag does not reach into an earlier column */
-    PAGE_FLAGS = 127,
+    PAGE_PATTERNED = 128,
 };
 
 typedef struct {
@@ -43,6 +43,14 @@ typedef struct {
     uint8_t flags;
     uint16_t distinct; /* entries in the dictionary, or 0 */
 } lcz_page_field;
+
+/* What lies over a field's elements by their index. */
+enum { PATTERN_NONE, PATTERN_GROOMED_ODD, PATTERN_GROOMED_EVEN, PATTERN_RAMP };
+
+typedef struct {
+    uint64_t term, spared;
+    uint32_t kind;
+} lcz_pattern;
 
 /* Which bits of a bitmap are listed, by the gaps between them. */
 enum { BITMAP_RAW, BITMAP_SET, BITMAP_CLEAR, BITMAP_CHANGES, BITMAP_FORMS };
@@ -169,10 +177,15 @@ LCZ_INLINE bool map_is_ranked(uint32_t map) {
     return map == LCZ_MAP_RANKED || map == LCZ_MAP_RANKED_MAGNITUDES;
 }
 
+/* Whether a map has a series or a code of its own, in the place of lists. */
+LCZ_INLINE bool map_has_own_code(uint32_t map) {
+    return map_is_ranked(map) || map == LCZ_MAP_COUNTS;
+}
+
 /* Whether a field is one list, and perhaps a map of single elements. */
 LCZ_INLINE bool field_is_plain(lcz_page_field field) {
     return !field.mask && !field.distinct && !(field.flags & PAGE_PATCHED) &&
-           !map_is_ranked(field.map);
+           !map_has_own_code(field.map);
 }
 
 /* The bytes of an element while it is coded. */
@@ -186,16 +199,17 @@ LCZ_INLINE lcz_verdict judge_page_field(lcz_page_field field, lcz_page_shape sha
     const uint32_t width = coded_width(field.width);
     const uint32_t room = (shape.record << (offset >= shape.record)) - offset;
     if ((width != 1 && width != 2 && width != 4 && width != 8) || field.mask >= LCZ_MASK_KINDS ||
-        (field.map >= LCZ_MAP_KINDS && !map_is_ranked(field.map)) || field.flags > PAGE_FLAGS)
+        (field.map >= LCZ_MAP_KINDS && field.map != LCZ_MAP_SIGNIFICANT &&
+         !map_has_own_code(field.map)))
         return LCZ_VERDICT_UNSUPPORTED;
-    const bool ranked = map_is_ranked(field.map);
+    const bool lists = !map_has_own_code(field.map);
     const bool recurs = field.mask == LCZ_MASK_MATCH || field.distinct != 0;
     return field.columns != 0 && (uint32_t)field.width * field.columns <= room &&
                    width * field.columns * shape.records <= LCZ_PAGE_BYTES &&
                    (!(field.flags & PAGE_BY_COLUMN) || field_is_plain(field)) &&
                    (width > 1 || !recurs) &&
-                   field.distinct * width <= only_if(!ranked, LCZ_PAGE_DICTIONARY_BYTES) &&
-                   ((field.map != LCZ_MAP_IDENTITY && !ranked) || !(field.flags & PAGE_PATCHED))
+                   field.distinct * width <= only_if(lists, LCZ_PAGE_DICTIONARY_BYTES) &&
+                   ((field.map != LCZ_MAP_IDENTITY && lists) || !(field.flags & PAGE_PATCHED))
                ? LCZ_VERDICT_GOOD
                : LCZ_VERDICT_MALFORMED;
 }

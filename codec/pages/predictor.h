@@ -15,6 +15,9 @@ enum {
     PREDICTOR_TASKS = 7,
     PREDICTOR_MIN_COUNT = 16,
     CENTRE_SAMPLES = 27,
+    /* Sixteenths of a bit by which the largest of a group lies closer to its mean without a sign.
+     */
+    EVEN_SPREAD = 8,
 };
 
 /* What the first task finds, in the place of an order. */
@@ -33,14 +36,19 @@ typedef struct {
     uint32_t rows[SURVEY_ROWS];
     uint32_t column; /* the elements in one, or 0 if there is only one */
     uint32_t highest_order;
+    bool packs; /* there will be no Rice codes */
 } lcz_predictor_job;
 
-TEAM_FN lcz_predictor_job field_job(const lcz_page_cut *cut, uint32_t kept) {
+TEAM_FN lcz_predictor_job field_job(const lcz_page_cut *cut, uint32_t kept, uint32_t rice_gain) {
     const uint32_t records = cut->shape.records;
     const uint32_t column = only_if(cut->columns > 1 && records <= LCZ_PAGE_MAX_LAG, records);
-    const lcz_predictor_job job = {kept,   records * cut->columns,
-                                   NULL,   {cut->rows[0], cut->rows[1]},
-                                   column, LCZ_PAGE_MAX_ORDER};
+    const lcz_predictor_job job = {kept,
+                                   records * cut->columns,
+                                   NULL,
+                                   {cut->rows[0], cut->rows[1]},
+                                   column,
+                                   LCZ_PAGE_MAX_ORDER,
+                                   rice_gain == NEVER_RICE};
     return job;
 }
 
@@ -128,8 +136,8 @@ TEAM_FN SIGNED_WORD W(median_of_three)(SIGNED_WORD a, SIGNED_WORD b, SIGNED_WORD
 
 /* A warp finds a centre, as a median of medians. Returns what the spots cost, above how they are
  * best taken. */
-TEAM_FN uint32_t W(score_centre)(lcz_predictor_scores *scores, const WORD *elements,
-                                 uint32_t count) {
+TEAM_FN uint32_t W(score_centre)(lcz_predictor_scores *scores, const WORD *elements, uint32_t count,
+                                 bool packs) {
     SIGNED_WORD *samples = (SIGNED_WORD *)scores->samples;
     const WORD first = W(element_at)(elements, 0);
     WARP_FOR (i, CENTRE_SAMPLES)
@@ -157,7 +165,8 @@ TEAM_FN uint32_t W(score_centre)(lcz_predictor_scores *scores, const WORD *eleme
     if (WARP_RANK == 0)
         scores->centre = centre;
     return min_u32(warp_sum(costs[0]) << 5 | (warp_sum(below) ? AROUND_CENTRE : ABOVE_CENTRE),
-                   warp_sum(costs[1]) << 5 | AS_THEY_ARE);
+                   (warp_sum(costs[1]) - only_if(packs, EVEN_SPREAD * PREDICTOR_SPOTS)) << 5 |
+                       AS_THEY_ARE);
 }
 
 /* The differences at the lags: each subset of them gives one term. They go to a column of spans. */
@@ -218,7 +227,7 @@ TEAM_FN void W(score_predictors)(lcz_predictor_scores *scores, const WORD *eleme
         uint32_t key = task == 1 ? 1 << 2 : UINT32_MAX;
         if (task_lags(job, task, lags) && job->count >= PREDICTOR_MIN_COUNT)
             key = task ? W(score_lags)(elements, job, lags) | task << 2
-                       : W(score_centre)(scores, elements, job->count);
+                       : W(score_centre)(scores, elements, job->count, job->packs);
         if (WARP_RANK == 0)
             scores->keys[task] = key;
     }

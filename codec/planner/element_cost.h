@@ -92,8 +92,12 @@ TEAM_FN uint32_t W(window_cost)(const uint8_t *at, bool big_endian, uint32_t lag
         /* Small whole numbers end in zeros. Backwards from their exponent, those are the middle. */
         const bool hollow = (WORD)(x << 8) >> 16 == 0 && (uint8_t)x != 0;
         const bool is_float = W(is_everyday_float)(x) && !paired && !hollow;
-        cost += W(element_cost)(x, before[i]);
-        changed += changes;
+        /* Only a float's top bit is cheap to change by itself. */
+        const WORD difference = (WORD)(x - before[i]);
+        const bool leaps = WIDTH >= 4 && !is_float && (WORD)(x << 1) != 0 &&
+                           (WORD)(difference ^ difference << 1) >> (BITS - 1);
+        cost += leaps ? 16 * BITS : W(element_cost)(x, before[i]);
+        changed += changes | leaps;
         *floats += only_if((WIDTH >= 4) & changes & (x != 0), 1 + ((uint32_t)is_float << 16));
         decimals += WIDTH == 8 && (x == 0 || (is_float && decimal));
     }

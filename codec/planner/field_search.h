@@ -2,6 +2,7 @@
 #ifndef LCZ_CODEC_PLANNER_FIELD_SEARCH_H
 #define LCZ_CODEC_PLANNER_FIELD_SEARCH_H
 
+#include "codec/planner/pattern_search.h"
 #include "codec/planner/rank_search.h"
 #include "codec/planner/step_search.h"
 
@@ -11,6 +12,7 @@ typedef struct {
     uint8_t finds; /* as in lcz_level */
     bool any_step;
     bool paged;
+    uint8_t *long_runs; /* room for PLAN_LONG_RUNS, or null */
 } field_effort;
 
 /* Of the samples that are neither the fill value nor their predecessor. */
@@ -37,7 +39,7 @@ TEAM_FN bool wants_dictionary(recurrences found, uint32_t bits) {
 /* Returns the best candidate. Odd steps are costly to find, so only poor results send for them. */
 TEAM_FN uint32_t W(choose_map)(lcz_field_state *state, field_effort effort, lcz_view view,
                                const W(samples) * samples) {
-    W(propose_maps)(state, samples, (effort.finds & LCZ_FIND_MASKS) != 0);
+    W(propose_maps)(state, samples, (effort.finds & LCZ_FIND_MASKS) != 0, effort.paged);
     for (uint32_t scored = 0;;) {
         const uint32_t best = W(score_maps)(state, samples, scored, effort.finds);
 #if WIDTH >= 4
@@ -148,7 +150,7 @@ TEAM_FN uint8_t W(choose_mask)(const W(samples) * samples, const W(map) * map, u
     bool mostly = 8 * fills > 7 * SAMPLES && 2 * counts[0] <= SAMPLES - fills;
     /* As repeats, the runs of the fill value cost a jump at each edge. */
     bool cheap_edges = !apart || repeats > 2 * fills || counts[1] < 8 * repeats;
-    bool pays = apart || common || runs || mostly;
+    bool pays = apart || common || runs || mostly || misfit;
     if (samples->has_fill && (fills > SAMPLES - SPOT_RUN || (pays && WIDTH > 1)))
         return repeating && cheap_edges ? LCZ_MASK_REPEAT : LCZ_MASK_FILL;
     return repeating ? LCZ_MASK_REPEAT : LCZ_MASK_NONE;
@@ -164,13 +166,36 @@ TEAM_FN void W(suit_to_pages)(lcz_field_state *state, lcz_view view, lcz_field_p
         if (plan->mask != LCZ_MASK_FILL && effort.finds & LCZ_FIND_MATCHES)
             plan->mask = LCZ_MASK_MATCH;
     }
+    /* Matches take the repeats too, so beside those one far recurrence is proof enough. */
+    if (WIDTH == 8 && plan->mask == LCZ_MASK_REPEAT && !plan->dictionary && found.later &&
+        plan->bits >= 14 && effort.finds & LCZ_FIND_MATCHES)
+        plan->mask = LCZ_MASK_MATCH;
 #if WIDTH < 8
     if (effort.finds & LCZ_FIND_FOR_ENTROPY && !plan->dictionary &&
         2 * samples->changes > samples->pairs)
-        W(choose_ranks)(&state->ranks, view, samples, plan);
+        W(choose_ranks)(&state->ranks, view, samples, plan, effort.long_runs);
 #else
     (void)state, (void)view, (void)samples, (void)effort;
 #endif
+}
+
+/* No code of a page takes less than a bit, so elements that are mostly zeros, or mostly a step from
+ * the one before, get a mask at any cost. */
+TEAM_FN void W(plan_few_changes)(lcz_field_plan *plan, const W(samples) * samples, bool ramps) {
+    const WORD step = ramps && WIDTH > 1 && !samples->floats && plan->map <= LCZ_MAP_AFFINE
+                          ? W(find_ramp)(samples)
+                          : 0;
+    plan->sparse = !step && samples->zeros > SAMPLES / 2 && samples->large <= 2;
+    if (step) {
+        plan->pattern = PATTERN_RAMP;
+        plan->mask = LCZ_MASK_REPEAT;
+        plan->dictionary = false;
+        plan->constants.fill = step;
+    } else if (samples->zeros > SAMPLES * 7 / 8 &&
+               (plan->mask != LCZ_MASK_REPEAT || 2 * samples->edges >= SAMPLES - samples->zeros)) {
+        plan->mask = LCZ_MASK_FILL;
+        plan->constants.fill = 0;
+    }
 }
 
 /* Chooses one predictor for all pages of the region, from a run of integers at each spot. */
@@ -187,7 +212,7 @@ TEAM_STAGE void W(plan_predictor)(lcz_field_state *state, lcz_view view, uint32_
         integers[i] = W(map_forward)(&map, map.form, integers[i]);
     }
     team_sync();
-    const lcz_predictor_job job = {SAMPLES, SAMPLES, NULL, {0, 0}, 0, 1};
+    const lcz_predictor_job job = {SAMPLES, SAMPLES, NULL, {0, 0}, 0, 1, true};
     const lcz_page_predictor predictor = W(choose_predictor)(&state->scores, integers, &job);
     const uint32_t lag = only_if(predictor.order || stride > 1, stride);
     const lcz_planned_predictor planned = {predictor.bias, (uint8_t)lag,
@@ -203,7 +228,14 @@ TEAM_STAGE uint32_t W(plan_field)(lcz_field_state *state, field_effort effort, l
     team_state_is_shared(state);
     W(samples) samples = W(take_samples)(state, view, stride);
     const bool masks = (effort.finds & LCZ_FIND_MASKS) != 0;
-    const uint32_t fills = masks ? W(find_fill)(&samples) : 0;
+    uint32_t fills = masks ? W(find_fill)(&samples) : 0;
+
+    uint32_t groomed = 0;
+#if WIDTH >= 4
+    if (effort.paged && stride == 1 && view.step == WIDTH && W(may_be_groomed)(&samples))
+        groomed = W(find_grooming)(&samples, view, &fills);
+#endif
+    effort.any_step &= !groomed;
     W(summarise)(&samples);
     const uint32_t best = W(choose_map)(state, effort, view, &samples);
     lcz_field_plan plan = state->candidates[best];
@@ -226,10 +258,17 @@ TEAM_STAGE uint32_t W(plan_field)(lcz_field_state *state, field_effort effort, l
         plan.mask = matches && effort.finds & LCZ_FIND_MATCHES
                         ? (uint8_t)LCZ_MASK_MATCH
                         : W(choose_mask)(&samples, &sampled, fills, bits, stride, effort.paged);
-    if (effort.paged)
+    if (effort.paged && !groomed)
         W(suit_to_pages)(state, view, &plan, &samples, effort, found);
     plan.match_run = 1;
     plan.constants.fill = samples.has_fill ? samples.fill : 0;
+    if (groomed) {
+        plan.low_bits = (uint8_t)groomed;
+        plan.pattern = groomed >> 8 & 3;
+        plan.mask = samples.has_fill && !plan.mask ? (uint8_t)LCZ_MASK_FILL : plan.mask;
+    } else if (effort.paged) {
+        W(plan_few_changes)(&plan, &samples, masks && stride == 1);
+    }
     plan.is_float = samples.floats || plan.map >= LCZ_MAP_ORDERED;
     if (TEAM_RANK == 0)
         *out = plan;

@@ -208,10 +208,33 @@ TEAM_FN void W(search_float_maps)(lcz_field_state *state, const W(samples) * sam
     if (TEAM_RANK == 0)
         W(propose_float_maps)(state, samples, digits, finest, grid_step);
 }
+
+/* Where the large samples have fewer places than the small ones, but as many digits. */
+TEAM_FN void W(search_digits)(lcz_field_state *state, const W(samples) * samples) {
+    uint32_t peaks[4] = {0, 0, 0,
+                         0}; /* digits, the decade, its complement, and that of the last place */
+    TEAM_FOR (i, SAMPLES) {
+        const WORD x = samples->own[i];
+        if (!(x << 1) || W(is_fill)(samples, x))
+            continue;
+        const uint32_t decade = W(decade_above)(x);
+        const uint32_t place = W(decade_with_step)(W(last_bit_exponent)(x));
+        peaks[0] = max_u32(peaks[0], minus_or_zero(decade, place));
+        peaks[1] = max_u32(peaks[1], decade);
+        peaks[2] = max_u32(peaks[2], ~decade);
+        peaks[3] = max_u32(peaks[3], ~place);
+    }
+    team_maxima(peaks, 4);
+    enum { UNSEEN_DECADES = 3 };
+    if (TEAM_RANK == 0 && peaks[0] && peaks[1] - peaks[0] > ~peaks[3])
+        W(propose)
+    (state, LCZ_MAP_SIGNIFICANT, digits_shift(peaks[0]), ~peaks[2] - peaks[0] - UNSEEN_DECADES, 0);
+}
 #endif
 
 /* The caller places a barrier after it. */
-TEAM_FN void W(propose_maps)(lcz_field_state *state, const W(samples) * samples, bool grids) {
+TEAM_FN void W(propose_maps)(lcz_field_state *state, const W(samples) * samples, bool grids,
+                             bool digits) {
     if (TEAM_RANK == 0) {
         state->candidate_count = 0;
         W(propose)(state, LCZ_MAP_IDENTITY, 0, 0, 0);
@@ -220,8 +243,10 @@ TEAM_FN void W(propose_maps)(lcz_field_state *state, const W(samples) * samples,
 #if WIDTH >= 4
     if (samples->floats)
         W(search_float_maps)(state, samples, grids);
+    if (samples->floats && digits && samples->magnitudes % 2 == 0)
+        W(search_digits)(state, samples);
 #else
-    (void)grids;
+    (void)grids, (void)digits;
 #endif
 }
 
@@ -312,8 +337,10 @@ TEAM_FN uint32_t W(score_maps)(lcz_field_state *state, const W(samples) * sample
         if (map.form == LCZ_MAP_IDENTITY)
             cost = W(map_cost)(samples, map, LCZ_MAP_IDENTITY, finds);
         BY_MAP_FORM(map.form, cost = W(map_cost)(samples, map, form, finds))
-        /* A map costs time, and grids cost room too. */
-        uint32_t charge = plan->map == LCZ_MAP_GRID ? 3 : plan->map != LCZ_MAP_IDENTITY;
+        /* A map costs time, and grids cost room too. Rounded floats have a grid only within a spot.
+         */
+        uint32_t charge = plan->map == LCZ_MAP_GRID ? 3 + only_if(samples->magnitudes % 8 == 0, 6)
+                                                    : plan->map != LCZ_MAP_IDENTITY;
         cost = 4 * cost + charge * samples->changes;
         /* Where signs are random no difference is taken, and the rotated ones code best. */
         if (plan->map == LCZ_MAP_ROTATED && finds & LCZ_FIND_FOR_ENTROPY &&

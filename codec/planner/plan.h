@@ -11,7 +11,10 @@ enum {
     PLAN_FIELDS = 36,
     PLAN_PAGE_FIELDS = 24,
     PLAN_RECORD_FIELDS = 76,
-    PLAN_LEAST_FIELDS = 6,
+    /* A region of one field has its longer runs from field number PLAN_RUNS_AT on. */
+    PLAN_RUNS_AT = 6,
+    PLAN_LONG_RUNS = 120,
+    PLAN_LEAST_FIELDS = 9,
     PLAN_MIN_BYTES = 160, /* fewer are too few to sample */
     PLAN_SHORTEST_REGION = 1 << 17,
     PLAN_RUNS = 20,
@@ -33,6 +36,7 @@ LCZ_INLINE uint32_t lcz_region_bytes(const lcz_codec_options *options) {
 
 /* What holds for most of a span. */
 typedef struct lcz_survey {
+    uint64_t fill; /* a float far beyond the others, which a region may miss in its samples; or 0 */
     uint32_t rows[SURVEY_ROWS]; /* in bytes. 0: none */
     uint32_t plane;
     uint8_t view;
@@ -62,11 +66,13 @@ typedef struct {
     uint8_t bits;      /* that an element is expected to take without a match */
     uint8_t match_run; /* the shortest match */
     uint8_t filter;
-    uint8_t low_bits; /* of ranks, for their Rice codes */
+    uint8_t low_bits; /* of ranks, for their Rice codes; or that are groomed */
     bool dictionary : 1;
     bool is_float : 1; /* decides the dictionary's order */
     bool unpredicted : 1;
     bool other_scale : 1;
+    bool sparse : 1;     /* small counts are likely */
+    uint8_t pattern : 2; /* of pages. A ramp has its step in the place of the fill value */
 } lcz_field_plan;
 
 typedef struct {
@@ -111,6 +117,11 @@ typedef struct lcz_plan {
     lcz_planned_predictor predictor; /* where pages do not choose their own */
     lcz_field_plan fields[PLAN_FIELDS];
 } lcz_plan;
+
+LCZ_INLINE const uint8_t *lcz_runs_of(const lcz_plan *plan, const lcz_field_plan *field) {
+    return field->ranks.ranking.runs > PLAN_RUNS ? (const uint8_t *)&plan->fields[PLAN_RUNS_AT]
+                                                 : field->ranks.runs;
+}
 
 /* How many field plans give an lcz_record_plan room for `count` fields. */
 LCZ_INLINE uint32_t record_plan_places(uint32_t count) {

@@ -122,7 +122,7 @@ TEAM_FN uint32_t plan_sections(lcz_plan_state *state, const lcz_codec_options *o
                                lcz_plan *out) {
     const bool thorough = lcz_level_finds(options, LCZ_FIND_EVERYWHERE);
     const bool paged = options->level.pipeline == LCZ_PIPELINE_PAGES;
-    const field_effort own = {options->level.finds, thorough || survey.stepped, paged};
+    field_effort own = {options->level.finds, thorough || survey.stepped, paged, NULL};
     const view_choice span = {survey.stride ? survey.view : (uint32_t)VIEWS, survey.stride, 0};
     /* A page finds its place in any plan. A chunk of sections takes the plan as it is, so one that
      * shares its region gets neither sections nor split records. */
@@ -148,13 +148,24 @@ TEAM_FN uint32_t plan_sections(lcz_plan_state *state, const lcz_codec_options *o
             (thorough ||
              fields_may_differ(whole_view(src + at, length, shape_of(choice.view)), choice.stride));
         const uint32_t split = only_if(splits, choice.stride);
+        own.long_runs =
+            length == size && !split && !records ? (uint8_t *)&out->fields[PLAN_RUNS_AT] : NULL;
         const bool apart =
             plan_fields(&state->field, own, choice, split, src + at, length, &out->fields[fields]);
-        if (!lcz_level_finds(options, LCZ_FIND_PREDICTORS))
+        /* Bit packing does better on a few whole pixels than on a long stretch of one colour. */
+        const bool in_order = choice.view == 0 && choice.stride == 3 && !options->row && !records &&
+                              length >= 3 * FIELD_MIN_BYTES &&
+                              !lcz_level_finds(options, LCZ_FIND_FOR_ENTROPY) &&
+                              !fields_may_differ(whole_view(src + at, length, shape_of(0)), 3);
+        if (in_order || !lcz_level_finds(options, LCZ_FIND_PREDICTORS))
             BY_WIDTH(shape_of(choice.view).width, plan_predictor, &state->field,
                      field_of(choice.view, src, size, 0, 1), choice.stride, out);
         at += length;
         if (TEAM_RANK == 0) {
+            lcz_field_plan *joint = &out->fields[fields];
+            if (survey.fill && choice.view == survey.view && !joint->mask &&
+                !map_is_ranked(joint->map))
+                joint->mask = LCZ_MASK_FILL, joint->constants.fill = survey.fill;
             out->sections[sections] = section_of(choice, at, fields);
             out->sections[sections].split = (uint8_t)split;
             out->sections[sections].prefer_split = apart;
@@ -190,6 +201,9 @@ TEAM_FN void copy_to_twin(const lcz_plan *plan, lcz_plan *twin, uint32_t fields)
     twin->predictor = plan->predictor;
     twin->sections[0] = section;
     twin->fields[0] = plan->fields[0];
+    ROLLED for (uint32_t field = PLAN_RUNS_AT;
+                field < PLAN_LEAST_FIELDS && map_is_ranked(plan->fields[0].map); field++)
+        twin->fields[field] = plan->fields[field];
     ROLLED for (uint32_t field = 0; field < section.split; field++) {
         const uint32_t same =
             (field + (uint32_t)PLAN_SHORTEST_REGION / section.width) % section.split;

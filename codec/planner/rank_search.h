@@ -68,7 +68,7 @@ TEAM_FN uint32_t find_tiers(lcz_rank_search *search, uint32_t start, uint32_t lo
     return ~search->end;
 }
 
-/* Returns how many runs the tiers make. Those that a plan has no room for are left out. */
+/* Returns how many runs the tiers make. Only the first PLAN_LONG_RUNS are kept. */
 TEAM_FN uint32_t list_runs(lcz_rank_search *search, uint32_t start, uint32_t end) {
     const uint8_t *tiers = search->orders;
     uint32_t runs = 0;
@@ -79,18 +79,18 @@ TEAM_FN uint32_t list_runs(lcz_rank_search *search, uint32_t start, uint32_t end
             while (place + length < end && tiers[place + length] == tiers[place])
                 length++;
         }
-        for (uint32_t at = team_advance(&runs, group_count(length)); length && at < PLAN_RUNS;
+        for (uint32_t at = team_advance(&runs, group_count(length)); length && at < PLAN_LONG_RUNS;
              length = minus_or_zero(length, LCZ_GROUP))
             search->runs[at++] = (uint8_t)((uint32_t)tiers[place] << RUN_LENGTH_BITS |
                                            (min_u32(length, LCZ_GROUP) - 1));
     }
     team_sync();
-    return min_u32(runs, PLAN_RUNS);
+    return runs;
 }
 
 /* The places are counted, down from `top`. */
 TEAM_STAGE void rank_places(lcz_rank_search *search, uint32_t top, uint32_t bits,
-                            lcz_field_plan *plan) {
+                            lcz_field_plan *plan, uint8_t *long_runs) {
     team_state_is_shared(search);
     const uint32_t symbols = ~(UINT32_MAX << bits);
     const uint32_t sign_bits = ranked_sign_bits(plan->map);
@@ -100,12 +100,24 @@ TEAM_STAGE void rank_places(lcz_rank_search *search, uint32_t top, uint32_t bits
         min_u32(order_places(search, first, minus_or_zero(~search->last + 1, first)), bits - 1);
     /* A class above the largest sample is kept within reach, for those that were not sampled. */
     const uint32_t start = minus_or_zero(first, 1U << log);
-    const uint32_t end =
-        min_u32(find_tiers(search, start, log, sign_bits ? LAST_MAGNITUDE_TIER : LAST_TIER),
-                start + symbols + 1);
+    const uint32_t room = long_runs ? PLAN_LONG_RUNS : PLAN_RUNS;
+    uint32_t runs = room + 1;
+    /* Where runs have no room, tiers join in pairs. The last magnitudes are rare, and just left
+     * out. */
+    for (uint32_t pass = 0; runs > room && !(pass && sign_bits); pass++) {
+        const uint32_t last_tier = (uint32_t)(sign_bits ? LAST_MAGNITUDE_TIER : LAST_TIER) >> pass;
+        TEAM_FOR (i, PLAN_LONG_RUNS)
+            search->runs[i] = 0;
+        runs = list_runs(
+            search, start,
+            min_u32(find_tiers(search, start, pass ? 1 : log, last_tier), start + symbols + 1));
+    }
+    runs = min_u32(runs, room);
     plan->ranks.ranking.top = (uint16_t)((top - start) & symbols);
-    plan->ranks.ranking.runs = (uint16_t)list_runs(search, start, end);
+    plan->ranks.ranking.runs = (uint16_t)runs;
     copy_header(plan->ranks.runs, search->runs, PLAN_RUNS);
+    TEAM_FOR (i, only_if(runs > PLAN_RUNS, PLAN_LONG_RUNS))
+        long_runs[i] = search->runs[i];
     plan->low_bits = (uint8_t)(plan->shift + sign_bits + log);
 }
 
@@ -180,7 +192,7 @@ TEAM_FN uint32_t W(choose_symbols)(lcz_field_plan *plan, const W(samples) * samp
 #endif
 
 TEAM_FN void W(choose_ranks)(lcz_rank_search *search, lcz_view view, const W(samples) * samples,
-                             lcz_field_plan *plan) {
+                             lcz_field_plan *plan, uint8_t *long_runs) {
     const uint32_t top = W(choose_symbols)(plan, samples);
     if (!map_is_ranked(plan->map))
         return;
@@ -203,7 +215,8 @@ TEAM_FN void W(choose_ranks)(lcz_rank_search *search, lcz_view view, const W(sam
         }
     }
     team_sync();
-    rank_places(search, top, bits, plan);
+    rank_places(search, top, bits, plan,
+                WIDTH == 1 && plan->map == LCZ_MAP_RANKED ? long_runs : NULL);
 }
 
 #endif

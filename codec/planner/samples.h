@@ -2,6 +2,7 @@
 #ifndef LCZ_CODEC_PLANNER_SAMPLES_H
 #define LCZ_CODEC_PLANNER_SAMPLES_H
 
+#include "codec/pages/counts.h"
 #include "codec/planner/element_cost.h"
 
 /* Neighbouring lanes take neighbouring spots, so a run's samples are kept apart. */
@@ -33,6 +34,8 @@ typedef struct {
     uint32_t pairs;   /* of which neither is the fill value */
     uint32_t changes; /* those of them that differ */
     uint32_t flips;   /* those of them that differ in their top bit */
+    /* Of all samples: those that are 0, above COUNTS_MOST, and neither 0 nor a repeat. */
+    uint32_t zeros, large, edges;
     WORD first;
     WORD varying;    /* the bits that differ from the first's */
     WORD magnitudes; /* all of them, or-ed */
@@ -102,13 +105,32 @@ TEAM_FN bool W(is_pair)(const W(samples) * samples, uint32_t i) {
     return W(neither_is_fill)(samples, samples->own[i], samples->before[i]);
 }
 
+#if WIDTH >= 4
+/* The commonest value, if it lies far beyond the others, or else 0. */
+TEAM_STAGE WORD W(find_far_fill)(lcz_field_state *state, lcz_view view) {
+    team_state_is_shared(state);
+    W(samples) samples = W(take_samples)(state, view, 1);
+    uint32_t largest = 0;
+    (void)W(find_fill)(&samples);
+    TEAM_FOR (i, SAMPLES)
+        largest =
+            max_u32(largest, only_if(samples.own[i] != samples.fill, W(exponent)(samples.own[i])));
+    team_maxima(&largest, 1);
+    return samples.has_fill && largest &&
+                   W(exponent)(samples.fill) > largest + (samples.fill >> (BITS - 1) ? 0 : 1)
+               ? samples.fill
+               : 0;
+}
+#endif
+
 TEAM_FN void W(summarise)(W(samples) * samples) {
-    uint32_t counts[2] = {0, 0};
+    uint32_t counts[3] = {0, 0, 0};
     uint32_t peaks[2] = {0, 0};
     WORD ones = 0;
     WORD zeros = 0;
     TEAM_FOR (i, SAMPLES) {
         const WORD x = samples->own[i];
+        counts[2] += three_counts(x == 0, x > COUNTS_MOST, x && x != samples->before[i]);
         if (W(is_fill)(samples, x))
             continue;
         const WORD differing = W(is_pair)(samples, i) ? x ^ samples->before[i] : 0;
@@ -119,7 +141,7 @@ TEAM_FN void W(summarise)(W(samples) * samples) {
         ones |= x;
         zeros |= (WORD)~x;
     }
-    team_sums(counts, 2);
+    team_sums(counts, 3);
     team_maxima(peaks, 2);
 #if WIDTH == 8
     ones = team_or(ones);
@@ -132,6 +154,9 @@ TEAM_FN void W(summarise)(W(samples) * samples) {
     samples->pairs = count_at(counts[0], 0);
     samples->changes = count_at(counts[0], 1);
     samples->flips = count_at(counts[0], 2);
+    samples->zeros = count_at(counts[2], 0);
+    samples->large = count_at(counts[2], 1);
+    samples->edges = count_at(counts[2], 2);
     samples->floats = 4 * count_at(counts[1], 1) > 3 * count_at(counts[1], 0);
     samples->first = samples->own[(SAMPLES - peaks[0]) % SAMPLES];
     samples->varying = ones & zeros;

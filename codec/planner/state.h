@@ -26,7 +26,7 @@ enum {
     SAMPLES = SPOTS * SPOT_RUN,
     DECIMAL_SAMPLES = 64,
     DIVISOR_SAMPLES = 24,
-    MAP_CANDIDATES = 14,
+    MAP_CANDIDATES = 15,
     GAPS = 2048,
     LINE_SUMS = 5,
     SEEN_LOG = 16,
@@ -56,6 +56,7 @@ typedef struct {
     uint32_t float_shares[VIEWS];
     uint32_t places[SPOTS];
     uint32_t distances[BYTE_LAGS];
+    uint32_t groomed; /* that view, or 0 */
     union {
         uint16_t stride_costs[MOST_STRIDES + 2][SPOTS];
         uint32_t seen[1 << (VIEW_SEEN_LOG - 5)];
@@ -65,7 +66,7 @@ typedef struct {
 typedef struct {
     uint32_t counts[LCZ_RANKED_PLACES]; /* by place, counted down from the top */
     uint32_t costs[RANK_CLASS_LOGS];
-    uint8_t runs[PLAN_RUNS];
+    uint8_t runs[PLAN_LONG_RUNS];
     uint32_t first, last, end; /* the places in use, and those that the runs cover */
     uint32_t keys[LCZ_RANKED_PLACES];
     uint8_t orders[LCZ_RANKED_PLACES];

@@ -114,7 +114,7 @@ TEAM_FN bool survey_records(lcz_plan_state *state, const lcz_codec_options *opti
 
 TEAM_FN void survey_span(lcz_survey_state *state, const lcz_codec_options *options,
                          const uint8_t *src, uint32_t size, lcz_survey *out) {
-    const lcz_survey none = {{0, 0}, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0};
+    const lcz_survey none = {0, {0, 0}, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0};
     if (TEAM_RANK == 0)
         *out = none;
     if (size < PLAN_MIN_BYTES)
@@ -123,6 +123,8 @@ TEAM_FN void survey_span(lcz_survey_state *state, const lcz_codec_options *optio
     const view_choice unknown = {VIEWS, 0, 0};
     view_choice choice =
         search_views(&state->plan.view, options, unknown, src, size, MOST_STRIDES, false);
+    const bool may_pack =
+        lcz_finds_records(options) && (options->record.count || !state->plan.view.groomed);
     const bool has_reals = state->plan.view.float_shares[choice.view] != 0;
     team_sync();
     const bool brief = is_brief(options, VIEWS, size);
@@ -140,17 +142,20 @@ TEAM_FN void survey_span(lcz_survey_state *state, const lcz_codec_options *optio
         has_reals && options->level.step_stretches
             ? survey_steps(&state->plan.field, view, options->level.step_stretches)
             : (uint32_t)STEPS_NONE;
+    const uint64_t fill = !has_reals || size <= 2 * lcz_region_bytes(options) ? 0
+                          : view.step == 4 ? find_far_fill_4(&state->plan.field, view)
+                                           : find_far_fill_8(&state->plan.field, view);
     const bool short_records =
         choice.stride > 1 && choice.stride <= SHORT_STRIDES && view.count > 4 * SHORT_STRIDES;
     const uint32_t first_field = short_records ? find_first_field(view, choice.stride) : 0;
     const bool uniform = count_bits(masks & 0xFFFF) >= size / lcz_region_bytes(options);
-    const bool records = lcz_finds_records(options) &&
-                         (options->record.count ||
-                          survey_records(&state->plan, options, choice, uniform, src, size));
-    const uint32_t period =
-        only_if(lcz_finds_records(options) && !records, state->plan.layout.bytes);
+    const bool records =
+        may_pack && (options->record.count ||
+                     survey_records(&state->plan, options, choice, uniform, src, size));
+    const uint32_t period = only_if(may_pack && !records, state->plan.layout.bytes);
     choice.stride = stride_within(choice, period);
     if (TEAM_RANK == 0) {
+        out->fill = fill;
         out->has_records = records;
         out->period = (uint16_t)period;
         out->record = (uint8_t)only_if(short_records, choice.stride * view.step);

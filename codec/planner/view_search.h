@@ -2,6 +2,8 @@
 #ifndef LCZ_CODEC_PLANNER_VIEW_SEARCH_H
 #define LCZ_CODEC_PLANNER_VIEW_SEARCH_H
 
+#include "codec/planner/pattern_search.h"
+#include "codec/planner/sparse_search.h"
 #include "codec/planner/stride_search.h"
 
 enum { BRIEF_BYTES = 4096, BRIEF_THINNING = 2 };
@@ -65,15 +67,20 @@ TEAM_FN void score_views(lcz_view_state *state, const lcz_codec_options *options
     WARP_FOR (i, 16)
         doubles += has_floats(state, VIEWS - 16 + i, 31);
     doubles = warp_sum(doubles);
+    const bool singles =
+        has_floats(state, VIEW_OF_SINGLES, 24) || has_floats(state, VIEW_OF_SINGLES + 1, 24);
     TEAM_WARPS (view, VIEWS) {
         const view_weights weights = weigh_view(view, usual, byte_stride, doubles != 0);
         const bool everywhere = has_floats(state, view, 24);
+        /* Rounding leaves floats so few bits that their upper halves look better than they do. */
+        const uint32_t halved = singles && !everywhere ? 3 : 2;
         uint32_t total = 0;
         WARP_FOR (spot, SPOTS) {
             const bool floats = everywhere ? state->float_counts[view][spot] != 0
                                            : usual < VIEWS && spot_has_floats(state, view, spot);
-            const uint32_t weight = floats ? weights.floats : weights.plain;
-            total += state->costs[view][spot] = (uint16_t)(state->costs[view][spot] * weight >> 8);
+            const uint32_t weight = floats ? weights.floats : weights.plain * halved / 2;
+            total += state->costs[view][spot] =
+                (uint16_t)min_u32(state->costs[view][spot] * weight >> 8, UINT16_MAX);
         }
         total = warp_sum(total);
         if (WARP_RANK == 0)
@@ -204,6 +211,27 @@ TEAM_FN bool has_skewed_bytes(lcz_view_state *state) {
     return skew > EACH_PLACE && unlike < EACH_PLACE * 3 / 4;
 }
 
+/* netCDF's BitGroom makes every other float alike, which suits a stride of two and many a wrong
+ * view. Returns the view that shows its tails, or 0. */
+TEAM_FN uint32_t find_groomed_view(lcz_view_state *state, const lcz_codec_options *options,
+                                   uint32_t byte_stride) {
+    const uint32_t views = byte_stride % 8    ? 0
+                           : byte_stride % 16 ? VIEW_OF_DOUBLES - VIEW_OF_SINGLES
+                                              : VIEWS - VIEW_OF_SINGLES;
+    uint32_t best = 0;
+    if (!views)
+        return 0;
+    TEAM_WARPS (i, views) {
+        const view_shape shape = shape_of(VIEW_OF_SINGLES + i);
+        const uint32_t bits =
+            shape.width == 4 ? window_tails_4(state, shape) : window_tails_8(state, shape);
+        best = max_u32(
+            best, only_if(bits && view_allowed(shape, options), bits << 8 | (VIEW_OF_SINGLES + i)));
+    }
+    team_maxima(&best, 1);
+    return best & 255;
+}
+
 /* The first spot of a second kind of data, or 0 where one view serves all. */
 TEAM_FN uint32_t find_change(const lcz_view_state *state, uint32_t whole_cost) {
     uint32_t best = UINT32_MAX;
@@ -247,9 +275,14 @@ TEAM_STAGE view_choice search_views(lcz_view_state *state, const lcz_codec_optio
                                     uint32_t strides, bool may_change) {
     team_state_is_shared(state);
     const bool brief = is_brief(options, span.view, size);
-    const uint32_t usual = span.view;
-    view_choice choice = {usual, 0, 0};
     const uint32_t byte_stride = find_byte_stride(state);
+    const uint32_t groomed = options->level.pipeline == LCZ_PIPELINE_PAGES
+                                 ? find_groomed_view(state, options, byte_stride)
+                                 : 0;
+    if (TEAM_RANK == 0)
+        state->groomed = groomed;
+    const uint32_t usual = groomed ? groomed : span.view;
+    view_choice choice = {usual, 0, 0};
     bool floats = false;
     ROLLED for (uint32_t i = 0; i <= brief && !floats; i++) {
         choice.view = brief ? (uint32_t)(i ? VIEW_OF_DOUBLES : VIEW_OF_SINGLES) : usual;
@@ -260,17 +293,26 @@ TEAM_STAGE view_choice search_views(lcz_view_state *state, const lcz_codec_optio
         score_views(state, options, byte_stride, usual, brief);
         const uint32_t key = best_view_key(state, 0, 0);
         const bool noise = key >> 8 > NOISE_COST && (key & 255) != 0;
-        if (key >> 8 > BUSY_COST && (key & 255) != 0 && !options->width &&
-            lcz_level_finds(options, LCZ_FIND_FOR_ENTROPY) && has_skewed_bytes(state))
+        const uint32_t sparse = options->width || key >> 8 > BUSY_COST
+                                    ? (uint32_t)VIEWS
+                                    : find_sparse_view(state, src, size);
+        if (sparse < VIEWS)
+            choice.view = sparse;
+        else if (key >> 8 > BUSY_COST && (key & 255) != 0 && !options->width &&
+                 has_skewed_bytes(state))
             choice.view = 0;
         else if (noise && (usual < VIEWS || lcz_level_finds(options, LCZ_FIND_RECURRENCES)))
             choice.view = usual < VIEWS ? usual : find_recurring_view(state, options, key & 255);
         else if ((key & 255) != usual)
             choice.view = brief ? key & 255 : settle_tie(state, src, size, key, byte_stride);
-        const uint32_t spot = may_change ? find_change(state, (key >> 8) - 1) : 0;
+        const uint32_t spot =
+            may_change && sparse == VIEWS ? find_change(state, (key >> 8) - 1) : 0;
         if (spot)
             choice.change = (state->places[spot - 1] + state->places[spot]) / 32 * 16 + 112;
     }
+    const view_choice plain = {groomed, 1, choice.change};
+    if (groomed)
+        return plain;
     const view_shape shape = shape_of(choice.view);
     choice.stride = find_stride(
         state, whole_view(src, size, shape), brief ? min_u32(strides, SHORT_STRIDES) : strides,

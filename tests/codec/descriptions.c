@@ -34,10 +34,12 @@ static const char *first_field_details(const lcz_chunk *chunk, const uint8_t *pa
     if (shape.record == 0)
         return "";
     CHECK_EQ(page_read_field(&in, &field, shape, 0), LCZ_VERDICT_GOOD);
+    (void)page_read_pattern(&in, field);
     (void)page_read_constant(&in, field, PAGE_HAS_FILL);
     if (field.mask)
         return bitmap_form(&in);
-    return field.distinct || field.map == LCZ_MAP_GRID || field.flags & PAGE_PATCHED
+    return field.distinct || field.map == LCZ_MAP_GRID || field.map == LCZ_MAP_COUNTS ||
+                   field.flags & PAGE_PATCHED
                ? ""
                : rice_form(&in, field);
 }

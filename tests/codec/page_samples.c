@@ -103,6 +103,54 @@ static uint64_t filled_weights(test_source *s) {
     return one_in(s, 4) ? (uint64_t)0x3D << (8 * s->width - 8) : test_weights(s);
 }
 
+static uint64_t even_walk(test_source *s) {
+    return s->held += (uint64_t)(int64_t)(20 * test_random_normal(&s->random));
+}
+
+static uint64_t rare_counts(test_source *s) {
+    return (uint64_t)one_in(s, 40) + one_in(s, 40);
+}
+
+static uint64_t common_counts(test_source *s) {
+    return (uint64_t)one_in(s, 8) + one_in(s, 8) + one_in(s, 8);
+}
+
+static uint64_t counts_and_a_hot_pixel(test_source *s) {
+    return s->index == 1234 ? 200 : rare_counts(s);
+}
+
+static uint64_t sorted_indices(test_source *s) {
+    return s->held += one_in(s, 12) ? 7 * (1 + test_random_below(&s->random, 99)) : 7;
+}
+
+/* Three significant digits, over several decades and both signs. */
+static uint64_t rounded_by_decade(test_source *s) {
+    const double x = 30 * test_wave((double)s->index / 777) + 0.1 * test_random_normal(&s->random);
+    const double size = x < 0 ? -x : x;
+    const double steps = size >= 10 ? 16 : size >= 1 ? 128 : size >= 0.1 ? 1024 : 16384;
+    return test_float_bits((double)(int64_t)(x * steps) / steps, s->width);
+}
+
+static uint64_t groomed(test_source *s, uint64_t parity) {
+    const uint64_t tail = (UINT64_C(1) << (8 * s->width - 20)) - 1;
+    const uint64_t x =
+        test_float_bits(288 + 20 * test_series(s) + test_random_normal(&s->random), s->width);
+    return s->index % 2 == parity ? x | tail : x & ~tail;
+}
+
+static uint64_t groomed_evens(test_source *s) {
+    return one_in(s, 50) ? 0 : groomed(s, 0);
+}
+
+static uint64_t groomed_odds(test_source *s) {
+    return s->index % 157 < 60 ? test_float_bits(-999.9, s->width) : groomed(s, 1);
+}
+
+static uint64_t nibble_pairs(test_source *s) {
+    const uint64_t high = (uint64_t)(8.5 + 2 * test_random_normal(&s->random));
+    return high << 4 | (uint64_t)(8.5 + 2 * test_random_normal(&s->random));
+}
+
 static const struct {
     test_kind kind;
     uint32_t level;
@@ -111,7 +159,7 @@ static const struct {
     {{"packed", test_smooth, TEST_ANY_WIDTH}, 1, "differences at 1/bit packing"},
     {{"rice", test_smooth, TEST_ANY_WIDTH}, 5, "differences at 1/Rice codes"},
     {{"tail", test_outliers, TEST_ANY_WIDTH}, 5, "with a tail"},
-    {{"no-tail", test_counter, WIDE}, 5, "without a tail"},
+    {{"no-tail", even_walk, WIDE}, 5, "without a tail"},
     {{"constant", test_constant, TEST_ANY_WIDTH}, 1, "!differences/bit packing"},
     {{"third-order", cubic, 4 | 8}, 5, "differences at 1 then 1 then 1"},
     {{"rows", test_grid, TEST_ANY_WIDTH}, 5, "then 360,"},
@@ -132,6 +180,15 @@ static const struct {
     {{"misfits", multiples_and_misfits, TEST_ANY_WIDTH}, 5, "integers in steps of/patches"},
     {{"specials", test_special_floats, TEST_FLOAT_WIDTHS}, 5, "floats in steps of/patches"},
     {{"masked-specials", filled_decimals, TEST_FLOAT_WIDTHS}, 5, "fill value/patches"},
+
+    {{"digits", rounded_by_decade, TEST_FLOAT_WIDTHS}, 5, "floats of 3 digits"},
+    {{"nibbles", nibble_pairs, 1}, 3, "ranked values"},
+    {{"rare-counts", rare_counts, TEST_ANY_WIDTH}, 1, "counts as events"},
+    {{"common-counts", common_counts, TEST_ANY_WIDTH}, 5, "counts as events"},
+    {{"hot-pixel", counts_and_a_hot_pixel, TEST_ANY_WIDTH}, 1, "fill value 0x0,"},
+    {{"ramp", sorted_indices, WIDE}, 2, "ramp, repeats dropped"},
+    {{"groomed", groomed_evens, TEST_FLOAT_WIDTHS}, 5, "groomed/!columns"},
+    {{"masked-groomed", groomed_odds, TEST_FLOAT_WIDTHS}, 5, "groomed, fill value/!patches"},
 
     {{"raw-bitmap", half_filled, WIDE}, 5, "fill value/raw bitmap"},
     {{"set-bits", seldom_filled, WIDE}, 5, "fill value/set bits listed"},

@@ -89,8 +89,8 @@ TEAM_FN uint32_t team_advance(uint32_t *done, uint32_t amount) {
     return (*done += amount) - amount;
 }
 
-TEAM_FN void team_add(uint32_t *sum, uint32_t amount) {
-    *sum += amount;
+TEAM_FN uint32_t team_add(uint32_t *sum, uint32_t amount) {
+    return (*sum += amount) - amount;
 }
 
 TEAM_FN void team_lower(uint32_t *least, uint32_t value) {

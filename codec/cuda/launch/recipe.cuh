@@ -48,7 +48,7 @@ struct lcz_page_recipe {
 static_assert(offsetof(lcz_plan, predictor) + offsetof(lcz_page_recipe, field) ==
                       offsetof(lcz_plan, fields) &&
                   sizeof(lcz_page_recipe) - offsetof(lcz_page_recipe, field) <=
-                      PLAN_LEAST_FIELDS * sizeof(lcz_field_plan),
+                      PLAN_RUNS_AT * sizeof(lcz_field_plan),
               "a plan has room for its recipe");
 
 TEAM_FN lcz_page_recipe *lcz_recipe_in(const lcz_plan *plan) {
@@ -69,7 +69,8 @@ TEAM_STAGE void lcz_choose_field(lcz_page_recipe *recipe, const lcz_plan *plan, 
     recipe->total = recipe->kept = cut.shape.records * cut.columns;
     recipe->is_page =
         cut.shape.head == 0 && cut.shape.record == cut.width && !cut.big_endian && cut.fields == 1;
-    recipe->plain = recipe->is_page && !own.mask && !own.dictionary && !map_is_ranked(own.map);
+    recipe->plain = recipe->is_page && !own.mask && !own.dictionary && !map_is_ranked(own.map) &&
+                    !own.sparse && !own.pattern;
     recipe->last = field + 1 == cut.fields;
 }
 

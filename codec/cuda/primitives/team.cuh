@@ -221,8 +221,8 @@ TEAM_FN uint64_t team_advance(uint64_t *done, uint64_t amount) {
     return before;
 }
 
-TEAM_FN void team_add(uint32_t *sum, uint32_t amount) {
-    atomicAdd(sum, amount);
+TEAM_FN uint32_t team_add(uint32_t *sum, uint32_t amount) {
+    return atomicAdd(sum, amount);
 }
 
 TEAM_FN void team_lower(uint32_t *least, uint32_t value) {

@@ -39,9 +39,10 @@ struct page_decoder {
     bool plain;                   /* one list, and perhaps a map of single elements */
     uint32_t total, kept, mapped; /* elements: all, those without a mask, and those of the map */
     uint64_t fill;
+    lcz_pattern pattern;
     prepared_map map;
-    lcz_ranking ranking;
-    uint32_t table_at; /* of the grids or the runs */
+    lcz_ranking ranking; /* or for counts, their events and the bytes of those */
+    uint32_t table_at;   /* of the grids, the runs or the events */
     lcz_page_bitmap bitmap;
     uint32_t bitmap_at;
     lcz_page_predictor predictor;
@@ -111,6 +112,7 @@ TEAM_STAGE bool read_field_header(uint32_t size, uint8_t *page) {
     if (verdict == LCZ_VERDICT_GOOD && shape.record)
         verdict = page_read_field(&in, &header, shape, offset);
     const bool has_field = verdict == LCZ_VERDICT_GOOD && shape.record;
+    const lcz_pattern pattern = has_field ? page_read_pattern(&in, header) : lcz_pattern{};
     const uint64_t fill = has_field ? page_read_constant(&in, header, PAGE_HAS_FILL) : 0;
     if (TEAM_RANK == 0) {
         self->verdict = verdict;
@@ -122,30 +124,35 @@ TEAM_STAGE bool read_field_header(uint32_t size, uint8_t *page) {
         self->total = shape.records * header.columns;
         self->fill = fill;
         self->is_page = field_is_page(shape, header);
-        self->plain = field_is_plain(header);
+        self->pattern = pattern;
+        self->plain = field_is_plain(header) && !(header.flags & PAGE_PATTERNED);
         self->known_map.size = PAGE_FAILED;
     }
     remember(&self->known_field, in, from, has_field && size && !page_edge_bytes(shape));
     return has_field;
 }
 
-/* Reads a map's constants and ranking from `from` on. */
-TEAM_STAGE void read_map_header(uint32_t from) {
+/* Reads a map's constants and table from `from` on, for `count` elements. */
+TEAM_STAGE void read_map_header(uint32_t from, uint32_t count) {
     page_decoder *self = decoder();
     const lcz_page_field header = self->header;
     page_cursor in = own_cursor();
     in.at = from;
     const lcz_field_constants constants = page_read_map_constants(&in, header);
     lcz_ranking ranking = {};
-    if (map_is_ranked(header.map))
+    if (map_is_ranked(header.map)) {
         (void)page_read_ranking(&in, header, &ranking);
-    else
+    } else if (header.map == LCZ_MAP_COUNTS) {
+        const lcz_event_list list = page_read_events(&in, header, count);
+        ranking = {(uint16_t)list.events, (uint16_t)(4 * list.words)};
+    } else {
         page_require(&in, BY_WIDTH(header.width, map_valid, header.map, header.shift, &constants));
+    }
     if (TEAM_RANK == 0) {
         self->ranking = ranking;
         prepare_map(&self->map, header.width, header.map, header.shift, &constants);
     }
-    remember(&self->known_map, in, from, true);
+    remember(&self->known_map, in, from, header.map != LCZ_MAP_COUNTS);
 }
 
 /* `count` is a page's bytes, the elements that a mask keeps, or those in a list. */
@@ -167,7 +174,7 @@ TEAM_STAGE void read_headers(header_step step, uint32_t count, uint8_t *page) {
     }
     if (step <= OPEN_MAP && !bitmap_next) {
         if (!recall(self->known_map, &in)) {
-            read_map_header(in.at);
+            read_map_header(in.at, count);
             in = own_cursor();
         }
         const uint32_t mapped = header.distinct ? header.distinct : count;
@@ -180,9 +187,9 @@ TEAM_STAGE void read_headers(header_step step, uint32_t count, uint8_t *page) {
             self->mapped = only_if(!page_failed(&in), mapped);
             self->table_at = table_at;
         }
-        count = mapped;
+        count = only_if(header.map != LCZ_MAP_COUNTS, mapped);
         bitmap_next = (header.flags & PAGE_PATCHED) != 0;
-        predicted = !map_is_ranked(header.map);
+        predicted = !map_has_own_code(header.map);
     }
     lcz_page_predictor predictor = no_predictor();
     if (bitmap_next) {

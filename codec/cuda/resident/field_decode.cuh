@@ -5,6 +5,7 @@
 #include "codec/cuda/resident/moves.cuh"
 #include "codec/cuda/resident/series_decode.cuh"
 #include "codec/numeric/narrow.h"
+#include "codec/pages/patterns.h"
 
 /* `bits` are on chip. Returns how many are set. It destroys the list in `work`. */
 TEAM_STAGE uint32_t read_bitmap(uint32_t *bits, uint32_t count) {
@@ -172,7 +173,11 @@ TEAM_STAGE void W(read_any_field)() {
     }
     if (header.flags & PAGE_PATCHED)
         W(read_patches)(&patches);
-    if (!map_is_ranked(header.map)) {
+    if (header.map == LCZ_MAP_COUNTS) {
+        require_here(page_failed(&self->in) ||
+                     W(count_events)(payload_at<uint8_t>(self->table_at), self->ranking.top,
+                                     (WORD *)on_chip()->work, self->kept));
+    } else if (!map_is_ranked(header.map)) {
         W(read_integers)(self->kept < self->total && !header.distinct);
         if (header.map != LCZ_MAP_IDENTITY)
             W(undo_map)(header.flags & PAGE_PATCHED ? &patches : nullptr);
@@ -193,6 +198,8 @@ TEAM_STAGE void W(read_any_field)() {
     const bool repeats = header.mask == LCZ_MASK_REPEAT;
     if (header.mask == LCZ_MASK_FILL || repeats)
         W(spread)(on_chip()->mask, false, self->total, (WORD)self->fill, repeats);
+    if (self->pattern.kind)
+        W(apply_pattern)((WORD *)on_chip()->work, self->total, self->pattern, true);
 }
 
 /* Reads the open field, and leaves its elements, a column after the other. */

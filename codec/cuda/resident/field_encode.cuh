@@ -7,6 +7,7 @@
 #include "codec/cuda/resident/recurrences.cuh"
 #include "codec/numeric/maps/grid_search.h"
 #include "codec/numeric/narrow.h"
+#include "codec/pages/patterns.h"
 
 /* What is next for a field. */
 enum field_step : uint32_t { FIELD_MAP, FIELD_INTEGERS, FIELD_DONE, FIELD_AGAIN };
@@ -224,14 +225,14 @@ TEAM_STAGE uint32_t W(write_dictionary)(uint32_t count, bool maps) {
 /* Completes the field. It starts after a barrier. */
 TEAM_STAGE void W(write_ranks)() {
     const lcz_field_plan *plan = field_plan();
+    const uint8_t *runs = lcz_runs_of(writer()->plan, plan);
     write_front([=](page_cursor *out, lcz_page_field *header) {
         header->map = plan->map, header->shift = plan->shift;
         page_write_at(out, writer()->header_at, header, sizeof *header);
-        page_write_words(out, (const uint8_t *)&plan->ranks.ranking,
-                         ranking_words(plan->ranks.ranking));
+        page_write_ranking(out, plan->ranks.ranking, runs);
     });
-    build_rank_table(on_chip()->ranks, plan->ranks.ranking, plan->ranks.runs, plan->map,
-                     plan->shift, WIDTH, true);
+    build_rank_table(on_chip()->ranks, plan->ranks.ranking, runs, plan->map, plan->shift, WIDTH,
+                     true);
     uint32_t all = W(replace_top_bits)(writer()->page.kept, plan->shift);
     all = W(or_elements)(&all, PER_CELL);
     lcz_series_style style = ranked_style(plan, all);
@@ -240,12 +241,37 @@ TEAM_STAGE void W(write_ranks)() {
 }
 #endif
 
+/* Takes off the field's pattern, or tries it as counts. Returns whether that has completed it. */
+TEAM_STAGE bool W(write_pattern_or_counts)() {
+    WORD *elements = (WORD *)on_chip()->work;
+    if (field_plan()->pattern) {
+        const lcz_pattern pattern = planned_pattern(field_plan());
+        write_front([=](page_cursor *out, lcz_page_field *header) {
+            page_write_pattern(out, header, pattern);
+        });
+        W(apply_pattern)(elements, writer()->page.total, pattern, false);
+        return false;
+    }
+    const uint32_t words = W(list_events)(elements, writer()->page.total, on_chip()->codes);
+    if (!words)
+        return false;
+    write_front([](page_cursor *out, lcz_page_field *header) {
+        header->map = LCZ_MAP_COUNTS;
+        page_write_at(out, writer()->header_at, header, sizeof *header);
+    });
+    if (TEAM_RANK == 0)
+        hold_series({0, 0, 0, words, 0, 0, false}, false, 0, true);
+    return true;
+}
+
 /* All that comes before the map, for a field that is not plain. */
 TEAM_STAGE field_step W(open_any_field)() {
     page_writer *own = writer();
     const lcz_field_plan *plan = field_plan();
     if (own->again || !own->page.is_page)
         W(load_field)(own);
+    if ((plan->pattern || plan->sparse) && W(write_pattern_or_counts)())
+        return FIELD_DONE;
     if (plan->mask) {
         const uint32_t kept = W(write_mask)(own->page.total);
         if (TEAM_RANK == 0)

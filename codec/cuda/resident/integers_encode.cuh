@@ -37,7 +37,8 @@ TEAM_STAGE found_predictor W(apply_lags)(found_predictor found) {
 
 /* It starts after a barrier. */
 TEAM_STAGE found_predictor W(find_predictor)() {
-    lcz_predictor_job job = field_job(&writer()->page.cut, writer()->page.kept);
+    lcz_predictor_job job =
+        field_job(&writer()->page.cut, writer()->page.kept, encoder()->rice_gain);
     if (job.count < job.total && has_lags(&job))
         job.kept = list_kept_groups(on_chip()->kept, on_chip()->mask, job.total);
     const lcz_page_predictor predictor =
@@ -54,7 +55,7 @@ TEAM_STAGE found_predictor W(find_predictor)() {
 TEAM_FN void W(write_integers)() {
     const page_writer *own = writer();
     found_predictor found;
-    if (encoder()->searches) {
+    if (encoder()->searches && own->page.planned.lag <= 1) {
         found = W(find_predictor)();
     } else {
         const lcz_page_predictor planned = planned_predictor(own->page.planned, W(work_at)(0));

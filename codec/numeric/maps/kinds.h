@@ -15,6 +15,8 @@ enum {
     LCZ_MAP_KINDS, /* those up to here work on one element alone, in every pipeline */
     LCZ_MAP_RANKED = 8,
     LCZ_MAP_RANKED_MAGNITUDES,
+    LCZ_MAP_SIGNIFICANT = 11,
+    LCZ_MAP_COUNTS,
     /* Cheaper forms of a kind. No payload holds these numbers. */
     MAP_SHIFTED = 256,
     MAP_STEPPED,

@@ -8,6 +8,7 @@
 #include "codec/numeric/maps/printed.h"
 #include "codec/numeric/maps/rotated.h"
 #include "codec/numeric/maps/scaled.h"
+#include "codec/numeric/maps/significant.h"
 
 /* ROW(kind, its check, what prepares it), for each width. */
 #define MAP_KINDS_1(ROW)                                                                           \
@@ -18,7 +19,8 @@
 #define MAP_KINDS_4(ROW)                                                                           \
     MAP_KINDS_2(ROW)                                                                               \
     ROW(LCZ_MAP_SCALED, scaled_valid, scaled_prepare)                                              \
-    ROW(LCZ_MAP_GRID, grid_valid, needs_nothing)
+    ROW(LCZ_MAP_GRID, grid_valid, needs_nothing)                                                   \
+    ROW(LCZ_MAP_SIGNIFICANT, significant_valid, needs_nothing)
 #define MAP_KINDS_8(ROW) MAP_KINDS_4(ROW) ROW(LCZ_MAP_PRINTED, printed_valid, printed_prepare)
 
 /* ROW(form, forward, inverse, argument). Preparing a map may change its kind to a cheaper form. */
@@ -32,7 +34,8 @@
     ROW(MAP_SHIFTED, shifted_forward, shifted_inverse, argument)                                   \
     ROW(LCZ_MAP_SCALED, scaled_forward, scaled_inverse, argument)                                  \
     ROW(MAP_STEPPED, scaled_forward, stepped_inverse, argument)                                    \
-    ROW(LCZ_MAP_GRID, scaled_forward, stepped_inverse, argument)
+    ROW(LCZ_MAP_GRID, scaled_forward, stepped_inverse, argument)                                   \
+    ROW(LCZ_MAP_SIGNIFICANT, significant_forward, significant_inverse, argument)
 #define MAP_FORMS_8(ROW, argument)                                                                 \
     MAP_FORMS_4(ROW, argument)                                                                     \
     ROW(MAP_SCALED_SINGLE, scaled_forward, single_inverse, argument)                               \

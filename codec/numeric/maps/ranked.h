@@ -23,11 +23,6 @@ TEAM_FN uint32_t ranked_symbol_bits(uint32_t map, uint32_t shift, uint32_t width
     return only_if(width < 8 && bits <= LCZ_RANKED_MAX_SYMBOL_BITS, bits);
 }
 
-/* In the payload, with its runs. */
-TEAM_FN uint32_t ranking_words(lcz_ranking ranking) {
-    return 1 + (ranking.runs + 3U) / 4;
-}
-
 TEAM_FN uint32_t run_length(uint32_t run) {
     return (run & ~(UINT32_MAX << RUN_LENGTH_BITS)) + 1;
 }

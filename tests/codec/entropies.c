@@ -1,0 +1,117 @@
+/* Data whose right size is known comes close to it without a hint, and without zstd. */
+#include "tests/codec/spans.h"
+
+#include <math.h>
+
+enum { SIZE = 1 << 20, HEADERS = SIZE / 512 };
+
+static uint8_t bytes[SIZE];
+static lcz_cpu *cpu;
+
+static size_t coded_size(uint32_t level) {
+    const lcz_codec_options options = lcz_level_options(level);
+    encoded_span span = encode_span(cpu, &options, bytes, SIZE);
+    check_span_decodes(cpu, &span, bytes);
+    free_span(&span);
+    return span.size;
+}
+
+/* In bytes, of every `step`-th byte from `first` on. */
+static double entropy(uint32_t first, uint32_t step) {
+    uint32_t counts[256] = {0};
+    double bits = 0;
+    for (uint32_t at = first; at < SIZE; at += step)
+        counts[bytes[at]]++;
+    for (uint32_t i = 0; i < 256; i++)
+        bits += counts[i] ? counts[i] * log2((double)SIZE / step / counts[i]) : 0;
+    return bits / 8;
+}
+
+static double normal(test_random *random) {
+    return (test_random_normal(random) + test_random_normal(random) + test_random_normal(random) +
+            test_random_normal(random)) /
+           2;
+}
+
+static void sparse_counts_are_near_their_entropy_at_each_level(void) {
+    for (uint32_t i = 0; i < 3 * 3 * 2; i++) {
+        const uint32_t width = 1U << i % 3;
+        const uint32_t odds = i / 3 % 3 == 0 ? 4 : i / 3 % 3 == 1 ? 10 : 100 / width * 2;
+        const uint32_t low = i / 9 * (width - 1);
+        test_random random = {i};
+        memset(bytes, 0, SIZE);
+        for (uint32_t event = 0; event < SIZE / width / odds; event++)
+            bytes[test_random_below(&random, SIZE / width) * width + low]++;
+        for (uint32_t level = 1; level <= 5; level += 2) {
+            TEST_CASE(i, "%u bytes from %u, one in %u, level %u", width, low, odds, level);
+            CHECK_LE(coded_size(level), (size_t)(1.25 * entropy(low, width)) + HEADERS);
+        }
+    }
+}
+
+static void quantized_weights_are_near_their_entropy(void) {
+    test_random random = {1};
+    /* Rice codes come within 3% where the spread suits their powers of two, and else 4.5%. */
+    for (uint32_t spread = 30; spread <= 42; spread += 12) {
+        for (uint32_t at = 0; at < SIZE; at++)
+            bytes[at] = (uint8_t)lround(spread * normal(&random));
+        CHECK_LE(coded_size(5), (size_t)((spread == 30 ? 1.03 : 1.045) * entropy(0, 1)));
+    }
+    for (uint32_t at = 0; at < SIZE; at++)
+        bytes[at] = (uint8_t)(lround(8 + 2 * normal(&random)) << 4 |
+                              (lround(8 + 2 * normal(&random)) & 15));
+    CHECK_LE(coded_size(5), (size_t)(1.03 * entropy(0, 1)));
+}
+
+/* A field with land. Its low bits are `dropped`, and the rest moved `down`. */
+static void fill_quantized(uint32_t dropped, uint32_t down, bool groomed) {
+    test_random random = {1};
+    const uint32_t tail = (1U << dropped) - 1;
+    for (uint32_t i = 0; i < SIZE / 4; i++) {
+        const double x = (double)(i % 500) / 40;
+        const double y = floor((double)i / 500) / 40;
+        const bool land = sin(x / 2) * sin(y / 3) > 0.4;
+        uint32_t bits =
+            (uint32_t)test_float_bits(280 + 20 * sin(x) * cos(y) + 0.3 * normal(&random), 4);
+        bits = (land ? 0x7FC00000 : groomed && i % 2 ? bits | tail : bits & ~tail) >> down;
+        memcpy(bytes + (size_t)i * 4, &bits, 4);
+    }
+}
+
+static void quantized_floats_cost_what_their_integers_do(void) {
+    for (uint32_t dropped = 8; dropped <= 16; dropped++) {
+        fill_quantized(dropped, dropped, false);
+        lcz_codec_options options = typed_options(5, "u32");
+        options.row = 500;
+        encoded_span integers = encode_span(cpu, &options, bytes, SIZE);
+        free_span(&integers);
+        for (uint32_t groomed = 0; groomed < 2; groomed++) {
+            TEST_CASE(1, "%u bits dropped, groomed %u", dropped, groomed);
+            fill_quantized(dropped, 0, groomed);
+            CHECK_LE(coded_size(5), integers.size * 110 / 100);
+        }
+    }
+}
+
+/* A jump comes once in 16 and is one of 256: that is 0.84 bits an element. */
+static void sorted_indices_cost_little_more_than_their_jumps(void) {
+    test_random random = {1};
+    for (uint32_t i = 0, index = 0; i < SIZE / 4; i++) {
+        index +=
+            1 +
+            (test_random_below(&random, 16) ? 0 : 1 + (uint32_t)test_random_below(&random, 256));
+        memcpy(bytes + (size_t)i * 4, &index, 4);
+    }
+    CHECK_LE(coded_size(5), SIZE / 4 / 8 * 11 / 10 + HEADERS);
+}
+
+int main(void) {
+    cpu = lcz_cpu_create(lcz_isa_best());
+    CHECK(cpu != NULL);
+    RUN_TEST(sparse_counts_are_near_their_entropy_at_each_level);
+    RUN_TEST(quantized_weights_are_near_their_entropy);
+    RUN_TEST(quantized_floats_cost_what_their_integers_do);
+    RUN_TEST(sorted_indices_cost_little_more_than_their_jumps);
+    lcz_cpu_destroy(cpu);
+    return 0;
+}
