@@ -159,7 +159,7 @@ static bool try_zstd(const job *j, run r, int level) {
         return false;
     r = keep_if_smaller(j, r, LCZ_PIPELINE_ZSTD, size);
     const uint32_t busy = find_busy_places(raw_start(j->span, r), raw_bytes(j->span, r));
-    if (count_bits(busy) > PARTING_PERIOD * 3 / 4 || size > percent(record_bytes(j->span, r), 140))
+    if (!parting_pays(busy) || size > percent(record_bytes(j->span, r), 140))
         return true;
     if ((size = write_payload(j, r, level, busy)))
         (void)keep_if_smaller(j, r, LCZ_PIPELINE_PARTED, size);
@@ -281,9 +281,15 @@ static bool follow_probe(const job *j, run chunks) {
     group g = cut_into_cells(j->span, chunks);
     if (!p->numbers_level)
         return !promises_gain(j, &g, LCZ_PROBE_TEXT, 100) || !g.hoped.is_text || try_runs(j, &g);
-    if (p->glance && size > GLANCE_MIN_BYTES && !promises_gain(j, &g, LCZ_PROBE_GLANCE, p->glance))
+    /* The probe knows nothing of parting, which saves most where there is much to save. */
+    const uint32_t share =
+        records < size / 8 && parting_pays(find_busy_places(raw_start(j->span, chunks), size))
+            ? 60
+            : 100;
+    if (p->glance && size > GLANCE_MIN_BYTES &&
+        !promises_gain(j, &g, LCZ_PROBE_GLANCE, percent(p->glance, share)))
         return true;
-    return !promises_gain(j, &g, LCZ_PROBE_CLOSE, p->close) || try_runs(j, &g);
+    return !promises_gain(j, &g, LCZ_PROBE_CLOSE, percent(p->close, share)) || try_runs(j, &g);
 }
 
 /* Bytes are taken in runs, since the top bytes of floats are letters. */

@@ -24,6 +24,10 @@ static inline uint32_t find_busy_places(const uint8_t *raw, uint32_t size) {
     return busy ? busy : ALL_BUSY;
 }
 
+static inline bool parting_pays(uint32_t busy) {
+    return count_bits(busy) <= PARTING_PERIOD * 3 / 4;
+}
+
 /* Parts `size` bytes, or with `joins` does the reverse. */
 static inline void move_places(uint8_t *to, const uint8_t *from, uint32_t size, uint32_t busy,
                                bool joins) {
