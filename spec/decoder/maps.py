@@ -1,4 +1,4 @@
-"""The maps of pipelines.md.
+"""The maps of pipelines.md, and map 11 of pages.md.
 
 Python's floats are binary64. A sum, product or quotient of two binary32 floats that is taken in
 binary64 and then rounded to binary32 equals the one taken in binary32, because 53 >= 2 * 24 + 2.
@@ -13,6 +13,7 @@ from .features import note
 from .verdicts import require
 
 IDENTITY, AFFINE, ORDERED, ROTATED, SCALED, GRID, PRINTED = range(7)
+DIGITS = 11
 
 
 class FloatFormat(NamedTuple):
@@ -69,6 +70,10 @@ class Map(NamedTuple):
             require(shift < 8 * width - 1, "a shift is below B - 1")
         elif kind == SCALED and width == 8:
             require(shift <= 1, "the shift of a scaled binary64 is 0 or 1")
+        elif kind == DIGITS:
+            require(width >= 4, "significant digits need W of 4 or 8")
+            require(shift < FLOATS[width].fraction_bits, "a shift is below F")
+            require(a < 1024, "the first decade is below 1024")
         else:
             require(shift == 0, "this map has no shift")
         require(kind not in (SCALED, GRID) or width >= 4, "a map to floats needs W of 4 or 8")
@@ -93,6 +98,7 @@ class Map(NamedTuple):
             ROTATED: self._rotated,
             SCALED: self._scaled,
             PRINTED: self._printed,
+            DIGITS: self._digits,
         }[self.kind]
         return [function(k) for k in v]
 
@@ -130,3 +136,13 @@ class Map(NamedTuple):
         y = s * b if math.isfinite(s) else 0.0
         r = round(y) if abs(y) < 2**51 else 0
         return BINARY64.bits(BINARY64.whole(r) / b)
+
+    def _digits(self, k: int) -> int:
+        f, top = FLOATS[self.width], 8 * self.width - 1
+        fraction, bias = f.fraction_bits, f.exponent_bias
+        u = ~k if k >> top else k
+        d = self.a + (u >> self.shift) % 64
+        free = (217706 * d + 11264) // 65536 - 1701 + bias
+        e = min(max(free, fraction + 2), 2 * bias - fraction - 2)
+        note(**{f"step_moved_at_width_{self.width}": (e > free) - (e < free)})
+        return k >> top << top | f.bits(math.ldexp(u % 2**self.shift, e - bias))

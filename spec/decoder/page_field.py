@@ -3,16 +3,30 @@
 from typing import NamedTuple
 
 from .arithmetic import bits_of
+from .counts import COUNTS, read_counts
 from .cursor import Cursor
 from .features import note
-from .maps import AFFINE, GRID, IDENTITY, ORDERED, PRINTED, SCALED, Map, grid_words, grids_size
+from .maps import (
+    AFFINE,
+    DIGITS,
+    GRID,
+    IDENTITY,
+    ORDERED,
+    PRINTED,
+    SCALED,
+    Map,
+    grid_words,
+    grids_size,
+)
 from .masks import FILL, MATCH, NO_MASK, REPEAT
 from .page_bitmap import read_bitmap
 from .page_list import read_constant, read_list
+from .patterns import read_pattern
 from .ranked import RANKED_MAPS, read_ranked
 from .verdicts import Unsupported, require
 
-CONSTANTS_OF_MAP = {AFFINE: "ab", ORDERED: "a", SCALED: "abc", PRINTED: "b"}
+CONSTANTS_OF_MAP = {AFFINE: "ab", ORDERED: "a", SCALED: "abc", PRINTED: "b", DIGITS: "a"}
+MAPS_WITHOUT_LIST = (*RANKED_MAPS, COUNTS)
 
 
 class FieldHeader(NamedTuple):
@@ -30,6 +44,7 @@ class FieldHeader(NamedTuple):
     has_b: bool
     has_c: bool
     by_column: bool
+    patterned: bool
 
 
 def read_field_header(payload: Cursor) -> FieldHeader:
@@ -38,18 +53,21 @@ def read_field_header(payload: Cursor) -> FieldHeader:
     require(stored in (1, 2, 3, 4, 8), "E is 1, 2, 3, 4 or 8", Unsupported)
     width = 4 if stored == 3 else stored
     require(mask <= MATCH, "the mask is known", Unsupported)
-    require(kind <= PRINTED or kind in RANKED_MAPS, "the map is known", Unsupported)
-    require(flags < 128, "no reserved field flag is set", Unsupported)
+    require(
+        kind <= PRINTED or kind in (DIGITS, *MAPS_WITHOUT_LIST), "the map is known", Unsupported
+    )
     header = FieldHeader(
-        stored, width, columns, mask, kind, shift, distinct, *map(bool, bits_of([flags])[:7])
+        stored, width, columns, mask, kind, shift, distinct, *map(bool, bits_of([flags]))
     )
     require(columns >= 1, "a field has a column")
     require(mask != MATCH or width > 1, "matches need W of 2, 4 or 8")
     require(distinct * width <= 8192, "a dictionary has at most 8192 bytes")
     require(not distinct or width > 1, "a dictionary needs W of 2, 4 or 8")
-    require(not distinct or kind not in RANKED_MAPS, "a ranked map has no dictionary")
-    require(not header.patched or kind not in (IDENTITY, *RANKED_MAPS), "this map has no patches")
-    one_list = not (mask or distinct or header.patched or kind in RANKED_MAPS)
+    require(not distinct or kind not in MAPS_WITHOUT_LIST, "this map has no dictionary")
+    require(
+        not header.patched or kind not in (IDENTITY, *MAPS_WITHOUT_LIST), "this map has no patches"
+    )
+    one_list = not (mask or distinct or header.patched or kind in MAPS_WITHOUT_LIST)
     require(one_list or not header.by_column, "only a field of one list keeps to columns")
     note(**{f"mask_of_width_{stored}": mask, f"map_of_width_{stored}": kind})
     note(patched=header.patched, dictionary=distinct > 0)
@@ -59,6 +77,7 @@ def read_field_header(payload: Cursor) -> FieldHeader:
 
 def read_field(payload: Cursor, header: FieldHeader, records: int) -> list[int]:
     width, mask, n = header.width, header.mask, records * header.columns
+    pattern = read_pattern(payload, width) if header.patterned else None
     fill = _read_constant(payload, width, "fill", header.has_fill, mask == FILL)
     masked = read_bitmap(payload, n, "mask") if mask != NO_MASK else [0] * n
     require(mask not in (REPEAT, MATCH) or not masked[0], "a copy does not come first")
@@ -75,9 +94,15 @@ def read_field(payload: Cursor, header: FieldHeader, records: int) -> list[int]:
     if header.kind in RANKED_MAPS:
         note(ranked_with_mask=kept < n)
         u = read_ranked(payload, kept, width, header.kind, header.shift)
+    elif header.kind == COUNTS:
+        note(counts_with_mask=kept < n)
+        u = read_counts(payload, kept, width, header.shift)
     else:
         u = _read_mapped(payload, header, Map(header.kind, width, header.shift, a, b, c), masked)
-    return _unmask(u, masked, mask, fill, distances)
+    x = _unmask(u, masked, mask, fill, distances)
+    if pattern:
+        note(mask_before_pattern=mask)
+    return pattern.apply(x) if pattern else x
 
 
 def _read_constant(payload: Cursor, width: int, name: str, present: bool, used: bool) -> int:

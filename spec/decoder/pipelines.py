@@ -5,10 +5,10 @@ from collections.abc import Iterable, Iterator
 from .features import note, prefixed
 from .pages import decode_pages
 from .sections import decode_sections
-from .structures import PAGES, SECTIONS, STORED, ZEROS, ZSTD, Chunk, Record
+from .structures import PAGES, PARTED, SECTIONS, STORED, ZEROS, ZSTD, Chunk, Record
 from .verdicts import Unsupported, require
 from .xxh3 import xxh3
-from .zstd import decode_zstd
+from .zstd import decode_parted, decode_zstd
 
 
 def decode_chunks(records: Iterable[Record]) -> Iterator[bytes]:
@@ -21,7 +21,9 @@ def decode_chunks(records: Iterable[Record]) -> Iterator[bytes]:
 
 def decode_payload(pipeline: int, payload: bytes, raw_size: int) -> bytes:
     require(
-        pipeline in (ZEROS, STORED, ZSTD, SECTIONS, PAGES), "the pipeline is known", Unsupported
+        pipeline in (ZEROS, STORED, ZSTD, SECTIONS, PAGES, PARTED),
+        "the pipeline is known",
+        Unsupported,
     )
     note(pipeline=pipeline)
     if pipeline == ZEROS:
@@ -32,6 +34,8 @@ def decode_payload(pipeline: int, payload: bytes, raw_size: int) -> bytes:
         return payload
     if pipeline == ZSTD:
         return decode_zstd(payload, raw_size)
+    if pipeline == PARTED:
+        return decode_parted(payload, raw_size)
     if pipeline == SECTIONS:
         return decode_sections(payload, raw_size)
     with prefixed("page_"):

@@ -17,6 +17,8 @@ FOOTER = b"\x8cEND"
 SHORT_FORM = MAGIC + b"\3"
 
 ZEROS, STORED, ZSTD, SECTIONS, PAGES = 0, 1, 2, 3, 5
+PARTED = 7
+WITH_ZSTD = ZSTD, PARTED
 CONTINUED, CONTINUES = 1, 2
 
 MAX_CHUNKS = 16384
@@ -88,7 +90,9 @@ def read_chunk(file: Cursor, frame: Header) -> Chunk:
     require(reserved == 0, "a chunk's reserved field is 0", Unsupported)
     require(1 <= raw_size <= 2**frame.chunk_log, "raw_size is from 1 to 2^chunk_log")
     require(stored_size <= raw_size, "stored_size is at most raw_size")
-    require(not (frame.gpu_decodable and pipeline == ZSTD), "a GPU-decodable frame has no zstd")
+    require(
+        not (frame.gpu_decodable and pipeline in WITH_ZSTD), "a GPU-decodable frame has no zstd"
+    )
     payload = _checked_payload(file.take(pad(stored_size)), stored_size, expected_check)
     note(full_chunk_of_log=frame.chunk_log if raw_size == 2**frame.chunk_log else 0)
     return Chunk(pipeline, raw_size, raw_hash, position, tag, payload)
@@ -121,7 +125,7 @@ def read_short_form(file: Cursor) -> tuple[Header, Chunk]:
     require(1 <= raw_size <= MAX_SHORT_SIZE, "a short form's raw_size is from 1 to 32,768")
     payload = _checked_payload(padded, stored_size, expected_check)
     note(short_pipeline=pipeline, full_short_form=raw_size == MAX_SHORT_SIZE)
-    header = Header(continues=False, gpu_decodable=pipeline != ZSTD, chunk_log=15)
+    header = Header(continues=False, gpu_decodable=pipeline not in WITH_ZSTD, chunk_log=15)
     return header, Chunk(pipeline, raw_size, raw_hash, 0, raw_hash % 2**32, payload)
 
 

@@ -1,4 +1,4 @@
-"""Pipeline 2. RFC 8878 is a standard of its own, so the system's libzstd does the decoding."""
+"""Pipelines 2 and 7. RFC 8878 is a standard of its own, so the system's libzstd decodes it."""
 
 import ctypes
 import ctypes.util
@@ -31,6 +31,17 @@ def decode_zstd(payload: bytes, raw_size: int) -> bytes:
     size = libzstd().ZSTD_decompress(original, raw_size, payload, len(payload))
     require(size == raw_size, "a zstd frame is valid and gives raw_size bytes")
     return original.raw
+
+
+def decode_parted(payload: bytes, raw_size: int) -> bytes:
+    (busy,) = Cursor(payload, "payload").take(1)
+    parted = decode_zstd(payload[1:], raw_size)
+    note(busy=busy, parted_tail=raw_size % 8)
+    offsets = sorted(range(raw_size), key=lambda i: not busy >> i % 8 & 1)
+    original = bytearray(raw_size)
+    for i, byte in zip(offsets, parted, strict=True):
+        original[i] = byte
+    return bytes(original)
 
 
 def _check_frame_header(frame: Cursor) -> None:

@@ -5,11 +5,14 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from decoder.arithmetic import ceil_div, ones
+from decoder.counts import low_bits_of_places
 from decoder.page_bitmap import CHANGES, CLEAR, SET
 from dice import Dice
 from random_series import pack_low_bits
 
-BIG_ENDIAN, PATCHED, HAS_FILL, HAS_A, HAS_B, HAS_C, BY_COLUMN = (1 << bit for bit in range(7))
+BIG_ENDIAN, PATCHED, HAS_FILL, HAS_A, HAS_B, HAS_C, BY_COLUMN, PATTERNED = (
+    1 << bit for bit in range(8)
+)
 
 
 class Group(NamedTuple):
@@ -126,3 +129,13 @@ class PageWriter:
 
     def raw_bits(self, bits: Sequence[int]) -> None:
         self.part(self.dice.bit_string([(bit, 1) for bit in bits], 4 * ceil_div(len(bits), 32)))
+
+    def events(self, places: list[int], kept: int) -> None:
+        """Events with the same high part keep their order."""
+        k = low_bits_of_places(kept, len(places))
+        places = sorted(places, key=lambda place: place >> k)
+        unary = [0] * (len(places) + (kept >> k))
+        for j, place in enumerate(places):
+            unary[(place >> k) + j] = 1
+        self.pack("I", len(places))
+        self.raw_bits(unary + [place >> bit & 1 for place in places for bit in range(k)])

@@ -6,7 +6,16 @@ from typing import NamedTuple
 from decoder.from_front import Stream
 from decoder.pages import PAGE_SIZE
 from decoder.pipelines import decode_payload
-from decoder.structures import MAX_SHORT_SIZE, PAGES, SECTIONS, STORED, ZEROS, ZSTD
+from decoder.structures import (
+    MAX_SHORT_SIZE,
+    PAGES,
+    PARTED,
+    SECTIONS,
+    STORED,
+    WITH_ZSTD,
+    ZEROS,
+    ZSTD,
+)
 from decoder.verdicts import Refusal
 from decoder.xxh3 import xxh3
 from decoder.zstd import MAGIC as ZSTD_MAGIC
@@ -82,7 +91,7 @@ def _start_frame(dice: Dice, stream: Stream, held: list[Payload], gpu_decodable:
     largest = max((raw_size for _, _, raw_size in held), default=1)
     chunk_log = dice.edgy(max((largest - 1).bit_length(), 12), 21)
     flags = dice.choice([0, dice.getrandbits(7)]) << 1
-    if all(pipeline != ZSTD for pipeline, _, _ in held):
+    if all(pipeline not in WITH_ZSTD for pipeline, _, _ in held):
         flags |= gpu_decodable or dice.chance(0.5)
     return Frame(stream, chunk_log, flags)
 
@@ -121,12 +130,14 @@ def _pick_main_payload(dice: Dice, max_size: int, pipeline: int | None) -> Paylo
 
 
 def _pick_small_payload(dice: Dice, max_size: int, gpu_decodable: bool) -> Payload:
-    pipeline = dice.choice([ZEROS, STORED, SECTIONS, PAGES] + [ZSTD] * (not gpu_decodable))
+    pipeline = dice.choice([ZEROS, STORED, SECTIONS, PAGES] + [*WITH_ZSTD] * (not gpu_decodable))
     raw_size = dice.size(1 if pipeline in (ZEROS, STORED) else SMALLEST_CHUNK, max_size)
     if pipeline == ZEROS:
         return ZEROS, b"", raw_size
     if pipeline == STORED:
         return STORED, dice.randbytes(raw_size), raw_size
+    if pipeline == PARTED:
+        return PARTED, dice.randbytes(1) + _write_zstd(dice, raw_size), raw_size
     write = {ZSTD: _write_zstd, SECTIONS: write_sections, PAGES: write_pages}[pipeline]
     return pipeline, write(dice, raw_size), raw_size
 

@@ -1,12 +1,17 @@
 """Writes payloads of pages with every option picked at random."""
 
+from collections import Counter
+
 from decoder.arithmetic import ceil_div, ones
-from decoder.maps import GRID, IDENTITY, Map
+from decoder.counts import COUNTS
+from decoder.maps import DIGITS, FLOATS, GRID, IDENTITY, Map
 from decoder.masks import FILL, MATCH, NO_MASK, REPEAT
+from decoder.page_field import MAPS_WITHOUT_LIST
 from decoder.pages import PAGE_SIZE
+from decoder.patterns import ODD_GROOMED, RAMP
 from decoder.ranked import RANKED, RANKED_MAGNITUDES
 from dice import Dice
-from page_writer import BIG_ENDIAN, BY_COLUMN, HAS_FILL, PATCHED, PageWriter
+from page_writer import BIG_ENDIAN, BY_COLUMN, HAS_FILL, PATCHED, PATTERNED, PageWriter
 from random_maps import pick_map, pick_values
 from random_masks import pick_bits
 from random_page_series import write_any_list, write_any_series, write_bitmap, write_list_of
@@ -63,20 +68,22 @@ def _write_field(out: PageWriter, records: int, stored: int, columns: int) -> No
         masked[0] = 0
     kept = masked.count(0)
 
-    ranked = width < 8 and dice.chance(0.2)
-    chosen = _pick_ranked_map(dice, width) if ranked else pick_map(dice, width, dice.chance(0.1))
-    patched = not ranked and chosen.kind != IDENTITY and dice.chance(0.3)
+    chosen = _pick_page_map(dice, width)
+    listed = chosen.kind not in MAPS_WITHOUT_LIST
+    patched = listed and chosen.kind != IDENTITY and dice.chance(0.3)
     distinct = 0
-    if not ranked and width > 1 and kept and dice.chance(0.25):
+    if listed and width > 1 and kept and dice.chance(0.25):
         distinct = dice.choice([dice.size, dice.edgy])(1, min(kept, 8192 // width))
     constants = [dice.choice([0, dice.word(8 * width)]), chosen.a, chosen.b, chosen.c]
     fill, *abc = present = [value if value or dice.chance(0.2) else None for value in constants]
     flags = sum(HAS_FILL << i for i, value in enumerate(present) if value is not None)
-    flags |= BIG_ENDIAN * dice.chance(0.3) | PATCHED * patched
-    if mask == NO_MASK and not (ranked or patched or distinct) and dice.chance(0.4):
+    flags |= BIG_ENDIAN * dice.chance(0.3) | PATCHED * patched | PATTERNED * dice.chance(0.25)
+    if mask == NO_MASK and listed and not (patched or distinct) and dice.chance(0.4):
         flags |= BY_COLUMN
 
     out.pack("6BH", stored, columns, mask, chosen.kind, chosen.shift, flags, distinct)
+    if flags & PATTERNED:
+        _write_pattern(out, width, fill or 0)
     out.constant(fill, width)
     if mask != NO_MASK:
         write_bitmap(out, masked)
@@ -84,11 +91,34 @@ def _write_field(out: PageWriter, records: int, stored: int, columns: int) -> No
         write_list_of(out, _pick_distances(dice, masked), [0] * (n - kept), width)
     for value in abc:
         out.constant(value, width)
-    if ranked:
+    if listed:
+        _write_mapped(out, masked, chosen, patched, distinct)
+    elif chosen.kind == COUNTS:
+        out.events(_pick_events(dice, kept, width), kept)
+    else:
         _write_ranking(out, 8 * width - chosen.shift - (chosen.kind == RANKED_MAGNITUDES))
         write_any_series(out, kept, width)
-    else:
-        _write_mapped(out, masked, chosen, patched, distinct)
+
+
+def _write_pattern(out: PageWriter, width: int, fill: int) -> None:
+    dice, bits = out.dice, 8 * width
+    kind = dice.randint(ODD_GROOMED, RAMP)
+    term = dice.choice([dice.word(bits), ones(dice.edgy(0, bits))])
+    out.pack("I", kind)
+    out.constant(term, width)
+    if kind != RAMP:
+        out.constant(dice.choice([dice.word(bits), fill ^ dice.getrandbits(bits) & term]), width)
+
+
+def _pick_events(dice: Dice, kept: int, width: int) -> list[int]:
+    """Spread evenly, or crowded on a few elements."""
+    count = dice.choice([dice.size, dice.edgy])(0, kept)
+    if not count:
+        return []
+    owners = [dice.edgy(0, kept - 1) for _ in range(dice.choice([count, dice.size(1, count)]))]
+    counts = Counter(dice.choices(owners, k=count))
+    places = [place for place, n in counts.items() for _ in range(min(n, ones(8 * width)))]
+    return dice.sample(places, len(places))
 
 
 def _write_mapped(
@@ -121,10 +151,19 @@ def _pick_distances(dice: Dice, masked: list[int]) -> list[int]:
     return distances
 
 
-def _pick_ranked_map(dice: Dice, width: int) -> Map:
-    kind = dice.choice([RANKED, RANKED_MAGNITUDES])
-    bits = 8 * width - (kind == RANKED_MAGNITUDES)
+def _pick_page_map(dice: Dice, width: int) -> Map:
+    if dice.chance(0.65):
+        return pick_map(dice, width, dice.chance(0.1))
+    kind = dice.choice(
+        [COUNTS] + [RANKED, RANKED_MAGNITUDES] * (width < 8) + [DIGITS] * (width > 2)
+    )
     a, b, c = (dice.choice([0, 0, dice.word(8 * width)]) for _ in range(3))
+    if kind == COUNTS:
+        return Map(kind, width, 0, a, b, c)
+    if kind == DIGITS:
+        a = dice.choice([dice.edgy(0, 1023), dice.randint(440, 540)])
+        return Map(kind, width, dice.edgy(0, FLOATS[width].fraction_bits - 1), a, b, c)
+    bits = 8 * width - (kind == RANKED_MAGNITUDES)
     return Map(kind, width, bits - dice.edgy(1, min(bits, 11)), a, b, c)
 
 

@@ -56,8 +56,16 @@ def test_the_piece_lists_its_members() -> None:
         (PAGES, 0, struct.pack("<64H", *(1000 + x for x in accumulate([1, 2, 0, -1] * 16)))),
         (PAGES, 1, struct.pack("<64i", 27, *(i % 4 for i in range(1, 32)), *[-1] * 32)),
         (PAGES, 2, bytes([0xF0, 0xE0, 0xD0, 0x10, 0x00, 0xC7] + [0xF0] * 58)),
+        (PAGES, 3, bytes(5) + b"\2" + bytes(34) + b"\1" + bytes(23)),
     ],
-    ids=["sections-packed", "sections-rans", "pages-packed", "pages-rice", "pages-ranked"],
+    ids=[
+        "sections-packed",
+        "sections-rans",
+        "pages-packed",
+        "pages-rice",
+        "pages-ranked",
+        "counts",
+    ],
 )
 def test_the_payloads_give_their_elements(pipeline: int, number: int, original: bytes) -> None:
     payload = examples("pages.md" if pipeline == PAGES else "sections.md")[number]

@@ -25,7 +25,8 @@ def test_it_gives_the_version_and_the_promise() -> None:
 
 
 def test_it_knows_the_short_form() -> None:
-    assert describe("good-short-zstd.lcz", "good-short-stored.lcz") == [
+    assert describe("good-short-zstd.lcz", "good-short-parted.lcz", "good-short-stored.lcz") == [
+        "lcz compressed data, version 3, short form",
         "lcz compressed data, version 3, short form",
         "lcz compressed data, version 3, short form, GPU-decodable",
     ]

@@ -26,6 +26,7 @@ BOTH_WAYS_IN_PAGES = """
     patched nothing_patched several_grids
     dictionary patched_dictionary dictionary_with_mask index_past_dictionary
     ranked_with_mask no_runs places_without_tier
+    exempt_as_spared exempt_as_zero counts_with_mask no_events events_in_order
     zigzag biased empty_list lag_past_list
     dropped_residuals residual_loses_bits extras_without_unary
     rice_tail highest_class half_of_64_unary_bits half_of_32_extra_bits unused_extra_word
@@ -40,12 +41,16 @@ IN_PAGES: dict[str, Iterable[int]] = {
     **{f"mask_of_width_{w}": range(4 if w >= 2 else 3) for w in (*WIDTHS, 3)},
     "form_of_mask": range(4),
     "form_of_patches": range(4),
-    "map_of_width_1": (*range(4), 8, 9),
-    "map_of_width_2": (*range(4), 8, 9),
-    "map_of_width_3": (*range(6), 8, 9),
-    "map_of_width_4": (*range(6), 8, 9),
-    "map_of_width_8": range(7),
-    "shifted_map": (2, 3, 4, 8, 9),
+    "map_of_width_1": (*range(4), 8, 9, 12),
+    "map_of_width_2": (*range(4), 8, 9, 12),
+    "map_of_width_3": (*range(6), 8, 9, 11, 12),
+    "map_of_width_4": (*range(6), 8, 9, 11, 12),
+    "map_of_width_8": (*range(7), 11, 12),
+    "shifted_map": (2, 3, 4, 8, 9, 11),
+    **{f"step_moved_at_width_{w}": (-1, 0, 1) for w in (4, 8)},
+    **{f"pattern_of_width_{w}": (1, 2, 3) for w in WIDTHS},
+    "mask_before_pattern": range(4),
+    "low_bits_of_events": range(16),
     "rounds_to_infinity": (1,),
     "symbol_bits": range(1, 12),
     "tier": range(8),
@@ -70,8 +75,10 @@ WANTED: dict[str, Iterable[int]] = {
     "index_padding": (0, 8),
     "skippable_kind": (0, 1, 2, 65535, 65536, 2**32 - 1),
     "number_size": (1, 2, 8),
-    "pipeline": (0, 1, 2, 3, 5),
-    "short_pipeline": (0, 1, 2, 3, 5),
+    "busy": (0, 1, 128, 255),
+    "parted_tail": range(8),
+    "pipeline": (0, 1, 2, 3, 5, 7),
+    "short_pipeline": (0, 1, 2, 3, 5, 7),
     "sections": (1, 2, 16),
     "fields": (1, 2, 3, 64),
     "head": range(8),
