@@ -1,4 +1,5 @@
-target_sources(lcz_objects PRIVATE levels.c cpu/describe.c cpu/engine.c zstd/fallback.c zstd/probe.c)
+target_sources(lcz_objects PRIVATE levels.c cpu/describe.c cpu/engine.c zstd/divide.c zstd/fallback.c
+    zstd/probe.c)
 
 # The stages reuse their buffers for elements of every width, and compare floats in vector loops.
 set(portable -fno-strict-aliasing -fno-trapping-math -Wno-psabi)

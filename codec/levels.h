@@ -18,20 +18,27 @@ enum {
     LCZ_FIND_MATCHES = 128,    /* recurring values that suit no dictionary */
 };
 
-/* Changes to a field's plan that the encoder of sections measures by encoding the field again. */
+/* Changes to a field's plan that the encoder of sections measures by encoding the field again.
+ * Each level takes those up to some place, so a higher one finds all that a lower one does. */
 enum {
     LCZ_TRIAL_DICTIONARY,
     LCZ_TRIAL_MATCH_PAIRS,
-    LCZ_TRIAL_MATCH_SINGLES,
-    LCZ_TRIAL_MATCH_RUNS,
     LCZ_TRIAL_REPEAT,
     LCZ_TRIAL_FILL,
     LCZ_TRIAL_UNPREDICTED,
+    LCZ_TRIAL_RECURRING_STEPS,
+    LCZ_TRIAL_SWEEP,
+    LCZ_TRIAL_SWEEP_DIFFERENCES,
+    LCZ_TRIAL_MATCH_SINGLES,
+    LCZ_TRIAL_MATCH_RUNS,
+    LCZ_TRIAL_DICTIONARY_AGAIN,
     LCZ_TRIAL_OTHER_SCALE,
     LCZ_TRIAL_UNMAPPED,
-    LCZ_TRIAL_FILTER_SLOPES,
-    LCZ_TRIAL_FILTER_RESIDUALS,
+    LCZ_TRIAL_SWEEP_AGAIN,
+    LCZ_TRIAL_SWEEP_BARE,
+    LCZ_TRIAL_SWEEP_LARGE,
     LCZ_TRIALS,
+    LCZ_FEW_TRIALS = LCZ_TRIAL_REPEAT,
 };
 
 /* When zstd is run although the probe promised nothing. */
@@ -56,7 +63,8 @@ typedef struct {
     uint16_t spots;         /* sections: places at which predictors are scored */
     uint8_t rice_gain;      /* pages: eighths of a bit that Rice codes must save; 255 for never */
     uint8_t tile_log;       /* sections: the groups in a rANS tile */
-    uint16_t trials;        /* sections: a bit for each LCZ_TRIAL_ */
+    uint8_t match_log;      /* sections: doubles the search for matches so often */
+    uint8_t trials;         /* sections: how many of the LCZ_TRIAL_ are made */
     lcz_fallback_policy fallback;
 } lcz_level;
 

@@ -10,6 +10,7 @@ enum {
      * shorter only at the end of the input or where the caller asked for a cut. */
     LCZ_SPAN_BYTES = 2 << 20,
     LCZ_PAGE_BYTES = 32 << 10, /* what a GPU holds on chip */
+    LCZ_PIECE_BYTES = 128 << 10,
     LCZ_CHUNK_MIN_BYTES = 4 << 10,
     LCZ_TYPE_MAX_BYTES = 1024,
     LCZ_TYPE_MAX_FIELDS = 128,
@@ -54,6 +55,23 @@ static inline lcz_codec_options lcz_level_options(unsigned number) {
     const lcz_level level = lcz_level_numbered(number);
     const lcz_codec_options options = {level, 1U << level.chunk_log, 0, 0, 0, false, {0, 0, {0}}};
     return options;
+}
+
+/* So that it is never larger, a level of sections also encodes each chunk as level 5 would, and one
+ * with long chunks in pieces, as level 6 would. */
+static inline lcz_codec_options lcz_page_options(lcz_codec_options options) {
+    options.level = lcz_level_numbered(5);
+    return options;
+}
+
+static inline lcz_codec_options lcz_piece_options(lcz_codec_options options) {
+    options.level = lcz_level_numbered(6);
+    options.chunk_size = LCZ_PIECE_BYTES;
+    return options;
+}
+
+LCZ_INLINE bool lcz_has_pieces(const lcz_codec_options *options) {
+    return options->level.pipeline != LCZ_PIPELINE_PAGES && options->chunk_size > LCZ_PIECE_BYTES;
 }
 
 /* The most bytes that `size` input bytes take as chunk records, headers included. */

@@ -19,6 +19,7 @@ typedef enum {
     ROW(2, ZSTD, zstd, HOST)                                                                       \
     ROW(3, SECTIONS, sections, GENERAL)                                                            \
     ROW(5, PAGES, pages, RESIDENT)                                                                 \
+    ROW(6, EXTENDED, extended, GENERAL)                                                            \
     ROW(7, PARTED, parted, HOST)
 
 #define LCZ_PIPELINE_NUMBER(number, NAME, name, family) LCZ_PIPELINE_##NAME = (number),

@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "format/chunk_header.h"
+#include "format/short_form.h"
 #include "stream/amounts.h"
 #include "stream/clock.h"
 
@@ -13,12 +14,15 @@ lcz_encode_plan lcz_encode_plan_for(const lcz_params *params) {
                             .verify = params->verify};
     plan.max_chunk_size =
         plan.fallback && !params->chunk_size ? LCZ_CHUNK_MAX_BYTES : plan.options.chunk_size;
+    plan.divides =
+        plan.fallback && !params->chunk_size && plan.options.chunk_size >= LCZ_PIECE_BYTES;
     return plan;
 }
 
 bool lcz_encode_divide(const lcz_encode_plan *plan, lcz_slot *slot) {
     uint32_t chunk_size = plan->options.chunk_size;
-    uint32_t chunks = 0;
+    /* The table starts with room for each part's chunks after they are cut. */
+    uint32_t chunks = plan->divides ? LCZ_SLOT_MAX_PARTS * LCZ_MOST_DIVIDED_CHUNKS : 0;
     slot->options = plan->options;
     for (size_t at = 0; at < slot->in_size; at += LCZ_SPAN_BYTES) {
         lcz_part *part = lcz_slot_add_part(slot, at, (size_t)slot->part_count * LCZ_PART_BYTES);
@@ -111,12 +115,25 @@ static bool run_fallback(const lcz_encode_plan *plan, const lcz_slot *slot, lcz_
                                             plan->max_chunk_size, span);
 }
 
+static void move_to_roomy_table(lcz_part *part) {
+    const lcz_chunk *chunks = lcz_encoded_chunks(part);
+    part->first_chunk = (uint32_t)(part - part->slot->parts) * LCZ_MOST_DIVIDED_CHUNKS;
+    memcpy(lcz_encoded_chunks(part), chunks, part->chunk_count * sizeof *chunks);
+}
+
 static void encode_on_cpu(const void *coder, lcz_part *part, lcz_worker *worker) {
     const lcz_encode_plan *plan = coder;
     const lcz_slot *slot = part->slot;
-    lcz_encoded_span span = {slot->in + part->in_offset,   (uint32_t)part->in_size,
-                             slot->out + part->out_offset, part->out_size,
-                             lcz_encoded_chunks(part),     part->chunk_count};
+    const bool divides = plan->divides && part->in_size > LCZ_SHORT_MAX_BYTES;
+    if (divides)
+        move_to_roomy_table(part);
+    lcz_encoded_span span = {slot->in + part->in_offset,
+                             (uint32_t)part->in_size,
+                             slot->out + part->out_offset,
+                             part->out_size,
+                             lcz_encoded_chunks(part),
+                             part->chunk_count,
+                             divides ? LCZ_MOST_DIVIDED_CHUNKS : 0};
     lcz_cpu *cpu = lcz_worker_cpu(worker);
     if (!cpu || (!slot->gpu_bytes && !run_engine(cpu, part, &span)) ||
         (plan->fallback && !run_fallback(plan, slot, worker, &span))) {

@@ -4,11 +4,14 @@
 
 #include "stream/slot.h"
 
+enum { LCZ_MOST_DIVIDED_CHUNKS = 48 };
+
 /* The coder that goes with lcz_encoding. */
 typedef struct {
     lcz_codec_options options; /* for the calling thread; the others have their slot's */
     uint32_t max_chunk_size;   /* the fallback may merge chunks up to this */
     bool fallback;
+    bool divides; /* it may also cut them, into up to LCZ_MOST_DIVIDED_CHUNKS for a span */
     bool verify;
 } lcz_encode_plan;
 

@@ -164,8 +164,9 @@ static uint8_t *output_room(lcz_encoder *encoder, lcz_slot *slot, bool last) {
     lcz_context *context = encoder->context;
     if (output->kind == LCZ_OUTPUT_MEMORY && slot->out_size <= output->capacity - output->offset &&
         lcz_ring_codes_here(&context->ring, slot, last) &&
-        (encoder->is_short || lcz_ledger_has_room(&context->ledger, slot->parts[0].chunk_count,
-                                                  (uint32_t)slot->in_size)))
+        (encoder->is_short ||
+         lcz_ledger_has_room(&context->ledger, slot->parts[0].chunk_count + LCZ_MOST_DIVIDED_CHUNKS,
+                             (uint32_t)slot->in_size)))
         return output->memory + output->offset;
     return lcz_slot_stage(slot, &slot->out_staging, slot->out_size);
 }

@@ -14,9 +14,7 @@ typedef struct {
                    uint32_t size, lcz_survey *out);
     void (*plan)(lcz_plan_state *state, const lcz_codec_options *options, lcz_survey survey,
                  uint32_t index, const uint8_t *src, uint32_t size, lcz_plan *out, lcz_plan *twin);
-    /* Returns the payload's size, or 0 where it would be no smaller than the chunk. */
-    uint32_t (*encode_sections)(lcz_team *team, const lcz_plan *plan, const uint8_t *src,
-                                uint32_t size, uint8_t *payload);
+    uint32_t (*encode_sections)(lcz_team *team, const lcz_section_job *job, uint8_t *payload);
     lcz_verdict (*decode_sections)(lcz_team *team, const uint8_t *payload, uint32_t stored_size,
                                    uint8_t *dst, uint32_t size);
     void (*encode_page)(lcz_page_memory *memory, page_cursor *out, const lcz_level *level,

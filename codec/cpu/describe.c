@@ -3,7 +3,7 @@
 #include "codec/cpu/backend.h"
 #include "codec/cpu/float_mode.h"
 #include "codec/numeric/maps/significant.h"
-#include "codec/sections/cursor.h"
+#include "codec/sections/section_header.h"
 
 #include <inttypes.h>
 #include <stdarg.h>
@@ -80,54 +80,84 @@ static void say_lags(phrase *text, const uint32_t *lags, uint32_t most) {
     say(text, "%s", lags[0] ? ", " : "");
 }
 
-static void say_series(phrase *text, const lcz_series_header *series) {
-    say_lags(text, series->lags, LCZ_MAX_LAGS);
-    say(text, "%s%s", series->filtered ? "filtered, " : "",
-        series->tables == 0   ? "bit packing"
-        : series->tables == 1 ? "rANS"
-                              : "adaptive rANS");
+static void say_sweep(phrase *text, const lcz_sweep_header *sweep) {
+    say(text, "swept as %s", sweep->plane ? "a volume" : sweep->skew ? "an image" : "a signal");
+    if (sweep->skew)
+        say(text, " with rows of %u", sweep->columns);
+    if (sweep->channels > 1)
+        say(text, " in %u channels", sweep->channels);
+    say(text, ", %u taps", sweep->taps);
+}
+
+static bool say_series(phrase *text, payload_in *in) {
+    lcz_series_header series;
+    lcz_sweep_header sweep;
+    if (!payload_read(in, &series, sizeof series) ||
+        (series.stage == LCZ_STAGE_SWEEP && !payload_read(in, &sweep, sizeof sweep)))
+        return false;
+    say_lags(text, series.lags, LCZ_MAX_LAGS);
+    if (series.stage == LCZ_STAGE_SWEEP)
+        say_sweep(text, &sweep);
+    else
+        say(text, "%s%s", series.stage ? "filtered, " : "",
+            series.tables == 0   ? "bit packing"
+            : series.tables == 1 ? "rANS"
+                                 : "adaptive rANS");
+    return true;
 }
 
 static bool say_field(phrase *text, payload_in *in, uint32_t width) {
     const uint32_t start = in->at;
     lcz_field_header field;
     lcz_field_constants constants = {0, 0, 0, 0};
-    lcz_series_header series;
     if (!payload_read(in, &field, sizeof field) ||
         (field_has_constants(&field) && !payload_read(in, &constants, sizeof constants)) ||
         field.size > in->end - start || field.size % 16 || field.series_at >= field.size ||
         field.series_at % 16)
         return false;
-    in->at = start + field.series_at;
-    if (!payload_read(in, &series, sizeof series))
-        return false;
-    in->at = start + field.size;
-    say_removals(text, field.mask, constants.fill, field.distinct);
+    if (field.patched > 1)
+        say(text, "steps at %u, ", field.patched / 2U);
+    lcz_bitmap_header mask;
+    const bool edges =
+        field.mask && payload_read(in, &mask, sizeof mask) && mask.depth == LCZ_EDGES_DEPTH;
+    say_removals(text, field.mask, constants.fill, 0);
+    say(text, "%s", edges ? "by their edges, " : "");
+    say_removals(text, LCZ_MASK_NONE, 0, field.distinct);
     say_map(text, field.map, field.shift, &constants, width);
-    say(text, "%s", field.patched ? "patches, " : "");
-    say_series(text, &series);
-    return true;
+    say(text, "%s", field.patched % 2 ? "patches, " : "");
+    in->at = start + field.series_at;
+    const bool said = say_series(text, in);
+    in->at = start + field.size;
+    return said;
 }
 
-static bool say_section(phrase *text, payload_in *in, uint32_t *bytes_left, bool first) {
-    lcz_section_header section;
-    if (in->at == in->end)
-        return false;
-    memcpy(&section, in->base + in->at, sizeof section);
-    if (!section_valid(&section, *bytes_left) ||
-        !payload_take(in, (uint32_t)sizeof section + section_edge_bytes(&section)))
-        return false;
-    if (!first || section.size < *bytes_left)
-        say(text, "%s%" PRIu32 " bytes of ", first ? "" : "; then ", section.size);
-    *bytes_left -= section.size;
-    say(text, "%u-bit%s", 8U * section.width, section.big_endian ? " big-endian" : "");
-    if (section.head)
-        say(text, " from byte %u", section.head);
-    if (section.fields > 1)
-        say(text, " in %u fields", section.fields);
-    for (uint32_t field = 0; field < section.fields; field++) {
+static void say_member(phrase *text, lcz_member member) {
+    say(text, "%u-bit%s", 8U * field_width(member.kind),
+        member.kind & LCZ_FIELD_BIG_ENDIAN ? " big-endian" : "");
+    if (member.columns > 1)
+        say(text, " in %u columns", member.columns);
+}
+
+static bool say_section(phrase *text, payload_in *in, const lcz_section *section) {
+    const lcz_section_header header = section->header;
+    if (section->record)
+        say(text, "records of %" PRIu32 " bytes in fields", section->record);
+    else if (header.width)
+        say_member(text, section_member(section, 0));
+    else
+        say(text, "stored data");
+    if (header.head)
+        say(text, " from byte %u", header.head);
+    if (header.width && header.fields > 1)
+        say(text, " in %u fields", header.fields);
+    for (uint32_t field = 0; field < header.fields; field++) {
+        const lcz_member member = section_member(section, field);
         say(text, "%s", field ? " | " : ": ");
-        if (!say_field(text, in, section.width))
+        if (section->record) {
+            say_member(text, member);
+            say(text, ": ");
+        }
+        if (!say_field(text, in, field_width(member.kind)))
             return false;
     }
     return true;
@@ -135,8 +165,14 @@ static bool say_section(phrase *text, payload_in *in, uint32_t *bytes_left, bool
 
 static bool say_sections(phrase *text, const lcz_chunk *chunk, const uint8_t *payload) {
     payload_in in = {payload, 0, chunk->stored_size & ~15U};
-    for (uint32_t left = chunk->raw_size; left > 0;) {
-        if (!say_section(text, &in, &left, left == chunk->raw_size))
+    lcz_section section;
+    for (uint32_t at = 0; at < chunk->raw_size; at += section.header.size) {
+        if (!read_section(&in, chunk->pipeline == LCZ_PIPELINE_EXTENDED, chunk->raw_size - at,
+                          &section))
+            return false;
+        if (section.header.size < chunk->raw_size)
+            say(text, "%s%" PRIu32 " bytes of ", at ? "; then " : "", section.header.size);
+        if (!say_section(text, &in, &section))
             return false;
     }
     return true;
@@ -211,7 +247,7 @@ void lcz_describe_chunk(const lcz_chunk *chunk, const uint8_t *payload, char *te
                         size_t capacity) {
     phrase words = {text, capacity, 0};
     const bool paged = chunk->pipeline == LCZ_PIPELINE_PAGES;
-    if (!paged && chunk->pipeline != LCZ_PIPELINE_SECTIONS)
+    if (!paged && lcz_pipeline_family(chunk->pipeline) != LCZ_FAMILY_GENERAL)
         say(&words, "%s", pipeline_name(chunk->pipeline));
     else if (!(paged ? say_pages : say_sections)(&words, chunk, payload))
         say(&words, "(malformed)");

@@ -9,12 +9,16 @@
 #include <string.h>
 #include <zstd.h>
 
+/* A level of pages makes only the first pass over a span. */
+enum { PAGES_PASS, SECTIONS_PASS, PIECES_PASS, PASSES };
+
 typedef struct {
     union {
         lcz_survey_state survey;
         lcz_plan_state plan;
     };
-    lcz_plan plans[2]; /* regions take turns, as two may be planned at once */
+    lcz_plan plans[PASSES][2]; /* regions take turns, as two may be planned at once */
+    lcz_plan pieces[LCZ_CHUNK_MAX_BYTES / LCZ_PIECE_BYTES];
 } planner_memory;
 
 /* Memory that is made when it is first needed. */
@@ -26,7 +30,7 @@ typedef struct {
 struct lcz_cpu {
     const lcz_backend *backend;
     lazy_memory planner, pages, parted;
-    lazy_memory team; /* with its buffers behind it */
+    lazy_memory team; /* with its buffers and its payload behind it */
     ZSTD_DCtx *zstd;
 };
 
@@ -102,16 +106,18 @@ static lcz_team *team_for(lcz_cpu *cpu, uint32_t chunk_size) {
         return team;
     free(cpu->team.allocation);
     cpu->team = (lazy_memory){NULL, NULL};
-    if ((team = reach(&cpu->team, sizeof *team + team_buffer_bytes(chunk_size))))
+    if ((team = reach(&cpu->team, sizeof *team + team_buffer_bytes(chunk_size) +
+                                      team_payload_bytes(chunk_size))))
         team_place(team, (uint8_t *)(team + 1), chunk_size);
     return team;
 }
 
 typedef struct {
     lcz_cpu *cpu;
-    const lcz_codec_options *options;
+    lcz_codec_options options;
     const uint8_t *src;
     uint32_t size;
+    lcz_plan *plans;
     lcz_survey survey;
     uint32_t planned; /* regions */
 } span_job;
@@ -119,47 +125,65 @@ typedef struct {
 /* The plan for the bytes at `offset`. Offsets must not fall. */
 static const lcz_plan *plan_at(span_job *job, uint32_t offset) {
     planner_memory *planner = job->cpu->planner.aligned;
-    const uint32_t region = lcz_region_bytes(job->options);
+    const uint32_t region = lcz_region_bytes(&job->options);
     const uint32_t index = offset / region;
     /* The first of a pair plans for both, even where its own chunks needed no plan. */
     const uint32_t first = index - ((uint32_t)job->survey.paired >> index & index & 1);
     for (uint32_t i = max_u32(job->planned, first); i <= index; i++)
-        job->cpu->backend->plan(&planner->plan, job->options, job->survey, i, job->src + i * region,
-                                min_u32(job->size - i * region, region), &planner->plans[i % 2],
-                                &planner->plans[1]);
+        job->cpu->backend->plan(&planner->plan, &job->options, job->survey, i,
+                                job->src + i * region, min_u32(job->size - i * region, region),
+                                &job->plans[i % 2], &job->plans[1]);
     job->planned = index + 1;
-    return &planner->plans[index % 2];
+    return &job->plans[index % 2];
 }
 
 /* The encoders return the payload's size, or 0 where it would be no smaller than the chunk. */
 static uint32_t encode_pages(span_job *job, uint32_t offset, uint32_t size, uint8_t *payload) {
     page_cursor out = {payload, 0, payload_limit(size)};
     for (uint32_t at = offset; at < offset + size && !page_failed(&out); at += LCZ_PAGE_BYTES)
-        job->cpu->backend->encode_page(job->cpu->pages.aligned, &out, &job->options->level,
+        job->cpu->backend->encode_page(job->cpu->pages.aligned, &out, &job->options.level,
                                        plan_at(job, at), at, job->src + at,
                                        min_u32(offset + size - at, LCZ_PAGE_BYTES));
     return page_failed(&out) ? 0 : out.at;
 }
 
-static uint32_t encode_sections(span_job *job, uint32_t offset, uint32_t size, uint8_t *payload) {
-    lcz_team *team = job->cpu->team.aligned;
-    team->level = job->options->level;
-    return job->cpu->backend->encode_sections(team, plan_at(job, offset), job->src + offset, size,
-                                              payload);
+/* `payload` holds the chunk's pages if `rival`, their size, is not 0. They stay unless it wins. */
+static uint32_t encode_sections(span_job *passes, uint32_t offset, uint32_t size, uint32_t rival,
+                                uint8_t *payload) {
+    span_job *own = &passes[SECTIONS_PASS];
+    lcz_plan *pieces = ((planner_memory *)own->cpu->planner.aligned)->pieces;
+    const bool has_pieces = lcz_has_pieces(&own->options) && size > LCZ_PIECE_BYTES;
+    for (uint32_t at = 0; has_pieces && at < size; at += LCZ_PIECE_BYTES)
+        pieces[at / LCZ_PIECE_BYTES] = *plan_at(&passes[PIECES_PASS], offset + at);
+    const lcz_section_job job = {own->src + offset,
+                                 size,
+                                 offset % lcz_region_bytes(&own->options),
+                                 plan_at(own, offset),
+                                 has_pieces ? pieces : NULL,
+                                 rival};
+    lcz_team *team = own->cpu->team.aligned;
+    uint8_t *coded = team->work + team_buffer_bytes(team->capacity);
+    team->level = own->options.level;
+    const uint32_t stored_size = own->cpu->backend->encode_sections(team, &job, coded);
+    memcpy(payload, coded, stored_size);
+    return stored_size;
 }
 
 /* Returns the record's size. */
-static size_t encode_record(span_job *job, uint32_t offset, uint8_t *record, lcz_chunk *chunk) {
-    const uint32_t size = min_u32(job->size - offset, job->options->chunk_size);
+static size_t encode_record(span_job *passes, uint32_t offset, uint8_t *record, lcz_chunk *chunk) {
+    span_job *job = &passes[PAGES_PASS];
+    const uint32_t size = min_u32(job->size - offset, job->options.chunk_size);
     const uint8_t *src = job->src + offset;
     uint8_t *payload = record + LCZ_CHUNK_HEADER_BYTES;
     /* First, because the hash can work while the bytes arrive from memory. */
     *chunk = (lcz_chunk){job->cpu->backend->hash(src, size), size, 0, 0, LCZ_PIPELINE_ZEROS};
     if (all_zero(src, size))
         return LCZ_CHUNK_HEADER_BYTES;
-    chunk->pipeline = job->options->level.pipeline;
-    chunk->stored_size = (chunk->pipeline == LCZ_PIPELINE_PAGES ? encode_pages : encode_sections)(
-        job, offset, size, payload);
+    const uint32_t as_pages = encode_pages(job, offset, size, payload);
+    const uint32_t as_sections =
+        passes[SECTIONS_PASS].cpu ? encode_sections(passes, offset, size, as_pages, payload) : 0;
+    chunk->pipeline = as_sections ? LCZ_PIPELINE_EXTENDED : LCZ_PIPELINE_PAGES;
+    chunk->stored_size = as_sections ? as_sections : as_pages;
     if (chunk->stored_size == 0) {
         chunk->pipeline = LCZ_PIPELINE_STORED;
         chunk->stored_size = size;
@@ -170,20 +194,32 @@ static size_t encode_record(span_job *job, uint32_t offset, uint8_t *record, lcz
     return LCZ_CHUNK_HEADER_BYTES + (size_t)lcz_padded_size(chunk->stored_size);
 }
 
+static void start_pass(span_job *passes, uint32_t pass, lcz_cpu *cpu, lcz_codec_options options,
+                       const uint8_t *src, uint32_t size) {
+    planner_memory *planner = cpu->planner.aligned;
+    passes[pass] = (span_job){
+        .cpu = cpu, .options = options, .src = src, .size = size, .plans = planner->plans[pass]};
+    if (options.level.row_windows)
+        cpu->backend->survey(&planner->survey, &options, src, size, &passes[pass].survey);
+}
+
 size_t lcz_cpu_encode_span(lcz_cpu *cpu, const lcz_codec_options *options, const uint8_t *src,
                            uint32_t size, uint8_t *records, lcz_chunk *chunks) {
-    planner_memory *planner = reach(&cpu->planner, sizeof *planner);
-    if (!planner || !(options->level.pipeline == LCZ_PIPELINE_PAGES
-                          ? reach(&cpu->pages, sizeof(lcz_page_memory))
-                          : team_for(cpu, min_u32(size, options->chunk_size))))
+    const bool paged = options->level.pipeline == LCZ_PIPELINE_PAGES;
+    if (!reach(&cpu->planner, sizeof(planner_memory)) ||
+        !reach(&cpu->pages, sizeof(lcz_page_memory)) ||
+        !(paged || team_for(cpu, min_u32(size, options->chunk_size))))
         return 0;
     const float_mode callers = enter_default_float_mode();
-    span_job job = {.cpu = cpu, .options = options, .src = src, .size = size};
+    span_job passes[PASSES] = {0};
+    start_pass(passes, PAGES_PASS, cpu, paged ? *options : lcz_page_options(*options), src, size);
+    if (!paged)
+        start_pass(passes, SECTIONS_PASS, cpu, *options, src, size);
+    if (lcz_has_pieces(options) && size > LCZ_PIECE_BYTES)
+        start_pass(passes, PIECES_PASS, cpu, lcz_piece_options(*options), src, size);
     size_t used = 0;
-    if (options->level.row_windows)
-        cpu->backend->survey(&planner->survey, options, src, size, &job.survey);
     for (uint32_t at = 0; at < size; at += options->chunk_size)
-        used += encode_record(&job, at, records + used, chunks++);
+        used += encode_record(passes, at, records + used, chunks++);
     restore_float_mode(callers);
     return used;
 }
@@ -208,11 +244,21 @@ static lcz_verdict decode_stored(decode_job job) {
     return LCZ_VERDICT_GOOD;
 }
 
-static lcz_verdict decode_sections(decode_job job) {
+static lcz_verdict decode_any_sections(decode_job job, bool extended) {
     lcz_team *team = team_for(job.cpu, job.raw_size);
-    return team ? job.cpu->backend->decode_sections(team, job.payload, job.stored_size, job.dst,
-                                                    job.raw_size)
-                : LCZ_VERDICT_NO_MEMORY;
+    if (!team)
+        return LCZ_VERDICT_NO_MEMORY;
+    team->extended = extended;
+    return job.cpu->backend->decode_sections(team, job.payload, job.stored_size, job.dst,
+                                             job.raw_size);
+}
+
+static lcz_verdict decode_sections(decode_job job) {
+    return decode_any_sections(job, false);
+}
+
+static lcz_verdict decode_extended(decode_job job) {
+    return decode_any_sections(job, true);
 }
 
 static lcz_verdict decode_pages(decode_job job) {

@@ -39,7 +39,7 @@ TEAM_FN bool wants_dictionary(recurrences found, uint32_t bits) {
 /* Returns the best candidate. Odd steps are costly to find, so only poor results send for them. */
 TEAM_FN uint32_t W(choose_map)(lcz_field_state *state, field_effort effort, lcz_view view,
                                const W(samples) * samples) {
-    W(propose_maps)(state, samples, (effort.finds & LCZ_FIND_MASKS) != 0, effort.paged);
+    W(propose_maps)(state, samples, (effort.finds & LCZ_FIND_MASKS) != 0);
     for (uint32_t scored = 0;;) {
         const uint32_t best = W(score_maps)(state, samples, scored, effort.finds);
 #if WIDTH >= 4

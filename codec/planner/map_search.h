@@ -233,8 +233,7 @@ TEAM_FN void W(search_digits)(lcz_field_state *state, const W(samples) * samples
 #endif
 
 /* The caller places a barrier after it. */
-TEAM_FN void W(propose_maps)(lcz_field_state *state, const W(samples) * samples, bool grids,
-                             bool digits) {
+TEAM_FN void W(propose_maps)(lcz_field_state *state, const W(samples) * samples, bool grids) {
     if (TEAM_RANK == 0) {
         state->candidate_count = 0;
         W(propose)(state, LCZ_MAP_IDENTITY, 0, 0, 0);
@@ -243,10 +242,10 @@ TEAM_FN void W(propose_maps)(lcz_field_state *state, const W(samples) * samples,
 #if WIDTH >= 4
     if (samples->floats)
         W(search_float_maps)(state, samples, grids);
-    if (samples->floats && digits && samples->magnitudes % 2 == 0)
+    if (samples->floats && samples->magnitudes % 2 == 0)
         W(search_digits)(state, samples);
 #else
-    (void)grids, (void)digits;
+    (void)grids;
 #endif
 }
 

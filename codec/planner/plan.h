@@ -21,8 +21,9 @@ enum {
     SURVEY_ROWS = 2,
 };
 
-/* What the filters work on: the differences at the stride, or those at the best lags. */
-enum { FILTER_NONE, FILTER_SLOPES, FILTER_RESIDUALS };
+/* What a sweep works on: the integers themselves, or their differences at the best lags.
+ * SWEEP_LARGE is added for more taps and samples. */
+enum { SWEEP_NONE, SWEEP_VALUES, SWEEP_DIFFERENCES, SWEEP_LARGE = 4 };
 
 LCZ_INLINE bool lcz_level_finds(const lcz_codec_options *options, uint32_t what) {
     return (options->level.finds & what) != 0;
@@ -65,12 +66,13 @@ typedef struct {
     uint8_t shift;
     uint8_t bits;      /* that an element is expected to take without a match */
     uint8_t match_run; /* the shortest match */
-    uint8_t filter;
+    uint8_t sweep;
     uint8_t low_bits; /* of ranks, for their Rice codes; or that are groomed */
     bool dictionary : 1;
     bool is_float : 1; /* decides the dictionary's order */
     bool unpredicted : 1;
     bool other_scale : 1;
+    bool summed : 1;     /* all else is done to the differences of the elements */
     bool sparse : 1;     /* small counts are likely */
     uint8_t pattern : 2; /* of pages. A ramp has its step in the place of the fill value */
 } lcz_field_plan;
@@ -136,8 +138,7 @@ LCZ_INLINE const lcz_record_plan *lcz_records_in(const lcz_plan *plan) {
 
 /* Whether the planner looks for packed records. */
 LCZ_INLINE bool lcz_finds_records(const lcz_codec_options *options) {
-    return options->level.pipeline == LCZ_PIPELINE_PAGES &&
-           (options->record.count || lcz_level_finds(options, LCZ_FIND_SECTIONS));
+    return options->record.count || lcz_level_finds(options, LCZ_FIND_SECTIONS);
 }
 
 /* The bytes of a hinted row or plane, where elements seem to have this `width`. 0 for one that is

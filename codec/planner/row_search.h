@@ -132,6 +132,27 @@ TEAM_FN uint32_t find_plane(lcz_row_state *state, row_span span, uint32_t row) {
     return best_lag(state, 0, count, 0, 0);
 }
 
+/* A small plane can pass for a row. The true row then divides it, and takes the place of `other`
+ * unless that is clearly better. */
+TEAM_FN uint32_t find_inner_row(lcz_row_state *state, row_span span, uint32_t row, uint32_t other) {
+    enum { MOST_DIVISORS = 64 };
+    team_sync();
+    for (uint32_t i = 0, parts = 4; i <= MOST_DIVISORS && TEAM_RANK == 0; i++) {
+        while (parts << ROW_MIN_LOG <= row && row % parts)
+            parts++;
+        state->lags[i] = i ? only_if(parts << ROW_MIN_LOG <= row, row / parts) : other;
+        parts += i != 0;
+    }
+    score_lags(state, span, 0, 1 + MOST_DIVISORS, 4 * ROW_SAMPLES);
+    const uint32_t inner = best_lag(state, 1, 1 + MOST_DIVISORS, 0, 0);
+    uint32_t cost = UINT32_MAX;
+    WARP_FOR (i, MOST_DIVISORS)
+        cost = min_u32(cost, state->costs[1 + i]);
+    const bool kept = !inner || (other && other % row == 0) ||
+                      warp_min(cost) - warp_min(cost) / 8 > state->costs[0];
+    return kept ? other : inner;
+}
+
 TEAM_FN void find_rows(lcz_row_state *state, row_span span, uint32_t windows, uint32_t *rows) {
     const uint32_t found = windows * ROW_OCTAVES;
     for (uint32_t window = 0; window < windows; window++)

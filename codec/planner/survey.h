@@ -59,6 +59,8 @@ TEAM_FN void survey_rows(lcz_row_state *state, const lcz_codec_options *options,
     uint32_t rows[SURVEY_ROWS] = {0, 0};
     if (searchable)
         find_rows(state, span, options->level.row_windows, rows);
+    if (rows[0] && lcz_level_finds(options, LCZ_FIND_PLANES))
+        rows[1] = find_inner_row(state, span, rows[0], rows[1]);
     const bool leads = hint && (!searchable || hint_leads(state, span, hint, rows[0]));
     const uint32_t first = leads ? hint : rows[0] * view.step;
     const uint32_t other =

@@ -1,44 +1,49 @@
-/* Decodes a payload of sections. */
+/* Decodes a payload of sections, plain or extended. */
 #ifndef LCZ_CODEC_SECTIONS_CHUNK_DECODE_H
 #define LCZ_CODEC_SECTIONS_CHUNK_DECODE_H
 
 #include "codec/sections/field_decode.h"
+#include "codec/sections/members.h"
+#include "codec/sections/section_header.h"
 
-TEAM_FN bool read_section_header(payload_in *in, lcz_section_header *section, uint8_t *dst,
-                                 uint32_t bytes_left) {
-    if (in->at == in->end)
-        return false;
-    copy_header(section, in->base + in->at, sizeof *section);
-    if (!section_valid(section, bytes_left))
-        return false;
-    const uint32_t edges = section_edge_bytes(section);
-    const uint8_t *block = payload_take(in, (uint32_t)sizeof *section + edges);
-    if (!block)
-        return false;
-    TEAM_FOR (i, edges)
-        dst[section_edge_offset(section, i)] = block[sizeof *section + i];
-    return true;
+TEAM_FN lcz_verdict decode_section(lcz_team *team, payload_in *in, const lcz_section *section,
+                                   uint8_t *dst) {
+    const lcz_section_header *header = &section->header;
+    TEAM_FOR (i, only_if(!section->record, section_edge_bytes(header)))
+        dst[section_edge_offset(header, i)] = section->tail[i];
+    for (uint32_t field = 0, offset = 0; field < header->fields; field++) {
+        const lcz_member member = section_member(section, field);
+        lcz_member_view own = {
+            {NULL, 0, 0, false}, field_width(member.kind), member.columns, false};
+        const lcz_view in_records = {dst + offset, header->size / max_u32(section->record, 1),
+                                     section->record, member.kind != own.width};
+        own.view = section->record ? in_records : field_view(header, dst, field);
+        offset += own.width * own.columns;
+        const lcz_verdict verdict =
+            BY_WIDTH(held_width(&own), decode_field, team, in, member_elements(&own));
+        if (verdict != LCZ_VERDICT_GOOD)
+            return verdict;
+        BY_WIDTH(held_width(&own), move_member, &own, team->work, false);
+    }
+    return LCZ_VERDICT_GOOD;
 }
 
+/* team->extended tells the pipeline. */
 TEAM_FN lcz_verdict decode_section_payload(lcz_team *team, const uint8_t *payload,
                                            uint32_t stored_size, uint8_t *dst, uint32_t size) {
     payload_in in = {payload, 0, stored_size};
-    lcz_section_header section;
+    lcz_section section;
     if (stored_size % LCZ_RECORD_ALIGNMENT != 0)
         return LCZ_VERDICT_MALFORMED;
-    for (uint32_t at = 0, sections = 0; at < size; at += section.size, sections++) {
-        if (sections == LCZ_MAX_SECTIONS ||
-            !read_section_header(&in, &section, dst + at, size - at))
+    uint32_t allowed = team->extended ? LCZ_MAX_EXTENDED_SECTIONS : LCZ_MAX_SECTIONS;
+    for (uint32_t at = 0; at < size; at += section.header.size) {
+        if (allowed-- == 0 || !read_section(&in, team->extended, size - at, &section))
             return LCZ_VERDICT_MALFORMED;
-        for (uint32_t field = 0; field < section.fields; field++) {
-            const lcz_view view = field_view(&section, dst + at, field);
-            const lcz_verdict verdict =
-                BY_WIDTH(section.width, decode_field, team, &in, view.count);
-            if (verdict != LCZ_VERDICT_GOOD)
-                return verdict;
-            BY_WIDTH(section.width, store_view, &view, team->work);
-        }
+        const lcz_verdict verdict = decode_section(team, &in, &section, dst + at);
+        if (verdict != LCZ_VERDICT_GOOD)
+            return verdict;
     }
+    team_sync();
     return in.at == in.end ? LCZ_VERDICT_GOOD : LCZ_VERDICT_MALFORMED;
 }
 

@@ -1,91 +1,38 @@
-/* Encodes a chunk as sections of fields. It measures other plans too, and keeps the best. */
+/* Encodes a chunk as extended sections. It tries each way that its plans offer to divide it into
+ * sections and fields, and keeps the smallest. */
 #ifndef LCZ_CODEC_SECTIONS_CHUNK_ENCODE_H
 #define LCZ_CODEC_SECTIONS_CHUNK_ENCODE_H
 
-#include "codec/sections/field_encode.h"
+#include "codec/sections/divisions.h"
+#include "codec/sections/trials.h"
 
-/* Returns whether the trial changes the plan. */
-TEAM_FN bool apply_trial(lcz_field_plan *plan, uint32_t trial, uint32_t width) {
-    switch (trial) {
-    case LCZ_TRIAL_DICTIONARY:
-        plan->dictionary = !plan->dictionary;
-        return width >= 2;
-    case LCZ_TRIAL_MATCH_PAIRS:
-    case LCZ_TRIAL_MATCH_SINGLES:
-    case LCZ_TRIAL_MATCH_RUNS:
-        plan->mask = LCZ_MASK_MATCH;
-        plan->match_run = trial == LCZ_TRIAL_MATCH_SINGLES ? 1
-                          : trial == LCZ_TRIAL_MATCH_PAIRS ? 2
-                                                           : 5;
-        plan->dictionary = plan->dictionary && trial != LCZ_TRIAL_MATCH_SINGLES;
-        return width >= 4;
-    case LCZ_TRIAL_REPEAT:
-        plan->mask = plan->mask == LCZ_MASK_NONE ? LCZ_MASK_REPEAT : LCZ_MASK_NONE;
-        return true;
-    case LCZ_TRIAL_FILL: {
-        bool filled = plan->mask == LCZ_MASK_FILL;
-        plan->mask = LCZ_MASK_FILL;
-        return !filled;
-    }
-    case LCZ_TRIAL_UNPREDICTED:
-        plan->unpredicted = 1;
-        return true;
-    case LCZ_TRIAL_OTHER_SCALE:
-        plan->other_scale = 1;
-        return true;
-    case LCZ_TRIAL_FILTER_SLOPES:
-    case LCZ_TRIAL_FILTER_RESIDUALS:
-        plan->filter = trial == LCZ_TRIAL_FILTER_SLOPES ? FILTER_SLOPES : FILTER_RESIDUALS;
-        plan->unpredicted = 0;
-        return true;
-    default: { /* LCZ_TRIAL_UNMAPPED */
-        bool mapped = plan->map != LCZ_MAP_IDENTITY;
-        plan->map = LCZ_MAP_IDENTITY;
-        plan->shift = 0;
-        return mapped;
-    }
-    }
-}
+/* The bytes from `from` to `to` of a region, which starts at `src`. */
+typedef struct {
+    const lcz_plan *plan;
+    const uint8_t *src;
+    uint32_t from, to;
+    uint32_t trials;
+} lcz_stretch;
 
-TEAM_FN bool encode_any_field(lcz_team *team, payload_out *out, const lcz_field_plan *plan,
-                              const lcz_field_job *job, uint32_t width) {
-    bool fits = BY_WIDTH(width, encode_field, team, out, plan, job);
-    team_sync();
-    return fits;
-}
-
-/* Keeps each change that makes the field smaller. */
-TEAM_STAGE bool encode_best_field(lcz_team *team, payload_out *out, const lcz_field_plan *first,
-                                  const lcz_field_job *job, uint32_t width) {
-    const payload_out start = *out;
-    lcz_field_plan best = *first;
-    bool fits = encode_any_field(team, out, &best, job, width);
-    bool stands = true;
-    for (uint32_t trial = 0; trial < LCZ_TRIALS; trial++) {
-        lcz_field_plan plan = best;
-        if (!(team->level.trials >> trial & 1) || !apply_trial(&plan, trial, width))
-            continue;
-        payload_out attempt = start;
-        stands =
-            encode_any_field(team, &attempt, &plan, job, width) && (!fits || attempt.at < out->at);
-        if (stands) {
-            best = plan;
-            fits = true;
-            *out = attempt;
-        }
-    }
-    if (!fits || stands)
-        return fits;
-    *out = start;
-    return encode_any_field(team, out, &best, job, width);
-}
-
-TEAM_FN uint32_t lag_in_elements(uint32_t bytes, uint32_t step) {
+TEAM_FN uint32_t lag_in_records(uint32_t bytes, uint32_t step) {
     return bytes % step == 0 ? bytes / step : 0;
 }
 
-TEAM_FN bool write_section_header(payload_out *out, const lcz_section_header *section,
-                                  const uint8_t *src) {
+/* `stride`: the elements of a field between two of one channel. */
+TEAM_FN bool encode_member(lcz_team *team, payload_out *out, const lcz_stretch *stretch,
+                           uint32_t plan, lcz_member_view member, uint32_t stride) {
+    const lcz_survey *survey = &stretch->plan->survey;
+    lcz_field_job job = {member, side_plan(TEAM_MAX_PREDICTORS)};
+    job.series.stride = stride;
+    EACH (i, SURVEY_ROWS)
+        job.series.rows[i] = lag_in_records(survey->rows[i], member.view.step) * member.columns;
+    job.series.plane = lag_in_records(survey->plane, member.view.step) * member.columns;
+    return encode_best_field(team, out, &stretch->plan->fields[plan], &job, stretch->trials);
+}
+
+/* With the bytes that belong to no element. `src` is the section's start. */
+TEAM_STAGE bool write_section_header(payload_out *out, const lcz_section_header *section,
+                                     const uint8_t *src) {
     const uint32_t edges = section_edge_bytes(section);
     uint8_t *block = payload_reserve(out, (uint32_t)sizeof *section + edges);
     if (!block)
@@ -97,59 +44,153 @@ TEAM_FN bool write_section_header(payload_out *out, const lcz_section_header *se
     return true;
 }
 
-/* `src` is the section's start. */
-TEAM_FN bool encode_section(lcz_team *team, payload_out *out, const lcz_plan *plan,
-                            const lcz_section_plan *own, bool split, const uint8_t *src,
-                            uint32_t size) {
-    lcz_section_header section = {size, own->width, own->big_endian,
-                                  split ? own->split : (uint8_t)1, own->head};
-    if (!section_valid(&section, size) || !write_section_header(out, &section, src))
-        return false;
-    const uint32_t step = (uint32_t)section.fields * section.width;
-    lcz_field_job job = {field_view(&section, src, 0), side_plan(TEAM_MAX_PREDICTORS)};
-    job.series.stride = split ? 1U : own->stride;
-    EACH (i, SURVEY_ROWS)
-        job.series.rows[i] = lag_in_elements(plan->survey.rows[i], step);
-    job.series.plane = lag_in_elements(plan->survey.plane, step);
-    for (uint32_t field = 0; field < section.fields; field++) {
-        const lcz_field_plan *fields = &plan->fields[own->first + (split ? 1 + field : 0)];
-        job.view = field_view(&section, src, field);
-        if (!encode_best_field(team, out, fields, &job, section.width))
+/* `start`: where the planned section starts, which may be before the stretch. */
+TEAM_FN bool encode_section(lcz_team *team, payload_out *out, const lcz_stretch *stretch,
+                            const lcz_section_plan *own, uint32_t start, bool split) {
+    const uint8_t *src = stretch->src + stretch->from;
+    const lcz_section_header section = {
+        stretch->to - stretch->from, own->width, own->big_endian, split ? own->split : (uint8_t)1,
+        (uint8_t)((start + own->head - stretch->from) % own->width)};
+    const uint32_t skipped = (stretch->from + section.head - start) / own->width;
+    bool fits = section_valid(&section, section.size) && write_section_header(out, &section, src);
+    for (uint32_t field = 0; field < section.fields && fits; field++) {
+        const lcz_member_view member = {field_view(&section, src, field), own->width, 1, false};
+        fits = encode_member(team, out, stretch,
+                             own->first + (split ? 1 + (skipped + field) % own->split : 0), member,
+                             split ? 1U : own->stride);
+    }
+    return fits;
+}
+
+/* Each planned section as one field, as a field for each member, or else as it is. */
+TEAM_STAGE bool encode_sections(lcz_team *team, payload_out *out, const lcz_stretch *all) {
+    const lcz_plan *plan = all->plan;
+    lcz_stretch part = *all;
+    for (uint32_t i = 0; part.from < all->to;) {
+        while (i + 1 < plan->section_count && plan->sections[i].end <= part.from)
+            i++;
+        const lcz_section_plan *own = &plan->sections[i];
+        const uint32_t start = i ? plan->sections[i - 1].end : 0;
+        part.to = i + 1 < plan->section_count ? min_u32(own->end, all->to) : all->to;
+        if (part.from == 0 && part.to >= PREAMBLE_MIN_SECTION)
+            part.to = end_of_preamble(all->src, part.to, own);
+        const lcz_section_header bare = {part.to - part.from, 0, 0, 0, 0};
+        const uint32_t ways = bare.size < PLAN_MIN_BYTES ? 0 : own->split ? 2 : 1;
+        contest rivals = open_contest(out);
+        for (uint32_t way = 0; way < ways || (way == ways && rivals.best - 1 >= bare.size); way++) {
+            payload_out version = next_version(&rivals);
+            const bool fits = way < ways
+                                  ? encode_section(team, &version, &part, own, start, way == 1)
+                                  : write_section_header(&version, &bare, part.src + part.from);
+            (void)judge_version(&rivals, &version, fits, 0);
+        }
+        if (!rivals.best)
             return false;
-        team_sync();
+        part.from = part.to;
     }
     return true;
 }
 
-/* Records are encoded both ways, and the smaller one again if it came first. */
-TEAM_FN bool encode_best_section(lcz_team *team, payload_out *out, const lcz_plan *plan,
-                                 const lcz_section_plan *own, const uint8_t *src, uint32_t size) {
-    const payload_out start = *out;
-    uint32_t other_end = UINT32_MAX;
-    for (uint32_t pass = own->split ? 0 : 1;; pass++) {
-        *out = start;
-        bool fits = encode_section(team, out, plan, own, (own->prefer_split != 0) == (pass == 1),
-                                   src, size);
-        team_sync();
-        uint32_t end = fits ? out->at : UINT32_MAX;
-        if (pass == 2 || (pass == 1 && end <= other_end))
-            return fits;
-        other_end = end;
+/* The stretch holds whole records. */
+TEAM_FN bool encode_records(lcz_team *team, payload_out *out, const lcz_stretch *stretch,
+                            const lcz_grouping *grouping, uint32_t fields) {
+    const lcz_record_plan *records = lcz_records_in(stretch->plan);
+    const lcz_section_header section = {stretch->to - stretch->from, 0, 0, (uint8_t)fields, 0};
+    uint8_t *block = payload_reserve(out, (uint32_t)(sizeof section + fields * sizeof(lcz_member)));
+    if (block && TEAM_RANK == 0)
+        copy_header(block, &section, sizeof section);
+    member_place at = {0, 0, 0};
+    bool fits = block != NULL;
+    for (uint32_t i = 0; i < fields && fits; i++) {
+        uint8_t *first = (uint8_t *)stretch->src + stretch->from + at.offset;
+        const lcz_record_field own = next_field(records, grouping, &at);
+        const lcz_member listed = {(uint8_t)(own.width | own.big_endian * LCZ_FIELD_BIG_ENDIAN),
+                                   own.columns};
+        const lcz_member_view member = {
+            {first, section.size / records->bytes, records->bytes, own.big_endian},
+            own.width,
+            own.columns,
+            own.is_unsigned};
+        if (TEAM_RANK == 0)
+            ((lcz_member *)(block + sizeof section))[i] = listed;
+        fits = encode_member(team, out, stretch, own.plan, member, field_stride(grouping, own, at));
     }
+    return fits;
 }
 
-/* Returns the payload's size, or 0 where it would be no smaller than the chunk. At most `size`
- * bytes of `payload` are written. */
-TEAM_FN uint32_t encode_section_payload(lcz_team *team, const lcz_plan *plan, const uint8_t *src,
-                                        uint32_t size, uint8_t *payload) {
-    payload_out out = {payload, 0, (size - 1) & ~15U};
-    for (uint32_t i = 0, at = 0; i < plan->section_count && size >= PLAN_MIN_BYTES; i++) {
-        const uint32_t end = i + 1 < plan->section_count ? plan->sections[i].end : size;
-        if (!encode_best_section(team, &out, plan, &plan->sections[i], src + at, end - at))
-            return 0;
-        at = end;
+/* As planned sections, and with each grouping of the records, if it has any. */
+TEAM_STAGE bool encode_stretch(lcz_team *team, payload_out *out, const lcz_stretch *all) {
+    const lcz_record_plan *records = lcz_records_in(all->plan);
+    lcz_stretch before = *all, table = *all, after = *all;
+    if (records) {
+        table.from =
+            records->start + round_up(minus_or_zero(all->from, records->start), records->bytes);
+        table.to = table.from + minus_or_zero(min_u32(all->to, records->end), table.from) /
+                                    records->bytes * records->bytes;
+        before.to = table.from;
+        after.from = table.to;
     }
-    return out.at;
+    if (!records || table.to == table.from)
+        return encode_sections(team, out, all);
+    /* The plain view hardly ever wins, so it gets few trials. */
+    lcz_stretch plain = *all;
+    plain.trials = LCZ_FEW_TRIALS;
+    contest rivals = open_contest(out);
+    payload_out version = next_version(&rivals);
+    (void)judge_version(&rivals, &version, encode_sections(team, &version, &plain), 0);
+    lcz_grouping grouping =
+        find_kin(all->src + table.from, (table.to - table.from) / records->bytes, records->bytes);
+    for (grouping.kind = 0; grouping.kind < GROUP_BY_KIN + (grouping.shift ? 1U : 0);
+         grouping.kind++) {
+        const uint32_t fields = count_fields(records, &grouping);
+        if (fields > UINT8_MAX || (fields == records->count && grouping.kind - 1 < GROUP_BY_TYPE))
+            continue;
+        version = next_version(&rivals);
+        const bool fits = encode_sections(team, &version, &before) &&
+                          encode_records(team, &version, &table, &grouping, fields) &&
+                          encode_sections(team, &version, &after);
+        (void)judge_version(&rivals, &version, fits, 0);
+    }
+    return rivals.best != 0;
+}
+
+TEAM_FN bool encode_pieces(lcz_team *team, payload_out *out, const lcz_section_job *job,
+                           uint32_t trials) {
+    bool fits = true;
+    for (uint32_t at = 0; at < job->size && fits; at += LCZ_PIECE_BYTES) {
+        const lcz_stretch piece = {&job->piece_plans[at / LCZ_PIECE_BYTES], job->src + at, 0,
+                                   min_u32(job->size - at, LCZ_PIECE_BYTES), trials};
+        fits = encode_stretch(team, out, &piece);
+    }
+    return fits;
+}
+
+/* `payload` has team_payload_bytes. Returns the payload's size, or 0 where it would be no smaller
+ * than the chunk, or hardly smaller than the pages, which decode faster.
+ *
+ * One plan may not suit all of a long chunk, so it is also encoded in pieces, as level 6 does it.
+ * Where that comes close, the pieces get all trials; the more there are, the less close it need be.
+ */
+TEAM_FN uint32_t encode_section_payload(lcz_team *team, const lcz_section_job *job,
+                                        uint8_t *payload) {
+    const uint32_t trials = team->level.trials;
+    const lcz_stretch whole = {job->plan, job->src - job->offset, job->offset,
+                               job->offset + job->size, trials};
+    const uint32_t ways = job->piece_plans && job->size > LCZ_PIECE_BYTES ? 3 : 1;
+    payload_out out = {payload, 0, (job->size - 1) & ~15U};
+    contest rivals = open_contest(&out);
+    for (uint32_t way = 0; way < ways && job->size >= PLAN_MIN_BYTES; way++) {
+        if (way == 2 &&
+            rivals.last >
+                rivals.best + rivals.best / 256 * minus_or_zero(trials, LCZ_TRIAL_MATCH_SINGLES))
+            break;
+        payload_out version = next_version(&rivals);
+        const bool fits = way == 0 ? encode_stretch(team, &version, &whole)
+                                   : encode_pieces(team, &version, job,
+                                                   way == 1 ? (uint32_t)LCZ_FEW_TRIALS : trials);
+        (void)judge_version(&rivals, &version, fits, 0);
+    }
+    return only_if(!job->rival || rivals.best + rivals.best / 256 < job->rival, rivals.best);
 }
 
 #endif

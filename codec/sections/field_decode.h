@@ -44,8 +44,11 @@ TEAM_STAGE lcz_verdict W(decode_field)(lcz_team *team, payload_in *in, uint32_t 
     lcz_field_constants constants = {0, 0, 0, 0};
     if (!payload_read(in, &header, sizeof header))
         return LCZ_VERDICT_MALFORMED;
-    if (header.mask >= LCZ_MASK_KINDS || header.map >= LCZ_MAP_KINDS)
+    if (header.mask >= LCZ_MASK_KINDS ||
+        (header.map >= LCZ_MAP_KINDS && !(team->extended && header.map == LCZ_MAP_SIGNIFICANT)))
         return LCZ_VERDICT_UNSUPPORTED;
+    const uint32_t sum_lag = only_if(team->extended, header.patched >> 1);
+    header.patched = (uint8_t)(header.patched - 2 * sum_lag);
     if ((field_has_constants(&header) && !payload_read(in, &constants, sizeof constants)) ||
         !W(map_valid)(header.map, header.shift, &constants) || header.distinct > count ||
         header.patched > (header.map != LCZ_MAP_IDENTITY))
@@ -55,7 +58,7 @@ TEAM_STAGE lcz_verdict W(decode_field)(lcz_team *team, payload_in *in, uint32_t 
     const uint8_t *grids = NULL;
     uint32_t masked = 0;
     uint32_t lag;
-    if ((header.mask && !decode_bitmap(team, in, team->mask, count, &masked)) ||
+    if ((header.mask && !decode_mask(team, in, count, &masked)) ||
         (header.mask == LCZ_MASK_MATCH && (WIDTH < 4 || !decode_distances(team, in, masked))) ||
         !W(decode_patches)(team, in, &header, header.distinct ? header.distinct : count, &grids) ||
         (header.distinct && !W(decode_series)(team, in, values, header.distinct, NULL, 0, &lag)) ||
@@ -68,6 +71,8 @@ TEAM_STAGE lcz_verdict W(decode_field)(lcz_team *team, payload_in *in, uint32_t 
         in->at - start != header.size ||
         !W(finish_field)(team, &header, &constants, grids, count, lag))
         return LCZ_VERDICT_MALFORMED;
+    if (sum_lag && sum_lag < count)
+        W(accumulate)((WORD *)team->work, count, sum_lag, NULL);
     return LCZ_VERDICT_GOOD;
 }
 

@@ -6,10 +6,11 @@
 #include "codec/sections/distances.h"
 #include "codec/sections/mapping.h"
 #include "codec/sections/match.h"
+#include "codec/sections/members.h"
 
 /* A field of the input, and the lags that may predict it. */
 typedef struct {
-    lcz_view view;
+    lcz_member_view member;
     lcz_series_plan series;
 } lcz_field_job;
 
@@ -20,7 +21,8 @@ typedef struct {
 /* Fills team->mask, and returns how many elements it marks: 0 where too few would pay for it. */
 TEAM_FN uint32_t W(find_mask)(lcz_team *team, const lcz_field_plan *plan, uint32_t count) {
     const WORD *elements = (const WORD *)team->work;
-    if (plan->mask == LCZ_MASK_NONE)
+    if (plan->mask == LCZ_MASK_NONE ||
+        (plan->mask == LCZ_MASK_MATCH && count > MATCH_MOST_ELEMENTS))
         return 0;
     if (plan->mask == LCZ_MASK_FILL)
         W(mark_equal)(elements, count, (WORD)plan->constants.fill, team->mask);
@@ -31,6 +33,8 @@ TEAM_FN uint32_t W(find_mask)(lcz_team *team, const lcz_field_plan *plan, uint32
         W(find_matches)(team, elements, count, plan->match_run);
 #endif
     uint32_t masked = trim_bitmap(team->mask, count);
+    if (WIDTH >= 4 && plan->mask == LCZ_MASK_MATCH)
+        gather_marked_4((const uint32_t *)team->each, team->mask, count, (uint32_t *)team->values);
     return mask_pays(plan->mask, masked, count) ? masked : 0;
 }
 
@@ -54,16 +58,20 @@ TEAM_FN bool W(encode_values)(lcz_team *team, payload_out *out, const lcz_field_
 TEAM_STAGE bool W(encode_field)(lcz_team *team, payload_out *out, const lcz_field_plan *plan,
                                 const lcz_field_job *job) {
     const uint32_t start = out->at;
-    const uint32_t count = job->view.count;
+    const uint32_t count = member_elements(&job->member);
     WORD *elements = (WORD *)team->work;
-    W(load_view)(&job->view, elements);
+    W(move_member)(&job->member, team->work, true);
+    const uint32_t sum_lag =
+        only_if(plan->summed && job->series.stride < min_u32(count, 128), job->series.stride);
+    if (sum_lag)
+        W(difference)(elements, count, sum_lag, NULL);
     const uint32_t masked = W(find_mask)(team, plan, count);
     lcz_field_header header = {
         (uint8_t)only_if(masked, plan->mask), plan->map, plan->shift, 0, 0, 0, 0};
     if (!payload_reserve(out, sizeof header) ||
         (field_has_constants(&header) &&
          !payload_write(out, &plan->constants, sizeof plan->constants)) ||
-        (masked && !encode_bitmap(team, out, team->mask, count)) ||
+        (masked && !encode_mask(team, out, count)) ||
         (header.mask == LCZ_MASK_MATCH && WIDTH >= 4 &&
          !encode_distances(team, out, count, masked)))
         return false;
@@ -80,11 +88,12 @@ TEAM_STAGE bool W(encode_field)(lcz_team *team, payload_out *out, const lcz_fiel
     series.predictors = plan->unpredicted ? 1 : series.predictors;
     series.other_scale = plan->other_scale;
     series.rotated = plan->map == LCZ_MAP_ROTATED && !series.range;
-    series.filter = plan->filter;
+    series.sweep = plan->sweep;
     /* Repeats at a stride of 1 hold their value already, unless a grid has told them apart. */
     if (masked &&
         (plan->mask != LCZ_MASK_REPEAT || series.stride != 1 || plan->map == LCZ_MAP_GRID))
         W(hold)(elements, count, series.stride, team->mask);
+    header.patched = (uint8_t)(header.patched | sum_lag << 1);
     header.series_at = out->at - start;
     if (!W(encode_series)(team, out, elements, count, masked ? team->mask : NULL, masked, &series))
         return false;

@@ -1,5 +1,5 @@
-/* The filters that predict a difference from a weighted sum of earlier ones. Each is undone in
- * parallel: the near one in separate segments, the far one a row at a time. */
+/* Undoes the filters of release 1.0, which predict a difference from a weighted sum of earlier
+ * ones: the near one in separate segments, the far one a row at a time. */
 #ifndef LCZ_CODEC_SECTIONS_FILTER_H
 #define LCZ_CODEC_SECTIONS_FILTER_H
 
@@ -49,9 +49,9 @@ TEAM_FN WORD W(rounded_sum)(W(filter_sum) sum) {
 #endif
 }
 
-/* Subtracts the near predictions in place, or with `undo` adds them. Masked cells stay zero. */
+/* Adds the near predictions. Masked cells stay zero. */
 TEAM_FN void W(filter_near)(WORD *elements, uint32_t count, const uint32_t *mask,
-                            const lcz_near_filter *given, bool undo) {
+                            const lcz_near_filter *given) {
     const lcz_near_filter filter = *given;
     TEAM_FOR (segment, (count + LCZ_FILTER_SEGMENT - 1) / LCZ_FILTER_SEGMENT) {
         const uint32_t end = min_u32((segment + 1) * LCZ_FILTER_SEGMENT, count);
@@ -64,42 +64,29 @@ TEAM_FN void W(filter_near)(WORD *elements, uint32_t count, const uint32_t *mask
                     sum += W(weighted)(ring[(i + old) % LCZ_NEAR_TAPS],
                                        filter.weights[LCZ_NEAR_TAPS - 1 - old]);
                 const WORD guess = masked >> i & 1 ? 0 : W(rounded_sum)(sum);
-                const WORD x = elements[at + i];
-                ring[i] = undo ? (WORD)(x + guess) : x;
-                elements[at + i] = undo ? ring[i] : (WORD)(x - guess);
+                elements[at + i] = ring[i] = (WORD)(elements[at + i] + guess);
             }
         }
     }
     team_sync();
 }
 
-/* The same for TEAM_SAMPLE elements from `at` on, predicted from `source`. */
-TEAM_FN void W(filter_far_sample)(WORD *elements, const WORD *source, uint32_t at,
-                                  const uint32_t *mask, const lcz_far_filter *filter, bool undo) {
+/* The same for TEAM_SAMPLE elements from `at` on. */
+TEAM_FN void W(filter_far_sample)(WORD *elements, uint32_t at, const uint32_t *mask,
+                                  const lcz_far_filter *filter) {
     const uint32_t masked = mask ? mask[at / LCZ_GROUP] >> at % LCZ_GROUP : 0;
     W(filter_sum) sums[TEAM_SAMPLE] = {0};
     EACH (tap, LCZ_FAR_TAPS) {
         if (!filter->weights[tap] || filter->offsets[tap] > at / LCZ_FILTER_RUN * LCZ_FILTER_RUN)
             continue;
-        const WORD *terms = source + at - filter->offsets[tap];
+        const WORD *terms = elements + at - filter->offsets[tap];
         EACH (i, TEAM_SAMPLE)
             sums[i] += W(weighted)(terms[i], filter->weights[tap]);
     }
     EACH (i, TEAM_SAMPLE) {
         const WORD guess = masked >> i & 1 ? 0 : W(rounded_sum)(sums[i]);
-        elements[at + i] = (WORD)(elements[at + i] + (undo ? guess : (WORD)(0 - guess)));
+        elements[at + i] = (WORD)(elements[at + i] + guess);
     }
-}
-
-TEAM_STAGE void W(apply_far_filter)(lcz_team *team, WORD *elements, uint32_t count,
-                                    const uint32_t *mask, const lcz_far_filter *filter) {
-    WORD *source = (WORD *)team->each;
-    TEAM_FOR (i, round_up(count, LCZ_GROUP))
-        source[i] = elements[i];
-    team_sync();
-    TEAM_FOR (sample, (count + TEAM_SAMPLE - 1) / TEAM_SAMPLE)
-        W(filter_far_sample)(elements, source, sample * TEAM_SAMPLE, mask, filter, false);
-    team_sync();
 }
 
 TEAM_STAGE void W(undo_filters)(WORD *elements, uint32_t count, const uint32_t *mask,
@@ -107,11 +94,11 @@ TEAM_STAGE void W(undo_filters)(WORD *elements, uint32_t count, const uint32_t *
     lcz_filters filters;
     copy_header(&filters, block, sizeof filters);
     const uint32_t step = far_filter_step(&filters.far);
-    W(filter_near)(elements, count, mask, &filters.near, true);
+    W(filter_near)(elements, count, mask, &filters.near);
     for (uint32_t first = step; first < count; first += step) {
         TEAM_FOR (sample, (min_u32(step, count - first) + TEAM_SAMPLE - 1) / TEAM_SAMPLE) {
             const uint32_t at = first + sample * TEAM_SAMPLE;
-            W(filter_far_sample)(elements, elements, at, mask, &filters.far, true);
+            W(filter_far_sample)(elements, at, mask, &filters.far);
         }
         team_sync();
     }

@@ -5,6 +5,17 @@
 #include "codec/sections/cursor.h"
 #include "codec/sections/memory.h"
 
+typedef struct {
+    uint32_t tables;
+    uint32_t spacing; /* of their first symbols in lcz_symbol_tables */
+    uint32_t precision;
+} lcz_table_shape;
+
+TEAM_FN void clear_counts(lcz_team *team) {
+    TEAM_FOR (symbol, TEAM_SYMBOLS)
+        team->tables.symbols.counts[symbol] = 0;
+}
+
 /* Exact below 64, and six significant bits above. */
 TEAM_FN uint32_t code_frequency(uint32_t code) {
     return code < 64 ? code : ((code & 31) + 32) << ((code >> 5) - 1);
@@ -29,24 +40,26 @@ TEAM_FN uint32_t scale_counts(const uint32_t *counts, uint32_t alphabet, uint32_
 }
 
 /* Gives each symbol its frequency and first slot. The leader gets `rest`. */
-TEAM_FN void spread_codes(lcz_symbol_tables *symbols, uint32_t table, uint32_t alphabet,
+TEAM_FN void spread_codes(lcz_symbol_tables *symbols, uint32_t first, uint32_t alphabet,
                           uint32_t leader, uint32_t rest) {
     uint32_t done = 0;
     WARP_ROUNDS (symbol, alphabet) {
-        uint32_t code = symbol < alphabet ? symbols->codes[table][symbol] : 0;
+        uint32_t code = symbol < alphabet ? symbols->codes[first + symbol] : 0;
         uint32_t frequency = symbol == leader ? rest : code_frequency(code);
         uint32_t start = warp_advance(&done, frequency);
         if (symbol < alphabet) {
-            symbols->frequencies[table][symbol] = (uint16_t)frequency;
-            symbols->starts[table][symbol] = (uint16_t)start;
+            symbols->frequencies[first + symbol] = (uint16_t)frequency;
+            symbols->starts[first + symbol] = (uint16_t)start;
         }
     }
 }
 
 /* A warp turns one table's counts into all the rest of it. */
-TEAM_FN void build_table(lcz_symbol_tables *symbols, uint32_t table, uint32_t alphabet,
-                         uint32_t slots) {
-    const uint32_t *counts = symbols->counts[table];
+TEAM_FN void build_table(lcz_symbol_tables *symbols, lcz_table_shape shape, uint32_t table,
+                         uint32_t alphabet) {
+    const uint32_t first = table * shape.spacing;
+    const uint32_t slots = 1U << shape.precision;
+    const uint32_t *counts = symbols->counts + first;
     uint32_t total = 0;
     uint32_t peak = 0;
     uint32_t last = 0;
@@ -63,71 +76,65 @@ TEAM_FN void build_table(lcz_symbol_tables *symbols, uint32_t table, uint32_t al
     for (uint32_t budget = slots;;) {
         const uint32_t scale = (budget << 19) / max_u32(total, 1);
         const uint32_t share = (uint32_t)((uint64_t)(peak >> 8) * scale >> 19);
-        others = scale_counts(counts, alphabet, peak & 255, scale, symbols->codes[table]);
+        others = scale_counts(counts, alphabet, peak & 255, scale, symbols->codes + first);
         const uint32_t excess = minus_or_zero(others + max_u32(share, 1), slots);
         if (excess <= share / 8)
             break;
         budget = minus_or_zero(budget, excess);
     }
-    spread_codes(symbols, table, alphabet, peak & 255, slots - others);
+    spread_codes(symbols, first, alphabet, peak & 255, slots - others);
     if (WARP_RANK == 0) {
         symbols->last_symbol[table] = (uint8_t)last;
         symbols->leader[table] = (uint8_t)peak;
     }
 }
 
-/* Also fills in the header's last symbols and leaders. */
-TEAM_FN void build_tables(lcz_symbol_tables *symbols, lcz_entropy_header *header, uint32_t tables,
-                          uint32_t alphabet) {
-    TEAM_WARPS (table, tables)
-        build_table(symbols, table, alphabet, 1U << header->precision);
+TEAM_STAGE void build_tables(lcz_symbol_tables *symbols, lcz_table_shape shape, uint32_t alphabet) {
+    TEAM_WARPS (table, shape.tables)
+        build_table(symbols, shape, table, alphabet);
     team_sync();
-    EACH (table, LCZ_MAX_TABLES) {
-        header->last_symbol[table] = table < tables ? symbols->last_symbol[table] : 0;
-        header->leader[table] = table < tables ? symbols->leader[table] : 0;
-    }
 }
 
-TEAM_FN uint32_t codes_bytes(const lcz_entropy_header *header, uint32_t tables) {
-    uint32_t size = 0;
-    EACH (table, LCZ_MAX_TABLES)
-        size += table < tables ? header->last_symbol[table] + 1U : 0;
+/* `last` has each table's last symbol. */
+TEAM_FN uint32_t codes_bytes(const uint8_t *last, uint32_t tables) {
+    uint32_t size = tables;
+    ROLLED for (uint32_t table = 0; table < tables; table++) size += last[table];
     return size;
 }
 
-TEAM_FN uint32_t longest_table(const lcz_entropy_header *header, uint32_t tables) {
+TEAM_FN uint32_t longest_table(const uint8_t *last, uint32_t tables) {
     uint32_t longest = 0;
-    EACH (table, LCZ_MAX_TABLES)
-        longest = max_u32(longest, table < tables ? header->last_symbol[table] + 1U : 0);
+    ROLLED for (uint32_t table = 0; table < tables; table++) longest =
+        max_u32(longest, last[table] + 1U);
     return longest;
 }
 
-TEAM_FN void write_codes(const lcz_symbol_tables *symbols, const lcz_entropy_header *header,
-                         uint32_t tables, uint8_t *block) {
-    TEAM_WARPS (table, tables) {
-        WARP_FOR (symbol, header->last_symbol[table] + 1)
-            block[codes_bytes(header, table) + symbol] = symbols->codes[table][symbol];
+TEAM_FN void write_codes(const lcz_symbol_tables *symbols, lcz_table_shape shape, uint8_t *block) {
+    TEAM_WARPS (table, shape.tables) {
+        uint8_t *codes = block + codes_bytes(symbols->last_symbol, table);
+        WARP_FOR (symbol, symbols->last_symbol[table] + 1)
+            codes[symbol] = symbols->codes[table * shape.spacing + symbol];
     }
 }
 
-/* Returns whether the tables are valid. */
-TEAM_FN bool read_tables(lcz_symbol_tables *symbols, const lcz_entropy_header *header,
-                         uint32_t tables, const uint8_t *block) {
-    const uint32_t alphabet = longest_table(header, tables);
+/* Returns whether the tables are valid. None is longer than their spacing. */
+TEAM_STAGE bool read_tables(lcz_symbol_tables *symbols, lcz_table_shape shape, const uint8_t *last,
+                            const uint8_t *leaders, const uint8_t *block) {
+    const uint32_t alphabet = longest_table(last, shape.tables);
     bool bad = false;
-    TEAM_WARPS (table, tables) {
-        const uint8_t *codes = block + codes_bytes(header, table);
-        const uint32_t last = header->last_symbol[table];
-        const uint32_t leader = header->leader[table];
+    TEAM_WARPS (table, shape.tables) {
+        const uint8_t *codes = block + codes_bytes(last, table);
+        const uint32_t first = table * shape.spacing;
+        const uint32_t leader = leaders[table];
         uint32_t others = 0;
         WARP_FOR (symbol, alphabet) {
-            const uint8_t code = symbol <= last && symbol != leader ? codes[symbol] : 0;
-            symbols->codes[table][symbol] = code;
+            const uint8_t code = symbol <= last[table] && symbol != leader ? codes[symbol] : 0;
+            symbols->codes[first + symbol] = code;
             others += code_frequency(code);
         }
         others = warp_sum(others);
-        bad = bad || others >> header->precision || leader > last;
-        spread_codes(symbols, table, alphabet, leader, (1U << header->precision) - others);
+        bad = bad || others >> shape.precision || leader > last[table];
+        spread_codes(symbols, first, alphabet, leader, (1U << shape.precision) - others);
     }
     return !team_any(bad);
 }
@@ -144,8 +151,8 @@ TEAM_FN void rans_prepare_encoder(lcz_team *team, uint32_t tables, uint32_t alph
     uint32_t *entries = (uint32_t *)team->lookup;
     for (uint32_t table = 0; table < tables; table++) {
         TEAM_FOR (symbol, alphabet)
-            entries[256 * table + symbol] = (uint32_t)symbols->starts[table][symbol] << 16 |
-                                            symbols->frequencies[table][symbol];
+            entries[256 * table + symbol] = (uint32_t)symbols->starts[256 * table + symbol] << 16 |
+                                            symbols->frequencies[256 * table + symbol];
     }
     team_sync();
 }
@@ -156,8 +163,8 @@ TEAM_FN void rans_prepare_decoder(lcz_team *team, uint32_t tables, uint32_t alph
     for (uint32_t table = 0; table < tables; table++) {
         uint32_t *entries = (uint32_t *)team->lookup + (table << precision);
         TEAM_WARPS (symbol, alphabet) {
-            const uint32_t frequency = symbols->frequencies[table][symbol];
-            uint32_t *range = entries + symbols->starts[table][symbol];
+            const uint32_t frequency = symbols->frequencies[256 * table + symbol];
+            uint32_t *range = entries + symbols->starts[256 * table + symbol];
             WARP_FOR (place, frequency)
                 range[place] = decoder_entry(symbol, place, frequency);
         }

@@ -16,7 +16,7 @@ typedef struct {
     bool counted;        /* team->run_starts tells how often each value occurs */
     bool other_scale;
     bool rotated; /* the low bit is a sign */
-    uint8_t filter;
+    uint8_t sweep;
 } lcz_series_plan;
 
 /* A series between its prediction and its bytes: what the engines' coders work on. */

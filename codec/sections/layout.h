@@ -9,12 +9,15 @@
 
 enum {
     LCZ_MAX_SECTIONS = 16,
+    LCZ_MAX_EXTENDED_SECTIONS = 256,
     LCZ_MAX_FIELDS = 64,
     LCZ_MAX_LAGS = 4,
     LCZ_MAX_TABLES = 4,
     LCZ_MAX_SLOTS = 8192, /* in all rANS tables of a series */
     LCZ_MAX_BITMAP_DEPTH = 3,
+    LCZ_EDGES_DEPTH = 4, /* in pipeline 6: a mask is given by its edges */
     LCZ_DISTANCE_CLASSES = 256,
+    LCZ_STEP_CLASSES = 16, /* in runs: those for small steps from the distance before */
     LCZ_NEAR_TAPS = 8,
     LCZ_FAR_TAPS = 16,
     LCZ_WEIGHT_BITS = 12,           /* after the point */
@@ -25,6 +28,8 @@ enum {
     LCZ_RANS_SEED_MARK = 1 << 16,
 };
 
+enum { LCZ_STAGE_NONE, LCZ_STAGE_FILTERS, LCZ_STAGE_SWEEP };
+
 /* Followed at once by the head bytes and the tail bytes, which belong to no element. */
 typedef struct {
     uint32_t size;
@@ -34,12 +39,19 @@ typedef struct {
     uint8_t head;
 } lcz_section_header;
 
+/* Pipeline 6 has sections of width 0. Their header is followed by a member for each field, or where
+ * they have none by all their bytes. */
+typedef struct {
+    uint8_t kind; /* the width, and LCZ_FIELD_BIG_ENDIAN */
+    uint8_t columns;
+} lcz_member;
+
 /* A field that has a fill value or a map has its lcz_field_constants next. */
 typedef struct {
     uint8_t mask;
     uint8_t map;
     uint8_t shift;
-    uint8_t patched;
+    uint8_t patched;   /* in bit 0. Pipeline 6 has the lag of a last sum above it */
     uint32_t distinct; /* entries in the dictionary, or 0 */
     uint32_t series_at;
     uint32_t size;
@@ -51,13 +63,18 @@ typedef struct {
 } lcz_bitmap_header;
 
 typedef struct {
+    uint32_t plain_bytes;
+    uint32_t runs; /* only in pipeline 6: how many distances are listed, or 0 for all */
+} lcz_distances_header;
+
+typedef struct {
     uint32_t lags[LCZ_MAX_LAGS];
     uint64_t bias;
     uint8_t tables; /* 0: bit packing alone */
     uint8_t zigzag;
     uint8_t grade_base;
     uint8_t grade_bits;
-    uint32_t filtered;
+    uint32_t stage; /* an LCZ_STAGE_ */
 } lcz_series_header;
 
 typedef struct {
@@ -111,7 +128,7 @@ LCZ_INLINE uint32_t seed_offset(uint32_t low_bytes, uint32_t tiles) {
 }
 
 LCZ_INLINE uint32_t section_elements(const lcz_section_header *section) {
-    return (section->size - section->head) >> lowest_bit(section->width);
+    return section->width ? (section->size - section->head) >> lowest_bit(section->width) : 0;
 }
 
 LCZ_INLINE uint32_t section_edge_bytes(const lcz_section_header *section) {

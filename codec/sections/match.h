@@ -5,8 +5,9 @@
 #include "codec/sections/stages.h"
 
 enum {
-    MATCH_SEGMENT = 256, /* one thread parses this many elements */
-    MATCH_LONG_ENOUGH = 32,
+    MATCH_SEGMENT = 256,           /* one thread parses this many elements, or more by level */
+    MATCH_MOST_ELEMENTS = 1 << 19, /* no class stands for a longer distance */
+    MATCH_LONG_ENOUGH = 128,
     MATCH_CHAIN = 12,
     NEAREST_CHAIN = 3,
 };
@@ -27,13 +28,13 @@ TEAM_FN uint32_t W(match_length)(const WORD *elements, uint32_t at, uint32_t dis
 /* The distance at which a match starts here, or 0. `last` costs less than a new distance.
  * earlier[i] is one more than the last place before i with the same hash, or 0. */
 TEAM_FN uint32_t W(best_match)(const WORD *elements, uint32_t at, uint32_t count,
-                               const uint32_t *earlier, uint32_t last, uint32_t shortest) {
+                               const uint32_t *earlier, uint32_t last, uint32_t shortest,
+                               uint32_t chain) {
     uint32_t again = last ? W(match_length)(elements, at, last, count) : 0;
     uint32_t best = 2 * again >= shortest ? last : 0;
     uint32_t best_length = best ? again + shortest / 2 : shortest - 1;
     uint32_t place = earlier[at];
-    for (uint32_t step = 0; place && step < MATCH_CHAIN && best_length < MATCH_LONG_ENOUGH;
-         step++) {
+    for (uint32_t step = 0; place && step < chain && best_length < MATCH_LONG_ENOUGH; step++) {
         uint32_t length = W(match_length)(elements, at, at + 1 - place, count);
         if (length > best_length) {
             best = at + 1 - place;
@@ -63,14 +64,16 @@ TEAM_FN void W(match_nearest)(lcz_team *team, const WORD *elements, uint32_t cou
 TEAM_FN void W(match_runs)(lcz_team *team, const WORD *elements, uint32_t count,
                            const uint32_t *earlier, uint32_t shortest) {
     uint32_t *distances = (uint32_t *)team->each;
-    TEAM_FOR (segment, (count + MATCH_SEGMENT - 1) / MATCH_SEGMENT) {
-        const uint32_t end = min_u32((segment + 1) * MATCH_SEGMENT, count);
+    const uint32_t length = (uint32_t)MATCH_SEGMENT << team->level.match_log;
+    TEAM_FOR (segment, (count + length - 1) / length) {
+        const uint32_t end = min_u32((segment + 1) * length, count);
         uint32_t last = 0;
         uint32_t bits = 0;
         bool matched = false;
-        for (uint32_t at = segment * MATCH_SEGMENT; at < end; at++) {
+        for (uint32_t at = segment * length; at < end; at++) {
             if (!matched || elements[at] != elements[at - last]) {
-                uint32_t distance = W(best_match)(elements, at, count, earlier, last, shortest);
+                uint32_t distance = W(best_match)(elements, at, count, earlier, last, shortest,
+                                                  (uint32_t)MATCH_CHAIN << team->level.match_log);
                 matched = distance != 0;
                 last = matched ? distance : last;
             }

@@ -2,8 +2,8 @@
 #ifndef LCZ_CODEC_SECTIONS_SERIES_ENCODE_H
 #define LCZ_CODEC_SECTIONS_SERIES_ENCODE_H
 
-#include "codec/sections/filter_fit.h"
 #include "codec/sections/predictor.h"
+#include "codec/sections/sweep_encode.h"
 #include "codec/sections/tiles.h"
 
 /* A shorter series does not earn back its tables and states. */
@@ -15,7 +15,7 @@ TEAM_FN uint32_t series_tile_log(const lcz_team *team, uint32_t width) {
 
 /* For the arrays beside the main one. */
 TEAM_FN lcz_series_plan side_plan(uint32_t predictors) {
-    const lcz_series_plan plan = {1, {0, 0}, 0, predictors, 0, false, false, false, FILTER_NONE};
+    const lcz_series_plan plan = {1, {0, 0}, 0, predictors, 0, false, false, false, SWEEP_NONE};
     return plan;
 }
 
@@ -38,21 +38,16 @@ TEAM_STAGE bool is_nearly_constant(const lcz_team *team, uint32_t groups, uint32
     return busy * 8 * width < 128 * (tile_count(groups, series_tile_log(team, width)) + 1);
 }
 
-TEAM_FN void clear_counts(lcz_team *team) {
-    TEAM_FOR (symbol, LCZ_MAX_TABLES * 256)
-        team->tables.symbols.counts[symbol / 256][symbol % 256] = 0;
-}
-
 /* Starts the counts of a lone table. Where the symbols are the ranks of a histogram, its runs are
  * their counts. */
 TEAM_FN void start_counts(lcz_team *team, const lcz_series *series, uint32_t range) {
     const uint32_t padding = round_up(series->count, LCZ_GROUP) - series->count;
     TEAM_FOR (symbol, series->alphabet)
-        team->tables.symbols.counts[0][symbol] = series->counted && symbol < range
-                                                     ? team->run_starts[symbol + 1] -
-                                                           team->run_starts[symbol] +
-                                                           (symbol == team->centre ? padding : 0)
-                                                     : 0;
+        team->tables.symbols.counts[symbol] = series->counted && symbol < range
+                                                  ? team->run_starts[symbol + 1] -
+                                                        team->run_starts[symbol] +
+                                                        (symbol == team->centre ? padding : 0)
+                                                  : 0;
 }
 
 #define LCZ_TEMPLATE "codec/sections/series_encode.h"
@@ -131,13 +126,19 @@ TEAM_STAGE bool W(encode_series)(lcz_team *team, payload_out *out, WORD *element
     if (!header_block)
         return false;
     const uint32_t typical = W(choose_lags)(team, elements, count, mask, plan, &header);
-    header.filtered = plan->filter != FILTER_NONE && count >= FILTER_MIN_COUNT;
-    if (header.filtered && (plan->filter == FILTER_SLOPES || !header.lags[0]))
-        (void)candidate_lags(SLOPE_CANDIDATE, plan, count, mask != NULL, header.lags);
+    EACH (i, LCZ_MAX_LAGS)
+        header.lags[i] = only_if(!(plan->sweep & SWEEP_VALUES), header.lags[i]);
     for (uint32_t i = 0; i < LCZ_MAX_LAGS && header.lags[i]; i++)
         W(difference)(elements, count, header.lags[i], i ? mask : NULL);
-    if (header.filtered && !W(encode_filters)(team, out, elements, count, mask, plan))
-        return false;
+    if (plan->sweep) {
+        header.stage = LCZ_STAGE_SWEEP;
+        header.bias = header.lags[0] ? 0 : team->centre;
+        lcz_sweep sweep = make_sweep(elements, count, WIDTH, mask, &header);
+        if (TEAM_RANK == 0)
+            copy_header(header_block, &header, sizeof header);
+        return sweep.based == ((plan->sweep & SWEEP_VALUES) != 0) &&
+               encode_sweep(team, out, &sweep, plan);
+    }
     if (mask)
         W(compact)(elements, count, mask);
 

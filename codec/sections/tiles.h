@@ -5,6 +5,11 @@
 #include "codec/sections/frequencies.h"
 #include "codec/sections/stages.h"
 
+TEAM_FN lcz_table_shape table_shape(const lcz_series *series) {
+    const lcz_table_shape shape = {series->tables, 256, series->precision};
+    return shape;
+}
+
 /* Each tile is first written backwards into its own region of team->scratch, one word for each
  * symbol at most. The last one may be too short for that to cover its states. */
 TEAM_FN uint8_t *tile_region_end(const lcz_team *team, const lcz_series *series, uint32_t tile) {
@@ -64,8 +69,12 @@ TEAM_STAGE bool encode_tiles(lcz_team *team, payload_out *out, const lcz_series 
                                  0,
                                  {0, 0, 0, 0},
                                  {0, 0, 0, 0}};
-    build_tables(symbols, &header, series->tables, series->alphabet);
-    rans_prepare_encoder(team, series->tables, longest_table(&header, series->tables));
+    build_tables(symbols, table_shape(series), series->alphabet);
+    EACH (table, LCZ_MAX_TABLES) {
+        header.last_symbol[table] = table < series->tables ? symbols->last_symbol[table] : 0;
+        header.leader[table] = table < series->tables ? symbols->leader[table] : 0;
+    }
+    rans_prepare_encoder(team, series->tables, longest_table(symbols->last_symbol, series->tables));
 
     const uint32_t tiles = tile_count(group_count(series->count), series->tile_log);
     const uint32_t seed_at = seed_offset(series->low.end, tiles);
@@ -85,13 +94,13 @@ TEAM_STAGE bool encode_tiles(lcz_team *team, payload_out *out, const lcz_series 
     team_sync();
 
     out->at = low_at + seed_at;
-    uint32_t codes = codes_bytes(&header, series->tables);
+    uint32_t codes = codes_bytes(symbols->last_symbol, series->tables);
     uint8_t *block = payload_reserve(out, codes + series->escape_bytes);
     if (!block)
         return false;
     if (TEAM_RANK == 0)
         copy_header(header_block, &header, sizeof header);
-    write_codes(symbols, &header, series->tables, block);
+    write_codes(symbols, table_shape(series), block);
     team_copy(block + codes, team->each, series->escape_bytes);
     bool fits = write_tiles(team, out, series, sizes, tiles);
     team_sync();
@@ -104,14 +113,14 @@ TEAM_FN bool entropy_header_valid(const lcz_entropy_header *header, uint32_t tab
            tables << header->precision <= LCZ_MAX_SLOTS && header->tile_log >= 6 &&
            header->tile_log <= 16 && header->reserved == 0 &&
            header->escape_bytes <= LCZ_CHUNK_MAX_BYTES &&
-           longest_table(header, tables) <= header->last_plain + 1U + width;
+           longest_table(header->last_symbol, tables) <= header->last_plain + 1U + width;
 }
 
 /* Finds the blocks that `coded->header` calls for. Returns the escapes, or NULL. */
 TEAM_FN const uint8_t *find_tiles(payload_in *in, const lcz_series *series,
                                   lcz_coded_tiles *coded) {
     const uint32_t tiles = tile_count(group_count(series->count), series->tile_log);
-    const uint32_t codes_size = codes_bytes(&coded->header, series->tables);
+    const uint32_t codes_size = codes_bytes(coded->header.last_symbol, series->tables);
     coded->codes = payload_take(in, codes_size + coded->header.escape_bytes);
     coded->starts = coded->codes ? payload_take(in, 4 * (tiles + 1)) : NULL;
     if (!coded->starts)
@@ -126,9 +135,10 @@ TEAM_STAGE bool decode_tiles(lcz_team *team, const lcz_series *series, uint32_t 
                              const lcz_coded_tiles *all) {
     const uint32_t tiles = tile_count(group_count(series->count), series->tile_log);
     const lcz_entropy_header *header = &all->header;
-    if (!read_tables(&team->tables.symbols, header, series->tables, all->codes))
+    if (!read_tables(&team->tables.symbols, table_shape(series), header->last_symbol,
+                     header->leader, all->codes))
         return false;
-    rans_prepare_decoder(team, series->tables, longest_table(header, series->tables),
+    rans_prepare_decoder(team, series->tables, longest_table(header->last_symbol, series->tables),
                          series->precision);
     bool bad = false;
     TEAM_WARPS (index, tiles) {

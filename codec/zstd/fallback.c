@@ -7,6 +7,7 @@
 #include <zstd.h>
 
 #include "codec/pages/layout.h"
+#include "codec/zstd/divide.h"
 #include "codec/zstd/parting.h"
 #include "codec/zstd/probe.h"
 
@@ -328,6 +329,16 @@ static bool try_header(const job *j) {
            try_zstd(j, (run){0, 1}, j->policy->text_level);
 }
 
+static bool check_by_zstd(const job *j, run all) {
+    if (!wants_check(j, all))
+        return true;
+    const size_t before = j->span->records_size;
+    if (!try_zstd(j, all, ZSTD_CLEVEL_DEFAULT))
+        return false;
+    return j->span->records_size == before ||
+           try_zstd(j, (run){all.first, 1}, j->policy->text_level);
+}
+
 static bool improve_group(const job *j, run chunks) {
     if (record_bytes(j->span, chunks) == chunks.count * LCZ_CHUNK_HEADER_BYTES) {
         /* Only zeros have no payload, and their headers alone outweigh zstd's frame. */
@@ -339,13 +350,32 @@ static bool improve_group(const job *j, run chunks) {
     if (!follow_probe(j, chunks))
         return false;
     const run all = {chunks.first, j->span->chunk_count - chunks.first - chunks_after};
-    if (!wants_check(j, all))
-        return true;
-    const size_t before = j->span->records_size;
-    if (!try_zstd(j, all, ZSTD_CLEVEL_DEFAULT))
-        return false;
-    return j->span->records_size == before ||
-           try_zstd(j, (run){all.first, 1}, j->policy->text_level);
+    return check_by_zstd(j, all);
+}
+
+/* An lcz_prospect. A stronger level may save a fifth more than the default one. */
+static bool has_prospect(void *user, const uint8_t *raw, uint32_t raw_size, uint32_t stored_size) {
+    lcz_fallback *fallback = user;
+    const size_t size = ZSTD_compressCCtx(fallback->zstd, fallback->frame, fallback->frame_capacity,
+                                          raw, raw_size, ZSTD_CLEVEL_DEFAULT);
+    return !ZSTD_isError(size) &&
+           size - minus_or_zero(raw_size, (uint32_t)size) * size / raw_size / 5 < stored_size;
+}
+
+/* Chunks of unlike sizes do not suit the probe, so zstd itself judges each. Last first, as in
+ * try_runs. */
+static bool improve_divided(const job *j) {
+    for (uint32_t end = j->span->chunk_count, first; end > 0; end = minus_or_zero(first, 1)) {
+        for (first = end; first > 0; first--) {
+            const run one = {first - 1, 1};
+            if (!has_prospect(j->fallback, raw_start(j->span, one), raw_bytes(j->span, one),
+                              j->span->chunks[one.first].stored_size))
+                break;
+        }
+        if (first < end && !try_zstd(j, (run){first, end - first}, j->policy->text_level))
+            return false;
+    }
+    return true;
 }
 
 bool lcz_fallback_improve(lcz_fallback *fallback, const lcz_cpu *cpu, const lcz_level *level,
@@ -353,6 +383,12 @@ bool lcz_fallback_improve(lcz_fallback *fallback, const lcz_cpu *cpu, const lcz_
     const job j = {fallback, cpu, &level->fallback, span};
     if (span->chunk_count == 0)
         return true;
+    if (span->chunk_count < span->chunk_capacity) {
+        if (!reserve(fallback, ZSTD_compressBound(span->raw_size)))
+            return false;
+        if (lcz_divide_chunks(cpu, span, has_prospect, fallback))
+            return improve_divided(&j) && check_by_zstd(&j, (run){0, span->chunk_count});
+    }
     const uint32_t per_group = max_u32(max_chunk_size / span->chunks[0].raw_size, 1);
     /* Last first, as in try_runs. */
     for (uint32_t end = span->chunk_count; end > 0;) {

@@ -20,10 +20,11 @@ typedef struct {
     size_t records_size;
     lcz_chunk *chunks;
     uint32_t chunk_count;
+    uint32_t chunk_capacity; /* above chunk_count where chunks may be cut between their sections */
 } lcz_encoded_span;
 
 /* Replaces runs of chunks by zstd chunks of at most `max_chunk_size` original bytes where that is
- * smaller, and joins chunks of zeros. It works in place: records_size and chunk_count only shrink.
+ * smaller, and joins chunks of zeros. It works in place, within lcz_records_bound.
  * Returns false when memory runs out; the span is then valid, but not what it would have been. */
 bool lcz_fallback_improve(lcz_fallback *fallback, const lcz_cpu *cpu, const lcz_level *level,
                           uint32_t max_chunk_size, lcz_encoded_span *span);

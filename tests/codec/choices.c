@@ -29,7 +29,7 @@ static const char *const steps[] = {
     "differences at 3",
     "1 then 1",
     "then 360",
-    "filtered",
+    "swept as",
     "bit packing",
     ", rANS",
     "adaptive rANS",

@@ -11,7 +11,7 @@ static size_t coded_size(const encoded_span *span, const lcz_codec_options *opti
     size_t size = 0;
     for (size_t at = offset; at < offset + REGION; at += options->chunk_size) {
         const lcz_chunk *chunk = &span->chunks[at / options->chunk_size];
-        CHECK_EQ(chunk->pipeline, options->level.pipeline);
+        CHECK(chunk->pipeline == options->level.pipeline || chunk->pipeline == LCZ_PIPELINE_PAGES);
         size += chunk->stored_size;
     }
     return size;

@@ -37,8 +37,8 @@ static lcz_encoded_span improve(uint32_t size, uint8_t level, uint32_t chunk_siz
     const lcz_codec_options options = {.level = lcz_level_numbered(level),
                                        .chunk_size = chunk_size};
     const size_t before = lcz_cpu_encode_span(cpu, &options, exact, size, records, chunks);
-    lcz_encoded_span span = {exact,  size,   records,
-                             before, chunks, (size + chunk_size - 1) / chunk_size};
+    lcz_encoded_span span = {
+        exact, size, records, before, chunks, (size + chunk_size - 1) / chunk_size, 0};
     CHECK(lcz_fallback_improve(fallback, cpu, &options.level, max_chunk_size, &span));
     CHECK_LE(span.records_size, before);
     check_decodes(&span, max_chunk_size);

@@ -1,4 +1,5 @@
 /* The device writes the same streams as the CPU, and restores them. */
+#include "tests/codec/section_samples.h"
 #include "tests/gpu/streams.cuh"
 
 #include <array>
@@ -22,6 +23,15 @@ static void every_kind_of_data_in_whole_chunks() {
         const int level = std::array{3, 5, 5, 6}[index / 3 % 4];
         TEST_CASE(index, "%s, level %d", data.name, level);
         check_engines_agree(Context(level), sample(data.name, index, 290 * KIB + index * 13));
+    }
+}
+
+static void each_stage_of_extended_sections() {
+    for (const section_sample *own = section_samples; own->name != nullptr; own++) {
+        Bytes raw(own->size);
+        TEST_CASE(0, "%s", own->name);
+        own->fill(raw.data(), own->size, own->width);
+        check_engines_agree(Context((int)own->level), raw);
     }
 }
 
@@ -76,6 +86,7 @@ static void long_input_continues_in_new_frames() {
 int main(int argc, char **argv) {
     skip_without_gpu();
     choose_cases(argc, argv);
+    RUN_TEST(each_stage_of_extended_sections);
     RUN_TEST(sizes_around_every_boundary);
     RUN_TEST(many_chunks_keep_their_order);
     RUN_TEST(chunks_of_the_largest_size);

@@ -39,6 +39,7 @@ foreach(source IN LISTS sources)
     lcz_add_emulated_test(simt_${name} ${source})
 endforeach()
 target_link_libraries(simt_page_damage PRIVATE lcz_codec_support)
+target_link_libraries(simt_engines PRIVATE lcz_codec_support)
 target_link_libraries(simt_pages PRIVATE lcz_codec_support)
 target_link_libraries(simt_stages PRIVATE lcz_stage_cases)
 set_tests_properties(simt_vectors simt_vectors_warp64 PROPERTIES

@@ -52,13 +52,10 @@ static void every_cut_and_flip_of_every_pipeline_is_reported(void) {
         {"repeats dropped", "runs/1", 256, 5},
         {"binary grids", "stepped/4", 512, 5},
         {"patches", "printed/8", 2048, 5},
-        {", rANS", "smooth/1", 1024, 6},
-        {"fill value", "constant/1", 256, 6},
-        {"repeats dropped", "runs/1", 256, 6},
-        {"dictionary", "few-values/8", 2048, 6},
-        {"binary grids", "stepped/4", 512, 6},
-        {"patches", "printed/8", 2048, 6},
-        {"filtered, adaptive rANS", "outliers/1", 2048, 7},
+        {": rANS", "few-values/1", 1024, 7},
+        {"fill value", "sparse/2", 4096, 7},
+        {"dictionary", "few-values/8", 2048, 7},
+        {"3 then 3 then 3", "records/8", 1024, 7},
     };
     lcz_context *encoder = new_context(1);
     for (size_t i = 0; i < COUNT(pipelines); i++) {

@@ -144,10 +144,33 @@ static void the_output_limit_holds_on_a_stream(void) {
     free(original.data);
 }
 
+/* The text lies in the second span, within one chunk of level 7. */
+static void text_among_numbers_is_cut_out_of_a_long_chunk(void) {
+    enum { PIECE = 128 * KIB, SIZE = SPAN + 5 * PIECE };
+    const bytes original = {memset(test_alloc(SIZE), 0, SIZE), SIZE, SIZE};
+    test_fill("smooth/4", 1, original.data + SPAN, 5 * PIECE);
+    test_fill("text/1", 2, original.data + SPAN + PIECE, 2 * PIECE);
+    lcz_context *context = new_context(2);
+    CHECK_OK(lcz_set(context, LCZ_PARAM_LEVEL, 6));
+    const bytes lower = compressed(context, original);
+    CHECK_OK(lcz_set(context, LCZ_PARAM_LEVEL, 7));
+    const bytes packed = compressed(context, original);
+    CHECK_LE(packed.size, lower.size + lower.size / 50);
+    CHECK_EQ(chunk_info(packed, 1).size, PIECE);
+    CHECK_EQ(chunk_info(packed, 2).size, 2 * PIECE);
+    CHECK_EQ(chunk_info(packed, 3).size, 2 * PIECE);
+    check_all_ways(context, original, packed, 1);
+    lcz_context_destroy(context);
+    free(lower.data);
+    free(packed.data);
+    free(original.data);
+}
+
 int main(void) {
     RUN_TEST(sizes_around_every_boundary_agree);
     RUN_TEST(threads_and_memory_limits_change_no_byte);
     RUN_TEST(every_level_and_chunk_size_round_trips);
+    RUN_TEST(text_among_numbers_is_cut_out_of_a_long_chunk);
     RUN_TEST(exact_buffers_suffice_and_smaller_ones_are_refused);
     RUN_TEST(the_output_limit_holds_on_a_stream);
     return 0;

@@ -27,7 +27,8 @@ TEAM_FN void count_symbols(lcz_team *team, const lcz_series *series, uint32_t wi
     TEAM_FOR (table, series->tables) {
         TEAM_FOR (symbol, series->alphabet) {
             EACH (way, 4)
-                team->tables.symbols.counts[table][symbol] += counter->counts[way][table][symbol];
+                team->tables.symbols.counts[256 * table + symbol] +=
+                    counter->counts[way][table][symbol];
         }
     }
 }

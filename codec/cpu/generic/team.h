@@ -26,6 +26,9 @@
 #define TEAM_SIZE 1U
 #define WARP_RANK 0
 #define ROLLED
+/* GCC would fuse two rounds of such a loop, and then fail to vectorize the loop within. */
+#define OUTER_FOR(i, count) for (uint32_t i = 0; (i) < (count); (i) = opaque((i) + 1))
+#define ACROSS(i, count) _Pragma("GCC unroll 1") for (size_t i = 0; (i) < (count); (i)++)
 #define TEAM_FOR(i, count) for (uint32_t i = 0, i##_end = (count); (i) < i##_end; (i)++)
 #define TEAM_ROUNDS TEAM_FOR
 #define TEAM_WARPS TEAM_FOR
@@ -41,6 +44,11 @@
 #define load_window load_u64
 
 enum { TEAM_RUN_BYTES = 256, TEAM_SAMPLE = 16, WARP_SAMPLES = 8 };
+
+TEAM_FN uint32_t opaque(uint32_t x) {
+    __asm__("" : "+r"(x));
+    return x;
+}
 
 TEAM_FN const uint8_t *team_buffer_at(const void *buffer, uint32_t offset) {
     return (const uint8_t *)buffer + offset;

@@ -50,6 +50,8 @@ static __global__ void __launch_bounds__(LCZ_CODER_THREADS, LCZ_GENERAL_BLOCKS_P
         team_sync();
         if (self->item.chunk.raw_size == 0)
             return;
+        if (TEAM_RANK == 0)
+            self->team.extended = self->item.chunk.pipeline == LCZ_PIPELINE_EXTENDED;
         const lcz_verdict verdict = decode(self);
         team_sync();
         if (TEAM_RANK == 0)

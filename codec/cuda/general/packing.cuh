@@ -95,7 +95,7 @@ TEAM_STAGE uint32_t W(pack)(lcz_team *team, const lcz_series *given, WORD bias, 
             else
                 put_pieces(low, &at.low, words, bits);
         }
-        uint32_t *counts = team->tables.symbols.counts[grade_table(grade, series.tables)];
+        uint32_t *counts = team->tables.symbols.counts + 256 * grade_table(grade, series.tables);
         STRIDED_FOR (i, 0, only_if(split, LCZ_GROUP), 1) {
             const WORD high = (WORD)((WORD)(own[i] - bias) >> bits);
             const uint32_t size = W(escape_size)(&series, high),

@@ -10,7 +10,7 @@
 #include "codec/cuda/general/sort.cuh"
 #include "codec/cuda/launch/workspace.cuh"
 
-/* A block's memory holds a payload, and then its team's buffers. */
+/* A decoding block's memory holds a payload, and then its team's buffers. */
 LCZ_INLINE size_t general_block_bytes(uint32_t chunk_size) {
     return chunk_size + lcz_whole_lines(team_buffer_bytes(chunk_size));
 }

@@ -14,6 +14,10 @@ struct lcz_record_spacing {
     uint32_t lead, gap, chunks_log, headless;
 };
 
+/* At a level of sections the encoder of pages runs twice: first only for the sizes that the
+ * sections have to beat, and last for the chunks where they did not. */
+enum lcz_encode_pass : uint32_t { LCZ_PASS_ALL, LCZ_PASS_SIZES, LCZ_PASS_LEFT };
+
 /* Chunks are numbered by "tickets": each buffer has as many as the largest could need. */
 struct lcz_encode_job {
     lcz_codec_options options;
@@ -28,6 +32,9 @@ struct lcz_encode_job {
     uint32_t *record_sizes; /* by ticket; 0 until known */
     lcz_survey *surveys;    /* null at levels that make none */
     uint8_t *plans;         /* of plan_bytes each */
+    uint8_t *lower_plans;   /* at a level of sections: those of pages, and then those of pieces */
+    const lcz_plan *piece_plans;
+    lcz_encode_pass pass;
     uint8_t *block_memory;
     size_t block_bytes;
 

@@ -68,7 +68,7 @@ static cudaError_t reserve_table(lcz_gpu_slot *slot, size_t size) {
 
 /* Enough for each chunk of a batch to have a block of its own, and for a few of the largest. */
 static size_t workspace_limit(size_t raw) {
-    return 12 * std::max<size_t>(raw, 16 << 20);
+    return 14 * std::max<size_t>(raw, 16 << 20);
 }
 
 /* Encoding and decoding reserve alike, so the stored side does not grow with each poorer ratio. */

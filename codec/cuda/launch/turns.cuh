@@ -42,12 +42,15 @@ LCZ_DEVICE void lcz_draw(const lcz_encode_job &job, const lcz_turn *last, lcz_tu
                  job.record_sizes + ticket,
                  buffer.src_size - piece.offset,
                  buffer.dst + lead,
-                 buffer.dst_capacity - min(buffer.dst_capacity, (size_t)lead),
+                 job.pass == LCZ_PASS_SIZES
+                     ? 0
+                     : buffer.dst_capacity - min(buffer.dst_capacity, (size_t)lead),
                  behind < piece.index ? last->before : 0,
                  min(behind, piece.index)};
-        if (piece.size > 0)
+        if (piece.size == 0)
+            atomicMax(job.next_ticket, (piece.buffer_index + 1) * job.chunks_per_buffer);
+        else if (job.pass != LCZ_PASS_LEFT || job.chunks[ticket].pipeline == LCZ_PIPELINE_PAGES)
             return;
-        atomicMax(job.next_ticket, (piece.buffer_index + 1) * job.chunks_per_buffer);
     }
     next->chunk.raw_size = 0;
 }

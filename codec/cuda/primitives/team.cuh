@@ -19,6 +19,7 @@
 #define TEAM_SIZE LCZ_BLOCK_THREADS
 #define WARP_RANK lcz_lane()
 #define ROLLED _Pragma("unroll 1")
+#define ACROSS EACH
 /* NOLINTBEGIN(bugprone-macro-parentheses): `i` is declared here. */
 #define STRIDED_FOR(i, first, count, step)                                                         \
     ROLLED for (uint32_t i = (first), i##_end = (count); (i) < i##_end; (i) += (step))
@@ -27,6 +28,7 @@
 #define UNIFORM_FOR(i, rank, count, step)                                                          \
     ROLLED for (uint32_t i##_base = 0, i##_end = (count), i = (rank); i##_base < i##_end;          \
                 i##_base += (step), (i) += (step))
+#define OUTER_FOR(i, count) _Pragma("unroll 4") for (uint32_t i = 0; (i) < (count); (i)++)
 #define TEAM_FOR(i, count) STRIDED_FOR (i, TEAM_RANK, count, TEAM_SIZE)
 #define TEAM_ROUNDS(i, count) UNIFORM_FOR (i, TEAM_RANK, count, TEAM_SIZE)
 #define TEAM_WARPS(i, count) STRIDED_FOR (i, team_warp(), count, lcz_warp_count())
