@@ -72,17 +72,17 @@ TEAM_FN bool is_closer(const lcz_period_state *state, uint32_t lag, uint32_t oth
     return 6 * state->distances[lag] < 5 * state->distances[other];
 }
 
-/* Returns 0 where no lag is clearly closer than `usual`, which may be 0 for none. A `hinted` length
+/* Returns 0 where no lag is clearly closer than `usual`, which may be 0 for none. A `likely` length
  * gives way to its multiples, and to a clearly closer lag. `size` holds a window, and `longest` is
- * at least the hint and SHORT_PERIODS. */
+ * at least that and SHORT_PERIODS. */
 TEAM_FN uint32_t find_period(lcz_period_state *state, const uint8_t *src, uint32_t size,
-                             uint32_t longest, uint32_t usual, uint32_t hinted) {
+                             uint32_t longest, uint32_t usual, uint32_t likely) {
     take_period_windows(state, src, size);
     const uint32_t closest = find_closest_lag(state, longest);
     uint32_t period =
         !usual || is_closer(state, closest, usual) ? choose_period(state, closest) : 0;
-    if (hinted && (!period || (period % hinted && !is_closer(state, period, hinted))))
-        period = hinted;
+    if (likely && (!period || (period % likely && !is_closer(state, period, likely))))
+        period = likely;
     team_sync();
     return period;
 }

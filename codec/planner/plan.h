@@ -45,7 +45,7 @@ typedef struct lcz_survey {
     uint8_t record, record_start; /* in bytes, where the fields are alike; else 0 */
     uint8_t stepped;              /* floats with an odd step are worth looking for */
     uint8_t has_records;          /* so are packed records */
-    uint16_t period;              /* in bytes, of records that are better coded as rows; or 0 */
+    uint16_t period;              /* of those, or of rows like them, in bytes; or 0 */
     /* A bit for each region: that it has this view and stride, and that it is one of a pair of
      * regions which are alike enough for one plan. */
     uint16_t confirmed;

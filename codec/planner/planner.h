@@ -107,15 +107,6 @@ TEAM_FN uint32_t stride_within(view_choice choice, uint32_t period) {
                : choice.stride;
 }
 
-/* `plain`: the span's view, which may be `confirmed` for these bytes. */
-TEAM_STAGE bool has_records(lcz_plan_state *state, const lcz_codec_options *options,
-                            view_choice plain, bool confirmed, const uint8_t *src, uint32_t size) {
-    team_state_is_shared(state);
-    if (!confirmed)
-        plain = find_section(&state->view, options, plain, src, &size, false);
-    return find_record(state, options, plain, src, size);
-}
-
 /* Returns how many sections there are. `confirmed`: the survey's view holds for these bytes. */
 TEAM_FN uint32_t plan_sections(lcz_plan_state *state, const lcz_codec_options *options,
                                lcz_survey survey, bool confirmed, const uint8_t *src, uint32_t size,
@@ -128,8 +119,7 @@ TEAM_FN uint32_t plan_sections(lcz_plan_state *state, const lcz_codec_options *o
      * shares its region gets neither sections nor split records. */
     const bool placed = lcz_level_finds(options, LCZ_FIND_SECTIONS) &&
                         (paged || min_u32(size, lcz_region_bytes(options)) <= options->chunk_size);
-    bool records = lcz_finds_records(options) && (survey.has_records || options->record.count) &&
-                   has_records(state, options, span, confirmed, src, size);
+    bool records = false;
     uint32_t sections = 0;
     uint32_t fields = 0;
     for (uint32_t at = 0; at < size; sections++) {
@@ -137,7 +127,10 @@ TEAM_FN uint32_t plan_sections(lcz_plan_state *state, const lcz_codec_options *o
         view_choice choice = confirmed
                                  ? span
                                  : find_section(&state->view, options, span, src + at, &length,
-                                                placed && sections + 1 < PLAN_SECTIONS);
+                                                placed && sections + 1 < PLAN_SECTIONS &&
+                                                    size <= lcz_region_bytes(options));
+        if (at == 0 && lcz_finds_records(options) && (survey.has_records || options->record.count))
+            records = find_record(state, options, choice, survey.period, src, size);
         choice.stride = stride_within(choice, survey.period);
         const uint32_t room =
             placed && !records ? lcz_plan_fields(options) - fields - (PLAN_SECTIONS - 1 - sections)
@@ -215,7 +208,10 @@ TEAM_FN void copy_to_twin(const lcz_plan *plan, lcz_plan *twin, uint32_t fields)
         twin->fields[field] = plan->fields[field];
     }
     lcz_record_plan *record = (lcz_record_plan *)&twin->fields[plan->record_at];
-    record->start = (record->start + (record->bytes - 1U) * PLAN_SHORTEST_REGION) % record->bytes;
+    const uint32_t passed =
+        round_up(minus_or_zero(PLAN_SHORTEST_REGION, record->start), record->bytes);
+    record->start += passed - PLAN_SHORTEST_REGION;
+    record->end = max_u32(minus_or_zero(record->end, PLAN_SHORTEST_REGION), record->start);
 }
 
 /* Plans the region with this `index` in its span. The first of a pair also fills in `twin`, and so

@@ -14,13 +14,16 @@ enum { TURN_ROUNDS = 4 };
 /* Three bytes are mostly samples, whose low bits may be unused. Returns the quarter bits that one
  * is expected to take. */
 TEAM_FN uint32_t plan_narrow_field(lcz_view view, lcz_record_field *field, lcz_field_plan *out) {
-    uint32_t costs[2] = {0, 0}; /* as signed numbers, and as unsigned ones */
+    /* As signed numbers, and as unsigned ones. Where none wraps, those nearer to doing so lose. */
+    uint32_t costs[2] = {0, 0};
     uint32_t ones = 0;
     TEAM_FOR (i, SAMPLES) {
         const uint8_t *at = view.first + spot_place(i, SAMPLES, view.count - 2) * view.step;
         EACH (j, 2) {
             const uint32_t x = load_narrow(at, view.big_endian, j);
-            costs[j] += bit_length32(zigzag_4(load_narrow(at + view.step, view.big_endian, j) - x));
+            costs[j] += (x + (1U << 22) - (j << 23)) >> 23 != 0;
+            costs[j] +=
+                256 * bit_length32(zigzag_4(load_narrow(at + view.step, view.big_endian, j) - x));
             ones |= x;
         }
     }
@@ -33,7 +36,7 @@ TEAM_FN uint32_t plan_narrow_field(lcz_view view, lcz_record_field *field, lcz_f
     }
     team_sync();
     field->is_unsigned = costs[1] < costs[0];
-    return 4 * min_u32(costs[0], costs[1]) / SAMPLES;
+    return 4 * min_u32(costs[0], costs[1]) / (256 * SAMPLES);
 }
 
 /* The member that is least like the one before it: in its type, or where all have one type, in its
@@ -56,9 +59,9 @@ TEAM_FN uint32_t find_first_member(const lcz_record_layout *layout, const uint8_
             WARP_FOR (spot, SPOTS) {
                 uint64_t x[TAKEN_BYTES];
                 EACH (j, TAKEN_BYTES)
-                    x[j] = top_element(taken[j][WARP_SLOT(spot)], shape);
-                cost += step_cost(x[TAKEN_OWN] - x[TAKEN_NEAR] - x[TAKEN_FAR] + x[TAKEN_BOTH],
-                                  64 - 8 * shape.width);
+                    x[j] = top_element_8(taken[j][WARP_SLOT(spot)], shape);
+                cost += step_cost_8(x[TAKEN_OWN] - x[TAKEN_NEAR] - x[TAKEN_FAR] + x[TAKEN_BOTH],
+                                    64 - 8 * shape.width);
             }
         }
         worst = max_u32(worst, warp_sum(cost) << RECORD_BYTES_LOG | i);
@@ -147,6 +150,10 @@ TEAM_STAGE void plan_record(lcz_plan_state *state, field_effort effort, const ui
     const uint32_t turn = find_first_member(layout, src);
     uint32_t start = layout->start;
     ROLLED for (uint32_t i = 0; i < turn; i++) start += field_width(layout->fields[i]);
+    /* The ends are only known roughly, and a little of a header there would hide a map. */
+    const uint32_t margin = (layout->end - start) / layout->bytes / SPOTS;
+    const uint32_t records = (layout->end - start) / layout->bytes - 2 * margin;
+    uint8_t *inner = (uint8_t *)src + start + margin * layout->bytes;
     if (TEAM_RANK == 0)
         memset(&out->fields[plain], 0, sizeof *out->fields);
     lcz_record_field last = {0, 0, false, false, 0};
@@ -157,9 +164,7 @@ TEAM_STAGE void plan_record(lcz_plan_state *state, field_effort effort, const ui
     ROLLED for (uint32_t i = 0; offset < layout->bytes; i++) {
         const uint32_t member = layout->fields[(turn + i) % layout->count];
         const uint32_t width = field_width(member);
-        const lcz_view view = {(uint8_t *)src + start + offset,
-                               (layout->end - start) / layout->bytes, layout->bytes,
-                               member != width};
+        const lcz_view view = {inner + offset, records, layout->bytes, member != width};
         lcz_record_field field = {1, (uint8_t)(width % 16), view.big_endian, false, (uint8_t)plain};
         if (count + LAST_FIELDS >= PLAN_RECORD_FIELDS) {
             /* There is only room left for the rest as bytes. */
@@ -189,8 +194,7 @@ TEAM_STAGE void plan_record(lcz_plan_state *state, field_effort effort, const ui
     }
     if (layout->doubtful) {
         const uint32_t width = field_width(layout->fields[0]);
-        const lcz_view all = {(uint8_t *)src + start, (layout->end - start) / width, width,
-                              layout->fields[0] != width};
+        const lcz_view all = {inner, records * layout->count, width, layout->fields[0] != width};
         costs.joint = BY_WIDTH(width, plan_field, &state->field, effort, all, layout->count,
                                &out->fields[pool.next]);
         if (!are_better_apart(costs, layout->count, layout->bytes))

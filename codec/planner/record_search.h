@@ -3,23 +3,12 @@
 #ifndef LCZ_CODEC_PLANNER_RECORD_SEARCH_H
 #define LCZ_CODEC_PLANNER_RECORD_SEARCH_H
 
+#include "codec/planner/field_prices.h"
 #include "codec/planner/period_search.h"
 #include "codec/planner/view_search.h"
 
 enum { FEWEST_RECORDS = 16, RECORDS_MIN_BYTES = 8192, HINTED_MIN_BYTES = 2048 };
 enum { WIDEST_FIELD = 8, PLAIN_PLACES = 8 };
-
-/* The eighths of its samples that make a field one of floats, and the sixteenths of its price that
- * maps and dictionaries may then save. */
-typedef struct {
-    uint32_t share, saving;
-} float_hope;
-
-/* A whole view has `proven` its floats on more samples than one place of a record has. */
-TEAM_FN float_hope hope_for_floats(bool proven) {
-    const float_hope hope = {proven ? 5U : 7U, proven ? 5U : 2U};
-    return hope;
-}
 
 /* Kind 0 is a byte. Then come the widths 2, 3, 4 and 8, each little-endian and big-endian. */
 TEAM_FN view_shape shape_of_kind(uint32_t kind) {
@@ -36,73 +25,9 @@ TEAM_FN uint8_t field_of_shape(view_shape shape) {
     return (uint8_t)(shape.width | only_if(shape.big_endian, LCZ_FIELD_BIG_ENDIAN));
 }
 
-/* Eight bytes at each spot, and those that predict them. A warp holds them. */
-enum { TAKEN_OWN, TAKEN_NEAR, TAKEN_FAR, TAKEN_BOTH, TAKEN_BYTES };
-typedef uint64_t taken_bytes[TAKEN_BYTES][WARP_SHARE(SPOTS)];
-
-/* Where samples are taken: at multiples of `step` from `first`, up to `last` of them. */
-typedef struct {
-    const uint8_t *first;
-    uint32_t step, last;
-} record_spots;
-
-TEAM_FN void take_bytes(taken_bytes taken, record_spots spots, uint32_t offset, uint32_t near,
-                        uint32_t far) {
-    WARP_FOR (spot, SPOTS) {
-        const uint8_t *at = spots.first + spot_place(spot, SPOTS, spots.last) * spots.step + offset;
-        EACH (i, TAKEN_BYTES)
-            taken[i][WARP_SLOT(spot)] =
-                load_loose_8(at - only_if(i & TAKEN_NEAR, near) - only_if(i & TAKEN_FAR, far));
-    }
-}
-
-TEAM_FN uint64_t top_element(uint64_t bytes, view_shape shape) {
-    const uint32_t unused = 64 - 8 * shape.width;
-    return shape.big_endian ? swap_bytes_8(bytes) >> unused << unused : bytes << unused;
-}
-
-/* In quarter bits, for a difference in the top bits. */
-TEAM_FN uint32_t step_cost(uint64_t step, uint32_t unused) {
-    return only_if(step != 0, 4 * (bit_length64(zigzag_8(step)) - unused) + 7);
-}
-
-/* For an element in the top bits. Fill values are huge, or no numbers. */
-TEAM_FN bool may_be_float(uint64_t x, uint32_t width) {
-    return looks_like_float((uint32_t)(x >> 32), width) || x >> 58 == 31;
-}
-
-/* A warp returns the bits that all spots take as elements of one shape, with the better of one
- * difference and two. */
 TEAM_FN uint32_t price_elements(taken_bytes taken, view_shape shape, float_hope hope) {
-    const uint32_t signed_apart = shape.width >= 4;
-    const uint32_t unused = 64 - 8 * shape.width + signed_apart;
-    uint32_t costs = 0; /* of one difference, and 16 bits up of two */
-    uint32_t counts = 0;
-    uint32_t zeros = 64;
-    WARP_FOR (spot, SPOTS) {
-        uint64_t x[TAKEN_BYTES];
-        EACH (i, TAKEN_BYTES)
-            x[i] = top_element(taken[i][WARP_SLOT(spot)], shape);
-        const uint64_t slope = (x[TAKEN_OWN] - x[TAKEN_NEAR]) << signed_apart;
-        const uint64_t bend = slope - ((x[TAKEN_FAR] - x[TAKEN_BOTH]) << signed_apart);
-        const uint32_t sign = 4 * signed_apart * (uint32_t)((x[TAKEN_OWN] ^ x[TAKEN_NEAR]) >> 63);
-        const bool changes = slope != 0 && x[TAKEN_OWN] != 0;
-        costs += step_cost(slope, unused) + sign + ((step_cost(bend, unused) + sign) << 16);
-        counts += three_counts(changes, changes && may_be_float(x[TAKEN_OWN], shape.width),
-                               changes && shape.width == 8 && is_short_decimal(x[TAKEN_OWN]));
-        zeros = changes ? min_u32(zeros, trailing_zeros64(x[TAKEN_OWN] >> (64 - 8 * shape.width)))
-                        : zeros;
-    }
-    costs = warp_sum(costs);
-    counts = warp_sum(counts);
-    zeros = warp_min(zeros);
-    const uint32_t changed = count_at(counts, 0);
-    const bool floats = signed_apart && 8 * count_at(counts, 1) >= hope.share * changed + 2;
-    /* Whole bytes of zeros below an integer belong to another field. */
-    const uint32_t spared = only_if(floats || zeros < 8, zeros * changed);
-    const uint32_t cost = minus_or_zero(min_u32(costs & 0xFFFF, costs >> 16) / 4, spared);
-    const bool decimals = floats && 2 * count_at(counts, 2) >= changed;
-    return decimals ? cost / 2 : cost - only_if(floats, cost * hope.saving / 16);
+    return shape.width == 8 ? price_elements_8(taken, shape, hope)
+                            : price_elements_4(taken, shape, hope);
 }
 
 /* `charge`: what a field's headers add. Three bytes can have few maps, so they lose a tie. Noise is
@@ -128,7 +53,7 @@ TEAM_FN uint32_t price_plain(view_choice plain, record_spots records, const uint
                              uint32_t charge, float_hope hope) {
     const view_shape shape = shape_of(plain.view);
     const uint32_t lag = plain.stride * shape.width;
-    const uint32_t step = records.step % shape.width ? shape.width : records.step;
+    const uint32_t step = records.step % shape.width ? lag : records.step;
     const uint32_t places =
         round_up(max_u32(records.step / shape.width, PLAIN_PLACES), plain.stride);
     const uint32_t skip = (shape.head - (uint32_t)(records.first - src)) % shape.width;
@@ -145,8 +70,9 @@ TEAM_FN uint32_t price_plain(view_choice plain, record_spots records, const uint
     }
     team_sums(&sum, 1);
     /* Headers are not to part a colour from the others, and join it to the alpha channel. */
-    const bool apart = records.step % lag == 0 && plain.stride != 4;
-    return sum * records.step / (places * shape.width) + only_if(apart, plain.stride) * charge;
+    const bool apart = (records.step % lag == 0 || lag % records.step == 0) && plain.stride != 4;
+    return sum * records.step / (places * shape.width) +
+           only_if(apart, plain.stride) * charge * min_u32(lag, records.step) / lag;
 }
 
 /* For one thread. A tour goes round the record from one of its first bytes, in one byte order.
@@ -245,9 +171,10 @@ TEAM_FN void set_plain_layout(lcz_record_layout *layout, view_choice plain, byte
 }
 
 /* Returns whether `src` holds records that may code clearly smaller than in the `plain` view, and
- * then leaves them in state->layout. Hinted ones only must not be larger. */
+ * then leaves them in state->layout. Hinted ones only must not be larger. `known`: the period of
+ * the bytes around them, or 0. */
 TEAM_STAGE bool find_record(lcz_plan_state *state, const lcz_codec_options *options,
-                            view_choice plain, const uint8_t *src, uint32_t size) {
+                            view_choice plain, uint32_t known, const uint8_t *src, uint32_t size) {
     team_state_is_shared(state);
     lcz_record_layout *layout = &state->layout;
     const uint32_t width = shape_of(plain.view).width;
@@ -258,15 +185,16 @@ TEAM_STAGE bool find_record(lcz_plan_state *state, const lcz_codec_options *opti
         layout->bytes = 0;
     if (size < (hinted ? HINTED_MIN_BYTES : RECORDS_MIN_BYTES))
         return false;
+    const uint32_t likely = known && known <= longest ? known : hinted;
     const uint32_t usual = only_if(plain.stride == 1, width);
-    uint32_t bytes = find_period(&state->period, src, size, longest, usual, hinted);
+    uint32_t bytes = find_period(&state->period, src, size, longest, usual, likely);
     byte_range range = {0, size};
     if (bytes < 2 || (!find_periodic_range(&state->period, src, bytes, &range) && bytes != hinted))
         return false;
     /* The other data may have had a say in the period. */
     if (range.end - range.start < size - size / 8 && range.end - range.start >= HINTED_MIN_BYTES)
         bytes = find_period(&state->period, src + range.start, range.end - range.start, longest, 0,
-                            hinted);
+                            likely);
     const lcz_record_type *hint = hinted && bytes % hinted == 0 ? &options->record : NULL;
     /* A sample reaches back by two lags, and on by a record or a few plain strides. */
     const uint32_t reach =
@@ -285,11 +213,14 @@ TEAM_STAGE bool find_record(lcz_plan_state *state, const lcz_codec_options *opti
         layout->end = range.end;
         layout->doubtful = false;
     }
-    const uint32_t other = price_plain(plain, records, src, charge, hope_for_floats(!hint));
+    const uint32_t other =
+        price_plain(plain, records, src, charge, hope_for_floats(!hint && width == 4));
     const bool cheaper = hint ? price <= other + other / 16 + SPOTS : price + price / 32 < other;
-    /* Prices do not show whether the view's own fields need different maps. */
-    if (plain.stride * width != bytes || (hint ? !has_one_shape(layout, shape_of(plain.view))
-                                               : cheaper || plain.stride <= SHORT_STRIDES))
+    const bool same = has_one_shape(layout, shape_of(plain.view));
+    /* Prices do not show whether the view's own fields need different maps. A few of them get their
+     * plans in any case. */
+    if (plain.stride * width != bytes ||
+        !(hint ? same : (same || !cheaper) && plain.stride > SHORT_STRIDES))
         return cheaper;
     set_plain_layout(layout, plain, range, true);
     return true;

@@ -102,8 +102,8 @@ TEAM_FN bool survey_records(lcz_plan_state *state, const lcz_codec_options *opti
     const bool halves = half >= PLAN_SHORTEST_REGION;
     bool found = false;
     ROLLED for (uint32_t part = halves && !uniform; part < 3 && !found; part++) {
-        found =
-            find_record(state, options, choice, src + only_if(part == 2, half), part ? half : size);
+        found = find_record(state, options, choice, 0, src + only_if(part == 2, half),
+                            part ? half : size);
         team_sync();
         const bool periodic = state->layout.bytes != 0;
         const bool explained = periodic && has_one_shape(&state->layout, shape_of(choice.view));
@@ -112,6 +112,20 @@ TEAM_FN bool survey_records(lcz_plan_state *state, const lcz_codec_options *opti
             break;
     }
     return found;
+}
+
+/* Returns lcz_survey's `paired` for the records that were found: they take long to plan, which
+ * counts in a large input. */
+TEAM_FN uint32_t pair_records(lcz_plan_state *state, const lcz_codec_options *options,
+                              const uint8_t *src, uint32_t size) {
+    enum { PAIR = 2 * PLAN_SHORTEST_REGION };
+    byte_range range = {0, size};
+    if (options->level.pipeline != LCZ_PIPELINE_PAGES || size < LCZ_SPAN_BYTES ||
+        lcz_region_bytes(options) != PLAN_SHORTEST_REGION ||
+        !find_periodic_range(&state->period, src, state->layout.bytes, &range))
+        return 0;
+    return UINT32_MAX << round_up(range.start, PAIR) / PLAN_SHORTEST_REGION &
+           ~(UINT32_MAX << range.end / PAIR * 2);
 }
 
 TEAM_FN void survey_span(lcz_survey_state *state, const lcz_codec_options *options,
@@ -151,10 +165,10 @@ TEAM_FN void survey_span(lcz_survey_state *state, const lcz_codec_options *optio
         choice.stride > 1 && choice.stride <= SHORT_STRIDES && view.count > 4 * SHORT_STRIDES;
     const uint32_t first_field = short_records ? find_first_field(view, choice.stride) : 0;
     const bool uniform = count_bits(masks & 0xFFFF) >= size / lcz_region_bytes(options);
-    const bool records =
-        may_pack && (options->record.count ||
-                     survey_records(&state->plan, options, choice, uniform, src, size));
-    const uint32_t period = only_if(may_pack && !records, state->plan.layout.bytes);
+    const bool records = may_pack && survey_records(&state->plan, options, choice, uniform, src, size);
+    const uint32_t pairs = records ? pair_records(&state->plan, options, src, size)
+                                   : only_if(steps != STEPS_ODD, masks >> 16);
+    const uint32_t period = only_if(may_pack, state->plan.layout.bytes);
     choice.stride = stride_within(choice, period);
     if (TEAM_RANK == 0) {
         out->fill = fill;
@@ -166,7 +180,7 @@ TEAM_FN void survey_span(lcz_survey_state *state, const lcz_codec_options *optio
         out->stride = (uint8_t)choice.stride;
         out->stepped = steps != STEPS_NONE;
         out->confirmed = (uint16_t)masks;
-        out->paired = steps == STEPS_ODD || records ? 0 : (uint16_t)(masks >> 16);
+        out->paired = (uint16_t)pairs;
     }
     team_sync();
     survey_rows(&state->rows, options, view, choice.stride, size >= 8 * ROW_MIN_ELEMENTS + 8, out);
