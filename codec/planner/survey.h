@@ -94,6 +94,23 @@ TEAM_FN uint32_t find_first_field(lcz_view view, uint32_t stride) {
     return worst & 255;
 }
 
+/* Spares plain arrays the search for records, from what the search for their view has left. Under
+ * a wrong view a table's bytes are hardly closer at the view's lag than at any other, or no closer
+ * at its far multiples. */
+TEAM_FN bool may_hold_records(const lcz_view_state *state, view_choice choice) {
+    if (state->groomed || choice.stride > SHORT_STRIDES || has_floats(state, choice.view, 31))
+        return !state->groomed && choice.stride > SHORT_STRIDES;
+    const uint32_t lag = choice.stride * shape_of(choice.view).width;
+    uint32_t sum = 0;
+    WARP_FOR (i, BYTE_LAGS)
+        sum += state->distances[i];
+    const uint32_t percent = warp_sum(sum) / (100 * BYTE_LAGS);
+    const uint32_t last = (BYTE_LAGS - 1) / lag * lag;
+    const uint32_t far = (state->distances[last] + state->distances[last - lag]) / 2;
+    const uint32_t near = choice.stride > 1 ? 25 : far > 90 * percent ? 45 : 66;
+    return state->distances[lag] > near * percent;
+}
+
 /* A span may hold a table in either half, unless it is `uniform` and shows no period, or has one
  * that its view explains. */
 TEAM_FN bool survey_records(lcz_plan_state *state, const lcz_codec_options *options,
@@ -139,8 +156,8 @@ TEAM_FN void survey_span(lcz_survey_state *state, const lcz_codec_options *optio
     const view_choice unknown = {VIEWS, 0, 0};
     view_choice choice =
         search_views(&state->plan.view, options, unknown, src, size, MOST_STRIDES, false);
-    const bool may_pack =
-        lcz_finds_records(options) && (options->record.count || !state->plan.view.groomed);
+    const bool may_pack = lcz_finds_records(options) &&
+                          (options->record.count || may_hold_records(&state->plan.view, choice));
     const bool has_reals = state->plan.view.float_shares[choice.view] != 0;
     team_sync();
     const bool brief = is_brief(options, VIEWS, size);
@@ -165,7 +182,8 @@ TEAM_FN void survey_span(lcz_survey_state *state, const lcz_codec_options *optio
         choice.stride > 1 && choice.stride <= SHORT_STRIDES && view.count > 4 * SHORT_STRIDES;
     const uint32_t first_field = short_records ? find_first_field(view, choice.stride) : 0;
     const bool uniform = count_bits(masks & 0xFFFF) >= size / lcz_region_bytes(options);
-    const bool records = may_pack && survey_records(&state->plan, options, choice, uniform, src, size);
+    const bool records =
+        may_pack && survey_records(&state->plan, options, choice, uniform, src, size);
     const uint32_t pairs = records ? pair_records(&state->plan, options, src, size)
                                    : only_if(steps != STEPS_ODD, masks >> 16);
     const uint32_t period = only_if(may_pack, state->plan.layout.bytes);
