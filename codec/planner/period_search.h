@@ -5,6 +5,7 @@
 #include "codec/planner/view_check.h"
 
 enum { PERIOD_VOTE_BYTES = 64, SHORT_PERIODS = 32 };
+enum { VOTE_AGAINST = 0, VOTE_NONE = 1, VOTE_FOR = 3 };
 
 /* Each byte becomes its magnitude, so that small numbers of either sign lie close. */
 TEAM_FN void take_period_windows(lcz_period_state *state, const uint8_t *src, uint32_t size) {
@@ -97,7 +98,8 @@ typedef struct {
 
 /* Narrows a range that starts at 0 to the stretch in which bytes are mostly closer at `period` than
  * at a rival lag, and returns whether there is one. The rival keeps elements of any width aligned
- * as the period does, so that a file's other arrays stay outside, like its header. */
+ * as the period does, so that a file's other arrays stay outside, like its header. state->costs
+ * keeps each spot's vote. */
 TEAM_FN bool find_periodic_range(lcz_period_state *state, const uint8_t *src, uint32_t period,
                                  byte_range *range) {
     const uint32_t size = range->end;
@@ -110,7 +112,9 @@ TEAM_FN bool find_periodic_range(lcz_period_state *state, const uint8_t *src, ui
             own += byte_difference_bits(load_loose_4(at + i), load_loose_4(at + i - period));
             other += byte_difference_bits(load_loose_4(at + i), load_loose_4(at + i - rival));
         }
-        state->costs[spot] = own + other / 16 + 4 < other ? 3 : other == 0;
+        state->costs[spot] = own + other / 16 + 4 < other ? VOTE_FOR
+                             : other                      ? VOTE_AGAINST
+                                                          : VOTE_NONE;
     }
     team_sync();
     uint32_t best = 0;
@@ -118,7 +122,7 @@ TEAM_FN bool find_periodic_range(lcz_period_state *state, const uint8_t *src, ui
     uint32_t first = 0;
     ROLLED for (uint32_t spot = 0; spot < SPOTS; spot++) {
         first = lead ? first : spot;
-        lead = minus_or_zero(lead + state->costs[spot], 1);
+        lead = minus_or_zero(lead + state->costs[spot], VOTE_NONE);
         if (lead >= max_u32(best, SPOTS / 4)) {
             best = lead;
             range->start = first ? vote_place(first, rival, size) & ~7U : 0;

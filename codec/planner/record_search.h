@@ -185,7 +185,8 @@ TEAM_STAGE bool find_record(lcz_plan_state *state, const lcz_codec_options *opti
         layout->bytes = 0;
     if (size < (hinted ? HINTED_MIN_BYTES : RECORDS_MIN_BYTES))
         return false;
-    const uint32_t likely = known && known <= longest ? known : hinted;
+    /* Alike channels make a short period hard to tell. A long one may be that of two tables. */
+    const uint32_t likely = known && known <= SHORT_PERIODS ? known : hinted;
     const uint32_t usual = only_if(plain.stride == 1, width);
     uint32_t bytes = find_period(&state->period, src, size, longest, usual, likely);
     byte_range range = {0, size};

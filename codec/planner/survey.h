@@ -107,7 +107,7 @@ TEAM_FN bool may_hold_records(const lcz_view_state *state, view_choice choice) {
     const uint32_t percent = warp_sum(sum) / (100 * BYTE_LAGS);
     const uint32_t last = (BYTE_LAGS - 1) / lag * lag;
     const uint32_t far = (state->distances[last] + state->distances[last - lag]) / 2;
-    const uint32_t near = choice.stride > 1 ? 25 : far > 90 * percent ? 45 : 66;
+    const uint32_t near = choice.stride > 1 ? 25 : far > 90 * percent ? 35 : 66;
     return state->distances[lag] > near * percent;
 }
 
@@ -135,14 +135,20 @@ TEAM_FN bool survey_records(lcz_plan_state *state, const lcz_codec_options *opti
  * counts in a large input. */
 TEAM_FN uint32_t pair_records(lcz_plan_state *state, const lcz_codec_options *options,
                               const uint8_t *src, uint32_t size) {
-    enum { PAIR = 2 * PLAN_SHORTEST_REGION };
+    enum { PAIRS = LCZ_SPAN_BYTES / PLAN_SHORTEST_REGION / 2 };
     byte_range range = {0, size};
     if (options->level.pipeline != LCZ_PIPELINE_PAGES || size < LCZ_SPAN_BYTES ||
         lcz_region_bytes(options) != PLAN_SHORTEST_REGION ||
         !find_periodic_range(&state->period, src, state->layout.bytes, &range))
         return 0;
-    return UINT32_MAX << round_up(range.start, PAIR) / PLAN_SHORTEST_REGION &
-           ~(UINT32_MAX << range.end / PAIR * 2);
+    uint32_t pairs = 0;
+    WARP_FOR (pair, PAIRS) {
+        bool periodic = true;
+        EACH (i, SPOTS / PAIRS)
+            periodic &= state->period.costs[pair * (SPOTS / PAIRS) + i] == VOTE_FOR;
+        pairs += only_if(periodic, 3U << 2 * pair);
+    }
+    return warp_sum(pairs);
 }
 
 TEAM_FN void survey_span(lcz_survey_state *state, const lcz_codec_options *options,
