@@ -204,7 +204,7 @@ TEAM_FN uint32_t W(score_lags)(const WORD *elements, const lcz_predictor_job *jo
         W(take_spot)(elements, job, lags, spot, (WORD *)spans + WARP_SLOT(spot));
     const uint32_t passes = only_if(lags[0], 2) + only_if(lags[1], 2);
     uint32_t best = UINT32_MAX;
-    UNROLLED (order, LCZ_PAGE_MAX_ORDER + 1) {
+    ROLLED for (uint32_t order = 0; order <= LCZ_PAGE_MAX_ORDER; order++) {
         uint32_t cost = 0;
         WARP_FOR (spot, PREDICTOR_SPOTS) {
             const uint32_t own = WARP_SLOT(spot);

@@ -48,20 +48,22 @@ TEAM_FN lcz_page_share lcz_load_share(const uint8_t *page, uint32_t size) {
 }
 
 /* `left` counts from the page's start to the chunk's end. A chunk that ends with a WHOLE page has
- * its last stripe in the place of an ordinary one, and only the keys differ. */
-template <bool WHOLE = false>
-TEAM_FN void lcz_hash_share(lcz_hash_state *state, const lcz_page_share &share, uint32_t left) {
+ * its last stripe in the place of an ordinary one, and only the keys differ. `vector(i)` gives
+ * those of the thread's share. Taking fewer TOGETHER makes the code shorter. */
+template <bool WHOLE, uint32_t TOGETHER = LCZ_LINE_VECTORS, typename Vector>
+TEAM_FN void lcz_hash_vectors(lcz_hash_state *state, uint32_t left, Vector vector) {
     /* A line holds two stripes, and each moves one word on in the secret. */
     const uint32_t second = threadIdx.x / 4 % 2, pair = threadIdx.x % 4 * 2;
     const uint4 *keys = (const uint4 *)(lcz_xxh3_keys()->words[second] + pair);
     const uint4 *last_key = left == LCZ_PAGE_BYTES && threadIdx.x >= TEAM_SIZE - 4
                                 ? (const uint4 *)(lcz_xxh3_keys()->last_keys + pair)
                                 : keys + LCZ_LINE_VECTORS - 1;
-    const int32_t striped =
-        (int32_t)(lcz_xxh3_stripes_end(left + (left == LCZ_PAGE_BYTES)) - share.offset(0));
+    const int32_t striped = (int32_t)(lcz_xxh3_stripes_end(left + (left == LCZ_PAGE_BYTES)) -
+                                      lcz_page_share::offset(0));
     uint64_t even = 0, odd = 0;
-    EACH (i, LCZ_LINE_VECTORS) {
-        const uint4 x = share.vectors[i], key = i + 1 < LCZ_LINE_VECTORS ? keys[i] : *last_key;
+#pragma unroll TOGETHER
+    for (uint32_t i = 0; i < LCZ_LINE_VECTORS; i++) {
+        const uint4 x = vector(i), key = *(i + 1 < LCZ_LINE_VECTORS ? keys + i : last_key);
         if (WHOLE || (int32_t)(i * LCZ_LINE_BYTES) < striped) {
             even += (uint64_t)(x.x ^ key.x) * (x.y ^ key.y) + ((uint64_t)x.w << 32 | x.z);
             odd += (uint64_t)(x.z ^ key.z) * (x.w ^ key.w) + ((uint64_t)x.y << 32 | x.x);
@@ -70,6 +72,11 @@ TEAM_FN void lcz_hash_share(lcz_hash_state *state, const lcz_page_share &share, 
     /* Threads four apart hold halves of the same pair. Each completes one of the two. */
     state->sums[threadIdx.x / 8][pair + second] =
         (second ? odd : even) + lcz_lanes_shuffle_xor(second ? even : odd, 4);
+}
+
+template <bool WHOLE = false>
+TEAM_FN void lcz_hash_share(lcz_hash_state *state, const lcz_page_share &share, uint32_t left) {
+    lcz_hash_vectors<WHOLE>(state, left, [&](uint32_t i) { return share.vectors[i]; });
 }
 
 /* One warp calls this after a barrier, for the page at offset `at` of a chunk in global memory. For

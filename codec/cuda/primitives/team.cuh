@@ -252,10 +252,14 @@ TEAM_FN void copy_header(void *to, const void *from, uint32_t size) {
 
 /* A warp copies a struct of whole words. */
 template <typename T> TEAM_FN void warp_assign(T *to, const T *from) {
+    uint32_t words[WARP_SHARE(sizeof(T) / 4)];
+    EACH (round, WARP_SHARE(sizeof(T) / 4))
+        copy_header(
+            &words[round],
+            (const uint32_t *)from + min_u32(round * LCZ_LANES + lcz_lane(), sizeof(T) / 4 - 1), 4);
     EACH (round, WARP_SHARE(sizeof(T) / 4)) {
-        const uint32_t i = round * LCZ_LANES + lcz_lane();
-        if (i < sizeof(T) / 4)
-            copy_header((uint32_t *)to + i, (const uint32_t *)from + i, 4);
+        if (round * LCZ_LANES + lcz_lane() < sizeof(T) / 4)
+            copy_header((uint32_t *)to + round * LCZ_LANES + lcz_lane(), &words[round], 4);
     }
 }
 

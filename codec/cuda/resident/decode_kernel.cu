@@ -105,7 +105,7 @@ TEAM_FN lcz_verdict read_fields(uint8_t *const &chunk, uint32_t offset, bool *he
 
 TEAM_STAGE void load_stored(uint32_t offset) {
     const uint32_t left = minus_or_zero(decoder()->in.end, offset);
-    store_share(lcz_load_share(payload_at<uint8_t>(only_if(left, offset)), left));
+    load_any_page(payload_at<uint8_t>(only_if(left, offset)), left);
     team_sync();
 }
 
@@ -121,12 +121,11 @@ TEAM_STAGE void deliver_any(uint8_t *page, uint32_t left, bool held) {
 TEAM_FN void deliver(uint8_t *page, uint32_t left, bool held) {
     if (!held || left < LCZ_PAGE_BYTES || lcz_misalignment(page))
         return deliver_any(page, left, held);
-    lcz_page_share share;
-    EACH (i, LCZ_LINE_VECTORS) {
-        share.vectors[i] = share_vector(i);
-        lcz_store_once(in_global(page) + share.offset(0) + i * LCZ_LINE_BYTES, share.vectors[i]);
-    }
-    lcz_hash_share<true>(&on_chip()->hash, share, left);
+    lcz_hash_vectors<true, 2>(&on_chip()->hash, left, [=](uint32_t i) {
+        const uint4 vector = share_vector(i);
+        lcz_store_once(in_global(page) + lcz_page_share::offset(0) + i * LCZ_LINE_BYTES, vector);
+        return vector;
+    });
 }
 
 /* Steps 2 and 3 for each page. */

@@ -3,6 +3,7 @@
  *   2. codes it on chip;
  *   3. finds its place, while one warp finishes its hash;
  *   4. stores its payload, while the first warp draws the next chunk.
+ * Where the time of step 2 varies, as from level 2 on, steps 3 and 4 may come a turn later.
  * A block that drew its ticket before it waited for a place would start late, and make all those
  * after it wait in turn. So it cannot fetch its own chunk ahead, and fetches another's.
  *
@@ -39,8 +40,11 @@ TEAM_FN bool enter_page(const lcz_encode_job &job) {
         lcz_plan_at(job, source.offset ? self->current : self->next, source.offset);
     const bool ready = (source.left >= LCZ_PAGE_BYTES) & lcz_pages_are_alike(plan);
     warp_assign(&own->page, in_global(lcz_recipe_in(plan)));
+    if (self->postpones)
+        warp_assign(&self->postponed, &self->current);
     if (TEAM_RANK == 0) {
-        report_chunk(job);
+        if (!self->postpones)
+            report_chunk(job);
         own->source = source;
         own->plan = plan;
     }
@@ -75,29 +79,25 @@ TEAM_FN void open_page() {
 /* Step 1. Returns whether the page has a nonzero byte. */
 TEAM_FN bool load_page(const lcz_encode_job &job) {
     const page_source &source = writer()->next_source;
-    lcz_page_share share = lcz_load_share(source.bytes, source.left);
+    request_share(source.bytes, source.left);
     if (team_warp() == 0) {
-        if (!enter_page(job)) {
-            if (TEAM_RANK == 0)
-                lcz_make_recipe(
-                    &writer()->page, writer()->plan, &job.options.level,
-                    (encoder()->current.index * job.options.chunk_size + source.offset) %
-                        LCZ_SPAN_BYTES,
-                    min_u32(source.left, LCZ_PAGE_BYTES));
-            /* Kept across that call, the share would go through local memory on every page. */
-            share = lcz_load_share(source.bytes, source.left);
-        }
+        if (!enter_page(job) && TEAM_RANK == 0)
+            lcz_make_recipe(&writer()->page, writer()->plan, &job.options.level,
+                            (encoder()->current.index * job.options.chunk_size + source.offset) %
+                                LCZ_SPAN_BYTES,
+                            min_u32(source.left, LCZ_PAGE_BYTES));
         open_page();
     }
     const uint32_t left = source.left;
-    store_share(share);
-    left >= LCZ_PAGE_BYTES ? lcz_hash_share<true>(&on_chip()->hash, share, left)
-                           : lcz_hash_share(&on_chip()->hash, share, left);
     uint32_t bits = 0;
-    for (const uint4 &vector : share.vectors) {
-        if ((bits = vector.x | vector.y | vector.z | vector.w))
-            break;
-    }
+    auto vector = [&](uint32_t i) {
+        const uint4 own = share_vector(i);
+        bits |= own.x | own.y | own.z | own.w;
+        return own;
+    };
+    await_share();
+    left >= LCZ_PAGE_BYTES ? lcz_hash_vectors<true, 4>(&on_chip()->hash, left, vector)
+                           : lcz_hash_vectors<false>(&on_chip()->hash, left, vector);
     return team_any(bits != 0);
 }
 
@@ -190,29 +190,42 @@ TEAM_FN void fetch_ahead(const lcz_encode_job &job, const lcz_turn &turn, page_s
 
 /* Steps 3 and 4. A payload that has no room in the output still needs its check. */
 TEAM_FN void place_page(const lcz_encode_job &job) {
-    lcz_turn *turn = &encoder()->current;
+    page_encoder *self = encoder();
+    lcz_turn *turn = &self->current;
     const page_source source = writer()->source;
-    const bool ends = source.left - 1 < LCZ_PAGE_BYTES;
+    const bool ends = source.left - 1 < LCZ_PAGE_BYTES, held = writer()->held.closes;
+    const bool postpones = held && self->searches && job.options.chunk_size == LCZ_PAGE_BYTES &&
+                           can_wait(turn->chunk.stored_size, writer()->held.at);
+    if (!postpones && self->postponed.chunk.stored_size)
+        end_postponing();
     const uint32_t warp = team_warp(), front = first_front_word();
-    if (warp != HASHING_WARP && ends) {
-        lcz_look_back(turn, HASHING_WARP * LCZ_LANES);
-    } else if (warp == HASHING_WARP && source.left) {
+    const bool moves = warp != HASHING_WARP && postpones && self->postponed.chunk.stored_size;
+    if (warp == HASHING_WARP && source.left) {
         const uint64_t hash =
             lcz_hash_chain(&on_chip()->hash, turn->src, source.offset, turn->chunk.raw_size);
         if (lcz_lane() == 0)
             turn->chunk.raw_hash = hash;
     }
+    lcz_page_share share = {};
+    if (moves)
+        share = take_postponed();
+    else if (warp != HASHING_WARP && ends && !postpones)
+        lcz_look_back(turn, MOVING_THREADS);
     team_sync();
-    if (TEAM_RANK == 0)
+    if (moves)
+        place_postponed(job, share);
+    if (TEAM_RANK == 0) {
+        self->postpones = postpones;
         find_next_page(job, source);
+    }
     if (warp == HASHING_WARP && source.left)
         fetch_ahead(job, *turn, source);
-    if (!writer()->held.closes && ends) {
+    if (!held && ends) {
         lcz_move_to_place(turn, lcz_place_of(job, *turn), writer()->out.base);
-    } else if (writer()->held.closes && warp != 0) {
-        uint8_t *place = lcz_place_of(job, *turn);
+    } else if (held && warp != 0) {
+        uint8_t *place = postpones ? waiting_place(*turn) : lcz_place_of(job, *turn);
         lcz_add_terms(&turn->chunk.payload_check,
-                      copy_held<true>(place ? place : writer()->out.base, front));
+                      copy_held<true>(place ? place : writer()->out.base, front, !postpones));
     }
     team_sync();
 }
@@ -229,6 +242,8 @@ static __global__ void __launch_bounds__(LCZ_CODER_THREADS, LCZ_RESIDENT_BLOCKS_
     page_encoder *self = encoder();
     if (TEAM_RANK == 0) {
 
+        writer()->job = &job;
+        self->postponed.chunk.stored_size = 0;
         writer()->out.base = job.block_memory + blockIdx.x * job.block_bytes;
 
         self->searches = lcz_level_finds(&job.options, LCZ_FIND_PREDICTORS);
@@ -239,8 +254,14 @@ static __global__ void __launch_bounds__(LCZ_CODER_THREADS, LCZ_RESIDENT_BLOCKS_
     lcz_xxh3_init(secret);
     while (place_page(job), writer()->next_source.left)
         code_page(job);
-    if (TEAM_RANK == 0)
+    if (self->postpones) {
+        if (team_warp() == 0)
+            warp_assign(&self->postponed, &self->current);
+        team_sync();
+        end_postponing();
+    } else if (TEAM_RANK == 0) {
         report_chunk(job);
+    }
 }
 
 const lcz_gpu_encoder lcz_resident_encoder = {

@@ -30,13 +30,15 @@ struct page_encoder {
         lcz_predictor_scores scores;
         uint32_t head[SERIES_HEAD_WORDS]; /* a series' word and grades */
     };
-    lcz_turn current, next; /* raw_size is 0 where there is none */
-    bool nonzero, searches; /* for predictors */
+    lcz_turn postponed, current, next; /* raw_size is 0 where there is none */
+    bool postpones;                    /* the current chunk */
+    bool nonzero, searches;            /* for predictors */
     uint8_t rice_gain;
 };
 
 /* The rest, which fills what the alignment of the page leaves of the static memory. */
 struct page_writer {
+    const lcz_encode_job *job;
     lcz_page_recipe page;
     page_source source, next_source;
     const lcz_plan *plan;

@@ -43,7 +43,7 @@ TEAM_STAGE void W(load_field)(const page_writer *own) {
     if (scattered) {
         W(gather_field)(view, cut.columns, cut.stored_width, cut.is_unsigned);
     } else if (own->again) {
-        store_share(lcz_load_share(in_global(view.first), view.count * view.step));
+        load_any_page(view.first, view.count * view.step);
     } else if (cut.shape.head) {
         lcz_page_share share;
         EACH (i, LCZ_LINE_VECTORS)

@@ -75,6 +75,31 @@ TEAM_FN void store_share(const lcz_page_share &share) {
         share_vector(i) = share.vectors[i];
 }
 
+TEAM_STAGE void load_any_page(const uint8_t *page, uint32_t size) {
+    store_share(lcz_load_share(page, size));
+}
+
+/* Starts to bring this thread's share of a page into `work`, past the registers where a GPU can. */
+TEAM_FN void request_share(const uint8_t *page, uint32_t size) {
+#if __CUDA_ARCH__ >= 800
+    if (size >= LCZ_PAGE_BYTES && lcz_misalignment(page) == 0) {
+        EACH (i, LCZ_LINE_VECTORS)
+            asm volatile(
+                "cp.async.cg.shared.global [%0], [%1], 16;" ::"r"(BUFFER_PLACE(&share_vector(i))),
+                "l"(__cvta_generic_to_global(page + lcz_page_share::offset(0) + i * LCZ_LINE_BYTES))
+                : "memory");
+        return;
+    }
+#endif
+    load_any_page(page, size);
+}
+
+TEAM_FN void await_share() {
+#if __CUDA_ARCH__ >= 800
+    asm volatile("cp.async.wait_all;" ::: "memory");
+#endif
+}
+
 /* The 16 bytes at any offset. */
 TEAM_FN uint4 work_vector(uint32_t offset) {
     const uint32_t skip = offset % LCZ_VECTOR_BYTES;

@@ -30,8 +30,7 @@ template <bool TAIL> TEAM_FN uint32_t extra_bits_in(uint32_t before, uint32_t wo
 template <bool TAIL> TEAM_FN uint32_t count_codes(unary_words unary) {
     const uint32_t first = TEAM_RANK * unary.share();
     uint32_t counts = 0, before = first ? unary.at(first - 1) : UINT32_MAX;
-#pragma unroll 2
-    for (uint32_t i = first; i < min_u32(first + unary.share(), unary.count); i++) {
+    ROLLED for (uint32_t i = first; i < min_u32(first + unary.share(), unary.count); i++) {
         const uint32_t word = unary.words[i];
         counts += count_bits(word) + (count_bits(extra_bits_in<TAIL>(before, word)) << 16);
         before = word;
@@ -50,10 +49,8 @@ TEAM_FN code_places find_code(unary_words unary, const uint32_t *shares, uint32_
     if (number-- == 0)
         return {0, 0};
     uint32_t share = 0;
-    EACH (step, 8)
-        share += (shares[share + (TEAM_SIZE / 2 >> step)] & 0xFFFF) <= number
-                     ? TEAM_SIZE / 2 >> step
-                     : 0;
+    ROLLED for (uint32_t step = TEAM_SIZE / 2; step; step /= 2) share +=
+        only_if((shares[share + step] & 0xFFFF) <= number, step);
     uint32_t index = share * unary.share(), extras = shares[share] >> 16;
     uint32_t before = index ? unary.at(index - 1) : UINT32_MAX, word = unary.at(index);
     number -= shares[share] & 0xFFFF;

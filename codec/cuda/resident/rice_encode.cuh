@@ -61,46 +61,50 @@ struct coded_line {
 #include "codec/numeric/each_width.h"
 #elif defined(WIDTH)
 
-TEAM_FN void W(shift_cells)(CELL *cells, uint32_t bits) {
-    EACH (i, GROUP_CELLS)
-        cells[i] = cells[i] >> bits &
-                   (WIDTH < 4 ? W(cell_of)((WORD)((WORD)UINT32_MAX >> bits)) : ~(CELL)0);
-}
-
-/* Without a tail, that is known before the codes are made. */
-TEAM_FN bool W(quotients_fit)(const CELL *quotients) {
-    uint32_t sums[2] = {0, 0};
-    EACH (i, GROUP_CELLS) {
-        uint32_t &sum = sums[i * PER_CELL / RICE_HALF];
-        sum = WIDTH < 4 ? __dp4a((uint32_t)quotients[i], 0x01010101U, sum)
-                        : sum + (uint32_t)quotients[i];
+/* Calls `use(cells)` on the quotients of each half that this thread has of a group. */
+template <typename Use> TEAM_FN void W(each_half)(uint32_t index, uint32_t grade, Use use) {
+    const uint32_t bits = minus_or_zero(grade, RICE_FIRST_GRADE);
+    [[maybe_unused]] constexpr uint32_t TOGETHER = WIDTH < 4 ? 2 : 1;
+#pragma unroll TOGETHER
+    for (uint32_t half = 0; half < (WIDTH == 8 ? 1 : 2); half++) {
+        CELL cells[RICE_HALF / PER_CELL];
+        W(load_cells)<RICE_HALF>(on_chip()->work,
+                                 own_line() + (2 * index + half) * RICE_HALF * WIDTH, cells);
+        EACH (i, RICE_HALF / PER_CELL)
+            cells[i] = cells[i] >> bits &
+                       (WIDTH < 4 ? W(cell_of)((WORD)((WORD)UINT32_MAX >> bits)) : ~(CELL)0);
+        use(cells);
     }
-    return max_u32(sums[0], sums[1]) <= RICE_HALF_UNARY_BITS - RICE_HALF;
 }
 
 /* Codes a group of the own line, at the first grade from `grade` on that fits, and returns that. */
 template <bool TAIL>
 TEAM_FN uint32_t W(code_group)(uint32_t index, uint32_t grade, half_codes *codes) {
-    constexpr uint32_t HALVES = WIDTH == 8 ? 1 : 2;
-    CELL cells[GROUP_CELLS];
-    auto code_halves = [&] {
-        EACH (half, HALVES)
-            codes[half] = code_half<TAIL>(
-                [&](uint32_t i) { return (uint32_t)W(element_of)(cells, half * RICE_HALF + i); });
-        return half_fits(codes[0]) && half_fits(codes[HALVES - 1]);
+    constexpr uint32_t LAST = WIDTH == 8 ? 0 : 1;
+    bool fits = true;
+    auto code = [&](const CELL *cells) {
+        codes[0] = codes[LAST];
+        codes[LAST] =
+            code_half<TAIL>([&](uint32_t i) { return (uint32_t)W(element_of)(cells, i); });
+        fits &= half_fits(codes[LAST]);
     };
-    bool fits;
+    /* Without a tail, what fits is known before the codes are made. */
+    auto measure = [&](const CELL *cells) {
+        uint32_t sum = 0;
+        EACH (i, RICE_HALF / PER_CELL)
+            sum =
+                WIDTH < 4 ? __dp4a((uint32_t)cells[i], 0x01010101U, sum) : sum + (uint32_t)cells[i];
+        fits &= sum <= RICE_HALF_UNARY_BITS - RICE_HALF;
+    };
     do {
-        W(load_cells)<HALVES * RICE_HALF>(on_chip()->work, own_line() + index * LCZ_GROUP * WIDTH,
-                                          cells);
-        W(shift_cells)(cells, minus_or_zero(grade, RICE_FIRST_GRADE));
-        fits = !W(group_maximum)(!(TAIL ? code_halves() : W(quotients_fit)(cells))) ||
-               grade < RICE_FIRST_GRADE;
+        fits = true;
+        TAIL ? W(each_half)(index, grade, code) : W(each_half)(index, grade, measure);
+        fits = !W(group_maximum)(!fits) || grade < RICE_FIRST_GRADE;
         grade += !fits;
     } while (WIDTH == 8 ? lcz_lanes_any(!fits) : !fits);
     if (!TAIL)
-        (void)code_halves();
-    EACH (half, HALVES)
+        W(each_half)(index, grade, code);
+    EACH (half, LAST + 1)
         codes[half] = grade < RICE_FIRST_GRADE ? half_codes{0, 0, 0} : codes[half];
     return grade;
 }

@@ -3,7 +3,7 @@
 #define LCZ_CODEC_CUDA_RESIDENT_SERIES_ENCODE_CUH
 
 #include "codec/cuda/primitives/pieces.cuh"
-#include "codec/cuda/resident/encoder_state.cuh"
+#include "codec/cuda/resident/postponing.cuh"
 #include "codec/cuda/resident/rice_encode.cuh"
 
 /* One thread gives a series its offsets. One that closes a chunk also gives that its size. */
@@ -30,7 +30,8 @@ TEAM_FN uint32_t first_front_word() {
 
 /* Copies the held series to its place in `payload`. For a WHOLE payload the buffer's words before
  * it go too, and the first warp takes no part. Returns this thread's share of their check. */
-template <bool WHOLE> TEAM_FN uint32_t copy_held(uint8_t *payload, uint32_t first) {
+template <bool WHOLE>
+TEAM_FN uint32_t copy_held(uint8_t *payload, uint32_t first, bool is_output = false) {
     constexpr uint32_t THREADS = TEAM_SIZE - WHOLE * LCZ_LANES;
     const uint32_t rank = TEAM_RANK - (TEAM_SIZE - THREADS);
     const held_series held = writer()->held;
@@ -47,7 +48,7 @@ template <bool WHOLE> TEAM_FN uint32_t copy_held(uint8_t *payload, uint32_t firs
     STRIDED_FOR (at, min_u32(own, own + PASS), held.end - held.low_at, PASS) {
         const uint4 vector = buffer_at<uint4>(on_chip()->work, at);
         uint8_t *to = in_global(payload) + held.low_at + at;
-        WHOLE ? lcz_store_once(to, vector) : (void)(*(uint4 *)to = vector);
+        is_output ? lcz_store_once(to, vector) : (void)(*(uint4 *)to = vector);
         sum += lcz_vector_terms(held.low_at + at, vector);
     }
     if (rank < held.head_words)
@@ -62,6 +63,9 @@ template <bool WHOLE> TEAM_FN uint32_t copy_held(uint8_t *payload, uint32_t firs
 
 /* Writes the held series to the block's buffer. It starts after a barrier, and ends with one. */
 TEAM_STAGE void send_series() {
+    const uint32_t waiting = encoder()->postponed.chunk.stored_size;
+    if (waiting && !can_wait(waiting, writer()->held.end))
+        end_postponing();
     (void)copy_held<false>(writer()->out.base, 0);
     team_sync();
 }
