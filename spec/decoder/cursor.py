@@ -44,3 +44,11 @@ class Cursor:
         data = self.take(size)
         self.end_block()
         return data
+
+
+class Blocks(Cursor):
+    """A payload of sections, which is `extended` if its pipeline is 6."""
+
+    def __init__(self, data: bytes, extended: bool) -> None:
+        super().__init__(data, "payload")
+        self.extended = extended

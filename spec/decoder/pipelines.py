@@ -5,10 +5,12 @@ from collections.abc import Iterable, Iterator
 from .features import note, prefixed
 from .pages import decode_pages
 from .sections import decode_sections
-from .structures import PAGES, PARTED, SECTIONS, STORED, ZEROS, ZSTD, Chunk, Record
+from .structures import EXTENDED, PAGES, PARTED, SECTIONS, STORED, ZEROS, ZSTD, Chunk, Record
 from .verdicts import Unsupported, require
 from .xxh3 import xxh3
 from .zstd import decode_parted, decode_zstd
+
+KNOWN = ZEROS, STORED, ZSTD, SECTIONS, PAGES, EXTENDED, PARTED
 
 
 def decode_chunks(records: Iterable[Record]) -> Iterator[bytes]:
@@ -20,11 +22,7 @@ def decode_chunks(records: Iterable[Record]) -> Iterator[bytes]:
 
 
 def decode_payload(pipeline: int, payload: bytes, raw_size: int) -> bytes:
-    require(
-        pipeline in (ZEROS, STORED, ZSTD, SECTIONS, PAGES, PARTED),
-        "the pipeline is known",
-        Unsupported,
-    )
+    require(pipeline in KNOWN, "the pipeline is known", Unsupported)
     note(pipeline=pipeline)
     if pipeline == ZEROS:
         require(not payload, "a chunk of zeros has no payload")
@@ -36,7 +34,7 @@ def decode_payload(pipeline: int, payload: bytes, raw_size: int) -> bytes:
         return decode_zstd(payload, raw_size)
     if pipeline == PARTED:
         return decode_parted(payload, raw_size)
-    if pipeline == SECTIONS:
-        return decode_sections(payload, raw_size)
+    if pipeline in (SECTIONS, EXTENDED):
+        return decode_sections(payload, raw_size, extended=pipeline == EXTENDED)
     with prefixed("page_"):
         return decode_pages(payload, raw_size)

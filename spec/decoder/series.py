@@ -1,16 +1,19 @@
 """A series of a section: its header, its grades, and the steps from residuals to elements."""
 
 from .arithmetic import ceil_div, ones, undo_zigzag
-from .cursor import Cursor
+from .cursor import Blocks, Cursor
 from .features import note
 from .filters import read_filters
 from .grades import grades_size, unpack_grades
 from .low_bits import unpack_low_bits
+from .sweep import read_sweep
 from .symbols import read_entropy_header, read_symbols
 from .verdicts import require
 
+FILTERED, SWEPT = 1, 2
 
-def read_series(payload: Cursor, n: int, width: int, masked: list[int] | None = None) -> list[int]:
+
+def read_series(payload: Blocks, n: int, width: int, masked: list[int] | None = None) -> list[int]:
     lags = payload.numbers("4I")
     bias, tables, zigzag, grade_base, grade_bits, filtered = payload.numbers("QBBBBI")
     used_lags = [lag for lag in lags if lag]
@@ -18,8 +21,8 @@ def read_series(payload: Cursor, n: int, width: int, masked: list[int] | None = 
     require(not any(lags[len(used_lags) :]), "only zeros follow a lag of zero")
     require(tables <= 4, "a series has at most 4 tables")
     require(zigzag <= 1, "zigzag is 0 or 1")
-    require(filtered <= 1, "filtered is 0 or 1")
-    filters = read_filters(payload) if filtered else None
+    require(filtered <= FILTERED + payload.extended, "filtered is 0, 1, or if extended 2")
+    filters = read_filters(payload) if filtered == FILTERED else None
 
     bits = 8 * width
     every = ones(bits)
@@ -27,10 +30,12 @@ def read_series(payload: Cursor, n: int, width: int, masked: list[int] | None = 
     present = [i for i in range(n) if not masked[i]]
     note(lags=len(used_lags), zigzag=zigzag, bias=bias & every > 0, no_residuals=not present)
     if len(present) < n:
-        note(lags_with_mask=len(used_lags), filters_with_mask=filtered)
+        note(lags_with_mask=len(used_lags), filters_with_mask=filtered == FILTERED)
 
     s = [0] * n
-    if present:
+    if filtered == SWEPT:
+        s = read_sweep(payload, masked, width, None if used_lags else bias)
+    elif present:
         groups = ceil_div(len(present), 32)
         residuals = _read_residuals(payload, groups, width, tables, grade_base, grade_bits)
         for i, z in zip(present, residuals, strict=False):

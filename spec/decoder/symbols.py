@@ -50,7 +50,7 @@ def read_symbols(
 ) -> tuple[list[int], bytes]:
     """Reads the codes, starts and tiles. Gives `high` of each residual, and the seeds."""
     tables = [
-        _make_table(payload.take(last + 1), leader, header.precision)
+        make_table(payload.take(last + 1), leader, header.precision)
         for last, leader in zip(header.last_symbols, header.leaders, strict=True)
     ]
     escapes = Cursor(payload.block(header.escape_bytes), "escapes")
@@ -58,7 +58,7 @@ def read_symbols(
     seeds = b""
     for j, tile in enumerate(_read_tiles(payload, header.tiles(len(table_of_group)))):
         groups = table_of_group[j << header.tile_log : (j + 1) << header.tile_log]
-        seeds += _decode_tile(tile, [tables[t] for t in groups], header.precision, symbols)
+        seeds += _decode_tile(tile, [tables[t] for t in groups], symbols)
 
     plain = header.last_plain
     highs = [s if s <= plain else little(escapes.take(s - plain)) for s in symbols]
@@ -68,7 +68,7 @@ def read_symbols(
     return highs, seeds
 
 
-def _make_table(codes: bytes, leader: int, precision: int) -> Table:
+def make_table(codes: bytes, leader: int, precision: int) -> Table:
     frequencies = [frequency_of(code) for code in codes]
     frequencies[leader] = 2**precision - (sum(frequencies) - frequencies[leader])
     require(frequencies[leader] >= 1, "a leader's frequency is at least 1")
@@ -95,21 +95,27 @@ def _read_tiles(payload: Cursor, count: int) -> list[Cursor]:
     return tiles
 
 
-def _decode_tile(tile: Cursor, tables: list[Table], precision: int, symbols: list[int]) -> bytes:
-    """Appends a group of symbols for each table. Gives the tile's seeds."""
-    halves = tile.numbers("64H")
+def read_states(words: Cursor) -> list[int]:
+    halves = words.numbers("64H")
     states = [halves[i] + (halves[32 + i] << 16) for i in range(32)]
     require(max(states) < 2**31, "a state is below 2^31")
     note(first_state_below_2_15=min(states) < 2**15)
-    for table in tables:
-        for i, state in enumerate(states):
-            slot = state % len(table)
-            symbol, frequency, start = table[slot]
-            state = frequency * (state >> precision) + slot - start
-            if state < 2**15:
-                state = (state << 16) + little(tile.take(2))
-            states[i] = state
-            symbols.append(symbol)
+    return states
+
+
+def decode_symbol(states: list[int], i: int, table: Table, words: Cursor) -> int:
+    """One step of state i."""
+    rest, slot = divmod(states[i], len(table))
+    symbol, frequency, start = table[slot]
+    state = frequency * rest + slot - start
+    states[i] = (state << 16) + little(words.take(2)) if state < 2**15 else state
+    return symbol
+
+
+def _decode_tile(tile: Cursor, tables: list[Table], symbols: list[int]) -> bytes:
+    """Appends a group of symbols for each table. Gives the tile's seeds."""
+    states = read_states(tile)
+    symbols += [decode_symbol(states, i, table, tile) for table in tables for i in range(32)]
     require(tile.left == 0, "a tile's words are used up")
     require(all(state >> 16 == 1 for state in states), "a last state is from 2^16 to 2^17 - 1")
     return struct.pack("<32H", *(state % 2**16 for state in states))

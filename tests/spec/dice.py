@@ -5,6 +5,8 @@ from collections.abc import Iterable
 
 
 class Dice(random.Random):
+    extended = False  # whether the writers of sections may use what pipeline 6 adds
+
     def chance(self, probability: float) -> bool:
         return self.random() < probability
 

@@ -7,6 +7,7 @@ from decoder.from_front import Stream
 from decoder.pages import PAGE_SIZE
 from decoder.pipelines import decode_payload
 from decoder.structures import (
+    EXTENDED,
     MAX_SHORT_SIZE,
     PAGES,
     PARTED,
@@ -22,7 +23,7 @@ from decoder.zstd import MAGIC as ZSTD_MAGIC
 from dice import Dice
 from frame_writer import Frame, short_form, skippable
 from random_pages import write_pages
-from random_sections import SMALLEST_CHUNK, write_plain_section, write_sections
+from random_sections import SMALLEST_CHUNK, write_extended, write_plain_section, write_sections
 
 Payload = tuple[int, bytes, int]  # pipeline, payload, raw_size
 
@@ -112,6 +113,13 @@ def _pick_sections(dice: Dice, max_size: int) -> Payload:
     return SECTIONS, write(dice, raw_size), raw_size
 
 
+def _pick_extended(dice: Dice, max_size: int) -> Payload:
+    raw_size = dice.randint(max(max_size // 4, SMALLEST_CHUNK), max_size)
+    if raw_size > 2 * SMALLEST_CHUNK and dice.chance(0.6):
+        raw_size -= raw_size % 120  # so that records of many sizes fit
+    return EXTENDED, write_extended(dice, raw_size), raw_size
+
+
 def _pick_pages(dice: Dice, max_size: int) -> Payload:
     raw_size = dice.randint(max(max_size // 4, SMALLEST_CHUNK), max_size)
     if raw_size > PAGE_SIZE and dice.chance(0.5):
@@ -122,7 +130,7 @@ def _pick_pages(dice: Dice, max_size: int) -> Payload:
     return PAGES, write_pages(dice, raw_size), raw_size
 
 
-MAIN_PAYLOADS = {SECTIONS: _pick_sections, PAGES: _pick_pages}
+MAIN_PAYLOADS = {SECTIONS: _pick_sections, PAGES: _pick_pages, EXTENDED: _pick_extended}
 
 
 def _pick_main_payload(dice: Dice, max_size: int, pipeline: int | None) -> Payload:

@@ -1,7 +1,7 @@
 """Picks maps at random, and elements that put them to work."""
 
 from decoder.arithmetic import ones
-from decoder.maps import FLOATS, GRID, IDENTITY, ORDERED, PRINTED, ROTATED, SCALED, Map
+from decoder.maps import DIGITS, FLOATS, GRID, IDENTITY, ORDERED, PRINTED, ROTATED, SCALED, Map
 from dice import Dice
 
 
@@ -18,6 +18,13 @@ def pick_map(dice: Dice, width: int, identity: bool) -> Map:
         a, c = _pick_moderate(dice, width), dice.choice([0, _pick_moderate(dice, width)])
         shift = width == 8 and dice.chance(0.5)
     return Map(kind, width, shift, a, b, c)
+
+
+def pick_digits(dice: Dice, width: int) -> Map:
+    shift = dice.edgy(0, FLOATS[width].fraction_bits - 1)
+    a = dice.choice([dice.edgy(0, 1023), dice.randint(440, 540)])
+    b, c = (dice.choice([0, 0, dice.word(8 * width)]) for _ in range(2))
+    return Map(DIGITS, width, shift, a, b, c)
 
 
 def _pick_moderate(dice: Dice, width: int) -> int:

@@ -4,7 +4,7 @@ from collections import Counter
 
 from decoder.arithmetic import ceil_div, ones
 from decoder.counts import COUNTS
-from decoder.maps import DIGITS, FLOATS, GRID, IDENTITY, Map
+from decoder.maps import DIGITS, GRID, IDENTITY, Map
 from decoder.masks import FILL, MATCH, NO_MASK, REPEAT
 from decoder.page_field import MAPS_WITHOUT_LIST
 from decoder.pages import PAGE_SIZE
@@ -12,7 +12,7 @@ from decoder.patterns import ODD_GROOMED, RAMP
 from decoder.ranked import RANKED, RANKED_MAGNITUDES
 from dice import Dice
 from page_writer import BIG_ENDIAN, BY_COLUMN, HAS_FILL, PATCHED, PATTERNED, PageWriter
-from random_maps import pick_map, pick_values
+from random_maps import pick_digits, pick_map, pick_values
 from random_masks import pick_bits
 from random_page_series import write_any_list, write_any_series, write_bitmap, write_list_of
 
@@ -157,12 +157,11 @@ def _pick_page_map(dice: Dice, width: int) -> Map:
     kind = dice.choice(
         [COUNTS] + [RANKED, RANKED_MAGNITUDES] * (width < 8) + [DIGITS] * (width > 2)
     )
+    if kind == DIGITS:
+        return pick_digits(dice, width)
     a, b, c = (dice.choice([0, 0, dice.word(8 * width)]) for _ in range(3))
     if kind == COUNTS:
         return Map(kind, width, 0, a, b, c)
-    if kind == DIGITS:
-        a = dice.choice([dice.edgy(0, 1023), dice.randint(440, 540)])
-        return Map(kind, width, dice.edgy(0, FLOATS[width].fraction_bits - 1), a, b, c)
     bits = 8 * width - (kind == RANKED_MAGNITUDES)
     return Map(kind, width, bits - dice.edgy(1, min(bits, 11)), a, b, c)
 

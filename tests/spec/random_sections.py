@@ -7,8 +7,8 @@ from decoder.arithmetic import ceil_div
 from decoder.maps import GRID, IDENTITY
 from decoder.masks import FILL, MATCH, NO_MASK, REPEAT
 from dice import Dice
-from random_maps import pick_map, pick_values
-from random_masks import pick_bits, write_bitmap, write_distances
+from random_maps import pick_digits, pick_map, pick_values
+from random_masks import pick_bits, write_bitmap, write_distances, write_mask
 from random_series import write_any_series, write_series_of
 
 SMALLEST_CHUNK = 512  # leaves room for the blocks of a field with every option
@@ -17,12 +17,18 @@ SMALLEST_CHUNK = 512  # leaves room for the blocks of a field with every option
 def write_sections(dice: Dice, raw_size: int) -> bytes:
     """Draws payloads until one is no longer than its chunk."""
     while True:
-        most = min(raw_size // SMALLEST_CHUNK, 16)
+        most = min(raw_size // SMALLEST_CHUNK, 256 if dice.extended else 16)
         cuts = dice.sample(range(1, raw_size), dice.edgy(1, most) - 1 if dice.chance(0.3) else 0)
         edges = [0, *sorted(cuts), raw_size]
         payload = b"".join(_write_section(dice, end - start) for start, end in pairwise(edges))
         if len(payload) <= raw_size:
             return payload
+
+
+def write_extended(dice: Dice, raw_size: int) -> bytes:
+    own = Dice(dice.getrandbits(64))
+    own.extended = True
+    return write_sections(own, raw_size)
 
 
 def write_plain_section(dice: Dice, raw_size: int) -> bytes:
@@ -37,6 +43,8 @@ def write_plain_section(dice: Dice, raw_size: int) -> bytes:
 
 
 def _write_section(dice: Dice, size: int) -> bytes:
+    if dice.extended and dice.chance(0.4):
+        return _write_records(dice, size)
     width = dice.choice([w for w in (1, 2, 4, 4, 8, 8) if w <= size])
     head = dice.choice([0, dice.randint(0, min(width - 1, size - width))])
     count, tail = divmod(size - head, width)
@@ -47,10 +55,29 @@ def _write_section(dice: Dice, size: int) -> bytes:
     return dice.block(header + dice.randbytes(head + tail)) + b"".join(parts)
 
 
+def _write_records(dice: Dice, size: int) -> bytes:
+    """A section of width 0."""
+    if dice.chance(32 / size):
+        return dice.block(struct.pack("<I4x", size) + dice.randbytes(size))
+    room = record = dice.choice(
+        [r for r in range(1, 1 + min(size // 64 + 1, 255)) if size % r == 0]
+    )
+    members, parts = b"", b""
+    while room:
+        width = dice.choice([w for w in (1, 2, 3, 4, 8) if w <= room])
+        columns = dice.choice([dice.size, dice.edgy])(1, room // width)
+        members += bytes([width + 128 * dice.chance(0.3), columns])
+        parts += _write_field(dice, size // record * columns, width + (width == 3))
+        room -= width * columns
+    return dice.block(struct.pack("<I2xBx", size, len(members) // 2) + members) + parts
+
+
 def _write_field(dice: Dice, n: int, width: int, plain: bool = False) -> bytes:
     masks = [NO_MASK, NO_MASK, FILL, REPEAT] + [MATCH] * (width >= 4 and n > 1)
     mask = NO_MASK if plain else dice.choice(masks)
     chosen = pick_map(dice, width, identity=dice.chance(0.5 if plain else 0.1))
+    if dice.extended and width >= 4 and dice.chance(0.15):
+        chosen = pick_digits(dice, width)
     patched = not plain and chosen.kind != IDENTITY and dice.chance(0.3)
     distinct = dice.choice([dice.size, dice.edgy])(1, n) if not plain and dice.chance(0.25) else 0
     m = distinct or n
@@ -63,7 +90,7 @@ def _write_field(dice: Dice, n: int, width: int, plain: bool = False) -> bytes:
     if mask == MATCH:
         masked[0], masked[dice.randrange(1, n)] = 0, 1
     if mask != NO_MASK:
-        parts += write_bitmap(dice, masked)
+        parts += write_mask(dice, masked)
     if mask == MATCH:
         parts += write_distances(dice, masked)
     if chosen.kind == GRID:
@@ -83,4 +110,5 @@ def _write_field(dice: Dice, n: int, width: int, plain: bool = False) -> bytes:
         series = write_any_series(dice, masked, width, plain)
     series_at = 16 + len(parts)
     sizes = struct.pack("<3I", distinct, series_at, series_at + len(series))
-    return bytes([mask, chosen.kind, chosen.shift, patched]) + sizes + parts + series
+    sum_lag = dice.choice([0, 0, 1, dice.edgy(1, 127)]) if dice.extended else 0
+    return bytes([mask, chosen.kind, chosen.shift, patched + 2 * sum_lag]) + sizes + parts + series

@@ -1,12 +1,16 @@
 """Writes a series of sections with its options picked at random."""
 
 import struct
+from collections.abc import Callable
 from dataclasses import dataclass
 
 from decoder.arithmetic import ceil_div, ones, signed
 from decoder.cursor import Cursor
 from decoder.filters import read_filters
+from decoder.series import SWEPT
+from decoder.walk import Cell
 from dice import Dice
+from random_sweep import any_residuals, pick_sweep, residuals_for, write_sweep
 from random_symbols import write_entropy_coded
 
 
@@ -18,11 +22,14 @@ class Options:
     bias: int
     zigzag: bool
     tables: int
+    swept: bool
 
 
 def write_any_series(dice: Dice, masked: list[int], width: int, plain: bool = False) -> bytes:
     """A series of whatever elements its random residuals give. Plain ones are only bit-packed."""
     options = _pick_options(dice, len(masked), width, plain)
+    if options.swept:
+        return _write_swept(dice, options, masked, any_residuals(dice, 8 * width))
     count = masked.count(0)
     widest = dice.choice([dice.size(0, 8 * width), dice.edgy(0, 8 * width)])
     narrowest = dice.edgy(0, widest)
@@ -44,6 +51,8 @@ def write_series_of(dice: Dice, values: list[int], masked: list[int], width: int
     bits = 8 * width
     present = [i for i, bit in enumerate(masked) if not bit]
     s = _undo_lags(values, masked, options.lags, bits)
+    if options.swept:
+        return _write_swept(dice, options, masked, residuals_for(s, bits))
     if options.filters:
         for guess_at in reversed(read_filters(Cursor(options.filters, "filters")).passes()):
             for i in reversed(present):
@@ -64,13 +73,15 @@ def _pick_options(dice: Dice, n: int, width: int, plain: bool) -> Options:
         else dice.choice([dice.size(1, n), dice.edgy(1, n)]) % n
         for _ in range(dice.choice([0, 1, 1, 2, 2, 3, 4]))
     ]
+    swept = dice.extended and n >= 4 and dice.chance(min(n * width / 2000, 0.5))
     return Options(
         width,
-        lags=[lag for lag in lags if lag],
+        lags=[] if swept and dice.chance(0.6) else [lag for lag in lags if lag],
         filters=_pick_filters(dice, n) if not plain and dice.chance(0.25) else b"",
         bias=dice.choice([0, dice.word(8 * width)]),
         zigzag=dice.chance(0.5),
         tables=0 if plain or dice.chance(0.4) else dice.randint(1, 4),
+        swept=swept,
     )
 
 
@@ -115,11 +126,23 @@ def _write(dice: Dice, options: Options, residuals: list[int]) -> bytes:
         else:
             blocks += dice.block(pack_low_bits(groups, grades))
     return (
+        _header(dice, options, base, grade_bits, bool(options.filters)) + options.filters + blocks
+    )
+
+
+def _write_swept(
+    dice: Dice, options: Options, masked: list[int], z_of: Callable[[Cell], int]
+) -> bytes:
+    sweep = pick_sweep(dice, len(masked), 8 * options.width)
+    header = _header(dice, options, dice.getrandbits(8), dice.getrandbits(3), SWEPT)
+    return header + write_sweep(dice, sweep, masked, None if options.lags else options.bias, z_of)
+
+
+def _header(dice: Dice, options: Options, base: int, grade_bits: int, filtered: int) -> bytes:
+    return (
         struct.pack("<4I", *(*options.lags, 0, 0, 0, 0)[:4])
-        + dice.wide_word(options.bias, width)
-        + struct.pack("<4BI", tables, options.zigzag, base, grade_bits, bool(options.filters))
-        + options.filters
-        + blocks
+        + dice.wide_word(options.bias, options.width)
+        + struct.pack("<4BI", options.tables, options.zigzag, base, grade_bits, filtered)
     )
 
 

@@ -6,7 +6,7 @@ from collections import Counter
 from itertools import accumulate
 from typing import NamedTuple
 
-from decoder.arithmetic import ceil_div, little
+from decoder.arithmetic import ceil_div
 from decoder.symbols import EntropyHeader, frequency_of
 from dice import Dice
 
@@ -34,7 +34,7 @@ def write_entropy_coded(
     counts = [Counter[int]() for _ in range(tables)]
     for g, t in enumerate(table_of_group):
         counts[t].update(symbols[32 * g : 32 * g + 32])
-    made = [_make_table(dice, c, min(last_plain + width, 255), precision) for c in counts]
+    made = [make_table(dice, c, min(last_plain + width, 255), precision) for c in counts]
     last_symbols = [len(table.codes) - 1 for table in made] + list(dice.randbytes(4 - tables))
     leaders = [table.leader for table in made] + list(dice.randbytes(4 - tables))
     header = EntropyHeader(
@@ -47,8 +47,11 @@ def write_entropy_coded(
     tiles = []
     for j in range(count):
         groups = range(len(table_of_group))[j << tile_log : (j + 1) << tile_log]
-        steps = [(made[table_of_group[g]], symbols[32 * g : 32 * g + 32]) for g in groups]
-        tiles.append(_write_tile(dice, steps, precision, low[stored + 64 * j :][:64]))
+        steps = [
+            (i, made[table_of_group[g]], symbols[32 * g + i]) for g in groups for i in range(32)
+        ]
+        seeds = struct.unpack_from("<32H", low, stored + 64 * j)
+        tiles.append(write_words(dice, steps, precision, [2**16 + seed for seed in seeds]))
     codes = dice.block(b"".join(table.codes for table in made) + escapes)
     packed = struct.pack("<IBBBx8B", *header[:4], *last_symbols, *leaders)
     return packed, low[:stored] + codes + _place_tiles(dice, tiles)
@@ -67,7 +70,7 @@ def _escape(dice: Dice, highs: list[int], last_plain: int, width: int) -> tuple[
     return symbols, bytes(escapes)
 
 
-def _make_table(dice: Dice, counts: Counter[int], highest: int, precision: int) -> Table:
+def make_table(dice: Dice, counts: Counter[int], highest: int, precision: int) -> Table:
     last = max(counts, default=0)
     if dice.chance(0.3):
         last = dice.edgy(last, highest)
@@ -86,25 +89,22 @@ def _make_table(dice: Dice, counts: Counter[int], highest: int, precision: int) 
         scale *= 0.9
 
 
-def _write_tile(
-    dice: Dice, groups: list[tuple[Table, list[int]]], precision: int, seeds: bytes
+def write_words(
+    dice: Dice, steps: list[tuple[int, Table, int]], precision: int, states: list[int]
 ) -> bytes:
-    """Runs the decoder's steps backwards.
+    """Runs the decoder's steps, each a state's number, a table and a symbol, back from `states`.
 
     A word must be given off if the state would pass 2^31, or is below 2^15. It may be given off at
     any other step too, which no sensible encoder does: that leads to small states, and to 0.
     """
     needless = dice.choice([0, 0, 0.01, 0.1])
-    states = [2**16 + little(seeds[2 * i : 2 * i + 2]) for i in range(32)]
     words = []
-    for table, symbols in reversed(groups):
-        for i in reversed(range(32)):
-            state, frequency = states[i], table.frequencies[symbols[i]]
-            if not 2**15 <= state < frequency << (31 - precision) or dice.chance(needless):
-                words.append(state % 2**16)
-                state >>= 16
-            states[i] = (state // frequency << precision) + state % frequency
-            states[i] += table.starts[symbols[i]]
+    for i, table, symbol in reversed(steps):
+        state, frequency = states[i], table.frequencies[symbol]
+        if not 2**15 <= state < frequency << (31 - precision) or dice.chance(needless):
+            words.append(state % 2**16)
+            state >>= 16
+        states[i] = (state // frequency << precision) + state % frequency + table.starts[symbol]
     halves = [state % 2**16 for state in states] + [state >> 16 for state in states]
     return struct.pack(f"<{64 + len(words)}H", *halves, *reversed(words))
 

@@ -8,11 +8,12 @@ import pytest
 from decoder.from_front import Stream, read_from_front
 from decoder.members import read_piece
 from decoder.pipelines import decode_chunks
-from decoder.structures import PAGES, SECTIONS
+from decoder.structures import EXTENDED, PAGES, SECTIONS
 from frame_writer import Frame
 from manifest import SPEC
 from shell import output
 
+PAGE_OF_PIPELINE = {SECTIONS: "sections.md", PAGES: "pages.md", EXTENDED: "extended.md"}
 HEX_LINE = re.compile(r" {4}(?:([0-9A-F]{4}): )?([0-9A-F]{2}(?: [0-9A-F]{2})*)(?:  .*)?")
 
 
@@ -57,6 +58,8 @@ def test_the_piece_lists_its_members() -> None:
         (PAGES, 1, struct.pack("<64i", 27, *(i % 4 for i in range(1, 32)), *[-1] * 32)),
         (PAGES, 2, bytes([0xF0, 0xE0, 0xD0, 0x10, 0x00, 0xC7] + [0xF0] * 58)),
         (PAGES, 3, bytes(5) + b"\2" + bytes(34) + b"\1" + bytes(23)),
+        (EXTENDED, 0, b"".join(bytes([0, 0, i, 7]) for i in range(1, 65)) + b"ok"),
+        (EXTENDED, 1, struct.pack("<256H", *(r * c for r in range(1, 5) for c in range(1, 65)))),
     ],
     ids=[
         "sections-packed",
@@ -65,10 +68,12 @@ def test_the_piece_lists_its_members() -> None:
         "pages-rice",
         "pages-ranked",
         "counts",
+        "records",
+        "sweep",
     ],
 )
 def test_the_payloads_give_their_elements(pipeline: int, number: int, original: bytes) -> None:
-    payload = examples("pages.md" if pipeline == PAGES else "sections.md")[number]
+    payload = examples(PAGE_OF_PIPELINE[pipeline])[number]
     frame = Frame(Stream())
     assert frame.add_chunk(pipeline, payload, len(original)) == original
     assert output("unlcz --device=cpu", stdin=frame.finish()) == original

@@ -5,12 +5,11 @@ from pathlib import Path
 import pytest
 from decoder.from_end import read_from_end
 from decoder.from_front import read_from_front
-from decoder.structures import PAGES, SECTIONS
-from random_file import generate, generate_damaged
+from random_file import MAIN_PAYLOADS, generate, generate_damaged
 from shell import messages, output
 
 
-@pytest.mark.parametrize("pipeline", [SECTIONS, PAGES])
+@pytest.mark.parametrize("pipeline", MAIN_PAYLOADS)
 @pytest.mark.parametrize(
     ("seed", "max_size"),
     [(seed, 8192) for seed in range(36)] + [(seed, 200_000) for seed in range(48, 52)],
@@ -23,7 +22,7 @@ def test_unlcz_gives_the_same_bytes(seed: int, max_size: int, pipeline: int) -> 
     assert list(read_from_end(file)) == list(read_from_front(file))
 
 
-@pytest.mark.parametrize("pipeline", [SECTIONS, PAGES])
+@pytest.mark.parametrize("pipeline", MAIN_PAYLOADS)
 def test_unlcz_gives_a_damaged_payload_the_same_verdict(pipeline: int) -> None:
     words = {"corrupt": "malformed payload", "unsupported": "needs a newer version"}
     verdicts = set()

@@ -32,6 +32,31 @@ BOTH_WAYS_IN_PAGES = """
     rice_tail highest_class half_of_64_unary_bits half_of_32_extra_bits unused_extra_word
 """
 
+BOTH_WAYS_IF_EXTENDED = """
+    sum_lag_past_field odd_edges distances_in_runs
+    skew plane several_sets several_bands short_last_row sweep_with_lags sweep_with_mask
+"""
+
+IF_EXTENDED: dict[str, Iterable[int]] = {
+    **dict.fromkeys(BOTH_WAYS_IF_EXTENDED.split(), (0, 1)),
+    "members": (0, 1, 2, 255),
+    "columns": (1, 2, 255),
+    "little_endian_member": (*WIDTHS, 3),
+    "big_endian_member": (*WIDTHS, 3),
+    "sum_lag": (1, 2, 127),
+    "mask_before_sum": range(4),
+    "class_of_run": range(18),
+    "swept_width": WIDTHS,
+    "channels": (1, 2, 3, 64),
+    "taps": (0, 1, 48),
+    "set_log": (0, 5, 21),
+    "rate": (0, 255),
+    "sweep_table": range(16),
+    "sweep_k": range(63),
+    "sweep_symbol": range(64),
+    "limited_sum_of_bits": (-64, -32, 32, 64),
+}
+
 IN_PAGES: dict[str, Iterable[int]] = {
     **dict.fromkeys(BOTH_WAYS_IN_PAGES.split(), (0, 1)),
     "halves": (0, 2),
@@ -77,9 +102,9 @@ WANTED: dict[str, Iterable[int]] = {
     "number_size": (1, 2, 8),
     "busy": (0, 1, 128, 255),
     "parted_tail": range(8),
-    "pipeline": (0, 1, 2, 3, 5, 7),
-    "short_pipeline": (0, 1, 2, 3, 5, 7),
-    "sections": (1, 2, 16),
+    "pipeline": (0, 1, 2, 3, 5, 6, 7),
+    "short_pipeline": (0, 1, 2, 3, 5, 6, 7),
+    "sections": (1, 2, 16, 256),
     "fields": (1, 2, 3, 64),
     "head": range(8),
     "tail": range(8),
@@ -87,11 +112,15 @@ WANTED: dict[str, Iterable[int]] = {
     "big_endian_width": WIDTHS,
     **{f"mask_of_width_{w}": range(4 if w >= 4 else 3) for w in WIDTHS},
     "first_element_masked_by": (1, 2),
-    "bitmap_depth": range(4),
+    "bitmap_depth": range(5),
     "bitmap_run_of": (0x00, 0xFF),
     "plain_bits": range(15),
-    **{f"map_of_width_{w}": range(maps) for w, maps in zip(WIDTHS, (4, 4, 6, 7), strict=True)},
-    "shifted_map": (2, 3, 4),
+    "map_of_width_1": range(4),
+    "map_of_width_2": range(4),
+    "map_of_width_4": (*range(6), 11),
+    "map_of_width_8": (*range(7), 11),
+    "shifted_map": (2, 3, 4, 11),
+    **{f"step_moved_at_width_{w}": (-1, 0, 1) for w in (4, 8)},
     "rounds_to_infinity": (1,),
     "lags": range(5),
     "lags_with_mask": range(5),
@@ -102,5 +131,6 @@ WANTED: dict[str, Iterable[int]] = {
     "precision": range(8, 13),
     "tile_log": range(6, 17),
     "escape_size": range(9),
+    **IF_EXTENDED,
     **{f"page_{name}": values for name, values in IN_PAGES.items()},
 }
