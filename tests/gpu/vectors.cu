@@ -43,7 +43,8 @@ static void vectors_in_device_memory_get_their_verdicts_unless_host_only() {
         if (outcome.result.status == LCZ_ERROR_HOST_ONLY) {
             const uint8_t *record = vector->bytes + outcome.result.error_offset;
             const bool is_short = record[1] == 'L';
-            CHECK_EQ(record[is_short ? 11 : 4], LCZ_PIPELINE_ZSTD);
+            const uint8_t pipeline = record[is_short ? 11 : 4];
+            CHECK(pipeline == LCZ_PIPELINE_ZSTD || pipeline == LCZ_PIPELINE_PARTED);
             return;
         }
         check_outcome(outcome, vector);

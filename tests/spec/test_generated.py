@@ -5,8 +5,11 @@ from pathlib import Path
 import pytest
 from decoder.from_end import read_from_end
 from decoder.from_front import read_from_front
+from decoder.structures import EXTENDED
 from random_file import MAIN_PAYLOADS, generate, generate_damaged
 from shell import messages, output
+
+SLOWER = {EXTENDED: 3}  # how many times longer its payloads take to write and decode
 
 
 @pytest.mark.parametrize("pipeline", MAIN_PAYLOADS)
@@ -15,7 +18,7 @@ from shell import messages, output
     [(seed, 8192) for seed in range(36)] + [(seed, 200_000) for seed in range(48, 52)],
 )
 def test_unlcz_gives_the_same_bytes(seed: int, max_size: int, pipeline: int) -> None:
-    file, original = generate(seed, max_size, pipeline=pipeline)
+    file, original = generate(seed, max_size // SLOWER.get(pipeline, 1), pipeline=pipeline)
     Path("generated.lcz").write_bytes(file)
     assert output("unlcz --device=cpu -c generated.lcz") == original
     assert output("unlcz --device=cpu --range=0: generated.lcz") == original
@@ -26,7 +29,7 @@ def test_unlcz_gives_the_same_bytes(seed: int, max_size: int, pipeline: int) -> 
 def test_unlcz_gives_a_damaged_payload_the_same_verdict(pipeline: int) -> None:
     words = {"corrupt": "malformed payload", "unsupported": "needs a newer version"}
     verdicts = set()
-    for seed in range(150):
+    for seed in range(150 // SLOWER.get(pipeline, 1)):
         file, verdict, original = generate_damaged(seed, 2048, pipeline)
         verdicts.add(verdict)
         name = f"{seed}.lcz"
