@@ -166,9 +166,9 @@ TEAM_FN void W(suit_to_pages)(lcz_field_state *state, lcz_view view, lcz_field_p
         if (plan->mask != LCZ_MASK_FILL && effort.finds & LCZ_FIND_MATCHES)
             plan->mask = LCZ_MASK_MATCH;
     }
-    /* Matches take the repeats too, so beside those one far recurrence is proof enough. */
-    if (WIDTH == 8 && plan->mask == LCZ_MASK_REPEAT && !plan->dictionary && found.later &&
-        plan->bits >= 14 && effort.finds & LCZ_FIND_MATCHES)
+    /* Matches take the repeats too, so beside those one recurrence is proof enough. */
+    if (WIDTH == 8 && plan->mask == LCZ_MASK_REPEAT && !plan->dictionary &&
+        found.soon + found.later && plan->bits >= 14 && effort.finds & LCZ_FIND_MATCHES)
         plan->mask = LCZ_MASK_MATCH;
 #if WIDTH < 8
     if (effort.finds & LCZ_FIND_FOR_ENTROPY && !plan->dictionary &&

@@ -345,6 +345,10 @@ TEAM_FN uint32_t W(score_maps)(lcz_field_state *state, const W(samples) * sample
         if (plan->map == LCZ_MAP_ROTATED && finds & LCZ_FIND_FOR_ENTROPY &&
             5 * samples->flips > samples->pairs)
             cost = minus_or_zero(cost, 4 * samples->pairs);
+        /* Signs may change where no sample fell. */
+        if (plan->map == LCZ_MAP_AFFINE && samples->floats && cost)
+            cost++;
+
         if (WARP_RANK == 0)
             state->costs[index] = cost;
     }
