@@ -83,6 +83,18 @@ def test_a_member_is_a_file_that_seeks(path: Path) -> None:
         assert copy.read(ODD_NAME) == b"odd"
 
 
+def test_links_to_folders_are_followed_as_on_disk(tmp_path: Path) -> None:
+    (tmp_path / "run/all/42").mkdir(parents=True)
+    for name in ("run/notes", "run/all/notes", "run/all/42/state"):
+        (tmp_path / name).write_text(name)
+    for name, target in (("last", "all/42"), ("state", "last/state"), ("up", "last/../notes")):
+        (tmp_path / "run" / name).symlink_to(target)
+    tool(tmp_path, "--tar", "-o", "run.tar.lcz", "run")
+    with lcz.open_archive(tmp_path / "run.tar.lcz") as archive:
+        assert archive.read("run/last/state") == archive.read("run/state") == b"run/all/42/state"
+        assert archive.read("run/up") == b"run/all/notes"
+
+
 def test_a_member_keeps_its_archive_open(path: Path) -> None:
     with lcz.open_archive(path).open(ODD_NAME) as member:
         assert member.read() == b"odd"
@@ -94,6 +106,7 @@ def test_a_member_keeps_its_archive_open(path: Path) -> None:
         ("run/absent", KeyError, "run/absent"),
         ("run/", IsADirectoryError, "not a regular file"),
         ("run/loop", OSError, "loop"),
+        ("run/loop/inner", OSError, "loop"),
         ("run/outside", KeyError, "/nowhere"),
     ],
 )

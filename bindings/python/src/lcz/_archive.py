@@ -38,6 +38,10 @@ class _Entry(NamedTuple):
     size: int  # of its headers, data and padding
 
 
+def _loop_from(name: str | os.PathLike[str]) -> OSError:
+    return OSError(f"the links from the member {os.fspath(name)!r} form a loop")
+
+
 class _MemberFile(Reader):
     def __init__(self, name: str, data: Part, archive: Archive) -> None:
         self.name = name
@@ -63,6 +67,7 @@ class Archive(RandomAccess):
         self._by_path: dict[str, list[_Entry]] = {}
         for entry in self._entries:
             self._by_path.setdefault(posixpath.normpath(entry.name), []).append(entry)
+        self._folders = set(map(posixpath.dirname, self._by_path))
 
     def _walk_table(self) -> list[tuple[bytes | None, int, int]]:
         """A range with no name is one that the table does not list."""
@@ -150,6 +155,24 @@ class Archive(RandomAccess):
             raise CorruptError(f"the tar lacks {entry.name!r} where the member table has it")
         return header
 
+    def _find_through_folders(self, name: str | os.PathLike[str]) -> _Entry:
+        """Follows the links that stand for folders on the way, but not one at the end."""
+        path = os.fspath(name)
+        for _ in range(_MOST_LINKS):
+            parts = path.split("/")
+            for depth in range(1, len(parts)):
+                folder = posixpath.normpath("/".join(parts[:depth]))
+                # What holds members is a folder, and its header need not be read.
+                if folder in self._folders or folder not in self._by_path:
+                    continue
+                if (header := self._header_of(self._find(folder))).issym():
+                    rest = "/".join([header.linkname, *parts[depth:]])
+                    path = posixpath.join(posixpath.dirname(folder), rest)
+                    break
+            else:
+                return self._find(path)
+        raise _loop_from(name)
+
     def names(self) -> list[str]:
         """Those of all members, in the archive's order and as `tarfile` gives them."""
         return [entry.name for entry in self._entries]
@@ -164,7 +187,7 @@ class Archive(RandomAccess):
 
     def open(self, name: str | os.PathLike[str]) -> Reader:
         """A binary file that seeks. For a link, it is the member that the link names."""
-        entry = self._find(name)
+        entry = self._find_through_folders(name)
         for _ in range(_MOST_LINKS):
             with suppress(CorruptError):  # the read that needs those bytes will say so
                 self._source.pread(min(entry.size, _FIRST_READ_BYTES), entry.offset)
@@ -172,13 +195,14 @@ class Archive(RandomAccess):
             if header.islnk():
                 entry = self._find(header.linkname, before=entry)
             elif header.issym():
-                entry = self._find(posixpath.join(posixpath.dirname(entry.name), header.linkname))
+                target = posixpath.join(posixpath.dirname(entry.name), header.linkname)
+                entry = self._find_through_folders(target)
             elif header.isreg():
                 return _MemberFile(entry.name, self._data_of(entry, header), self)
             else:
                 kind = IsADirectoryError if header.isdir() else OSError
                 raise kind(f"the member {entry.name!r} is not a regular file")
-        raise OSError(f"the links from the member {os.fspath(name)!r} form a loop")
+        raise _loop_from(name)
 
     def _data_of(self, entry: _Entry, header: TarInfo) -> Part:
         ranges, offset = [], entry.offset + header.offset_data
