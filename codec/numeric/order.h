@@ -32,12 +32,4 @@ TEAM_FN uint32_t W(rank_of_key)(const WORD *keys, uint32_t count, WORD key) {
     return rank;
 }
 
-/* Replaces ranks by their values. A rank past the end stands for the last entry. */
-TEAM_FN void W(look_up_ranks)(WORD *__restrict elements, uint32_t count, const WORD *values,
-                              uint32_t distinct) {
-    TEAM_FOR (i, count)
-        elements[i] = values[elements[i] < distinct ? elements[i] : distinct - 1];
-    team_sync();
-}
-
 #endif

@@ -87,4 +87,11 @@ TEAM_STAGE uint32_t W(replace_top_bits)(WORD *elements, uint32_t count, const ui
 }
 #endif
 
+/* Replaces ranks by their values. A rank past the end stands for the last entry. */
+TEAM_FN void W(look_up_ranks)(WORD *__restrict elements, uint32_t count, const WORD *values,
+                              uint32_t distinct) {
+    TEAM_FOR (i, count)
+        elements[i] = values[elements[i] < distinct ? elements[i] : distinct - 1];
+}
+
 #endif

@@ -2,6 +2,7 @@
 #ifndef LCZ_CODEC_CUDA_GENERAL_PACKING_CUH
 #define LCZ_CODEC_CUDA_GENERAL_PACKING_CUH
 
+#include "codec/cuda/general/elements.cuh"
 #include "codec/cuda/primitives/pieces.cuh"
 #include "codec/numeric/word.h"
 #include "codec/sections/grades.h"
@@ -24,23 +25,17 @@ TEAM_FN packing_places advance_places(packing_places *done, uint32_t bits, uint3
     return places;
 }
 
-/* Each lane gets its byte of the 32 that lane `owner` holds. */
-TEAM_FN uint32_t byte_for_lane(const uint32_t *words, uint32_t owner) {
-    uint32_t own = 0;
-    EACH (i, PLANE_WORDS) {
-        const uint32_t word = lcz_lanes_shuffle(words[i], owner);
-        own = i == lcz_lane() / 4 ? word : own;
-    }
-    return own >> lcz_lane() % 4 * 8 & 255;
-}
+/* A thread leaves its group here for its warp, so that neighbouring lanes touch neighbouring bytes
+ * of global memory. */
+struct opened_group {
+    uint8_t symbols[LCZ_GROUP], pieces[LCZ_GROUP];
+    uint32_t low_bits, planes, escapes, escape_bytes;
+};
 
-/* What a lane's symbol stands for. The group's escapes start at `at`. No lane returns before all
- * have their symbols, so the elements may then take the symbols' place. */
+/* What a lane's symbol stands for. The group's escapes start at `at`. */
 TEAM_FN uint64_t high_bits(const lcz_series *series, uint32_t symbol, const uint8_t *escapes,
                            uint32_t at) {
     const uint32_t size = minus_or_zero(symbol, series->last_plain);
-    if (!lcz_lanes_any(size))
-        return symbol;
     uint64_t high = size ? 0 : symbol;
     at += warp_inclusive_sum(size);
     STRIDED_FOR (byte, 0, size, 1)
@@ -118,39 +113,44 @@ TEAM_STAGE bool W(unpack)(lcz_team *team, const lcz_series *given,
     const lcz_series series = *given;
     const lcz_residual_form form = *given_form;
     packing_places done = {series.low, 0};
+    opened_group *opened = (opened_group *)own_team()->lookup;
     if (series.tables) {
-        lcz_copy(team->scratch, series.seed_at, low, series.seed_at);
+        copy_vectors(team->scratch, low, series.seed_at);
         team_copy(team->scratch + series.seed_at, team->layers, series.low.end - series.seed_at);
         low = team->scratch;
     }
     team_sync();
     TEAM_ROUNDS (group, group_count(series.count)) {
-        const bool real = group < group_count(series.count), split = real && series.tables;
+        const bool real = group < group_count(series.count);
         const uint32_t bits = grade_low_bits(real ? team->grades[group] : 0, series.tables);
-        WORD *own = (WORD *)series.elements + group * LCZ_GROUP;
-        uint32_t escape_bytes = 0, pieces[PLANE_WORDS];
-        if (split) {
-            EACH (i, LCZ_GROUP)
-                escape_bytes += minus_or_zero(((const uint8_t *)own)[i], series.last_plain);
-        }
+        WORD *first = (WORD *)in_global(series.elements) + (group - lcz_lane()) * LCZ_GROUP;
+        uint32_t escape_bytes = 0, symbols[PLANE_WORDS] = {}, pieces[PLANE_WORDS];
+        if (real && series.tables)
+            memcpy(symbols, TEAM_ALIGNED_TO(first + lcz_lane() * LCZ_GROUP, 16), sizeof symbols);
+        EACH (i, LCZ_GROUP)
+            escape_bytes += minus_or_zero(symbols[i / 4] >> i % 4 * 8 & 255, series.last_plain);
         packing_places at = advance_places(&done, bits, escape_bytes);
-        get_pieces(low, &at.low, bits, pieces);
-        /* Now the warp takes its groups in turn, so that neighbouring lanes touch neighbouring
-         * bytes. */
+        get_pieces(in_global(low), &at.low, bits, pieces);
+        opened_group *own = &opened[TEAM_RANK];
+        memcpy(TEAM_ALIGNED_TO(own->symbols, 16), symbols, sizeof symbols);
+        memcpy(TEAM_ALIGNED_TO(own->pieces, 16), pieces, sizeof pieces);
+        own->low_bits = bits, own->planes = at.low.planes;
+        own->escapes = at.escapes, own->escape_bytes = escape_bytes;
+        warp_sync();
         STRIDED_FOR (owner, 0, count_bits(lcz_lanes_ballot(real)), 1) {
-            WORD *elements = (WORD *)series.elements + (group - lcz_lane() + owner) * LCZ_GROUP;
-            const uint32_t symbol = series.tables ? ((const uint8_t *)elements)[lcz_lane()] : 0;
-            const uint32_t low_bits = lcz_lanes_shuffle(bits, owner);
-            const uint8_t *planes = low + lcz_lanes_shuffle(at.low.planes, owner) + lcz_lane();
-            uint64_t below = 0;
+            const opened_group *one = own - lcz_lane() + owner;
+            const uint32_t symbol = one->symbols[lcz_lane()], low_bits = one->low_bits;
+            const uint8_t *planes = in_global(low) + one->planes + lcz_lane();
+            WORD below = 0;
             EACH (plane, WIDTH)
-                below |= (uint64_t)(plane < low_bits / 8 ? planes[plane * LCZ_GROUP] : 0)
-                         << 8 * plane;
-            uint64_t z = high_bits(&series, symbol, escapes, lcz_lanes_shuffle(at.escapes, owner));
-            z = z << low_bits % 8 | byte_for_lane(pieces, owner);
-            z = low_bits < 64 ? z << (low_bits & 56) | below : below;
-            elements[lcz_lane()] =
-                (WORD)((form.zigzag ? W(unzigzag)((WORD)z) : (WORD)z) + (WORD)form.bias);
+                below |= (WORD)((WORD)(plane < low_bits / 8 ? planes[plane * LCZ_GROUP] : 0)
+                                << 8 * plane);
+            WORD z = (WORD)(one->escape_bytes ? high_bits(&series, symbol, escapes, one->escapes)
+                                              : symbol);
+            z = (WORD)(z << low_bits % 8 | one->pieces[lcz_lane()]);
+            z = low_bits < BITS ? (WORD)(z << (low_bits & 56) | below) : below;
+            first[owner * LCZ_GROUP + lcz_lane()] =
+                (WORD)((form.zigzag ? W(unzigzag)(z) : z) + (WORD)form.bias);
         }
     }
     team_sync();
