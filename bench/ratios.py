@@ -11,6 +11,7 @@ import numpy as np
 from arrays import files_in, width_of
 from peers import PEERS, Peer, filter_size
 from results import parse
+from specialists import specialists_in
 from tables import figure, print_table
 
 
@@ -60,6 +61,29 @@ def ratio_table(options: argparse.Namespace, folder: Path) -> None:
     print_table(f"Ratios: {folder.name}", ["file", *ratios], rows)
 
 
+def specialist_table(options: argparse.Namespace) -> None:
+    """One table for all folders. The last column is the specialist's size over lcz's least."""
+    specialists, files = specialists_in(options.specialists), files_in(options.folders)
+    rows, names = [], []
+    for path in files:
+        data, own = path.read_bytes(), specialists.get(path.name)
+        ours = [lcz_size(options.lcz, level, data) for level in options.levels]
+        sizes = [peer_size(peer, path, data, options.cache) for peer in options.peers]
+        theirs = peer_size(own, path, data, options.cache) if own else None
+        ratios = [len(data) / size if size else None for size in (*ours, *sizes, theirs)]
+        rows.append([*ratios, theirs / min(ours) if theirs and ours else None])
+        names.append([path.name, own.name if own else "-"])
+    # The last mean is over the files that have a specialist.
+    columns = [[x for x in column if x] for column in zip(*rows, strict=True)]
+    whole = [len(column) == len(files) for column in columns[:-1]] + [bool(columns[-1])]
+    rows.append([geometric_mean(c) if ok else None for c, ok in zip(columns, whole, strict=True)])
+    names.append(["geometric mean", "-"])
+    heading = ["file", "specialist", *(f"lcz -{level}" for level in options.levels)]
+    heading += [*(peer.name for peer in options.peers), "its ratio", "lcz against it"]
+    lines = [[*name, *map(figure, row)] for name, row in zip(names, rows, strict=True)]
+    print_table("Ratios beside each kind's own codec", heading, lines)
+
+
 def layout_table(options: argparse.Namespace, folder: Path) -> None:
     rows = []
     for path in files_in([folder]):
@@ -89,10 +113,19 @@ def main() -> None:
         "--gpu-results", type=Path, action="append", default=[], help="a TSV with nvCOMP's rows"
     )
     parser.add_argument("--layouts", action="store_true", help="byte order and alignment instead")
+    parser.add_argument(
+        "--specialists",
+        type=Path,
+        metavar="TABLE",
+        help="beside those named there, as in kinds.tsv",
+    )
     options = parser.parse_args()
     options.levels = [level for level in options.levels.split(",") if level]
     chosen = options.peers.lower().split(",")
     options.peers = [peer for peer in PEERS if peer.name.lower().split()[0] in chosen]
+    if options.specialists:
+        specialist_table(options)
+        return
     for folder in options.folders:
         (layout_table if options.layouts else ratio_table)(options, folder)
 

@@ -53,7 +53,9 @@ def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("paths", nargs="+", type=Path, metavar="FILE_OR_FOLDER")
     parser.add_argument("--build", type=Path, default=Path(__file__).parent.parent / "build")
-    parser.add_argument("--sections", default="cpu,gpu", help="also: threads, reads, curve, host, load")
+    parser.add_argument(
+        "--sections", default="cpu,gpu", help="also: threads, reads, curve, host, load"
+    )
     parser.add_argument("--levels", default="1,3,5,9")
     parser.add_argument("--tsv", type=Path, help="keep the rows here, for report.py and plot.py")
     parser.add_argument("--means", action="store_true", help="leave out the lines for each file")
