@@ -82,7 +82,7 @@ TEAM_STAGE bool encode_sections(lcz_team *team, payload_out *out, const lcz_stre
             const bool fits = way < ways
                                   ? encode_section(team, &version, &part, own, start, way == 1)
                                   : write_section_header(&version, &bare, part.src + part.from);
-            (void)judge_version(&rivals, &version, fits, 0);
+            judge_version(&rivals, &version, fits);
         }
         if (!rivals.best)
             return false;
@@ -137,7 +137,7 @@ TEAM_STAGE bool encode_stretch(lcz_team *team, payload_out *out, const lcz_stret
     plain.trials = LCZ_FEW_TRIALS;
     contest rivals = open_contest(out);
     payload_out version = next_version(&rivals);
-    (void)judge_version(&rivals, &version, encode_sections(team, &version, &plain), 0);
+    judge_version(&rivals, &version, encode_sections(team, &version, &plain));
     lcz_grouping grouping =
         find_kin(all->src + table.from, (table.to - table.from) / records->bytes, records->bytes);
     for (grouping.kind = 0; grouping.kind < GROUP_BY_KIN + (grouping.shift ? 1U : 0);
@@ -149,7 +149,7 @@ TEAM_STAGE bool encode_stretch(lcz_team *team, payload_out *out, const lcz_stret
         const bool fits = encode_sections(team, &version, &before) &&
                           encode_records(team, &version, &table, &grouping, fields) &&
                           encode_sections(team, &version, &after);
-        (void)judge_version(&rivals, &version, fits, 0);
+        judge_version(&rivals, &version, fits);
     }
     return rivals.best != 0;
 }
@@ -188,7 +188,7 @@ TEAM_FN uint32_t encode_section_payload(lcz_team *team, const lcz_section_job *j
         const bool fits = way == 0 ? encode_stretch(team, &version, &whole)
                                    : encode_pieces(team, &version, job,
                                                    way == 1 ? (uint32_t)LCZ_FEW_TRIALS : trials);
-        (void)judge_version(&rivals, &version, fits, 0);
+        judge_version(&rivals, &version, fits);
     }
     return only_if(!job->rival || rivals.best + rivals.best / 256 < job->rival, rivals.best);
 }

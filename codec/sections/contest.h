@@ -23,21 +23,23 @@ TEAM_FN payload_out next_version(const contest *rivals) {
     return room;
 }
 
-/* Returns whether the version wins. It has to be smaller by `margin` 1024ths. */
-TEAM_STAGE bool judge_version(contest *rivals, const payload_out *version, bool fits,
-                              uint32_t margin) {
+/* Of a version that has fitted. */
+TEAM_FN uint32_t version_size(const contest *rivals, const payload_out *version) {
+    return version->at - rivals->start - rivals->best;
+}
+
+TEAM_STAGE void judge_version(contest *rivals, const payload_out *version, bool fits) {
     const uint32_t best = rivals->best;
-    const uint32_t size = rivals->last = fits ? version->at - rivals->start - best : UINT32_MAX;
+    const uint32_t size = rivals->last = fits ? version_size(rivals, version) : UINT32_MAX;
     team_sync();
-    if (!fits || (best && size + best / 16 * margin / 64 >= best))
-        return false;
+    if (!fits || (best && size >= best))
+        return;
     uint8_t *place = version->base + rivals->start;
     TEAM_FOR (i, only_if(best != 0, size / 8))
         store_word_8(place + 8 * i, load_word_8(place + best + 8 * i));
     team_sync();
     rivals->best = size;
     rivals->out->at = rivals->start + size;
-    return true;
 }
 
 #endif

@@ -38,11 +38,14 @@ TEAM_FN void shape_signal(lcz_sweep_header *header, lcz_tap *taps, uint32_t coun
                           bool large, bool based) {
     const uint32_t channels = header->channels;
     const uint32_t frames = (count + channels - 1) / channels;
-    const uint32_t longest = min_u32(channels > 1 ? 8192 : 4096, (UINT16_MAX - stride) / channels);
+    const uint32_t longest =
+        min_u32(channels > 1 ? 8192 : 4096, (UINT16_MAX - 32 - stride) / channels);
     const uint32_t rows = frames > min_u32(longest, 1536) * LCZ_GROUP
                               ? round_up((frames + longest - 1) / longest, LCZ_GROUP)
                               : max_u32(frames / min_u32(longest, 1536) + 1, 5);
-    header->columns = (uint16_t)round_up((frames + rows - 1) / rows * channels, stride);
+    /* Rows of a round length would compete for the same few lines of a cache. */
+    const uint32_t columns = (frames + rows - 1) / rows * channels;
+    header->columns = (uint16_t)round_up(columns + only_if(columns % 512 == 0, 32), stride);
     header->rate = SIGNAL_RATE;
     const uint32_t order = (channels > 2 ? 4U : 16U) << large;
     const uint32_t across = channels > 2 ? 1 : order / (large ? 2 : 4);

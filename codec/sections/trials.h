@@ -5,8 +5,10 @@
 #include "codec/sections/contest.h"
 #include "codec/sections/field_encode.h"
 
-/* A sweep decodes several times slower, so it has to earn that. */
-enum { SWEEP_MARGIN = 4 };
+/* A sweep decodes some twenty times slower, so it has to save this much. */
+TEAM_FN uint32_t sweep_toll(const lcz_field_job *job) {
+    return job->member.width * member_elements(&job->member) / 512;
+}
 
 /* Changes the best plan so far that has no sweep. Returns whether there is any change. */
 TEAM_FN bool apply_trial(lcz_field_plan *plan, uint32_t trial, uint32_t width, uint32_t stride) {
@@ -87,6 +89,7 @@ TEAM_FN bool plan_trial(const findings *found, uint32_t trial, const lcz_field_j
                         lcz_field_plan *plan) {
     if (trial != LCZ_TRIAL_SWEEP_LARGE)
         return apply_trial(plan, trial, held_width(&job->member), job->series.stride) &&
+               !(plan->sweep && found->plain.size < 2 * sweep_toll(job)) &&
                !(trial == LCZ_TRIAL_SWEEP_AGAIN && found->swept_as_is);
     *plan = found->swept.plan;
     plan->sweep |= SWEEP_LARGE;
@@ -108,8 +111,9 @@ TEAM_STAGE bool encode_best_field(lcz_team *team, payload_out *out, const lcz_fi
         payload_out version = next_version(&rivals);
         const bool fits =
             BY_WIDTH(held_width(&job->member), encode_field, team, &version, &plan, job);
-        (void)judge_version(&rivals, &version, fits, only_if(plan.sweep, SWEEP_MARGIN));
-        const tried_plan tried = {plan, rivals.last};
+        const tried_plan tried = {plan, fits ? version_size(&rivals, &version) : UINT32_MAX};
+        judge_version(&rivals, &version,
+                      fits && !(plan.sweep && tried.size + sweep_toll(job) >= found.plain.size));
         found.swept_as_is = found.swept_as_is || plan.sweep;
         if (plan.sweep && tried.size < found.swept.size) {
             found.swept = tried;
