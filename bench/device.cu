@@ -84,7 +84,7 @@ const char *bench_device_time(const bench_device *device, bench_launch_fn launch
         CUDA(cudaEventElapsedTime(&milliseconds, device->start, device->stop));
         if (run <= 1 || milliseconds * 1e-3 < *seconds)
             *seconds = milliseconds * 1e-3;
-        if (run > 0 && *seconds > SLOW_SECONDS)
+        if (run > 0 && !device->is_unsteady && *seconds > SLOW_SECONDS)
             break;
     }
     return nullptr;

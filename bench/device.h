@@ -23,7 +23,8 @@ typedef struct {
     cudaStream_t stream;
     cudaEvent_t start, stop;
     unsigned repeats;
-    size_t size; /* of the original bytes in use */
+    bool is_unsteady; /* so that even long runs are repeated */
+    size_t size;      /* of the original bytes in use */
     bench_buffer original, compressed, restored, workspace, tables, verdict;
 } bench_device;
 

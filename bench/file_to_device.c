@@ -176,6 +176,8 @@ void bench_file_to_device(const bench_options *options, bench_device *device,
     uint8_t *original = bench_alloc(size);
     bench_trip trip = {original, size, bench_alloc(capacity), capacity, 0, NULL};
     bench_repeat(file, original, size);
+    /* The first reads of a new file are the slowest. */
+    device->is_unsteady = true;
     if (with_plain)
         time_plain(device, file, original);
     const char *threads = options->threads;
@@ -191,6 +193,7 @@ void bench_file_to_device(const bench_options *options, bench_device *device,
         }
         lcz_context_destroy(load.context);
     }
+    device->is_unsteady = false;
     free(trip.compressed);
     free(original);
 }
