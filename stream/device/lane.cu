@@ -74,7 +74,7 @@ cudaError_t measure(const lcz_lane_batch *batch, lcz_decode_queue *queue, size_t
         if (!is_for_gpu(*each))
             continue;
         queue->count++;
-        queue->max_raw_size = std::max(queue->max_raw_size, each->chunk.raw_size);
+        queue->max_raw_size = std::max(queue->max_raw_size, lcz_queued_size(&each->chunk));
         if (lcz_pipeline_family(each->chunk.pipeline) == LCZ_FAMILY_GENERAL)
             neediest = each->chunk.pipeline;
     }

@@ -108,7 +108,7 @@ LCZ_DEVICE lcz_finding check_chunk(inspector &self, const lcz_device_frame &fram
         return {LCZ_ERROR_CORRUPT, frame.start + record_end};
     self.balance.digest += lcz_digest_term(chunk.raw_hash, header.position);
     self.balance.index_check += lcz_index_term(number, entry);
-    self.max_raw_size = max(self.max_raw_size, chunk.raw_size);
+    self.max_raw_size = max(self.max_raw_size, lcz_queued_size(&chunk));
     *item = {chunk, self.buffer.src + offset + LCZ_CHUNK_HEADER_BYTES, dst + entry.raw_offset,
              &self.account->failure, offset};
     return {LCZ_OK, 0};
@@ -205,7 +205,7 @@ LCZ_DEVICE void queue_chunks(inspector &self, const lcz_locate_job &job, lcz_dec
     auto on_short = [&](uint64_t start, const lcz_chunk &chunk) {
         items_end--;
         dst_end -= chunk.raw_size;
-        self.max_raw_size = max(self.max_raw_size, chunk.raw_size);
+        self.max_raw_size = max(self.max_raw_size, lcz_queued_size(&chunk));
         if (self.rank == 0)
             *items_end = {chunk, self.buffer.src + start + LCZ_SHORT_HEAD_BYTES, dst_end,
                           &self.account->failure, start};
@@ -319,7 +319,7 @@ static __global__ void __launch_bounds__(LOCATE_THREADS)
     if (status != LCZ_OK)
         refuse(&job.accounts[index], {status, 0});
     lcz_decode_items(job.queue)[index] = item;
-    atomicMax(&job.queue->max_raw_size, item.chunk.raw_size);
+    atomicMax(&job.queue->max_raw_size, lcz_queued_size(&item.chunk));
 }
 
 static cudaError_t clear(const lcz_locate_job &job, cudaStream_t stream) {

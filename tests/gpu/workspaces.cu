@@ -43,6 +43,16 @@ static void sections_of_the_largest_chunks_decode_in_the_workspace_of_pages() {
     }
 }
 
+static void merged_zeros_take_no_memory_from_their_neighbours() {
+    const Context context(5);
+    context.set(LCZ_PARAM_GPU_DECODABLE, 0);
+    const Bytes raw = Bytes(2 * MIB) + sample("random/1", 1, 40 * KIB);
+    const Bytes stream = host_compress(context, raw);
+    CHECK_LE(stream.size(), 41 * KIB);
+    const Workspace workspace(100 * KIB);
+    check_same(succeeded(device_decompress_in(workspace, stream, raw.size(), {3, 0})), raw);
+}
+
 static void the_head_of_a_stream_tells_its_workspace() {
     auto asked_by = [](const Bytes &head) {
         size_t size = 0;
@@ -71,6 +81,7 @@ int main(int argc, char **argv) {
     choose_cases(argc, argv);
     RUN_TEST(workspaces_keep_their_bounds);
     RUN_TEST(sections_of_the_largest_chunks_decode_in_the_workspace_of_pages);
+    RUN_TEST(merged_zeros_take_no_memory_from_their_neighbours);
     RUN_TEST(the_head_of_a_stream_tells_its_workspace);
     return 0;
 }

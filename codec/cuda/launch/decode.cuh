@@ -56,6 +56,14 @@ LCZ_INLINE size_t lcz_decode_queue_bytes(size_t count) {
     return sizeof(lcz_decode_queue) + count * sizeof(lcz_decode_item);
 }
 
+/* What a chunk asks of the queue's max_raw_size. The host merges zeros into chunks far larger than
+ * their neighbours, which would leave memory for few blocks; but these need none. */
+LCZ_INLINE uint32_t lcz_queued_size(const lcz_chunk *chunk) {
+    return chunk->pipeline == LCZ_PIPELINE_ZEROS && chunk->stored_size == 0 && chunk->raw_size > 0
+               ? 1
+               : chunk->raw_size;
+}
+
 /* What a block's buffers must hold. */
 LCZ_INLINE uint32_t lcz_queue_chunk_size(uint32_t max_raw_size) {
     return 1U << lcz_chunk_log(max_raw_size);
