@@ -73,8 +73,10 @@ TEAM_STAGE void W(read_page_field)(lcz_page_memory *memory, page_cursor *in, lcz
                                    lcz_columns columns, bool direct) {
     const uint32_t count = columns.first.count * columns.columns;
     /* The stages keep within whole groups, so a field of such can grow in its place. */
-    direct = direct && count % LCZ_GROUP == 0 &&
-             (uintptr_t)columns.first.first % (header.map == LCZ_MAP_COUNTS ? 8 : WIDTH) == 0;
+    direct =
+        direct && count % LCZ_GROUP == 0 &&
+        (uintptr_t)columns.first.first % max_u32(only_if(header.map == LCZ_MAP_COUNTS, 8), WIDTH) ==
+            0;
     WORD *elements = (WORD *)(direct ? columns.first.first : memory->work.elements);
     WORD *distances = (WORD *)memory->distances.elements;
     const lcz_pattern pattern = memory->report.pattern = page_read_pattern(in, header);

@@ -107,7 +107,7 @@ TEAM_STAGE bool W(count_events)(const uint8_t *words, uint32_t events, WORD *ele
             const uint32_t at = min_u32(place, count - 1) * WIDTH;
             const uint32_t before =
                 team_add((uint32_t *)team_buffer_at(elements, at & ~3U), 1U << at % 4 * 8);
-            valid &= place < count && (WIDTH > 1 || (before >> at % 4 * 8 & 255) != 255);
+            valid &= place < count && ((before >> at % 4 * 8 & 255) != 255 || WIDTH > 1);
         }
     }
     team_sync();

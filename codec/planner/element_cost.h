@@ -94,8 +94,8 @@ TEAM_FN uint32_t W(window_cost)(const uint8_t *at, bool big_endian, uint32_t lag
         const bool is_float = W(is_everyday_float)(x) && !paired && !hollow;
         /* Only a float's top bit is cheap to change by itself. */
         const WORD difference = (WORD)(x - before[i]);
-        const bool leaps = WIDTH >= 4 && !is_float && (WORD)(x << 1) != 0 &&
-                           (WORD)(difference ^ difference << 1) >> (BITS - 1);
+        const bool leaps = !is_float && (WORD)(x << 1) != 0 &&
+                           (WORD)(difference ^ difference << 1) >> (BITS - 1) && WIDTH >= 4;
         cost += leaps ? 16 * BITS : W(element_cost)(x, before[i]);
         changed += changes | leaps;
         *floats += only_if((WIDTH >= 4) & changes & (x != 0), 1 + ((uint32_t)is_float << 16));
