@@ -13,6 +13,8 @@ enum {
     SPOT_SPAN = LCZ_PAGE_MAX_ORDER + SPOT_TARGETS,
     /* The first task scores a bias alone, and the others a pair of lags each. */
     PREDICTOR_TASKS = 7,
+    /* In the place of the second task: first differences that have no sign. */
+    RISING = PREDICTOR_TASKS,
     PREDICTOR_MIN_COUNT = 16,
     CENTRE_SAMPLES = 27,
     /* Sixteenths of a bit by which the largest of a group lies closer to its mean without a sign.
@@ -199,6 +201,7 @@ TEAM_FN void W(take_spot)(const WORD *elements, const lcz_predictor_job *job, co
  * loop, for a CPU's vectors. */
 TEAM_FN uint32_t W(score_lags)(const WORD *elements, const lcz_predictor_job *job,
                                const uint32_t *lags) {
+    enum { FALLING = 1 << 20 }; /* counts the spots that do not rise, above their costs */
     WORD spans[SPOT_SPAN][WARP_SHARE(PREDICTOR_SPOTS)];
     WARP_FOR (spot, PREDICTOR_SPOTS)
         W(take_spot)(elements, job, lags, spot, (WORD *)spans + WARP_SLOT(spot));
@@ -208,13 +211,18 @@ TEAM_FN uint32_t W(score_lags)(const WORD *elements, const lcz_predictor_job *jo
         uint32_t cost = 0;
         WARP_FOR (spot, PREDICTOR_SPOTS) {
             const uint32_t own = WARP_SLOT(spot);
+            cost += only_if(
+                (SIGNED_WORD)(spans[3][own] | spans[4][own] | spans[5][own] | spans[6][own]) <= 0,
+                FALLING);
             cost += W(spot_cost)(spans[3][own], spans[4][own], spans[5][own], spans[6][own]);
             UNROLLED (back, SPOT_SPAN - 1)
                 spans[6 - back][own] = (WORD)(spans[6 - back][own] - spans[5 - back][own]);
         }
-        cost = warp_sum(cost) + (passes + order) * PREDICTOR_SPOTS;
+        cost = warp_sum(cost);
+        const bool rises = cost < FALLING && order == 1 && !passes;
+        cost = cost % FALLING + (passes + order - only_if(rises, 16)) * PREDICTOR_SPOTS;
         if ((order || passes) && order <= job->highest_order)
-            best = min_u32(best, cost << 5 | order);
+            best = min_u32(best, cost << 5 | only_if(rises, RISING << 2) | order);
     }
     return best;
 }
@@ -244,18 +252,23 @@ TEAM_FN lcz_page_predictor W(choose_predictor)(lcz_predictor_scores *scores, con
     best = warp_min(best) & 31;
     lcz_page_predictor predictor = {
         job->count ? W(element_at)(elements, 0) : 0U, {0, 0}, best & 3, true};
-    if (best >> 2) {
+    const bool rises = best >> 2 == RISING;
+    if (best >> 2 && !rises) {
         (void)task_lags(job, best >> 2, predictor.lags);
         return predictor;
     }
-    /* Counts and the like have nothing below their centre, and so need no sign. */
+    /* Counts have nothing below their centre, and sorted indices nothing below the one before. So
+     * those need no sign. */
+    const bool hopes = rises || best == ABOVE_CENTRE;
     WORD signs = 0;
-    TEAM_FOR (i, only_if(best == ABOVE_CENTRE, job->count))
-        signs |= (WORD)(W(element_at)(elements, i) - scores->centre);
-    predictor.zigzag =
-        best == AROUND_CENTRE || (best == ABOVE_CENTRE && team_any(signs >> (BITS - 1)));
-    predictor.bias = best == AS_THEY_ARE ? 0 : scores->centre;
-    predictor.order = 0;
+    TEAM_FOR (i, only_if(hopes, job->count))
+        signs |=
+            (WORD)(W(element_at)(elements, i) -
+                   (rises ? W(element_at)(elements, minus_or_zero(i, 1)) : (WORD)scores->centre));
+    predictor.zigzag = best == AROUND_CENTRE || (hopes && team_any(signs >> (BITS - 1)));
+    if (!rises)
+        predictor.bias = best == AS_THEY_ARE ? 0 : scores->centre;
+    predictor.order = rises;
     return predictor;
 }
 

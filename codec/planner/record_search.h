@@ -187,7 +187,7 @@ TEAM_STAGE bool find_record(lcz_plan_state *state, const lcz_codec_options *opti
         return false;
     /* Alike channels make a short period hard to tell. A long one may be that of two tables. */
     const uint32_t likely = known && known <= SHORT_PERIODS ? known : hinted;
-    const uint32_t usual = only_if(plain.stride == 1, width);
+    const uint32_t usual = only_if(plain.stride == 1 && width < WIDEST_FIELD, width);
     uint32_t bytes = find_period(&state->period, src, size, longest, usual, likely);
     byte_range range = {0, size};
     if (bytes < 2 || (!find_periodic_range(&state->period, src, bytes, &range) && bytes != hinted))

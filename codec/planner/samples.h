@@ -68,6 +68,31 @@ TEAM_FN W(samples) W(take_samples)(lcz_field_state *state, lcz_view view, uint32
     return samples;
 }
 
+#if WIDTH >= 4
+/* A value far above all the other floats costs so much that it is the fill value even if it is
+ * rare. Returns how many samples have such a one, which is then `*far`. */
+TEAM_FN uint32_t W(find_outlier)(const WORD *own, WORD *far) {
+    enum { LEAST_GAP = 3, HUGE_EXPONENT = EXPONENT_BIAS + 64 };
+    uint32_t largest = 0;
+    WARP_FOR (i, SAMPLES)
+        largest = max_u32(largest, W(exponent)(own[i]) << 8 | i);
+    largest = ~warp_min(~largest);
+    const WORD value = *far = own[largest & 255];
+    uint32_t counts = 0;
+    WARP_FOR (i, SAMPLES) {
+        const bool other = own[i] != value;
+        counts += three_counts(!other, other & (W(exponent)(own[i]) + LEAST_GAP > largest >> 8),
+                               W(is_everyday_float)(own[i]));
+    }
+    counts = warp_sum(counts);
+    /* Only a NaN or the like needs no second sample.  */
+    const bool huge = largest >> 8 >= HUGE_EXPONENT;
+    return only_if(count_at(counts, 2) > SAMPLES / 2 &&
+                       (huge || (count_at(counts, 0) > 1 && !count_at(counts, 1))),
+                   count_at(counts, 0));
+}
+#endif
+
 /* Takes the commonest value for the fill value, and returns how many samples have it. The spots'
  * first samples are the candidates, and the runs' ends vote. */
 TEAM_FN uint32_t W(find_fill)(W(samples) * samples) {
@@ -89,6 +114,16 @@ TEAM_FN uint32_t W(find_fill)(W(samples) * samples) {
         fills += own[i] == samples->fill;
     team_sums(&fills, 1);
     samples->has_fill = fills > SPOT_RUN / 2;
+#if WIDTH >= 4
+    WORD far = 0;
+    const uint32_t outliers = fills <= SAMPLES / 8 ? W(find_outlier)(own, &far) : 0;
+    if (outliers) {
+        samples->fill = far;
+        samples->has_fill = true;
+        return outliers;
+    }
+#endif
+
     return fills;
 }
 

@@ -96,11 +96,13 @@ TEAM_FN uint32_t find_first_field(lcz_view view, uint32_t stride) {
 
 /* Spares plain arrays the search for records, from what the search for their view has left. Under
  * a wrong view a table's bytes are hardly closer at the view's lag than at any other, or no closer
- * at its far multiples. */
+ * at its far multiples. What looks like the widest integers may be records of that length. */
 TEAM_FN bool may_hold_records(const lcz_view_state *state, view_choice choice) {
     if (state->groomed || choice.stride > SHORT_STRIDES || has_floats(state, choice.view, 31))
         return !state->groomed && choice.stride > SHORT_STRIDES;
     const uint32_t lag = choice.stride * shape_of(choice.view).width;
+    if (lag == WIDEST_FIELD && choice.stride == 1)
+        return true;
     uint32_t sum = 0;
     WARP_FOR (i, BYTE_LAGS)
         sum += state->distances[i];

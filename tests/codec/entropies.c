@@ -105,6 +105,38 @@ static void sorted_indices_cost_little_more_than_their_jumps(void) {
     CHECK_LE(coded_size(5), SIZE / 4 / 8 * 11 / 10 + HEADERS);
 }
 
+/* Each index is the next with a chance of 1 in 20: that is 5.73 bits an element. */
+static void random_sorted_indices_cost_what_their_gaps_do(void) {
+    test_random random = {1};
+    for (uint32_t i = 0, index = 0; i < SIZE / 4; i++) {
+        for (index++; test_random_below(&random, 20);)
+            index++;
+        memcpy(bytes + (size_t)i * 4, &index, 4);
+    }
+    for (uint32_t level = 3; level <= 5; level++)
+        CHECK_LE(coded_size(level), (size_t)(1.04 * 5.73 * SIZE / 4 / 8) + HEADERS);
+}
+
+/* One gap in 32 takes 0.2 bits an element to place. */
+static void scattered_gaps_cost_only_their_places(void) {
+    static const float FILLS[] = {NAN, 9.96921e36F, -9999};
+    for (uint32_t level = 2; level <= 5; level++) {
+        size_t whole = 0;
+        for (uint32_t kind = 0; kind <= 3; kind++) {
+            TEST_CASE(1, "fill %u, level %u", kind, level);
+            test_random random = {1};
+            for (uint32_t i = 0; i < SIZE / 4; i++) {
+                float x = (float)round(4 * (280 + 10 * sin(i / 90.0) + 0.3 * normal(&random))) / 4;
+                if (test_random_below(&random, 32) == 0 && kind)
+                    x = FILLS[kind - 1];
+                memcpy(bytes + (size_t)i * 4, &x, 4);
+            }
+            whole = kind ? whole : coded_size(level);
+            CHECK_LE(coded_size(level), whole + SIZE / 4 / 8 * 3 / 10);
+        }
+    }
+}
+
 int main(void) {
     cpu = lcz_cpu_create(lcz_isa_best());
     CHECK(cpu != NULL);
@@ -112,6 +144,8 @@ int main(void) {
     RUN_TEST(quantized_weights_are_near_their_entropy);
     RUN_TEST(quantized_floats_cost_what_their_integers_do);
     RUN_TEST(sorted_indices_cost_little_more_than_their_jumps);
+    RUN_TEST(random_sorted_indices_cost_what_their_gaps_do);
+    RUN_TEST(scattered_gaps_cost_only_their_places);
     lcz_cpu_destroy(cpu);
     return 0;
 }
