@@ -5,6 +5,10 @@
 #include "codec/sections/contest.h"
 #include "codec/sections/field_encode.h"
 
+/* A sweep takes as long for any element. Where more than so many fit in a byte without it, xz would
+ * decode faster. */
+enum { SWEEP_MOST_PER_BYTE = 6 };
+
 /* A sweep decodes some twenty times slower, so it has to save this much. */
 TEAM_FN uint32_t sweep_toll(const lcz_field_job *job) {
     return job->member.width * member_elements(&job->member) / 512;
@@ -89,7 +93,8 @@ TEAM_FN bool plan_trial(const findings *found, uint32_t trial, const lcz_field_j
                         lcz_field_plan *plan) {
     if (trial != LCZ_TRIAL_SWEEP_LARGE)
         return apply_trial(plan, trial, held_width(&job->member), job->series.stride) &&
-               !(plan->sweep && found->plain.size < 2 * sweep_toll(job)) &&
+               !(plan->sweep &&
+                 found->plain.size < member_elements(&job->member) / SWEEP_MOST_PER_BYTE) &&
                !(trial == LCZ_TRIAL_SWEEP_AGAIN && found->swept_as_is);
     *plan = found->swept.plan;
     plan->sweep |= SWEEP_LARGE;
