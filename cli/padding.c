@@ -7,7 +7,7 @@
 #include <errno.h>
 #include <inttypes.h>
 
-/* Each structure is a multiple of this long, and its last such unit holds a marker. */
+/* Each structure is a multiple of this long, and its last such unit is never all zeros. */
 enum { UNIT_BYTES = 16 };
 
 static void warn_of_zeros(const source *in, uint64_t count) {
