@@ -7,7 +7,7 @@ target_link_libraries(plain_copy PRIVATE bench_harness)
 add_executable(tiny_parts tiny_parts.c)
 target_link_libraries(tiny_parts PRIVATE lcz_internals)
 
-add_executable(cpu_bench cpu_bench.c random_reads.c)
+add_executable(cpu_bench cpu_bench.c random_reads.c small_calls.c)
 target_link_libraries(cpu_bench PRIVATE bench_harness)
 find_path(LCZ_LZ4_INCLUDE lz4.h)
 find_library(LCZ_LZ4_LIBRARY NAMES liblz4.a lz4)

@@ -1,4 +1,5 @@
-/* Ratio and speed on the CPU: one thread beside zstd and lz4, many beside a copy, random reads. */
+/* Ratio and speed on the CPU: one thread beside zstd and lz4, many beside a copy, random reads,
+ * small calls. */
 #include <stdlib.h>
 #include <string.h>
 #include <zstd.h>
@@ -9,6 +10,7 @@
 #include "bench/harness.h"
 #include "bench/parallel.h"
 #include "bench/random_reads.h"
+#include "bench/small_calls.h"
 
 typedef struct {
     ZSTD_CCtx *encoder;
@@ -30,13 +32,16 @@ static const char *zstd_decode(void *state, bench_trip *trip) {
     return ZSTD_isError(size) ? ZSTD_getErrorName(size) : NULL;
 }
 
-static void time_zstd(bench_trip *trip, int level, unsigned repeats, bench_row row) {
+typedef void timer(const bench_codec *codec, void *state, bench_trip *trip, unsigned repeats,
+                   bench_row *row);
+
+static void time_zstd(timer *run, bench_trip *trip, int level, unsigned repeats, bench_row row) {
     static const bench_codec codec = {zstd_encode, zstd_decode};
     zstd_state state = {ZSTD_createCCtx(), ZSTD_createDCtx(), level};
     if (!state.encoder || !state.decoder)
         bench_die("zstd", "out of memory");
     (void)snprintf(row.codec, sizeof row.codec, "zstd -%d", level);
-    bench_round_trip(&codec, &state, trip, repeats, &row);
+    run(&codec, &state, trip, repeats, &row);
     ZSTD_freeCCtx(state.encoder);
     ZSTD_freeDCtx(state.decoder);
 }
@@ -99,12 +104,27 @@ static void one_thread(const bench_options *options, const bench_file *file) {
     }
     const bench_row row = {"cpu", file->name, .threads = 1, .size = file->size};
     for (int level = 1; level <= 3 && bench_listed(options->peers, "zstd"); level += 2)
-        time_zstd(&trip, level, options->repeats, row);
+        time_zstd(bench_round_trip, &trip, level, options->repeats, row);
 #ifdef BENCH_LZ4
     if (bench_listed(options->peers, "lz4"))
         time_lz4(&trip, options->repeats, row);
 #endif
     close_trip(&trip);
+}
+
+static void small_calls(const bench_options *options, const bench_file *file) {
+    bench_trip trip = {.original = file->bytes, .size = file->size};
+    const char *levels = options->levels;
+    for (int level; (level = bench_next_number(&levels));) {
+        lcz_context *context = bench_context(NULL, level, 1);
+        bench_row row = bench_lcz_row("small", file, level, 0);
+        bench_small_calls(&bench_lcz, context, &trip, options->repeats, &row);
+        lcz_context_destroy(context);
+    }
+    bench_row row = {"small", file->name, "lcz without a context", .threads = 1};
+    bench_small_calls(&bench_lcz, NULL, &trip, options->repeats, &row);
+    if (bench_listed(options->peers, "zstd"))
+        time_zstd(bench_small_calls, &trip, 3, options->repeats, row);
 }
 
 /* Each thread gets the same amount of work, so that few threads do not take long. */
@@ -129,7 +149,7 @@ static void many_threads(const bench_options *options, const bench_file *file, i
 }
 
 int main(int argc, char **argv) {
-    bench_options options = {.sections = "cpu,threads,reads",
+    bench_options options = {.sections = "cpu,threads,reads,small",
                              .levels = "1,3,5",
                              .peers = "zstd,lz4",
                              .threads = "1,2",
@@ -140,6 +160,8 @@ int main(int argc, char **argv) {
         const bench_file file = bench_load(*path);
         if (bench_listed(options.sections, "cpu"))
             one_thread(&options, &file);
+        if (bench_listed(options.sections, "small"))
+            small_calls(&options, &file);
         const char *counts = bench_listed(options.sections, "threads") ? options.threads : "";
         for (int threads; (threads = bench_next_number(&counts));)
             many_threads(&options, &file, threads);

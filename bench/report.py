@@ -10,6 +10,7 @@ from results import Row, grouped, mean, parse
 from tables import figure, print_table, size_text
 
 SPEEDS = (Row.encode_speed, Row.decode_speed)
+SMALL_CALL_BYTES = 2048
 MEASURES = (Row.ratio, *SPEEDS)
 # A section's title, and what tells its lines apart.
 SPEED_SECTIONS: dict[str, tuple[str, Callable[[Row], str]]] = {
@@ -75,6 +76,16 @@ def load_table(rows: Sequence[Row], each_file: bool) -> None:
     print_table("From a file to the device", ["codec", "files", "ratio", "GB/s"], lines)
 
 
+def small_table(rows: Sequence[Row]) -> None:
+    """Microseconds for a call follow from the speeds, in 10^9 bytes a second."""
+    lines = []
+    for codec, group in grouped(rows, lambda row: row.codec).items():
+        times = (figure(SMALL_CALL_BYTES / 1e3 / mean(group, speed)) for speed in SPEEDS)
+        lines.append([codec, figure(mean(group, Row.ratio)), *times])
+    title = "A call on 2 KiB: geometric means, in microseconds"
+    print_table(title, ["codec", "ratio", "encode", "decode"], lines)
+
+
 def report(rows: Sequence[Row], each_file: bool) -> None:
     # Of runs that were joined, the last counts.
     latest = {(row.section, row.file, row.codec, row.threads, row.size): row for row in rows}
@@ -83,6 +94,8 @@ def report(rows: Sequence[Row], each_file: bool) -> None:
             time_table("Random 4 KiB read, mean microseconds", group, 1e6)
         elif section == "load":
             load_table(group, each_file)
+        elif section == "small":
+            small_table(group)
         elif section == "overlap":
             time_table("Time in each step by CUDA events, mean milliseconds", group, 1e3)
         else:
