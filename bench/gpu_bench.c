@@ -1,6 +1,7 @@
 /* Ratio and speed on the GPU: within device memory beside a copy and nvCOMP, from host to host, and
  * from a file to the device. */
 #include <lcz/cuda.h>
+#include <limits.h>
 #include <stdlib.h>
 
 #include "bench/device.h"
@@ -13,6 +14,7 @@ typedef struct {
     lcz_context *context;
     lcz_cuda_workspace workspace;
     lcz_cuda_result *result;
+    lcz_cuda_base base; /* without data for none */
     size_t capacity, compressed_size;
 } lcz_job;
 
@@ -20,8 +22,12 @@ static const char *launch_compress(void *state) {
     const lcz_job *job = state;
     const bench_device *d = job->device;
     const lcz_status status =
-        lcz_cuda_compress(job->context, d->original.bytes, d->size, d->compressed.bytes,
-                          job->capacity, job->result, job->workspace, d->stream);
+        job->base.data
+            ? lcz_cuda_compress_with_base(job->context, job->base, d->original.bytes, d->size,
+                                          d->compressed.bytes, job->capacity, job->result,
+                                          job->workspace, d->stream)
+            : lcz_cuda_compress(job->context, d->original.bytes, d->size, d->compressed.bytes,
+                                job->capacity, job->result, job->workspace, d->stream);
     return status == LCZ_OK ? NULL : lcz_strerror(status);
 }
 
@@ -29,8 +35,12 @@ static const char *launch_decompress(void *state) {
     const lcz_job *job = state;
     const bench_device *d = job->device;
     const lcz_status status =
-        lcz_cuda_decompress(d->compressed.bytes, job->compressed_size, d->restored.bytes, d->size,
-                            job->result, job->workspace, d->stream);
+        job->base.data
+            ? lcz_cuda_decompress_with_base(job->base, d->compressed.bytes, job->compressed_size,
+                                            d->restored.bytes, d->size, job->result, job->workspace,
+                                            d->stream)
+            : lcz_cuda_decompress(d->compressed.bytes, job->compressed_size, d->restored.bytes,
+                                  d->size, job->result, job->workspace, d->stream);
     return status == LCZ_OK ? NULL : lcz_strerror(status);
 }
 
@@ -45,7 +55,10 @@ static const char *reserve_for_lcz(lcz_job *job) {
     bench_device *d = job->device;
     size_t encoding = 0;
     size_t decoding = 0;
-    lcz_status status = lcz_cuda_compress_workspace_size(job->context, 1, d->size, &encoding);
+    lcz_status status =
+        job->base.data
+            ? lcz_cuda_compress_with_base_workspace_size(job->context, d->size, &encoding)
+            : lcz_cuda_compress_workspace_size(job->context, 1, d->size, &encoding);
     if (status == LCZ_OK)
         status = lcz_cuda_decompress_workspace_size(job->context, 1, d->size, &decoding);
     if (status != LCZ_OK)
@@ -96,6 +109,32 @@ static void within_device(const bench_options *options, bench_device *device,
     }
 }
 
+/* The base of FILE is FILE.base, and is as long. */
+static void with_base(const bench_options *options, bench_device *device, const bench_file *file,
+                      const char *path) {
+    char base_path[PATH_MAX];
+    (void)snprintf(base_path, sizeof base_path, "%s.base", path);
+    const bench_file old = bench_load(base_path);
+    bench_buffer base = {0};
+    bench_device_fill(device, &old, options->size);
+    bench_device_copy(device, bench_reserve(&base, device->size), device->original.bytes,
+                      device->size);
+    bench_device_fill(device, file, options->size);
+    within_device(options, device, file, "base");
+    const char *levels = options->levels;
+    for (int level; (level = bench_next_number(&levels));) {
+        lcz_job job = {.device = device,
+                       .context = bench_context(NULL, level, 1),
+                       .base = {base.bytes, device->size}};
+        bench_row row = bench_lcz_row("base", file, level, device->size);
+        (void)snprintf(row.codec, sizeof row.codec, "lcz -%d with the base", level);
+        bench_conclude(&row, time_lcz(&job, &row));
+        lcz_context_destroy(job.context);
+    }
+    CUDA(cudaFree(base.bytes));
+    free(old.bytes);
+}
+
 /* Largest first, so that the buffers grow once. */
 static void size_curve(const bench_options *options, bench_device *device, const bench_file *file) {
     bench_device_fill(device, file, options->curve_size);
@@ -138,6 +177,8 @@ int main(int argc, char **argv) {
             bench_host_to_host(&options, &device, &pinned, &file);
         if (bench_listed(options.sections, "load"))
             bench_file_to_device(&options, &device, &file, path == options.files);
+        if (bench_listed(options.sections, "base"))
+            with_base(&options, &device, &file, *path);
         if (bench_listed(options.sections, "curve") && options.curve_size)
             size_curve(&options, &device, &file);
         free(file.bytes);

@@ -15,6 +15,7 @@ MEASURES = (Row.ratio, *SPEEDS)
 # A section's title, and what tells its lines apart.
 SPEED_SECTIONS: dict[str, tuple[str, Callable[[Row], str]]] = {
     "gpu": ("GPU, within device memory", lambda row: row.codec),
+    "base": ("GPU, with a base", lambda row: f"{row.file}, {row.codec}"),
     "curve": ("GPU, by size", lambda row: f"{row.codec}, {size_text(row.size)}"),
     "host": ("GPU, pinned memory to pinned memory", lambda row: row.codec),
     "cpu": ("CPU, one thread", lambda row: row.codec),

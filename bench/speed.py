@@ -14,7 +14,7 @@ from report import report
 from results import Row, parse
 
 CPU_SECTIONS = {"cpu", "threads", "reads", "small"}
-GPU_SECTIONS = {"gpu", "curve", "host", "load"}
+GPU_SECTIONS = {"gpu", "curve", "host", "load", "base"}
 
 
 def time_pcodec(path: Path) -> Row:
@@ -54,7 +54,7 @@ def main() -> int:
     parser.add_argument("paths", nargs="+", type=Path, metavar="FILE_OR_FOLDER")
     parser.add_argument("--build", type=Path, default=Path(__file__).parent.parent / "build")
     parser.add_argument(
-        "--sections", default="cpu,gpu", help="also: threads, reads, small, curve, host, load"
+        "--sections", default="cpu,gpu", help="also: threads, reads, small, curve, host, load, base"
     )
     parser.add_argument("--levels", default="1,3,5,9")
     parser.add_argument("--tsv", type=Path, help="keep the rows here, for report.py and plot.py")

@@ -1,7 +1,7 @@
 # The tests link these objects again, with failing system calls.
 add_library(lcz_tool_objects OBJECT
-    attributes.c benchmark.c changes.c combinations.c convert.c draft.c environment.c escape.c
-    failures.c help.c inputs.c key_set.c list.c main.c messages.c options.c output_folder.c
+    attributes.c base.c benchmark.c changes.c combinations.c convert.c draft.c environment.c
+    escape.c failures.c help.c inputs.c key_set.c list.c main.c messages.c options.c output_folder.c
     padding.c parameters.c paths.c progress.c range.c salvage.c signals.c source.c target.c
     transfer.c units.c)
 target_include_directories(lcz_tool_objects PRIVATE ${PROJECT_SOURCE_DIR})

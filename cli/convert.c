@@ -1,6 +1,7 @@
 /* The order that keeps data safe: convert, check the source, commit the output, then remove. */
 #include "cli/convert.h"
 
+#include "cli/base.h"
 #include "cli/failures.h"
 #include "cli/messages.h"
 #include "cli/output_folder.h"
@@ -100,7 +101,10 @@ static outcome transcode(const settings *chosen, const source *in, const target 
     return OUTPUT_FAILED;
 }
 
-static bool prepare(const settings *chosen, const target *out, bool to_stdout) {
+/* The base itself gets none, or its compressed copy would be no copy. */
+static bool prepare(const settings *chosen, const source *in, const target *out, bool to_stdout) {
+    if (!base_use(chosen, !is_base(&in->status)))
+        return false;
     if (chosen->mode == MODE_COMPRESS || chosen->repair)
         return target_takes_compressed(out);
     return set_number(chosen->context, "--force", LCZ_PARAM_PASS_THROUGH,
@@ -111,6 +115,8 @@ static bool may_remove(const settings *chosen, const source *in, const target *o
                        outcome result) {
     const char *obstacle = result == OUTPUT_SALVAGED   ? "it is damaged"
                            : result == OUTPUT_UNPADDED ? "it may have held more"
+                           : is_base(&in->status)      ? "it is the base"
+                           : !base_is_unchanged()      ? "the base has changed"
                            : !out->is_new_file || chosen->has_range
                                ? "--rm needs all of it written to a regular file"
                                : NULL;
@@ -123,8 +129,8 @@ static bool convert_to(const settings *chosen, const source *in, const char *pat
     target out;
     if (!target_open(&out, path, in, chosen->force))
         return false;
-    outcome result =
-        prepare(chosen, &out, strcmp(path, "-") == 0) ? transcode(chosen, in, &out) : OUTPUT_FAILED;
+    outcome result = prepare(chosen, in, &out, strcmp(path, "-") == 0) ? transcode(chosen, in, &out)
+                                                                       : OUTPUT_FAILED;
     if (result == OUTPUT_FAILED) {
         target_abandon(&out);
         return false;

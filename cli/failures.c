@@ -15,13 +15,17 @@ static const char *or_status_name(const char *message, lcz_status status) {
     return *message ? message : lcz_strerror(status);
 }
 
+static bool fail_on_input(const char *input, const char *cause, lcz_status status) {
+    return fail(input, "%s%s", cause, status == LCZ_ERROR_NO_BASE ? "; name it with --base" : "");
+}
+
 bool check_status(const lcz_context *context, lcz_status status, const char *input,
                   const char *output) {
     if (status == LCZ_OK)
         return true;
     const char *cause = or_status_name(lcz_message(context), status);
     if (status != LCZ_ERROR_WRITE)
-        return fail(input, "%s", cause);
+        return fail_on_input(input, cause, status);
     say(level_of_write_error((int)lcz_get_stat(context, LCZ_STAT_ERRNO)), output, "%s", cause);
     return false;
 }
@@ -29,8 +33,9 @@ bool check_status(const lcz_context *context, lcz_status status, const char *inp
 bool check_seekable(lcz_seekable *seekable, lcz_status status, const char *input) {
     char text[512];
     return status == LCZ_OK ||
-           fail(input, "%s",
-                or_status_name(lcz_seekable_message(seekable, text, sizeof text), status));
+           fail_on_input(input,
+                         or_status_name(lcz_seekable_message(seekable, text, sizeof text), status),
+                         status);
 }
 
 bool check_write(int error, const char *output) {

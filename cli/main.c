@@ -1,5 +1,6 @@
 /* lcz, unlcz and lczcat: one program, whose name sets its defaults. */
 #include "cli/archive/modes.h"
+#include "cli/base.h"
 #include "cli/benchmark.h"
 #include "cli/convert.h"
 #include "cli/failures.h"
@@ -52,8 +53,9 @@ static int run(settings *chosen, const char *program, int argc, char **argv, cha
         break;
     case PARSED_RUN:
         signals_install();
-        ok = is_archive_mode(chosen->mode) ? run_archive_mode(chosen, argv)
-                                           : for_each_input(chosen, &operations[chosen->mode]);
+        ok = base_open(chosen) &&
+             (is_archive_mode(chosen->mode) ? run_archive_mode(chosen, argv)
+                                            : for_each_input(chosen, &operations[chosen->mode]));
         break;
     }
     return check_write(finish_printed_text(), "(stdout)") && ok ? EXIT_OK : EXIT_ERROR;
@@ -73,5 +75,6 @@ int main(int argc, char **argv) {
     int exit_status = status ? EXIT_ERROR : run(&chosen, program, argc, argv, scratch);
     free(scratch);
     lcz_context_destroy(chosen.context);
+    base_close();
     return exit_status;
 }

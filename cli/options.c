@@ -16,6 +16,7 @@
 enum {
     FLAG_OPERAND = 1, /* how getopt reports a file when its option string starts with '-' */
     FLAG_APPEND = UCHAR_MAX + 1,
+    FLAG_BASE,
     FLAG_CHUNK_SIZE,
     FLAG_DEREFERENCE,
     FLAG_DEVICE,
@@ -54,6 +55,7 @@ static const char short_flags[] = "-:0123456789bcC:dfhklno:qrS:tT:vVz";
 
 static const struct option flags[] = {
     {"append", no_argument, NULL, FLAG_APPEND},
+    {"base", required_argument, NULL, FLAG_BASE},
     {"benchmark", no_argument, NULL, 'b'},
     {"best", no_argument, NULL, '9'},
     {"chunk-size", required_argument, NULL, FLAG_CHUNK_SIZE},
@@ -169,6 +171,7 @@ static bool apply_flag(settings *chosen, int flag, char *value) {
     case 'v': messages_add_verbosity(+1); break;
     case 'z': return choose_mode(chosen, MODE_COMPRESS);
     case FLAG_APPEND: chosen->append = true; break;
+    case FLAG_BASE: chosen->base = value; return *value || fail("--base", "needs a file name");
     case FLAG_CHUNK_SIZE: return set_size(context, "--chunk-size", LCZ_PARAM_CHUNK_SIZE, value);
     case FLAG_DEREFERENCE: chosen->dereference = true; break;
     case FLAG_DEVICE: chosen->device = value; break;

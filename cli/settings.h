@@ -47,6 +47,7 @@ typedef struct {
     const char *output_folder; /* for the derived names, or NULL */
     const char *suffix;
     const char *directory; /* -C, or NULL */
+    const char *base;      /* --base, or NULL */
     const char *device;    /* NULL unless the user chose one */
     progress_choice progress;
     bool level_given;

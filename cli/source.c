@@ -18,7 +18,7 @@ static bool is_same_time(struct timespec a, struct timespec b) {
     return a.tv_sec == b.tv_sec && a.tv_nsec == b.tv_nsec;
 }
 
-static bool has_same_content(const struct stat *a, const struct stat *b) {
+bool has_same_content(const struct stat *a, const struct stat *b) {
     return is_same_file(a, b) && a->st_size == b->st_size && is_same_time(a->st_mtim, b->st_mtim);
 }
 

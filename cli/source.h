@@ -40,4 +40,7 @@ void source_close(source *in);
 
 bool is_same_file(const struct stat *a, const struct stat *b);
 
+/* The same file, with the same size and time. */
+bool has_same_content(const struct stat *a, const struct stat *b);
+
 #endif

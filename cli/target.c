@@ -2,6 +2,7 @@
 #include "cli/target.h"
 
 #include "cli/attributes.h"
+#include "cli/base.h"
 #include "cli/messages.h"
 #include "cli/paths.h"
 
@@ -31,7 +32,7 @@ static bool check_not_origin(const target *out, const struct stat *existing) {
     bool holds_data = S_ISREG(existing->st_mode) || S_ISBLK(existing->st_mode);
     if (holds_data && out->origin && is_same_file(existing, &out->origin->status))
         return fail(out->name, "is the same file as the input");
-    return true;
+    return !is_base(existing) || fail(out->name, "is the same file as the base");
 }
 
 static bool fail_as_existing(const target *out) {

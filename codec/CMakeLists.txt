@@ -1,8 +1,10 @@
-target_sources(lcz_objects PRIVATE levels.c cpu/describe.c cpu/engine.c zstd/divide.c zstd/fallback.c
-    zstd/probe.c)
+target_sources(lcz_objects PRIVATE
+    levels.c base/cpu.c cpu/describe.c cpu/engine.c zstd/divide.c zstd/fallback.c zstd/probe.c)
 
 # The stages reuse their buffers for elements of every width, and compare floats in vector loops.
 set(portable -fno-strict-aliasing -fno-trapping-math -Wno-psabi)
+set_source_files_properties(base/cpu.c TARGET_DIRECTORY lcz_objects
+    PROPERTIES COMPILE_OPTIONS "${portable}")
 set(avx2 ${portable} -mavx2 -mbmi -mbmi2 -mlzcnt -mpopcnt)
 set(avx512 ${avx2} -mavx512f -mavx512bw -mavx512dq -mavx512vl -mavx512cd -mavx512vbmi
     -mavx512vbmi2)

@@ -48,6 +48,8 @@ typedef enum {
     LCZ_VERDICT_UNSUPPORTED,   /* a pipeline or step that this version does not know */
     LCZ_VERDICT_HOST_ONLY,     /* from the GPU: a pipeline that only the CPU decodes */
     LCZ_VERDICT_NO_MEMORY,
+    LCZ_VERDICT_NO_BASE,    /* an intact payload of pipeline 8, which codec/base has to unwrap */
+    LCZ_VERDICT_WRONG_BASE, /* its differences are good, and the bytes that they give are not */
 } lcz_verdict;
 
 /* With the level's own chunk size, and no hints. */

@@ -20,7 +20,8 @@ typedef enum {
     ROW(3, SECTIONS, sections, GENERAL)                                                            \
     ROW(5, PAGES, pages, RESIDENT)                                                                 \
     ROW(6, EXTENDED, extended, GENERAL)                                                            \
-    ROW(7, PARTED, parted, HOST)
+    ROW(7, PARTED, parted, HOST)                                                                   \
+    ROW(8, BASED, based, RESIDENT)
 
 #define LCZ_PIPELINE_NUMBER(number, NAME, name, family) LCZ_PIPELINE_##NAME = (number),
 enum { LCZ_PIPELINES(LCZ_PIPELINE_NUMBER) };
@@ -32,6 +33,11 @@ LCZ_INLINE lcz_family lcz_pipeline_family(uint32_t pipeline) {
 
 LCZ_INLINE bool lcz_pipeline_needs_host(uint32_t pipeline) {
     return lcz_pipeline_family(pipeline) == LCZ_FAMILY_HOST;
+}
+
+/* Whether the host decodes it when the base, if there is one, is in host memory. */
+LCZ_INLINE bool lcz_pipeline_stays_on_host(uint32_t pipeline) {
+    return lcz_pipeline_needs_host(pipeline) || pipeline == LCZ_PIPELINE_BASED;
 }
 
 #endif

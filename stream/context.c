@@ -64,7 +64,7 @@ lcz_status lcz_context_occupy(lcz_context **context) {
 
 lcz_status lcz_context_leave(lcz_context *context) {
     lcz_status status = lcz_context_status(context);
-    context->busy = context->has_writer = false;
+    context->busy = context->has_writer = context->has_new_base_offset = false;
     if (context->temporary)
         lcz_context_destroy(context);
     return status;
@@ -77,11 +77,13 @@ const char *lcz_message(const lcz_context *context) {
 }
 
 lcz_status lcz_set(lcz_context *context, lcz_param param, int64_t value) {
-    bool is_hint =
-        param == LCZ_PARAM_TYPE_WIDTH || param == LCZ_PARAM_BIG_ENDIAN || param == LCZ_PARAM_ROW;
+    bool is_hint = param == LCZ_PARAM_TYPE_WIDTH || param == LCZ_PARAM_BIG_ENDIAN ||
+                   param == LCZ_PARAM_ROW || param == LCZ_PARAM_BASE_OFFSET;
     if ((is_hint ? check_hint : check_call)(context, true))
         return LCZ_ERROR_ARGUMENT;
-    lcz_params_set(&context->params, param, value, &context->misuse);
+    if (lcz_params_set(&context->params, param, value, &context->misuse) &&
+        param == LCZ_PARAM_BASE_OFFSET)
+        context->has_new_base_offset = context->has_writer;
     return context->misuse.status;
 }
 
@@ -101,6 +103,13 @@ lcz_status lcz_set_shape(lcz_context *context, const uint64_t *dimensions, size_
     if (check_hint(context, dimensions || !rank))
         return LCZ_ERROR_ARGUMENT;
     lcz_hint_shape(&context->params, dimensions, rank);
+    return LCZ_OK;
+}
+
+lcz_status lcz_set_base(lcz_context *context, lcz_base *base) {
+    if (check_call(context, true))
+        return LCZ_ERROR_ARGUMENT;
+    context->params.base = base;
     return LCZ_OK;
 }
 

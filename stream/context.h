@@ -16,10 +16,11 @@ struct lcz_context {
     void *record_user;
 
     bool busy;
-    bool has_writer, has_new_hints; /* the writer takes those up with its next bytes */
-    bool temporary;                 /* made for a caller that passed none */
-    lcz_error error;                /* of the operation */
-    lcz_error misuse; /* of a call that was refused, which leaves the operation alone */
+    bool has_writer, has_new_hints,
+        has_new_base_offset; /* the writer takes those up with its next bytes */
+    bool temporary;          /* made for a caller that passed none */
+    lcz_error error;         /* of the operation */
+    lcz_error misuse;        /* of a call that was refused, which leaves the operation alone */
     lcz_totals totals;
 
     lcz_ring ring;

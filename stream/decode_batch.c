@@ -59,7 +59,7 @@ uint64_t lcz_decoded_until(const lcz_part *part) {
 
 static bool any_for_gpu(const lcz_gpu_chunk *chunks, uint32_t count) {
     for (uint32_t i = 0; i < count; i++)
-        if (!lcz_pipeline_needs_host(chunks[i].chunk.pipeline))
+        if (!lcz_pipeline_stays_on_host(chunks[i].chunk.pipeline))
             return true;
     return false;
 }
@@ -77,7 +77,7 @@ static lcz_gpu_status decode_on_gpu(const void *coder, lcz_slot *slot, lcz_gpu_s
     if (!status.code)
         status = lcz_gpu_wait(gpu_slot, &slot->gpu_report);
     for (uint32_t i = 0; i < count; i++) {
-        if (status.code)
+        if (status.code || chunks[i].verdict == LCZ_VERDICT_NO_BASE)
             chunks[i].verdict = LCZ_VERDICT_HOST_ONLY;
         else if (chunks[i].verdict == LCZ_VERDICT_GOOD)
             slot->gpu_bytes += chunks[i].chunk.raw_size;
@@ -86,22 +86,23 @@ static lcz_gpu_status decode_on_gpu(const void *coder, lcz_slot *slot, lcz_gpu_s
     return status;
 }
 
-static lcz_verdict decode_chunk(lcz_part *part, const lcz_gpu_chunk *entry, lcz_worker *worker) {
+static lcz_verdict decode_chunk(const lcz_base *base, lcz_part *part, const lcz_gpu_chunk *entry,
+                                lcz_worker *worker) {
     const lcz_slot *slot = part->slot;
     uint64_t start = lcz_now();
-    lcz_verdict verdict = lcz_worker_decode(worker, &entry->chunk, slot->in + entry->payload_offset,
-                                            slot->out + entry->raw_offset);
-    if (!lcz_pipeline_needs_host(entry->chunk.pipeline))
+    lcz_verdict verdict =
+        lcz_worker_decode(worker, base, &entry->chunk, slot->in + entry->payload_offset,
+                          slot->out + entry->raw_offset, &part->error);
+    if (!lcz_pipeline_stays_on_host(entry->chunk.pipeline))
         part->engine_ns += lcz_now() - start;
     return verdict;
 }
 
 static void decode_on_cpu(const void *coder, lcz_part *part, lcz_worker *worker) {
-    (void)coder;
     for (uint32_t i = 0; i < part->chunk_count; i++) {
         const lcz_gpu_chunk *entry = &chunks_of(part->slot)[part->first_chunk + i];
         lcz_verdict verdict = entry->verdict == LCZ_VERDICT_HOST_ONLY
-                                  ? decode_chunk(part, entry, worker)
+                                  ? decode_chunk(coder, part, entry, worker)
                                   : entry->verdict;
         if (verdict) {
             lcz_error_set_verdict(&part->error, verdict,

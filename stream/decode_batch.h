@@ -5,7 +5,7 @@
 
 #include "stream/slot.h"
 
-/* It needs no coder. */
+/* Its coder is the base, or NULL. */
 extern const lcz_coding lcz_decoding;
 
 /* Where a chunk stands in the input, with its header. */

@@ -19,8 +19,8 @@ bool lcz_decoder_begin(lcz_decoder *decoder, lcz_context *context, lcz_input inp
     };
     if (output.kind == LCZ_OUTPUT_MEMORY && output.capacity < decoder->limit)
         decoder->limit = output.capacity;
-    return lcz_ring_begin(&context->ring, &context->params, &lcz_decoding, NULL, &decoder->input,
-                          &decoder->output);
+    return lcz_ring_begin(&context->ring, &context->params, &lcz_decoding, context->params.base,
+                          &decoder->input, &decoder->output);
 }
 
 static void release(lcz_decoder *decoder, lcz_slot **slot) {

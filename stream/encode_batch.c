@@ -7,9 +7,11 @@
 #include "format/short_form.h"
 #include "stream/amounts.h"
 #include "stream/clock.h"
+#include "stream/encode_based.h"
 
 lcz_encode_plan lcz_encode_plan_for(const lcz_params *params) {
     lcz_encode_plan plan = {.options = lcz_params_codec_options(params),
+                            .base = params->base,
                             .fallback = !params->gpu_decodable,
                             .verify = params->verify};
     plan.max_chunk_size =
@@ -80,7 +82,8 @@ static bool fail_verification(lcz_error *error) {
                     "verification failed: a chunk does not decode to its input");
 }
 
-static bool verify(const lcz_encoded_span *span, lcz_worker *worker, lcz_error *error) {
+static bool verify(const lcz_encoded_span *span, const lcz_base *base, lcz_worker *worker,
+                   lcz_error *error) {
     const uint8_t *raw = span->raw, *end = raw + span->raw_size;
     const uint8_t *record = span->records;
     for (const lcz_chunk *chunk = span->chunks; chunk < span->chunks + span->chunk_count; chunk++) {
@@ -88,8 +91,8 @@ static bool verify(const lcz_encoded_span *span, lcz_worker *worker, lcz_error *
             return fail_verification(error);
         if (!lcz_buffer_reserve(&worker->scratch, chunk->raw_size))
             return lcz_fail_memory(error);
-        lcz_verdict verdict =
-            lcz_worker_decode(worker, chunk, record + LCZ_CHUNK_HEADER_BYTES, worker->scratch.data);
+        lcz_verdict verdict = lcz_worker_decode(
+            worker, base, chunk, record + LCZ_CHUNK_HEADER_BYTES, worker->scratch.data, error);
         if (verdict == LCZ_VERDICT_NO_MEMORY)
             return lcz_fail_memory(error);
         if (verdict || memcmp(worker->scratch.data, raw, chunk->raw_size) != 0)
@@ -108,11 +111,25 @@ static bool run_engine(lcz_cpu *cpu, lcz_part *part, lcz_encoded_span *span) {
     return span->records_size > 0;
 }
 
-static bool run_fallback(const lcz_encode_plan *plan, const lcz_slot *slot, lcz_worker *worker,
-                         lcz_encoded_span *span) {
+bool lcz_run_fallback(const lcz_encode_plan *plan, const lcz_codec_options *options,
+                      lcz_worker *worker, lcz_encoded_span *span) {
+    if (!plan->fallback)
+        return true;
     lcz_fallback *fallback = lcz_worker_fallback(worker);
-    return fallback && lcz_fallback_improve(fallback, worker->cpu, &slot->options.level,
-                                            plan->max_chunk_size, span);
+    return fallback &&
+           lcz_fallback_improve(fallback, worker->cpu, &options->level, plan->max_chunk_size, span);
+}
+
+static bool encode(const lcz_encode_plan *plan, lcz_part *part, lcz_worker *worker,
+                   lcz_encoded_span *span) {
+    const lcz_slot *slot = part->slot;
+    if (plan->base)
+        return lcz_encode_based(plan, &slot->options, slot->base_offset + (int64_t)part->in_offset,
+                                worker, span, &part->error);
+    lcz_cpu *cpu = lcz_worker_cpu(worker);
+    return (cpu && (slot->gpu_bytes || run_engine(cpu, part, span)) &&
+            lcz_run_fallback(plan, &slot->options, worker, span)) ||
+           lcz_fail_memory(&part->error);
 }
 
 static void move_to_roomy_table(lcz_part *part) {
@@ -124,7 +141,7 @@ static void move_to_roomy_table(lcz_part *part) {
 static void encode_on_cpu(const void *coder, lcz_part *part, lcz_worker *worker) {
     const lcz_encode_plan *plan = coder;
     const lcz_slot *slot = part->slot;
-    const bool divides = plan->divides && part->in_size > LCZ_SHORT_MAX_BYTES;
+    const bool divides = plan->divides && !plan->base && part->in_size > LCZ_SHORT_MAX_BYTES;
     if (divides)
         move_to_roomy_table(part);
     lcz_encoded_span span = {slot->in + part->in_offset,
@@ -134,18 +151,14 @@ static void encode_on_cpu(const void *coder, lcz_part *part, lcz_worker *worker)
                              lcz_encoded_chunks(part),
                              part->chunk_count,
                              divides ? LCZ_MOST_DIVIDED_CHUNKS : 0};
-    lcz_cpu *cpu = lcz_worker_cpu(worker);
-    if (!cpu || (!slot->gpu_bytes && !run_engine(cpu, part, &span)) ||
-        (plan->fallback && !run_fallback(plan, slot, worker, &span))) {
-        lcz_fail_memory(&part->error);
+    if (!encode(plan, part, worker, &span))
         return;
-    }
     if (slot->gpu_bytes && span.records_size != part->out_size)
         lcz_forecast_end(&slot->job->forecast);
     part->out_size = span.records_size;
     part->chunk_count = span.chunk_count;
     if (plan->verify)
-        verify(&span, worker, &part->error);
+        verify(&span, plan->base, worker, &part->error);
 }
 
 const lcz_coding lcz_encoding = {encode_on_gpu, encode_on_cpu};

@@ -10,6 +10,7 @@ enum { LCZ_MOST_DIVIDED_CHUNKS = 48 };
 typedef struct {
     lcz_codec_options options; /* for the calling thread; the others have their slot's */
     uint32_t max_chunk_size;   /* the fallback may merge chunks up to this */
+    const lcz_base *base;      /* or NULL */
     bool fallback;
     bool divides; /* it may also cut them, into up to LCZ_MOST_DIVIDED_CHUNKS for a span */
     bool verify;
@@ -22,6 +23,10 @@ lcz_encode_plan lcz_encode_plan_for(const lcz_params *params);
 /* Cuts the slot's input into parts, and sets out_size to the room that they need. Fails when
  * memory runs out. */
 bool lcz_encode_divide(const lcz_encode_plan *plan, lcz_slot *slot);
+
+/* Does nothing where the plan has no fallback. Fails when memory runs out. */
+bool lcz_run_fallback(const lcz_encode_plan *plan, const lcz_codec_options *options,
+                      lcz_worker *worker, lcz_encoded_span *span);
 
 static inline lcz_chunk *lcz_encoded_chunks(const lcz_part *part) {
     return (lcz_chunk *)part->slot->table.data + part->first_chunk;

@@ -13,12 +13,18 @@ static bool fits_short_form(const lcz_encoder *encoder, uint64_t size) {
 
 bool lcz_encoder_begin(lcz_encoder *encoder, lcz_context *context, const lcz_input *input,
                        lcz_output output) {
-    *encoder = (lcz_encoder){
-        .context = context, .plan = lcz_encode_plan_for(&context->params), .output = output};
+    *encoder = (lcz_encoder){.context = context,
+                             .plan = lcz_encode_plan_for(&context->params),
+                             .output = output,
+                             .base_offset = context->params.base_offset};
     lcz_ring *ring = &context->ring;
-    if (!lcz_ring_begin(ring, &context->params, &lcz_encoding, &encoder->plan, input,
-                        &encoder->output))
+    lcz_params params = context->params;
+    if (params.base)
+        params.device = LCZ_DEVICE_CPU;
+    if (!lcz_ring_begin(ring, &params, &lcz_encoding, &encoder->plan, input, &encoder->output))
         return false;
+    if (params.device != context->params.device)
+        ring->accelerator.report = "cpu (a base in host memory is compared there)";
     bool from_memory = input && input->kind == LCZ_INPUT_MEMORY;
     encoder->is_short = from_memory && fits_short_form(encoder, input->size);
     if (ring->accelerator.active && from_memory && output.kind == LCZ_OUTPUT_MEMORY &&
@@ -179,6 +185,8 @@ static bool submit(lcz_encoder *encoder, bool last) {
         return false;
     if (!lcz_encode_divide(&encoder->plan, slot) || !(slot->out = output_room(encoder, slot, last)))
         return lcz_fail_memory(&encoder->context->error);
+    slot->base_offset = encoder->base_offset;
+    encoder->base_offset += (int64_t)slot->in_size;
     encoder->filling = NULL;
     lcz_ring_code(&encoder->context->ring, slot, last);
     return deliver(encoder, false);
@@ -248,8 +256,9 @@ bool lcz_encoder_flush(lcz_encoder *encoder) {
     return good;
 }
 
-bool lcz_encoder_allows(const lcz_encoder *encoder, const lcz_chunk *chunk) {
+bool lcz_encoder_allows(const lcz_encoder *encoder, const lcz_chunk *chunk, const lcz_base *base) {
     return chunk->raw_size <= encoder->plan.max_chunk_size &&
+           (chunk->pipeline != LCZ_PIPELINE_BASED || base == encoder->plan.base) &&
            (encoder->plan.fallback || !lcz_pipeline_needs_host(chunk->pipeline));
 }
 
@@ -265,6 +274,7 @@ bool lcz_encoder_add_chunk(lcz_encoder *encoder, const lcz_chunk *chunk, const u
     lcz_chunk_header_write(bytes, &header);
     context->totals.original_bytes += chunk->raw_size;
     context->totals.chunks++;
+    encoder->base_offset += chunk->raw_size;
     return emit(encoder, bytes, sizeof bytes) &&
            emit(encoder, payload, lcz_padded_size(chunk->stored_size)) &&
            lcz_progress_report(&context->progress, &context->error);

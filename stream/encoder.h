@@ -11,8 +11,9 @@ typedef struct {
     lcz_encode_plan plan;
     lcz_output output;
     lcz_slot *filling;
-    bool started;  /* the first frame header is out */
-    bool is_short; /* all of the input is known, and takes the short form */
+    int64_t base_offset; /* where the first byte that is not yet submitted stands in the base */
+    bool started;        /* the first frame header is out */
+    bool is_short;       /* all of the input is known, and takes the short form */
 } lcz_encoder;
 
 /* lcz_encoder_end must follow, whatever the result. `input` is NULL when bytes are pushed. */
@@ -31,8 +32,8 @@ bool lcz_encoder_commit(lcz_encoder *encoder, size_t size);
 
 bool lcz_encoder_add_bytes(lcz_encoder *encoder, const uint8_t *data, size_t size);
 
-/* Whether a chunk that was coded elsewhere may stand in this stream. */
-bool lcz_encoder_allows(const lcz_encoder *encoder, const lcz_chunk *chunk);
+/* Whether a chunk that was coded elsewhere, with this base or none, may stand in this stream. */
+bool lcz_encoder_allows(const lcz_encoder *encoder, const lcz_chunk *chunk, const lcz_base *base);
 bool lcz_encoder_add_chunk(lcz_encoder *encoder, const lcz_chunk *chunk, const uint8_t *payload);
 
 /* Bytes that were committed but wait for more. */

@@ -28,6 +28,8 @@ const char *lcz_strerror(lcz_status status) {
         [LCZ_ERROR_CANCELLED] = "cancelled",
         [LCZ_ERROR_VERIFY] = "verification failed",
         [LCZ_ERROR_NOT_SEEKABLE] = "the input cannot seek",
+        [LCZ_ERROR_NO_BASE] = "the base is missing",
+        [LCZ_ERROR_WRONG_BASE] = "wrong base",
     };
     return (size_t)status < sizeof texts / sizeof *texts ? texts[status] : "unknown status";
 }
@@ -147,6 +149,16 @@ void lcz_error_set_verdict(lcz_error *error, lcz_verdict verdict, uint64_t offse
         lcz_fail_memory(error);
     else if (verdict == LCZ_VERDICT_UNSUPPORTED)
         set_unsupported(error, "chunk", offset);
+    else if (verdict == LCZ_VERDICT_NO_BASE)
+        lcz_error_set(error, LCZ_ERROR_NO_BASE,
+                      "missing base: the chunk at offset %" PRIu64
+                      " holds differences to a base, and none is given",
+                      offset);
+    else if (verdict == LCZ_VERDICT_WRONG_BASE)
+        lcz_error_set(error, LCZ_ERROR_WRONG_BASE,
+                      "wrong base: the chunk at offset %" PRIu64
+                      " holds differences to other bytes than this base has",
+                      offset);
     else if (verdict == LCZ_VERDICT_PAYLOAD_CHECK)
         set_damaged(error, "chunk", offset, "fails its payload check");
     else if (verdict == LCZ_VERDICT_CHECKSUM)

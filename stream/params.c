@@ -4,9 +4,11 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "codec/base/layout.h"
 #include "stream/cpu_count.h"
 
 enum { MAX_GPU_INDEX = 1023 };
+#define MAX_BASE_OFFSET (INT64_C(1) << LCZ_BASE_OFFSET_BITS)
 
 typedef struct {
     lcz_param param;
@@ -26,6 +28,8 @@ static const rule rules[] = {
     {LCZ_PARAM_BIG_ENDIAN, false, "big-endian flag", FIELD(big_endian), 0, 1},
     {LCZ_PARAM_ROW, false, "row length", FIELD(row), 0, UINT32_MAX},
     {LCZ_PARAM_GPU_DECODABLE, false, "GPU-decodable flag", FIELD(gpu_decodable), 0, 1},
+    {LCZ_PARAM_BASE_OFFSET, false, "offset in the base", FIELD(base_offset), -MAX_BASE_OFFSET,
+     MAX_BASE_OFFSET},
     {LCZ_PARAM_THREADS, false, "thread count", FIELD(threads), 0, LCZ_MAX_THREADS},
     {LCZ_PARAM_DEVICE, false, "device", FIELD(device), LCZ_DEVICE_CPU, LCZ_DEVICE_AUTO},
     {LCZ_PARAM_GPU_INDEX, false, "GPU number", FIELD(gpu_index), 0, MAX_GPU_INDEX},

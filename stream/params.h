@@ -6,13 +6,14 @@
 
 /* One field for each lcz_param, always within its range. */
 typedef struct {
-    int64_t level, chunk_size, type_width, big_endian, row, gpu_decodable;
+    int64_t level, chunk_size, type_width, big_endian, row, gpu_decodable, base_offset;
     int64_t threads, device, gpu_index, memory, verify, max_output;
     int64_t sparse, pass_through, flush_ms;
 
-    /* Hints that have no lcz_param. */
+    /* These have no lcz_param. */
     int64_t plane;
     lcz_record_type record;
+    const lcz_base *base;
 } lcz_params;
 
 #define LCZ_DEFAULT_PARAMS ((lcz_params){.level = 5, .max_output = INT64_MAX})

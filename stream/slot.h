@@ -62,6 +62,7 @@ struct lcz_slot {
     lcz_staging in_staging, out_staging;
     lcz_buffer table;          /* the coder's own notes on each chunk */
     lcz_codec_options options; /* for encoding; a writer's hints may change from batch to batch */
+    int64_t base_offset;       /* for the same: where its first byte stands in the base */
 
     const uint8_t *in; /* staging, or the caller's memory */
     uint8_t *out;

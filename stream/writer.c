@@ -67,9 +67,16 @@ static bool follow_hints(lcz_encoder *encoder) {
         return true;
     context->has_new_hints = false;
     lcz_codec_options options = lcz_params_codec_options(&context->params);
-    if (!lcz_hints_are_equal(&options, &encoder->plan.options) && !lcz_encoder_cut(encoder))
+    bool moves =
+        context->has_new_base_offset && encoder->plan.base &&
+        context->params.base_offset != encoder->base_offset + (int64_t)lcz_encoder_held(encoder);
+    context->has_new_base_offset = false;
+    if ((moves || !lcz_hints_are_equal(&options, &encoder->plan.options)) &&
+        !lcz_encoder_cut(encoder))
         return false;
     encoder->plan.options = options;
+    if (moves)
+        encoder->base_offset = context->params.base_offset;
     return true;
 }
 

@@ -6,6 +6,7 @@
 #include "cli/archive/file_data.h"
 #include "cli/archive/names.h"
 #include "cli/archive/ownership.h"
+#include "cli/base.h"
 #include "cli/draft.h"
 #include "cli/key_set.h"
 #include "cli/messages.h"
@@ -75,6 +76,8 @@ static bool check_replaceable(const arrival *item) {
         return fail(item->member->name, "not extracted: a directory has its name");
     if (is_same_file(&item->existing, &item->job->in->status))
         return fail(item->member->name, "not extracted: it would replace the archive itself");
+    if (is_base(&item->existing))
+        return fail(item->member->name, "not extracted: it would replace the base");
     return is_ours(item) || fail_as_existing(item);
 }
 

@@ -237,6 +237,11 @@ static lcz_verdict decode_zeros(decode_job job) {
     return job.stored_size == 0 ? LCZ_VERDICT_GOOD : LCZ_VERDICT_MALFORMED;
 }
 
+static lcz_verdict decode_based(decode_job job) {
+    (void)job;
+    return LCZ_VERDICT_NO_BASE;
+}
+
 static lcz_verdict decode_stored(decode_job job) {
     if (job.stored_size != job.raw_size)
         return LCZ_VERDICT_MALFORMED;

@@ -85,6 +85,26 @@ LCZ_API lcz_status lcz_cuda_decompress(const void *src, size_t src_size, void *d
                                        size_t dst_capacity, lcz_cuda_result *result,
                                        lcz_cuda_workspace workspace, void *stream);
 
+/* A base, as plain bytes in device memory. See lcz_base in <lcz/lcz.h>. */
+typedef struct {
+    const void *data;
+    size_t size;
+} lcz_cuda_base;
+
+/* lcz_cuda_compress and lcz_cuda_decompress with a base; a context's own is never used. The other
+ * calls give LCZ_ERROR_NO_BASE for a chunk that needs one. Compression takes `src_size` bytes and a
+ * little more of workspace; decompression takes the usual. */
+LCZ_API lcz_status lcz_cuda_compress_with_base_workspace_size(const lcz_context *context,
+                                                              size_t src_size, size_t *size);
+LCZ_API lcz_status lcz_cuda_compress_with_base(const lcz_context *context, lcz_cuda_base base,
+                                               const void *src, size_t src_size, void *dst,
+                                               size_t dst_capacity, lcz_cuda_result *result,
+                                               lcz_cuda_workspace workspace, void *stream);
+LCZ_API lcz_status lcz_cuda_decompress_with_base(lcz_cuda_base base, const void *src,
+                                                 size_t src_size, void *dst, size_t dst_capacity,
+                                                 lcz_cuda_result *result,
+                                                 lcz_cuda_workspace workspace, void *stream);
+
 /* One input with its output. The calls below take `count` of them and fill `count` results, both
  * in device memory, so that earlier kernels may set the sizes. Each succeeds or fails alone, except
  * that all get LCZ_ERROR_MEMORY if together they have more chunks than the workspace can list. */

@@ -42,7 +42,9 @@ typedef enum {
     LCZ_ERROR_HOST_ONLY = 12,  /* a device call met a chunk that only the host decodes */
     LCZ_ERROR_CANCELLED = 13,  /* a callback asked to stop */
     LCZ_ERROR_VERIFY = 14,     /* LCZ_PARAM_VERIFY: a chunk did not decode to its input */
-    LCZ_ERROR_NOT_SEEKABLE = 15
+    LCZ_ERROR_NOT_SEEKABLE = 15,
+    LCZ_ERROR_NO_BASE = 16,   /* the input was compressed with a base, and none is given */
+    LCZ_ERROR_WRONG_BASE = 17 /* it was compressed with another, or the base cannot serve */
 } lcz_status;
 
 /* Both return static text. */
@@ -89,6 +91,7 @@ typedef enum {
     LCZ_PARAM_BIG_ENDIAN = 4,    /* hint: 1 if elements of that width are big-endian */
     LCZ_PARAM_ROW = 5,           /* hint: elements in a row; 0 (default): detect, from level 4 */
     LCZ_PARAM_GPU_DECODABLE = 6, /* 1: only pipelines that <lcz/cuda.h> decodes; default 0 */
+    LCZ_PARAM_BASE_OFFSET = 7, /* hint: where the first byte stands in the base; may be negative */
     /* These do not. */
     LCZ_PARAM_THREADS = 32,    /* at most so many, up to 1024; 0 (default): as many as fit */
     LCZ_PARAM_DEVICE = 33,     /* an lcz_device; default LCZ_DEVICE_CPU */
@@ -165,6 +168,24 @@ typedef struct {
 } lcz_batch_times;
 typedef void (*lcz_batch_fn)(void *user, const lcz_batch_times *times);
 LCZ_API void lcz_on_gpu_batch(lcz_context *context, lcz_batch_fn handler, void *user);
+
+/* ---- A base ---- */
+
+/* Earlier data, such as the last checkpoint. Compression stores a chunk as its differences to the
+ * base where that is smaller, and whatever decodes such a chunk then needs the same base. It is
+ * plain bytes, or an lcz file that has no base itself and stands for its original bytes. Any number
+ * of contexts and threads may share one. */
+typedef struct lcz_base lcz_base;
+
+/* `context` may be NULL, and gets any failure. Memory is borrowed until the base is closed. */
+LCZ_API lcz_status lcz_base_open(lcz_context *context, const char *path, lcz_base **base);
+LCZ_API lcz_status lcz_base_open_memory(lcz_context *context, const void *data, size_t size,
+                                        lcz_base **base);
+LCZ_API void lcz_base_close(lcz_base *base);
+
+/* Gives the base, or with NULL none, to all that compresses, decodes or opens through the context.
+ * It must stay open as long as those do, a seekable reader included. */
+LCZ_API lcz_status lcz_set_base(lcz_context *context, lcz_base *base);
 
 /* ---- Descriptors: the fastest way through files and pipes ---- */
 
@@ -255,9 +276,9 @@ LCZ_API void lcz_reader_close(lcz_reader *reader);
 /* ---- Random access ---- */
 
 /* Reads any range of one or more concatenated streams, decoding only the chunks that it touches.
- * Opening copies two parameters from `context`, which may be NULL, and leaves its failure there:
- * LCZ_PARAM_MEMORY bounds the chunk cache (default 32 MiB), and LCZ_PARAM_THREADS the threads
- * that read ahead of sequential reads (1: no read-ahead). */
+ * Opening takes the base and two parameters from `context`, which may be NULL, and leaves its
+ * failure there: LCZ_PARAM_MEMORY bounds the chunk cache (default 32 MiB), and LCZ_PARAM_THREADS
+ * the threads that read ahead of sequential reads (1: no read-ahead). */
 typedef struct lcz_seekable lcz_seekable;
 
 /* Fills all `size` bytes, and returns 0 or an errno value. Any thread may call it at any time.

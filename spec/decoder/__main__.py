@@ -16,6 +16,7 @@ def main() -> int:
     parser = argparse.ArgumentParser("python3 -m decoder", description="Decodes an lcz file.")
     parser.add_argument("file", type=Path)
     parser.add_argument("--from-end", action="store_true", help="find chunks through the indexes")
+    parser.add_argument("--base", type=Path, help="a plain file, for chunks of pipeline 8")
     instead = parser.add_mutually_exclusive_group()
     instead.add_argument("--members", action="store_true", help="print the member table instead")
     instead.add_argument("--features", action="store_true", help="print what it uses instead")
@@ -23,17 +24,18 @@ def main() -> int:
     read = read_from_end if options.from_end else read_from_front
     try:
         records = read(options.file.read_bytes())
+        base = options.base.read_bytes() if options.base else None
         if options.members:
             for member in list_members(records):
                 print(member.offset, member.extent, repr(member.name)[1:])
         elif options.features:
             with features.recording() as seen:
-                for _ in decode_chunks(records):
+                for _ in decode_chunks(records, base):
                     pass
             for name, values in sorted(seen.items()):
                 print(f"{name}:", *sorted(values))
         else:
-            sys.stdout.buffer.writelines(decode_chunks(records))
+            sys.stdout.buffer.writelines(decode_chunks(records, base))
     except Refusal as refusal:
         print(f"{options.file}: {refusal.verdict}: {refusal}", file=sys.stderr)
         return 1

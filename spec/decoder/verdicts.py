@@ -1,4 +1,4 @@
-"""The four ways in which a reader refuses input."""
+"""The ways in which a reader refuses input."""
 
 
 class Refusal(Exception):
@@ -19,6 +19,14 @@ class Unsupported(Refusal):
 
 class Corrupt(Refusal):
     verdict = "corrupt"
+
+
+class NoBase(Refusal):
+    verdict = "no base"
+
+
+class WrongBase(Refusal):
+    verdict = "wrong base"
 
 
 def require(holds: bool, rule: str, otherwise: type[Refusal] = Corrupt) -> None:

@@ -32,6 +32,24 @@ lcz_status lcz_cuda_decompress(const void *src, size_t src_size, void *dst, size
     return LCZ_ERROR_NO_GPU;
 }
 
+lcz_status lcz_cuda_compress_with_base_workspace_size(const lcz_context *context, size_t src_size,
+                                                      size_t *size) {
+    return LCZ_ERROR_NO_GPU;
+}
+
+lcz_status lcz_cuda_compress_with_base(const lcz_context *context, lcz_cuda_base base,
+                                       const void *src, size_t src_size, void *dst,
+                                       size_t dst_capacity, lcz_cuda_result *result,
+                                       lcz_cuda_workspace workspace, void *stream) {
+    return LCZ_ERROR_NO_GPU;
+}
+
+lcz_status lcz_cuda_decompress_with_base(lcz_cuda_base base, const void *src, size_t src_size,
+                                         void *dst, size_t dst_capacity, lcz_cuda_result *result,
+                                         lcz_cuda_workspace workspace, void *stream) {
+    return LCZ_ERROR_NO_GPU;
+}
+
 lcz_status lcz_cuda_compress_batch(const lcz_context *context, const lcz_cuda_buffer *buffers,
                                    size_t count, size_t max_size, lcz_cuda_result *results,
                                    lcz_cuda_workspace workspace, void *stream) {

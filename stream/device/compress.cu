@@ -2,7 +2,7 @@
  * container around them. All chunks but the last are equal, so a chunk's number gives its frame. */
 #include "stream/device/structure.cuh"
 
-#include "codec/cuda/launch/encode.cuh"
+#include "codec/cuda/base/differences.cuh"
 #include "codec/cuda/primitives/team.cuh"
 #include "stream/device/call.cuh"
 
@@ -160,24 +160,29 @@ static lcz_encode_job job_for(const lcz_context *context, const lcz_buffer_list 
     return job;
 }
 
-static cudaError_t launch(const lcz_encode_job &job, lcz_cuda_result *results,
-                          cudaStream_t stream) {
-    LCZ_CUDA_TRY(lcz_encode_launch(job, stream));
+/* `base` may be null. */
+static cudaError_t launch(const lcz_encode_job &job, const lcz_base_job *base,
+                          lcz_cuda_result *results, cudaStream_t stream) {
+    LCZ_CUDA_TRY(base != nullptr ? lcz_encode_with_base(*base, job, stream)
+                                 : lcz_encode_launch(job, stream));
     uint32_t threads = job.chunks_per_buffer <= 64 ? 64 : FRAMING_THREADS;
     uint32_t blocks_per_buffer = std::max(1U, (uint32_t)lcz_pieces(job.chunks_per_buffer, threads));
     return lcz_launch(lcz_framing_kernel, {job.buffers.count * blocks_per_buffer, threads, 0},
                       stream, job, blocks_per_buffer, results, lcz_xxh3_default_secret());
 }
 
-static lcz_status compress(lcz_encode_job job, lcz_cuda_result *results,
+static lcz_status compress(lcz_encode_job job, lcz_base_job *base, lcz_cuda_result *results,
                            lcz_cuda_workspace workspace, void *stream) {
     if (!lcz_call_is_valid(job.buffers, results, workspace) || !lcz_encode_in_range(job))
         return LCZ_ERROR_ARGUMENT;
     if (job.buffers.count == 0)
         return LCZ_OK;
-    if (!lcz_encode_prepare(&job, {workspace.data, workspace.size}))
+    lcz_arena arena(workspace.data, workspace.size);
+    if (base != nullptr)
+        lcz_base_lay_out(base, &job, &arena);
+    if (!lcz_encode_prepare(&job, arena))
         return LCZ_ERROR_MEMORY;
-    return lcz_status_of(launch(job, results, (cudaStream_t)stream));
+    return lcz_status_of(launch(job, base, results, (cudaStream_t)stream));
 }
 
 lcz_status lcz_cuda_compress_workspace_size(const lcz_context *context, size_t count,
@@ -192,7 +197,35 @@ lcz_status lcz_cuda_compress(const lcz_context *context, const void *src, size_t
                              void *dst, size_t dst_capacity, lcz_cuda_result *result,
                              lcz_cuda_workspace workspace, void *stream) {
     lcz_buffer_list buffers = lcz_single_buffer(src, src_size, dst, dst_capacity);
-    return compress(job_for(context, buffers, src_size), result, workspace, stream);
+    return compress(job_for(context, buffers, src_size), nullptr, result, workspace, stream);
+}
+
+lcz_status lcz_cuda_compress_with_base_workspace_size(const lcz_context *context, size_t src_size,
+                                                      size_t *size) {
+    const lcz_status status = lcz_cuda_compress_workspace_size(context, 1, src_size, size);
+    lcz_encode_job job =
+        job_for(context, lcz_single_buffer(nullptr, src_size, nullptr, 0), src_size);
+    lcz_base_job base = {};
+    lcz_arena arena;
+    lcz_base_lay_out(&base, &job, &arena);
+    if (status == LCZ_OK)
+        *size += arena.used();
+    return status;
+}
+
+lcz_status lcz_cuda_compress_with_base(const lcz_context *context, lcz_cuda_base base,
+                                       const void *src, size_t src_size, void *dst,
+                                       size_t dst_capacity, lcz_cuda_result *result,
+                                       lcz_cuda_workspace workspace, void *stream) {
+    if (base.data == nullptr && base.size > 0)
+        return LCZ_ERROR_ARGUMENT;
+    lcz_base_job job = {};
+    job.base = (const uint8_t *)base.data;
+    job.base_size = base.size;
+    (void)lcz_get(context, LCZ_PARAM_BASE_OFFSET, &job.base_offset); /* 0 without a context */
+    const lcz_buffer_list buffers = lcz_single_buffer(src, src_size, dst, dst_capacity);
+    return compress(job_for(context, buffers, src_size), src_size > 0 ? &job : nullptr, result,
+                    workspace, stream);
 }
 
 lcz_status lcz_cuda_compress_batch(const lcz_context *context, const lcz_cuda_buffer *buffers,
@@ -200,6 +233,6 @@ lcz_status lcz_cuda_compress_batch(const lcz_context *context, const lcz_cuda_bu
                                    lcz_cuda_workspace workspace, void *stream) {
     if (buffers == nullptr && count > 0)
         return LCZ_ERROR_ARGUMENT;
-    return compress(job_for(context, lcz_buffer_table(buffers, count), max_size), results,
+    return compress(job_for(context, lcz_buffer_table(buffers, count), max_size), nullptr, results,
                     workspace, stream);
 }

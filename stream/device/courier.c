@@ -47,8 +47,8 @@ lcz_read_batch *lcz_courier_next(lcz_courier *courier, lcz_error *error) {
     return *batch;
 }
 
-static bool decode_here(lcz_courier *courier, const lcz_lane_chunk *each, lcz_worker *worker,
-                        lcz_error *error) {
+static bool decode_here(lcz_courier *courier, const lcz_base *base, const lcz_lane_chunk *each,
+                        lcz_worker *worker, lcz_error *error) {
     const uint32_t size = each->chunk.raw_size;
     if (!provide(courier->gpu, &courier->plain, LCZ_CHUNK_MAX_BYTES, error))
         return false;
@@ -59,23 +59,23 @@ static bool decode_here(lcz_courier *courier, const lcz_lane_chunk *each, lcz_wo
     }
     uint8_t *plain = courier->plain.data + courier->plain_bytes;
     courier->plain_bytes += lcz_padded_size(size);
-    return check_verdict(lcz_worker_decode(worker, &each->chunk, each->payload, plain),
+    return check_verdict(lcz_worker_decode(worker, base, &each->chunk, each->payload, plain, error),
                          each->file_offset, error) &&
            lcz_check_gpu(lcz_lane_upload(courier->lane, each->dst, plain, size), error);
 }
 
-bool lcz_courier_send(lcz_courier *courier, const lcz_source *source, lcz_worker *worker,
+bool lcz_courier_send(lcz_courier *courier, const lcz_seekable *seekable, lcz_worker *worker,
                       uint64_t *gpu_bytes, lcz_error *error) {
     lcz_read_batch *batch = courier->batches[courier->turn];
     lcz_lane_batch *work = &batch->work;
     if (!provide(courier->gpu, &work->staging, LCZ_STAGING_BYTES, error) ||
-        !lcz_read_records(source, batch, error) ||
+        !lcz_read_records(&seekable->source, batch, error) ||
         !lcz_check_gpu(lcz_lane_decode(courier->lane, work), error))
         return false;
     for (const lcz_lane_chunk *each = work->chunks; each < work->chunks + work->chunk_count; each++)
-        if (!lcz_pipeline_needs_host(each->chunk.pipeline))
+        if (!lcz_pipeline_stays_on_host(each->chunk.pipeline))
             *gpu_bytes += each->chunk.raw_size;
-        else if (!decode_here(courier, each, worker, error))
+        else if (!decode_here(courier, seekable->cache.base, each, worker, error))
             return false;
     if (!lcz_check_gpu(lcz_lane_deliver(courier->lane, work), error))
         return false;

@@ -23,7 +23,7 @@ typedef struct {
 lcz_read_batch *lcz_courier_next(lcz_courier *courier, lcz_error *error);
 
 /* Reads that batch and sends it on its way. Adds the bytes that the GPU decodes to `*gpu_bytes`. */
-bool lcz_courier_send(lcz_courier *courier, const lcz_source *source, lcz_worker *worker,
+bool lcz_courier_send(lcz_courier *courier, const lcz_seekable *seekable, lcz_worker *worker,
                       uint64_t *gpu_bytes, lcz_error *error);
 
 /* Waits until nothing is under way, also after a failure. */

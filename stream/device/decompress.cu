@@ -1,6 +1,6 @@
 /* Device-to-device decompression: locate the chunks, decode them, and report on each buffer. */
 #include "stream/device/call.cuh"
-#include "stream/device/locate.cuh"
+#include "stream/device/restore.cuh"
 
 namespace {
 
@@ -13,6 +13,8 @@ LCZ_DEVICE lcz_status status_of_cause(uint32_t cause) {
         return (lcz_status)(cause - LCZ_CAUSE_REFUSAL);
     if (cause == LCZ_VERDICT_HOST_ONLY)
         return LCZ_ERROR_HOST_ONLY;
+    if (cause == LCZ_VERDICT_NO_BASE || cause == LCZ_VERDICT_WRONG_BASE)
+        return cause == LCZ_VERDICT_NO_BASE ? LCZ_ERROR_NO_BASE : LCZ_ERROR_WRONG_BASE;
     return cause == LCZ_VERDICT_UNSUPPORTED ? LCZ_ERROR_UNSUPPORTED : LCZ_ERROR_CORRUPT;
 }
 
@@ -41,16 +43,22 @@ static __global__ void __launch_bounds__(REPORT_THREADS)
         results[index] = result_of(job, index);
 }
 
-static cudaError_t launch(const lcz_locate_job &job, locator *locate, size_t queue_memory,
-                          lcz_cuda_result *results, cudaStream_t stream) {
+/* `base` may be null. */
+static cudaError_t launch(const lcz_locate_job &job, locator *locate, const lcz_cuda_base *base,
+                          size_t queue_memory, lcz_cuda_result *results, cudaStream_t stream) {
     LCZ_CUDA_TRY(locate(job, stream));
+    if (base != nullptr)
+        LCZ_CUDA_TRY(lcz_launch_unwrap(job, stream));
     LCZ_CUDA_TRY(lcz_decode_launch(job.queue, queue_memory, stream));
+    if (base != nullptr)
+        LCZ_CUDA_TRY(lcz_launch_restore(job, *base, stream));
     lcz_grid grid = {(uint32_t)lcz_pieces(job.buffers.count, REPORT_THREADS), REPORT_THREADS, 0};
     return lcz_launch(lcz_report_kernel, grid, stream, job, results);
 }
 
 static lcz_status decompress(const lcz_buffer_list &buffers, locator *locate,
-                             lcz_cuda_result *results, lcz_cuda_workspace workspace, void *stream) {
+                             lcz_cuda_result *results, lcz_cuda_workspace workspace, void *stream,
+                             const lcz_cuda_base *base = nullptr) {
     if (!lcz_call_is_valid(buffers, results, workspace))
         return LCZ_ERROR_ARGUMENT;
     if (buffers.count == 0)
@@ -64,7 +72,7 @@ static lcz_status decompress(const lcz_buffer_list &buffers, locator *locate,
     job.queue = arena.take<lcz_decode_queue>(1);
     job.capacity =
         std::min<size_t>((left - sizeof(lcz_decode_queue)) / sizeof(lcz_decode_item), INT32_MAX);
-    return lcz_status_of(launch(job, locate, left, results, (cudaStream_t)stream));
+    return lcz_status_of(launch(job, locate, base, left, results, (cudaStream_t)stream));
 }
 
 static lcz_status workspace_size(const lcz_codec_options &expected, size_t count, size_t max_size,
@@ -109,6 +117,15 @@ lcz_status lcz_cuda_decompress(const void *src, size_t src_size, void *dst, size
                                void *stream) {
     return decompress(lcz_single_buffer(src, src_size, dst, dst_capacity),
                       lcz_launch_locate_streams, result, workspace, stream);
+}
+
+lcz_status lcz_cuda_decompress_with_base(lcz_cuda_base base, const void *src, size_t src_size,
+                                         void *dst, size_t dst_capacity, lcz_cuda_result *result,
+                                         lcz_cuda_workspace workspace, void *stream) {
+    if (base.data == nullptr && base.size > 0)
+        return LCZ_ERROR_ARGUMENT;
+    return decompress(lcz_single_buffer(src, src_size, dst, dst_capacity),
+                      lcz_launch_locate_streams, result, workspace, stream, &base);
 }
 
 lcz_status lcz_cuda_decompress_batch(const lcz_cuda_buffer *buffers, size_t count,

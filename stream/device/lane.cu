@@ -60,7 +60,7 @@ cudaError_t reserve(lcz_cuda_lane *lane, size_t size) {
 }
 
 bool is_for_gpu(const lcz_lane_chunk &each) {
-    return !lcz_pipeline_needs_host(each.chunk.pipeline);
+    return !lcz_pipeline_stays_on_host(each.chunk.pipeline);
 }
 
 /* The memory in which the blocks decode the batch at full speed. Fills in the queue's head. */

@@ -116,7 +116,7 @@ static bool send_batch(reader *self, const lcz_read_batch *batch, lcz_worker *wo
     reading *job = self->job;
     lcz_seekable *seekable = job->cutter.seekable;
     uint64_t gpu_bytes = 0;
-    if (!lcz_courier_send(&self->courier, &seekable->source, worker, &gpu_bytes, error))
+    if (!lcz_courier_send(&self->courier, seekable, worker, &gpu_bytes, error))
         return false;
     seekable->cache.chunks_decoded += batch->work.chunk_count;
     pthread_mutex_lock(&job->lock);

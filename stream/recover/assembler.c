@@ -87,10 +87,12 @@ static bool deliver_chunk(lcz_assembler *assembler, const lcz_item *item, const 
     if (!payload)
         return fail_as_changed(assembler, item);
     lcz_verdict verdict = lcz_buffer_reserve(raw, chunk->raw_size)
-                              ? lcz_worker_decode(assembler->worker, chunk, payload, raw->data)
+                              ? lcz_worker_decode(assembler->worker, context->params.base, chunk,
+                                                  payload, raw->data, &context->error)
                               : LCZ_VERDICT_NO_MEMORY;
-    /* Neither is damage, so zeros must not take the chunk's place. */
-    if (verdict == LCZ_VERDICT_NO_MEMORY || verdict == LCZ_VERDICT_UNSUPPORTED) {
+    /* None of these is damage, so zeros must not take the chunk's place. */
+    if (verdict == LCZ_VERDICT_NO_MEMORY || verdict == LCZ_VERDICT_UNSUPPORTED ||
+        verdict == LCZ_VERDICT_NO_BASE || verdict == LCZ_VERDICT_WRONG_BASE) {
         lcz_error_set_verdict(&context->error, verdict, item->offset);
         return false;
     }

@@ -11,9 +11,11 @@ struct lcz_spare_worker {
     lcz_spare_worker *next;
 };
 
-void lcz_cache_init(lcz_cache *cache, const lcz_source *source, uint64_t budget, unsigned threads) {
+void lcz_cache_init(lcz_cache *cache, const lcz_source *source, const lcz_base *base,
+                    uint64_t budget, unsigned threads) {
     memset(cache, 0, sizeof *cache);
     cache->source = source;
+    cache->base = base;
     cache->budget = budget;
     cache->asked_threads = threads;
     lcz_pool_init(&cache->helpers, 0);
@@ -43,8 +45,8 @@ static bool decode(lcz_cache *cache, lcz_worker *worker, const lcz_chunk_place *
     lcz_chunk chunk;
     if (!record || !lcz_check_chunk_header(place, record, &chunk, error))
         return false;
-    lcz_verdict verdict =
-        lcz_worker_decode(worker, &chunk, record + lcz_payload_offset(place), dst);
+    lcz_verdict verdict = lcz_worker_decode(worker, cache->base, &chunk,
+                                            record + lcz_payload_offset(place), dst, error);
     cache->chunks_decoded++;
     if (verdict)
         lcz_error_set_verdict(error, verdict, place->file_offset);

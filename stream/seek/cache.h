@@ -23,6 +23,7 @@ typedef struct {
 
 struct lcz_cache {
     const lcz_source *source;
+    const lcz_base *base; /* or NULL */
     uint64_t budget;
     unsigned asked_threads;
     _Atomic uint64_t chunks_decoded;
@@ -38,7 +39,8 @@ struct lcz_cache {
 };
 
 /* `threads` is 0 for as many as the process may use. */
-void lcz_cache_init(lcz_cache *cache, const lcz_source *source, uint64_t budget, unsigned threads);
+void lcz_cache_init(lcz_cache *cache, const lcz_source *source, const lcz_base *base,
+                    uint64_t budget, unsigned threads);
 void lcz_cache_destroy(lcz_cache *cache);
 
 /* Whether the chunk is there, or on its way. */

@@ -27,7 +27,7 @@ static bool add_whole_chunk(copying *job, const lcz_chunk_place *place) {
     lcz_chunk chunk;
     if (!record || !lcz_check_chunk_header(place, record, &chunk, job->error))
         return false;
-    return lcz_encoder_allows(job->encoder, &chunk)
+    return lcz_encoder_allows(job->encoder, &chunk, job->seekable->cache.base)
                ? lcz_encoder_add_chunk(job->encoder, &chunk, record + lcz_payload_offset(place))
                : lcz_encoder_add_bytes(job->encoder, job->raw.data, chunk.raw_size);
 }

@@ -82,6 +82,25 @@ static void read_ahead(reading *read, const lcz_chunk_place *current) {
     }
 }
 
+size_t lcz_seekable_read(lcz_seekable *seekable, uint8_t *data, size_t size, uint64_t offset,
+                         lcz_error *error) {
+    reading read = {seekable, plan_horizon(seekable, offset, offset + size), 0};
+    lcz_chunk_place place;
+    size_t got = 0;
+    while (got < size &&
+           lcz_locate_chunk(&seekable->locator, LCZ_COUNT_RAW_BYTES, offset + got, &place, error)) {
+        fetch_from(&read, &place);
+        if (place.raw_size >= LEAST_CHUNK_BYTES)
+            read_ahead(&read, &place);
+        uint32_t skip = (uint32_t)(offset + got - place.offset);
+        size_t step = lcz_at_most(size - got, place.raw_size - skip);
+        if (!lcz_cache_read(&seekable->cache, &place, skip, step, data + got, error))
+            break;
+        got += step;
+    }
+    return got;
+}
+
 lcz_status lcz_seekable_pread(lcz_seekable *seekable, void *data, size_t size, uint64_t offset,
                               size_t *got) {
     if (got)
@@ -91,21 +110,8 @@ lcz_status lcz_seekable_pread(lcz_seekable *seekable, void *data, size_t size, u
     uint64_t total = lcz_seekable_size(seekable);
     if (offset >= total)
         return LCZ_OK;
-    size = lcz_at_most(total - offset, size);
-    reading read = {seekable, plan_horizon(seekable, offset, offset + size), 0};
     lcz_error error;
     lcz_error_clear(&error);
-    lcz_chunk_place place;
-    while (*got < size && lcz_locate_chunk(&seekable->locator, LCZ_COUNT_RAW_BYTES, offset + *got,
-                                           &place, &error)) {
-        fetch_from(&read, &place);
-        if (place.raw_size >= LEAST_CHUNK_BYTES)
-            read_ahead(&read, &place);
-        uint32_t skip = (uint32_t)(offset + *got - place.offset);
-        size_t step = lcz_at_most(size - *got, place.raw_size - skip);
-        if (!lcz_cache_read(&seekable->cache, &place, skip, step, (uint8_t *)data + *got, &error))
-            break;
-        *got += step;
-    }
+    *got = lcz_seekable_read(seekable, data, lcz_at_most(total - offset, size), offset, &error);
     return lcz_seekable_leave(seekable, &error);
 }

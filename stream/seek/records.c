@@ -60,7 +60,7 @@ lcz_status lcz_seekable_describe_chunk(lcz_seekable *seekable, uint64_t chunk, c
         record =
             lcz_source_view(&seekable->source, &scratch, place.extent, place.file_offset, &error);
     if (record && lcz_check_chunk_header(&place, record, &found, &error))
-        lcz_describe_chunk(&found, record + lcz_payload_offset(&place), text, capacity);
+        lcz_describe_with_base(&found, record + lcz_payload_offset(&place), text, capacity);
     lcz_buffer_free(&scratch);
     return lcz_seekable_leave(seekable, &error);
 }

@@ -1,8 +1,6 @@
 /* Opening and closing a seekable reader, and what it knows without reading a chunk. */
 #include "stream/seek/seekable.h"
 
-#include <errno.h>
-#include <fcntl.h>
 #include <sched.h>
 #include <stdatomic.h>
 #include <unistd.h>
@@ -11,34 +9,33 @@
 
 enum { DEFAULT_CACHE_BYTES = 32 << 20, REBUILDING = -1 };
 
-static void init_shared_state(lcz_seekable *seekable, uint64_t budget, unsigned threads) {
+static void init_shared_state(lcz_seekable *seekable, const lcz_base *base, uint64_t budget,
+                              unsigned threads) {
     lcz_stock_init(&seekable->stock, budget);
     lcz_locator_init(&seekable->locator, &seekable->source, &seekable->directory);
-    lcz_cache_init(&seekable->cache, &seekable->source, budget, threads);
+    lcz_cache_init(&seekable->cache, &seekable->source, base, budget, threads);
     pthread_mutex_init(&seekable->error_lock, NULL);
 }
 
-static lcz_seekable *open_source(lcz_context *context, lcz_source source) {
-    const lcz_params *params = &context->params;
+lcz_seekable *lcz_seekable_create(lcz_source source, const lcz_params *params, lcz_error *error) {
     lcz_seekable *seekable = lcz_new(sizeof *seekable);
     if (!seekable) {
-        lcz_fail_memory(&context->error);
+        lcz_fail_memory(error);
         return NULL;
     }
     seekable->source = source;
     seekable->source.stock = source.read ? &seekable->stock : NULL;
-    init_shared_state(seekable, params->memory ? (uint64_t)params->memory : DEFAULT_CACHE_BYTES,
+    init_shared_state(seekable, params->base,
+                      params->memory ? (uint64_t)params->memory : DEFAULT_CACHE_BYTES,
                       (unsigned)params->threads);
-    if (lcz_directory_load(&seekable->directory, &seekable->source, &context->error))
+    if (lcz_directory_load(&seekable->directory, &seekable->source, error))
         return seekable;
     lcz_seekable_close(seekable);
     return NULL;
 }
 
-static lcz_seekable *open_descriptor(lcz_context *context, int fd) {
-    lcz_source source;
-    return lcz_source_from_descriptor(&source, fd, &context->error) ? open_source(context, source)
-                                                                    : NULL;
+static lcz_seekable *open_source(lcz_context *context, lcz_source source) {
+    return lcz_seekable_create(source, &context->params, &context->error);
 }
 
 static lcz_status begin_open(lcz_context **context, bool source_is_valid, lcz_seekable **seekable) {
@@ -51,14 +48,13 @@ lcz_status lcz_seekable_open(lcz_context *context, const char *path, lcz_seekabl
     lcz_status status = begin_open(&context, path != NULL, seekable);
     if (status)
         return status;
-    /* Without O_NONBLOCK a FIFO would wait for a writer, only to be refused. */
-    int fd = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK | O_NOCTTY);
-    if (fd < 0)
-        lcz_error_set_errno(&context->error, LCZ_ERROR_READ, errno, LCZ_NO_OFFSET);
-    else if ((*seekable = open_descriptor(context, fd)))
+    lcz_source source;
+    if (!lcz_source_from_path(&source, path, &context->error))
+        return lcz_context_leave(context);
+    if ((*seekable = open_source(context, source)))
         (*seekable)->owns_descriptor = true;
     else
-        close(fd);
+        close(source.fd);
     return lcz_context_leave(context);
 }
 
@@ -66,7 +62,9 @@ lcz_status lcz_seekable_open_fd(lcz_context *context, int fd, lcz_seekable **see
     lcz_status status = begin_open(&context, fd >= 0, seekable);
     if (status)
         return status;
-    *seekable = open_descriptor(context, fd);
+    lcz_source source;
+    if (lcz_source_from_descriptor(&source, fd, &context->error))
+        *seekable = open_source(context, source);
     return lcz_context_leave(context);
 }
 
@@ -95,7 +93,8 @@ void lcz_seekable_recover_from_fork(lcz_seekable *seekable) {
         if (process == REBUILDING ||
             !atomic_compare_exchange_strong(&seekable->process, &process, REBUILDING))
             continue;
-        init_shared_state(seekable, seekable->cache.budget, seekable->cache.asked_threads);
+        init_shared_state(seekable, seekable->cache.base, seekable->cache.budget,
+                          seekable->cache.asked_threads);
         seekable->process = 0;
     }
 }

@@ -2,6 +2,7 @@
 #ifndef LCZ_STREAM_SEEK_SEEKABLE_H
 #define LCZ_STREAM_SEEK_SEEKABLE_H
 
+#include "stream/params.h"
 #include "stream/seek/cache.h"
 
 struct lcz_seekable {
@@ -20,6 +21,13 @@ struct lcz_seekable {
     pthread_mutex_t error_lock;
     lcz_error error;
 };
+
+/* NULL is a failure. */
+lcz_seekable *lcz_seekable_create(lcz_source source, const lcz_params *params, lcz_error *error);
+
+/* lcz_seekable_pread for a range within the data. It returns how many bytes are good. */
+size_t lcz_seekable_read(lcz_seekable *seekable, uint8_t *data, size_t size, uint64_t offset,
+                         lcz_error *error);
 
 void lcz_seekable_recover_from_fork(lcz_seekable *seekable);
 

@@ -2,6 +2,7 @@
 #include "stream/seek/source.h"
 
 #include <errno.h>
+#include <fcntl.h>
 #include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -24,6 +25,17 @@ bool lcz_source_from_descriptor(lcz_source *source, int fd, lcz_error *error) {
         return lcz_fail(error, LCZ_ERROR_NOT_SEEKABLE, "cannot seek: not a regular file");
     *source = (lcz_source){.fd = fd, .size = (uint64_t)size};
     return true;
+}
+
+bool lcz_source_from_path(lcz_source *source, const char *path, lcz_error *error) {
+    /* Without O_NONBLOCK a FIFO would wait for a writer, only to be refused. */
+    int fd = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK | O_NOCTTY);
+    if (fd < 0)
+        return lcz_fail_errno(error, LCZ_ERROR_READ, errno, LCZ_NO_OFFSET);
+    if (lcz_source_from_descriptor(source, fd, error))
+        return true;
+    close(fd);
+    return false;
 }
 
 static bool is_memory(const lcz_source *source) {

@@ -17,6 +17,9 @@ typedef struct {
 
 bool lcz_source_from_descriptor(lcz_source *source, int fd, lcz_error *error);
 
+/* The caller closes the source's descriptor, unless this fails. */
+bool lcz_source_from_path(lcz_source *source, const char *path, lcz_error *error);
+
 /* The range lies within the source. */
 bool lcz_source_read(const lcz_source *source, uint8_t *data, size_t size, uint64_t offset,
                      lcz_error *error);

@@ -2,6 +2,9 @@
 # fixed seed. Without it they get replay.c, and their tests are mutants of the test vectors.
 add_library(lcz_fuzz_support OBJECT files.c sample.c ../codec/spans.c)
 target_link_libraries(lcz_fuzz_support PUBLIC lcz_test_support lcz_internals)
+set(vector_folder ${PROJECT_SOURCE_DIR}/spec/vectors)
+target_compile_definitions(lcz_fuzz_support PRIVATE
+    LCZ_VECTOR_BASE="${vector_folder}/base/base.bin")
 if(LCZ_FUZZ)
     target_compile_definitions(lcz_fuzz_support PUBLIC LCZ_FUZZING)
     target_link_options(lcz_fuzz_support PUBLIC -fsanitize=fuzzer)
@@ -20,8 +23,7 @@ else()
     target_sources(lcz_fuzz_support PRIVATE replay.c)
 endif()
 
-set(vector_folder ${PROJECT_SOURCE_DIR}/spec/vectors)
-file(GLOB vectors CONFIGURE_DEPENDS ${vector_folder}/*.lcz)
+file(GLOB_RECURSE vectors CONFIGURE_DEPENDS ${vector_folder}/*.lcz)
 
 # `runs` counts libFuzzer's executions, and `mutants` those of each vector without it.
 function(lcz_add_fuzz_target name runs mutants)

@@ -5,6 +5,8 @@
 #include "format/footer.h"
 #include "format/short_form.h"
 #include "format/skippable.h"
+#include "stream/worker.h"
+#include "tests/support/file.h"
 
 enum { SMALL_BYTES = 64 << 10, MOST_DECODED_BYTES = 3 << 20 };
 
@@ -16,11 +18,26 @@ static lcz_cpu *shared_cpu(void) {
     return cpu;
 }
 
+fuzz_input shared_base(void) {
+    static fuzz_input bytes;
+    if (!bytes.next)
+        bytes.next = test_read_file(LCZ_VECTOR_BASE, &bytes.left);
+    return bytes;
+}
+
+static lcz_base *opened_base(void) {
+    static lcz_base *base;
+    if (!base)
+        CHECK_EQ(lcz_base_open_memory(NULL, shared_base().next, shared_base().left, &base), LCZ_OK);
+    return base;
+}
+
 lcz_context *shared_context(void) {
     static lcz_context *context;
     if (!context) {
         CHECK_EQ(lcz_context_create(&context), LCZ_OK);
         CHECK_EQ(lcz_set(context, LCZ_PARAM_THREADS, 1), LCZ_OK);
+        CHECK_EQ(lcz_set_base(context, opened_base()), LCZ_OK);
     }
     return context;
 }
@@ -36,13 +53,31 @@ typedef struct {
     size_t decoded;
 } resealer;
 
-static void fit_checks(resealer *self, lcz_chunk_header *header, const uint8_t *payload) {
+/* The checksum of a chunk's differences is in its payload. */
+static void fit_differences(const lcz_chunk *chunk, uint8_t *payload, uint8_t *raw) {
+    lcz_chunk inner = *chunk;
+    lcz_base_tail tail;
+    if (lcz_base_tail_read(&inner, payload, &tail) != LCZ_VERDICT_GOOD ||
+        lcz_cpu_decode_chunk(shared_cpu(), &inner, payload, raw) != LCZ_VERDICT_CHECKSUM)
+        return;
+    tail.differences_hash = XXH3_64bits(raw, inner.raw_size);
+    lcz_base_tail_write(payload + inner.stored_size, tail);
+}
+
+static void fit_checks(resealer *self, lcz_chunk_header *header, uint8_t *payload) {
+    static lcz_worker worker;
     lcz_chunk *chunk = &header->chunk;
     chunk->payload_check = payload_check(payload, chunk->stored_size);
     if ((self->decoded += chunk->raw_size) > MOST_DECODED_BYTES)
         return;
     uint8_t *raw = test_alloc(chunk->raw_size);
-    if (lcz_cpu_decode_chunk(shared_cpu(), chunk, payload, raw) == LCZ_VERDICT_CHECKSUM) {
+    if (chunk->pipeline == LCZ_PIPELINE_BASED) {
+        fit_differences(chunk, payload, raw);
+        chunk->payload_check = payload_check(payload, chunk->stored_size);
+    }
+    const lcz_verdict verdict =
+        lcz_worker_decode(&worker, opened_base(), chunk, payload, raw, &(lcz_error){0});
+    if (verdict == LCZ_VERDICT_CHECKSUM || verdict == LCZ_VERDICT_WRONG_BASE) {
         const uint64_t hash = XXH3_64bits(raw, chunk->raw_size);
         self->digest_change += lcz_digest_term(hash, header->position) -
                                lcz_digest_term(chunk->raw_hash, header->position);
@@ -166,7 +201,7 @@ decoded_file decode_file(const uint8_t *file, size_t size) {
                                     &decoded.size);
     CHECK_LE(decoded.size, decoded.capacity);
     CHECK_EQ(decoded.status == LCZ_OK, lcz_message(shared_context())[0] == 0);
-    CHECK(decoded.status <= LCZ_ERROR_UNSUPPORTED || decoded.status == LCZ_ERROR_OUTPUT_FULL);
+    CHECK(is_verdict(decoded.status) || decoded.status == LCZ_ERROR_OUTPUT_FULL);
     CHECK(decoded.status != LCZ_OK || (sized == LCZ_OK && claimed == decoded.size));
     return decoded;
 }

@@ -9,6 +9,11 @@
 
 LCZ_BEGIN_C
 
+/* Whether a status is one that the input alone can cause. */
+static inline bool is_verdict(lcz_status status) {
+    return status <= LCZ_ERROR_UNSUPPORTED || status == LCZ_ERROR_WRONG_BASE;
+}
+
 /* Calls `check` on the file as it is, and on a copy in which every check and checksum holds.
  * Sizes, counts, positions and flags stay as wrong as they were. */
 void with_and_without_checks(const uint8_t *file, size_t size,
@@ -31,7 +36,11 @@ typedef struct {
 
 decoded_file decode_file(const uint8_t *file, size_t size);
 
-/* One context with one thread, kept from input to input as a long-lived user's would be. */
+/* The base of the test vectors that have one. */
+fuzz_input shared_base(void);
+
+/* One context with that base and one thread, kept from input to input as a long-lived user's would
+ * be. */
 lcz_context *shared_context(void);
 
 LCZ_END_C

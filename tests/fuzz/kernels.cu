@@ -11,11 +11,12 @@ static void check_file(const uint8_t *file, size_t size) {
     /* Never freed, as CUDA may have ended before static objects do. */
     static const Workspace &workspace =
         *new Workspace(lcz_cuda_decompress_workspace_size, nullptr, 1, LCZ_CHUNK_MAX_BYTES);
+    static const Bytes base(shared_base().next, shared_base().next + shared_base().left);
     const decoded_file host = decode_file(file, size);
     const size_t turn = XXH3_64bits(file, size) % 64;
     const Offsets offsets = turn < 32 ? Offsets{} : Offsets{turn % 16, turn * 7 % 16};
     const Outcome device =
-        device_decompress_in(workspace, {file, file + size}, host.capacity, offsets);
+        device_decompress_in(workspace, {file, file + size}, host.capacity, offsets, &base);
     /* The device reads from the end, so of two flaws it may name the other. */
     if (device.result.status != LCZ_ERROR_HOST_ONLY)
         CHECK_EQ(device.result.status == LCZ_OK, host.status == LCZ_OK);

@@ -66,7 +66,7 @@ static void check_repair(const uint8_t *file, size_t size, const salvage *recove
 static void check_file(const uint8_t *file, size_t size) {
     const decoded_file plain = decode_file(file, size);
     const salvage recovered = run(lcz_recover_fd, file, size);
-    CHECK(recovered.status <= LCZ_ERROR_UNSUPPORTED || recovered.status == LCZ_ERROR_OUTPUT_FULL);
+    CHECK(is_verdict(recovered.status) || recovered.status == LCZ_ERROR_OUTPUT_FULL);
     CHECK_EQ(recovered.status == LCZ_OK, plain.status == LCZ_OK);
     if (recovered.status == LCZ_OK) {
         CHECK(recovered.losses == 0 && recovered.size == plain.size);

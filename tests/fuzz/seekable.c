@@ -20,7 +20,7 @@ static bool check_status(lcz_seekable *seekable, lcz_status status, const decode
     if (status == LCZ_OK)
         return true;
     CHECK(whole->status != LCZ_OK);
-    CHECK_LE(status, LCZ_ERROR_UNSUPPORTED);
+    CHECK(is_verdict(status));
     CHECK(lcz_seekable_message(seekable, message, sizeof message)[0] != 0);
     return false;
 }

@@ -10,7 +10,7 @@ if(LCZ_CUDA)
     target_link_libraries(gpu_engines PRIVATE lcz_codec_support)
     target_link_libraries(gpu_pages PRIVATE lcz_codec_support)
     target_link_libraries(gpu_stages PRIVATE lcz_stage_cases)
-    set_tests_properties(gpu_vectors PROPERTIES WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
+    set_tests_properties(gpu_base gpu_vectors PROPERTIES WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
 endif()
 
 if(LCZ_CUDA AND LCZ_TOOLS)

@@ -159,11 +159,16 @@ static inline Outcome device_compress(const lcz_context *context, const Bytes &r
 }
 
 static inline Outcome device_decompress_in(lcz_cuda_workspace workspace, const Bytes &stream,
-                                           size_t capacity, Offsets offsets) {
+                                           size_t capacity, Offsets offsets,
+                                           const Bytes *old = nullptr) {
+    DeviceArray<uint8_t> base(old != nullptr ? *old : Bytes(), offsets.src / 2);
     DeviceArray<uint8_t> src(stream, offsets.src), dst(capacity, offsets.dst, GUARD_BYTES);
     DeviceArray<lcz_cuda_result> result(1);
-    CHECK_EQ(lcz_cuda_decompress(src.data(), stream.size(), dst.data(), capacity, result.data(),
-                                 workspace, nullptr),
+    CHECK_EQ(old != nullptr ? lcz_cuda_decompress_with_base({base.data(), base.size()}, src.data(),
+                                                            stream.size(), dst.data(), capacity,
+                                                            result.data(), workspace, nullptr)
+                            : lcz_cuda_decompress(src.data(), stream.size(), dst.data(), capacity,
+                                                  result.data(), workspace, nullptr),
              LCZ_OK);
     return outcome_of(result.read()[0], dst.read());
 }

@@ -11,9 +11,11 @@ KEPT(LCZ_ERROR_UNSUPPORTED == 4 && LCZ_ERROR_ARGUMENT == 5 && LCZ_ERROR_MEMORY =
 KEPT(LCZ_ERROR_READ == 7 && LCZ_ERROR_WRITE == 8 && LCZ_ERROR_OUTPUT_FULL == 9);
 KEPT(LCZ_ERROR_NO_GPU == 10 && LCZ_ERROR_GPU == 11 && LCZ_ERROR_HOST_ONLY == 12);
 KEPT(LCZ_ERROR_CANCELLED == 13 && LCZ_ERROR_VERIFY == 14 && LCZ_ERROR_NOT_SEEKABLE == 15);
+KEPT(LCZ_ERROR_NO_BASE == 16 && LCZ_ERROR_WRONG_BASE == 17);
 
 KEPT(LCZ_PARAM_LEVEL == 1 && LCZ_PARAM_CHUNK_SIZE == 2 && LCZ_PARAM_TYPE_WIDTH == 3);
 KEPT(LCZ_PARAM_BIG_ENDIAN == 4 && LCZ_PARAM_ROW == 5 && LCZ_PARAM_GPU_DECODABLE == 6);
+KEPT(LCZ_PARAM_BASE_OFFSET == 7);
 KEPT(LCZ_PARAM_THREADS == 32 && LCZ_PARAM_DEVICE == 33 && LCZ_PARAM_GPU_INDEX == 34);
 KEPT(LCZ_PARAM_MEMORY == 35 && LCZ_PARAM_VERIFY == 36 && LCZ_PARAM_MAX_OUTPUT == 37);
 KEPT(LCZ_PARAM_SPARSE == 64 && LCZ_PARAM_PASS_THROUGH == 65 && LCZ_PARAM_FLUSH_MS == 66);
@@ -41,6 +43,8 @@ KEPT_AT(lcz_cuda_result, status, 16);
 #if SIZE_MAX == UINT64_MAX
 KEPT(sizeof(lcz_cuda_workspace) == 16 && sizeof(lcz_cuda_buffer) == 32);
 KEPT_AT(lcz_cuda_workspace, size, 8);
+KEPT(sizeof(lcz_cuda_base) == 16);
+KEPT_AT(lcz_cuda_base, size, 8);
 KEPT_AT(lcz_cuda_buffer, src_size, 8);
 KEPT_AT(lcz_cuda_buffer, dst, 16);
 KEPT_AT(lcz_cuda_buffer, dst_capacity, 24);

@@ -192,3 +192,23 @@ def test_zarr_decodes_a_batch_on_the_gpu_but_for_zstd_chunks(
         first.write_bytes(flipped(first.read_bytes(), 100))
         with pytest.raises(lcz.CorruptError):
             zarr.open_array(tmp_path)[...]
+
+
+def test_a_base_on_the_device_gives_the_hosts_bytes(gpu: Gpu) -> None:
+    old = np.random.default_rng(1).normal(0, 1, 9000).astype("f4")
+    new = (old * np.float32(1.0001)).tobytes()
+    base = put(gpu, old.tobytes())
+    packed = lcz.cuda.compress(put(gpu, new), base=base, type="f32")
+    assert get(gpu, packed) == lcz.compress(new, base=old, type="f32", gpu_decodable=True)
+    assert get(gpu, lcz.cuda.decompress(packed, base=base)) == new
+    out = put(gpu, bytes(len(new)))
+    assert lcz.cuda.decompress_into_async(packed, out, base=base).result() == len(new)
+    assert get(gpu, out) == new
+    with pytest.raises(lcz.MissingBaseError):
+        lcz.cuda.decompress(packed)
+    with pytest.raises(lcz.WrongBaseError):
+        lcz.cuda.decompress(packed, base=out)
+    with pytest.raises(ValueError, match="overlap"):
+        lcz.cuda.decompress_into(packed, base, base=base)
+    with pytest.raises(ValueError, match="one array"):
+        lcz.cuda.compress([out, out], base=base)

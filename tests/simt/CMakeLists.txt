@@ -42,5 +42,5 @@ target_link_libraries(simt_page_damage PRIVATE lcz_codec_support)
 target_link_libraries(simt_engines PRIVATE lcz_codec_support)
 target_link_libraries(simt_pages PRIVATE lcz_codec_support)
 target_link_libraries(simt_stages PRIVATE lcz_stage_cases)
-set_tests_properties(simt_vectors simt_vectors_warp64 PROPERTIES
+set_tests_properties(simt_base simt_base_warp64 simt_vectors simt_vectors_warp64 PROPERTIES
     WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})

@@ -2,6 +2,7 @@
 
 import struct
 
+from decoder.base import Form
 from decoder.checks import check, index_check, payload_check
 from decoder.from_front import Stream
 from decoder.pipelines import decode_payload
@@ -37,6 +38,14 @@ def short_form(pipeline: int, payload: bytes, raw_size: int, raw_hash: int) -> b
     return header + body + struct.pack("<QHHI", raw_hash, saved, raw_size, payload_check(body))
 
 
+def base_tail(differences: bytes, offset: int, form: Form, inner: int) -> bytes:
+    fields = (form.head, form.big_endian, form.is_float, form.zigzag, form.order, inner)
+    bits = sum(field << shift for field, shift in zip(fields, (2, 5, 6, 7, 8, 10), strict=True))
+    return struct.pack(
+        "<QQ", xxh3(differences), offset | (bits | form.width.bit_length() - 1) << 48
+    )
+
+
 class Frame:
     def __init__(self, stream: Stream, chunk_log: int = 21, optional_flags: int = 0) -> None:
         self.stream = stream
@@ -46,9 +55,9 @@ class Frame:
         self.chunks: list[Entry] = []
         self.skippables: list[Entry] = []
 
-    def add_chunk(self, pipeline: int, payload: bytes, raw_size: int) -> bytes:
+    def add_chunk(self, pipeline: int, payload: bytes, raw_size: int, base: bytes = b"") -> bytes:
         """Gives the chunk's original bytes."""
-        original = decode_payload(pipeline, payload, raw_size)
+        original = decode_payload(pipeline, payload, raw_size, base)
         self.add_hashed_chunk(pipeline, payload, raw_size, xxh3(original))
         return original
 

@@ -1,4 +1,4 @@
-"""Reads spec/vectors/manifest.tsv."""
+"""Reads the manifests of spec/vectors."""
 
 from pathlib import Path
 from typing import NamedTuple
@@ -20,6 +20,10 @@ class Vector(NamedTuple):
         return FOLDER / self.file
 
 
-HEADER, *VECTORS = (
-    Vector(*line.split("\t")) for line in (FOLDER / "manifest.tsv").read_text().splitlines()
-)
+def _read(name: str) -> list[Vector]:
+    return [Vector(*line.split("\t")) for line in (FOLDER / name).read_text().splitlines()]
+
+
+HEADER, *VECTORS = _read("manifest.tsv")
+_, *BASED_VECTORS = _read("manifest-base.tsv")
+BASE = FOLDER / "base/base.bin"

@@ -3,10 +3,12 @@
 import struct
 from typing import NamedTuple
 
+from decoder.base import SHIFTS, Form
 from decoder.from_front import Stream
 from decoder.pages import PAGE_SIZE
 from decoder.pipelines import decode_payload
 from decoder.structures import (
+    BASED,
     EXTENDED,
     MAX_SHORT_SIZE,
     PAGES,
@@ -21,7 +23,7 @@ from decoder.verdicts import Refusal
 from decoder.xxh3 import xxh3
 from decoder.zstd import MAGIC as ZSTD_MAGIC
 from dice import Dice
-from frame_writer import Frame, short_form, skippable
+from frame_writer import Frame, base_tail, short_form, skippable
 from random_pages import write_pages
 from random_sections import SMALLEST_CHUNK, write_extended, write_plain_section, write_sections
 
@@ -71,6 +73,22 @@ def generate(
         if not stream.continued:
             stream = Stream()
     return Generated(file, original)
+
+
+def generate_based(seed: int, max_size: int, base: bytes) -> Generated:
+    """One chunk of differences in any form. The base has at least max_size bytes."""
+    dice = Dice(seed)
+    inner, payload, raw_size = _pick_main_payload(dice, max_size, None)
+    if len(payload) + 16 > raw_size:
+        inner, payload = ZEROS, b""
+    order, width = dice.choice([*SHIFTS, (0, 1), (0, 2), (0, 4), (0, 8)])
+    big_endian, is_float, zigzag = (dice.chance(0.5) for _ in range(3))
+    form = Form(width, dice.randrange(width), big_endian, is_float, zigzag, order)
+    offset = dice.edgy(0, len(base) - raw_size)
+    payload += base_tail(decode_payload(inner, payload, raw_size), offset, form, inner)
+    frame = Frame(Stream(), optional_flags=1)
+    original = frame.add_chunk(BASED, payload, raw_size, base)
+    return Generated(frame.finish(), original)
 
 
 def generate_damaged(seed: int, max_size: int, pipeline: int | None = None) -> Damaged:

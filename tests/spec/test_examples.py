@@ -3,12 +3,14 @@
 import re
 import struct
 from itertools import accumulate
+from pathlib import Path
 
 import pytest
+from decoder.base import Form, restore_page
 from decoder.from_front import Stream, read_from_front
 from decoder.members import read_piece
 from decoder.pipelines import decode_chunks
-from decoder.structures import EXTENDED, PAGES, SECTIONS
+from decoder.structures import BASED, EXTENDED, PAGES, SECTIONS
 from frame_writer import Frame
 from manifest import SPEC
 from shell import output
@@ -37,6 +39,17 @@ def test_the_file_holds_three_bytes(number: int) -> None:
     file = examples("container.md")[number]
     assert list(decode_chunks(read_from_front(file))) == [b"lcz"]
     assert output("unlcz --device=cpu", stdin=file) == b"lcz"
+
+
+def test_the_differences_give_their_bytes() -> None:
+    (payload,) = examples("base.md")
+    Path("base").write_bytes(base := bytes(256) + bytes(range(64)))
+    frame = Frame(Stream())
+    assert frame.add_chunk(BASED, payload, 64, base) == bytes(range(64))
+    assert output("unlcz --device=cpu --base=base", stdin=frame.finish()) == bytes(range(64))
+    lists = re.findall(r"`((?:[0-9A-F]{4} ?){4})`", (SPEC / "base.md").read_text())
+    old, differences, original = (bytes.fromhex(numbers) for numbers in lists)
+    assert restore_page(Form(2, 0, True, True, True, 1), differences, old) == original
 
 
 def test_the_piece_lists_its_members() -> None:

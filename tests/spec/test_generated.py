@@ -1,12 +1,13 @@
 """unlcz and the Python decoder agree on files that the encoder would never write."""
 
+import random
 from pathlib import Path
 
 import pytest
 from decoder.from_end import read_from_end
 from decoder.from_front import read_from_front
 from decoder.structures import EXTENDED
-from random_file import MAIN_PAYLOADS, generate, generate_damaged
+from random_file import MAIN_PAYLOADS, generate, generate_based, generate_damaged
 from shell import messages, output
 
 SLOWER = {EXTENDED: 3}  # how many times longer its payloads take to write and decode
@@ -23,6 +24,13 @@ def test_unlcz_gives_the_same_bytes(seed: int, max_size: int, pipeline: int) -> 
     assert output("unlcz --device=cpu -c generated.lcz") == original
     assert output("unlcz --device=cpu --range=0: generated.lcz") == original
     assert list(read_from_end(file)) == list(read_from_front(file))
+
+
+def test_unlcz_restores_differences_of_any_form() -> None:
+    Path("base").write_bytes(base := random.Random(1).randbytes(80_000))
+    made = [generate_based(seed, 70_000 if seed < 4 else 2048, base) for seed in range(60)]
+    joined = b"".join(file for file, _ in made)
+    assert output("unlcz --device=cpu --base=base", stdin=joined) == b"".join(o for _, o in made)
 
 
 @pytest.mark.parametrize("pipeline", MAIN_PAYLOADS)

@@ -1,6 +1,7 @@
 """Both decoders give each test vector its verdict, and the vectors cover the specification."""
 
 import ast
+import shlex
 import traceback
 from collections.abc import Iterable
 from functools import cache
@@ -15,18 +16,21 @@ from decoder.members import list_members
 from decoder.pipelines import decode_chunks
 from decoder.verdicts import Refusal
 from decoder.xxh3 import xxh3
-from manifest import FOLDER, HEADER, SPEC, VECTORS, Vector
+from manifest import BASE, BASED_VECTORS, FOLDER, HEADER, SPEC, VECTORS, Vector
 from shell import BUILD, messages, output, run
 from wanted_features import WANTED
 
-GOOD = [vector for vector in VECTORS if vector.verdict == "good"]
-REFUSED = [vector for vector in VECTORS if vector.verdict != "good"]
+ALL = VECTORS + BASED_VECTORS
+UNLCZ = f"unlcz --device=cpu --base={shlex.quote(str(BASE))}"
+GOOD = [vector for vector in ALL if vector.verdict == "good"]
+REFUSED = [vector for vector in ALL if vector.verdict != "good"]
 WITH_MEMBERS = [v for v in GOOD if v.file.startswith(("good-members", "good-corrupt-piece"))]
 MESSAGES = {
     "not-lcz": "not in lcz format",
     "truncated": "truncated: ",
     "corrupt": "corrupt data: ",
     "unsupported": "needs a newer version",
+    "wrong-base": "wrong base: ",
 }
 # The faults that a reader from the end need not look for.
 UNSEEN_FROM_THE_END = {"bad-first-tag.lcz", "bad-footer-digest.lcz"}
@@ -53,23 +57,29 @@ def refusal_of(results: Iterable[object]) -> Refusal | None:
 def decode(vector: Vector) -> Decoded:
     with features.recording() as seen:
         records = list(read_from_front(vector.path.read_bytes()))
-        return Decoded(b"".join(decode_chunks(records)), seen, refusal_of(list_members(records)))
+        original = b"".join(decode_chunks(records, BASE.read_bytes()))
+        return Decoded(original, seen, refusal_of(list_members(records)))
 
 
 @cache
 def refusals(vector: Vector) -> list[Refusal | None]:
     """From the front, and from the end."""
     data = vector.path.read_bytes()
-    return [refusal_of(decode_chunks(read(data))) for read in (read_from_front, read_from_end)]
+    readers = (read_from_front, read_from_end)
+    return [refusal_of(decode_chunks(read(data), BASE.read_bytes())) for read in readers]
+
+
+def refusal_without_base() -> Refusal | None:
+    return refusal_of(decode_chunks(read_from_front(BASED_VECTORS[0].path.read_bytes())))
 
 
 def test_the_vectors_are_those_of_the_manifest() -> None:
     assert tuple(HEADER) == Vector._fields
-    assert sorted(v.file for v in VECTORS) == sorted(path.name for path in FOLDER.glob("*.lcz"))
-    for vector in VECTORS:
+    assert sorted(vector.path for vector in ALL) == sorted(FOLDER.rglob("*.lcz"))
+    for vector in ALL:
         assert f"{xxh3(vector.path.read_bytes()):016x}" == vector.file_xxh3, vector.file
         prefix = vector.verdict if vector.verdict in ("good", "unsupported") else "bad"
-        assert vector.file.startswith(f"{prefix}-")
+        assert vector.path.name.startswith(f"{prefix}-")
 
 
 @each_good
@@ -80,7 +90,7 @@ def test_a_good_vector_decodes(vector: Vector) -> None:
     assert (piece_refusal is not None) == vector.file.startswith("good-corrupt-piece-")
     data = vector.path.read_bytes()
     assert list(read_from_end(data)) == list(read_from_front(data))
-    assert output("unlcz --device=cpu", stdin=data) == original
+    assert output(UNLCZ, stdin=data) == original
 
 
 @each_refused
@@ -90,8 +100,16 @@ def test_any_other_vector_gets_its_verdict(vector: Vector) -> None:
     assert from_front.verdict.replace(" ", "-") == vector.verdict
     assert (from_end is None) == (vector.file in UNSEEN_FROM_THE_END)
     Path("vector").write_bytes(vector.path.read_bytes())
-    message = messages("unlcz --device=cpu -t vector", status=1)
+    message = messages(f"{UNLCZ} -t vector", status=1)
     assert [verdict for verdict, words in MESSAGES.items() if words in message] == [vector.verdict]
+
+
+def test_both_decoders_miss_a_base() -> None:
+    refusal = refusal_without_base()
+    assert refusal is not None
+    assert refusal.verdict == "no base"
+    Path("vector").write_bytes(BASED_VECTORS[0].path.read_bytes())
+    assert "missing base: " in messages("unlcz --device=cpu -t vector", status=1)
 
 
 @pytest.mark.skipif(not (BUILD / "lcz-archive").exists(), reason="built without archives")
@@ -122,7 +140,7 @@ def test_each_rule_of_the_decoder_is_the_first_that_some_vector_breaks() -> None
         if isinstance(node, ast.Call) and ast.unparse(node.func) == "require"
     }
     found = [refusal for vector in REFUSED for refusal in refusals(vector)]
-    found += [decode(vector).piece_refusal for vector in GOOD]
+    found += [refusal_without_base(), *(decode(vector).piece_refusal for vector in GOOD)]
     callers = [traceback.extract_tb(refusal.__traceback__)[-2] for refusal in found if refusal]
     broken = {(Path(caller.filename).name, caller.lineno) for caller in callers}
     assert broken == rules

@@ -7,6 +7,7 @@ WIDTHS = (1, 2, 4, 8)
 # Some vector has each of these, and some vector does not.
 BOTH_WAYS = """
     gpu_decodable unknown_optional_flags later_stream full_short_form
+    base_head base_pages base_big_endian base_float base_zigzag
     skippable_in_frame skippable_between_frames empty_skippable
     zstd_content_size zstd_checksum
     payload_as_long_as_chunk uneven_fields
@@ -105,6 +106,8 @@ WANTED: dict[str, Iterable[int]] = {
     "pipeline": (0, 1, 2, 3, 5, 6, 7),
     "short_pipeline": (0, 1, 2, 3, 5, 6, 7),
     "sections": (1, 2, 16, 256),
+    "base_inner": (0, 3, 5, 6),
+    **{f"base_order_of_width_{w}": range({1: 1, 2: 3}.get(w, 2)) for w in WIDTHS},
     "fields": (1, 2, 3, 64),
     "head": range(8),
     "tail": range(8),

@@ -11,7 +11,7 @@ function(lcz_add_stream_test name)
     target_link_options(stream_${name} PRIVATE ${test_WRAP})
 endfunction()
 
-foreach(name damage flips short_form)
+foreach(name base damage flips short_form)
     lcz_add_stream_test(${name} ${name}.c refusal.c)
 endforeach()
 foreach(name descriptors frames hints requests round_trip seekable settings)

@@ -8,6 +8,7 @@
 #include <stdbool.h>
 
 #define TEST_VECTOR_FOLDER "spec/vectors/"
+#define TEST_BASE_PATH TEST_VECTOR_FOLDER "base/base.bin"
 
 typedef struct {
     char name[100];
@@ -24,11 +25,13 @@ static inline lcz_status test_status_of(const char *verdict) {
     for (int status = LCZ_OK; status <= LCZ_ERROR_UNSUPPORTED; status++)
         if (strcmp(verdict, verdicts[status]) == 0)
             return (lcz_status)status;
+    if (strcmp(verdict, "wrong-base") == 0)
+        return LCZ_ERROR_WRONG_BASE;
     test_fail(__FILE__, __LINE__, verdict);
 }
 
-static inline void test_each_vector(void (*check)(const test_vector *vector)) {
-    FILE *manifest = fopen(TEST_VECTOR_FOLDER "manifest.tsv", "r");
+static inline void test_each_listed(const char *list, void (*check)(const test_vector *vector)) {
+    FILE *manifest = fopen(list, "r");
     char line[1000];
     size_t count = 0;
     CHECK(manifest != NULL && fgets(line, sizeof line, manifest) != NULL);
@@ -47,6 +50,15 @@ static inline void test_each_vector(void (*check)(const test_vector *vector)) {
     }
     CHECK(count > 0 && fclose(manifest) == 0);
     (void)printf("%zu vectors: ", count);
+}
+
+static inline void test_each_vector(void (*check)(const test_vector *vector)) {
+    test_each_listed(TEST_VECTOR_FOLDER "manifest.tsv", check);
+}
+
+/* Those that are decoded with TEST_BASE_PATH. */
+static inline void test_each_based_vector(void (*check)(const test_vector *vector)) {
+    test_each_listed(TEST_VECTOR_FOLDER "manifest-base.tsv", check);
 }
 
 #endif

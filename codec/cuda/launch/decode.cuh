@@ -3,6 +3,7 @@
 #ifndef LCZ_CODEC_CUDA_LAUNCH_DECODE_CUH
 #define LCZ_CODEC_CUDA_LAUNCH_DECODE_CUH
 
+#include "codec/base/layout.h"
 #include "codec/cuda/launch/workspace.cuh"
 #include "codec/cuda/primitives/xxh3.cuh"
 #include "codec/options.h"
@@ -56,12 +57,14 @@ LCZ_INLINE size_t lcz_decode_queue_bytes(size_t count) {
     return sizeof(lcz_decode_queue) + count * sizeof(lcz_decode_item);
 }
 
-/* What a chunk asks of the queue's max_raw_size. The host merges zeros into chunks far larger than
- * their neighbours, which would leave memory for few blocks; but these need none. */
+/* What a chunk asks of the queue's max_raw_size. The host merges zeros, and what equals a base,
+ * into chunks far larger than their neighbours, which would leave memory for few blocks; but these
+ * need none. */
 LCZ_INLINE uint32_t lcz_queued_size(const lcz_chunk *chunk) {
-    return chunk->pipeline == LCZ_PIPELINE_ZEROS && chunk->stored_size == 0 && chunk->raw_size > 0
-               ? 1
-               : chunk->raw_size;
+    const bool is_empty = chunk->pipeline == LCZ_PIPELINE_BASED
+                              ? chunk->stored_size == LCZ_BASE_TAIL_BYTES
+                              : chunk->pipeline == LCZ_PIPELINE_ZEROS && chunk->stored_size == 0;
+    return is_empty && chunk->raw_size > 0 ? 1 : chunk->raw_size;
 }
 
 /* What a block's buffers must hold. */

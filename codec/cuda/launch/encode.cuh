@@ -24,6 +24,8 @@ struct lcz_encode_job {
     lcz_buffer_list buffers;
     size_t max_size; /* a larger buffer is left alone */
     lcz_record_spacing spacing;
+    /* Null, or by ticket: room to leave after the payload, as far as the chunk's size allows. */
+    const uint8_t *tail_bytes;
 
     /* lcz_encode_prepare sets the rest. */
     uint32_t chunks_per_buffer, plans_per_buffer, spans_per_buffer, region_bytes, plan_bytes;

@@ -21,6 +21,7 @@ struct lcz_turn {
     /* The bytes of its buffer's earlier records, but for the last `unsummed` of them. */
     unsigned long long before;
     uint32_t unsummed;
+    uint32_t tail_bytes;
 };
 
 /* One thread draws the block's next chunk. The look-back will stop at its `last`, whose ticket is 0
@@ -46,7 +47,8 @@ LCZ_DEVICE void lcz_draw(const lcz_encode_job &job, const lcz_turn *last, lcz_tu
                      ? 0
                      : buffer.dst_capacity - min(buffer.dst_capacity, (size_t)lead),
                  behind < piece.index ? last->before : 0,
-                 min(behind, piece.index)};
+                 min(behind, piece.index),
+                 job.tail_bytes != nullptr ? job.tail_bytes[ticket] : 0U};
         if (piece.size == 0)
             atomicMax(job.next_ticket, (piece.buffer_index + 1) * job.chunks_per_buffer);
         else if (job.pass != LCZ_PASS_LEFT || job.chunks[ticket].pipeline == LCZ_PIPELINE_PAGES)
@@ -67,7 +69,9 @@ LCZ_DEVICE const lcz_plan *lcz_plan_at(const lcz_encode_job &job, const lcz_turn
 LCZ_DEVICE void lcz_publish(lcz_turn *turn, uint32_t pipeline, uint32_t stored_size) {
     turn->chunk.pipeline = pipeline;
     turn->chunk.stored_size = stored_size;
-    *(volatile uint32_t *)in_global(turn->published) = lcz_chunk_record_size(&turn->chunk);
+    *(volatile uint32_t *)in_global(turn->published) =
+        LCZ_CHUNK_HEADER_BYTES +
+        lcz_padded_size(min(stored_size + turn->tail_bytes, turn->chunk.raw_size));
 }
 
 /* The same. `coded` is the size of a payload of this pipeline, or 0 where there is none. */

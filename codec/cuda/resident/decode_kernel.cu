@@ -39,6 +39,8 @@ TEAM_STAGE void fetch(uint32_t turn) {
 
 /* For a chunk that is not whole pages. */
 TEAM_STAGE lcz_verdict judge_unpaged(const lcz_chunk *chunk) {
+    if (chunk->pipeline == LCZ_PIPELINE_BASED)
+        return LCZ_VERDICT_NO_BASE;
     if (lcz_pipeline_family(chunk->pipeline) != LCZ_FAMILY_RESIDENT)
         return lcz_pipeline_needs_host(chunk->pipeline) ? LCZ_VERDICT_HOST_ONLY
                                                         : LCZ_VERDICT_UNSUPPORTED;

@@ -15,10 +15,12 @@ from ._errors import (
     Error,
     GpuError,
     HostOnlyError,
+    MissingBaseError,
     NotLczError,
     OutputFullError,
     TruncatedError,
     UnsupportedError,
+    WrongBaseError,
 )
 from ._library import library as _library
 from ._open import open
@@ -36,12 +38,14 @@ __all__ = [
     "Error",
     "GpuError",
     "HostOnlyError",
+    "MissingBaseError",
     "NotLczError",
     "OutputFullError",
     "Reader",
     "TruncatedError",
     "UnsupportedError",
     "Writer",
+    "WrongBaseError",
     "compress",
     "cuda",
     "decompress",

@@ -9,6 +9,7 @@ from contextlib import suppress
 from ctypes import c_uint64, c_void_p
 from typing import Any
 
+from ._base import Base
 from ._errors import Status, exception_for
 from ._hints import type_name
 from ._library import STAT_ERRNO, library
@@ -28,11 +29,29 @@ class Context:
     def __init__(self) -> None:
         self.handle = c_void_p()
         self._options = dict(_DEFAULTS)
+        self._base: Base | None = None
         self.check(library.lcz_context_create(self.handle))
 
     def configure(self, options: Mapping[str, object]) -> None:
         """Sets `options`, and returns all others to their defaults."""
-        self.change({**_DEFAULTS, **options})
+        values: dict[str, Any] = {**_DEFAULTS, **options}
+        base = values.pop("base", None)
+        self.change(values)
+        self.close_base()
+        if base is not None:
+            self._base = Base(self.handle, self.check, base)
+            self.check(library.lcz_set_base(self.handle, self._base.handle))
+
+    def take_base(self) -> Base | None:
+        """Hands the base over to what was opened with it."""
+        if base := self._base:
+            library.lcz_set_base(self.handle, None)
+            self._base = None
+        return base
+
+    def close_base(self) -> None:
+        if base := self.take_base():
+            base.close()
 
     def change(self, options: Mapping[str, Any]) -> None:
         """The library has one hint for a row or a shape, which is kept under the first name."""
@@ -71,6 +90,7 @@ class Context:
             raise self.failure(status)
 
     def destroy(self) -> None:
+        self.close_base()
         handle, self.handle = self.handle, c_void_p()
         library.lcz_context_destroy(handle)
 
@@ -122,6 +142,7 @@ class BorrowedContext:
         return self._context
 
     def __exit__(self, *exception: object) -> None:
+        self._context.close_base()
         _idle.append(self._context)
 
 

@@ -12,7 +12,7 @@ from typing import Any
 from ._context import BorrowedContext
 from ._errors import GpuError, Status, check_fits, exception_for, status_text
 from ._frameworks import Framework
-from ._library import CudaWorkspace, library
+from ._library import CudaBase, CudaWorkspace, library
 
 _BUFFER_BYTES = 32  # a lcz_cuda_buffer
 _RESULT_WORDS = 3  # a lcz_cuda_result: size, offset, status
@@ -52,6 +52,12 @@ def check_outputs_apart(outputs: Arrays, inputs: Arrays | None = None) -> None:
             output_end = start + size
         elif start + size > input_end:
             input_end = start + size
+
+
+def _base_span(base: Arrays, count: int) -> CudaBase:
+    if count > 1:
+        raise ValueError("a base goes with one array, not with a list")
+    return CudaBase(base.addresses[0], base.sizes[0])
 
 
 def _check_launch(status: int) -> None:
@@ -96,7 +102,11 @@ def _batches(sizes: list[int]) -> Iterator[tuple[int, int, int]]:
 
 class Compression:
     def __init__(
-        self, framework: Framework, arrays: Sequence[Any], options: Mapping[str, object]
+        self,
+        framework: Framework,
+        arrays: Sequence[Any],
+        options: Mapping[str, object],
+        base: Arrays | None,
     ) -> None:
         self._framework = framework
         inputs = Arrays(framework, arrays, writable=False)
@@ -109,7 +119,18 @@ class Compression:
             self._capacities = [bounds[size] for size in inputs.sizes]
             self._room = framework.empty(sum(self._capacities))
             self._results = framework.words(_RESULT_WORDS * len(arrays))
-            self._launch(context.handle, inputs)
+            if base:
+                self._launch_with_base(context.handle, inputs, _base_span(base, len(arrays)))
+            else:
+                self._launch(context.handle, inputs)
+
+    def _launch_with_base(self, context: object, inputs: Arrays, base: CudaBase) -> None:
+        framework, query = self._framework, library.lcz_cuda_compress_with_base_workspace_size
+        memory = framework.empty(_ask(query, context, inputs.sizes[0]))
+        room = framework.address(self._room), self._capacities[0]
+        buffer = inputs.addresses[0], inputs.sizes[0], *room, framework.address(self._results)
+        place = CudaWorkspace(framework.address(memory), memory.nbytes), framework.stream_handle
+        _check_launch(library.lcz_cuda_compress_with_base(context, base, *buffer, *place))
 
     def _launch(self, context: object, inputs: Arrays) -> None:
         framework, query = self._framework, library.lcz_cuda_compress_workspace_size
@@ -166,7 +187,12 @@ class Decompression:
     """Without `outputs` it only finds the sizes."""
 
     def __init__(
-        self, framework: Framework, streams: Arrays, outputs: Arrays | None, workspace_size: int
+        self,
+        framework: Framework,
+        streams: Arrays,
+        outputs: Arrays | None,
+        workspace_size: int,
+        base: Arrays | None,
     ) -> None:
         count = len(streams.sizes)
         self._capacities = outputs.sizes if outputs else None
@@ -177,8 +203,12 @@ class Decompression:
         place = framework.address(self._results), workspace, framework.stream_handle
         targets = (outputs.addresses, outputs.sizes) if outputs else ([0] * count,) * 2
         columns = streams.addresses, streams.sizes, *targets
-        if count == 1:
-            _check_launch(library.lcz_cuda_decompress(*(column[0] for column in columns), *place))
+        first = (column[0] for column in columns)
+        if base:
+            span = _base_span(base, count)
+            _check_launch(library.lcz_cuda_decompress_with_base(span, *first, *place))
+        elif count == 1:
+            _check_launch(library.lcz_cuda_decompress(*first, *place))
         else:
             table = _table(framework, *columns)
             _check_launch(
@@ -209,13 +239,16 @@ class Decompression:
         raise exception_for(status, cause)
 
 
-def decompress_all(framework: Framework, streams: Arrays, outputs: Arrays | None) -> Decompression:
+def decompress_all(
+    framework: Framework, streams: Arrays, outputs: Arrays | None, base: Arrays | None = None
+) -> Decompression:
     """A job that has ended, in a workspace that was large enough."""
     total = sum(outputs.sizes) if outputs else 0
-    job = Decompression(framework, streams, outputs, fitting_workspace(framework, streams, total))
+    workspace_size = fitting_workspace(framework, streams, total)
+    job = Decompression(framework, streams, outputs, workspace_size, base)
     if Status.MEMORY not in job.statuses():
         return job
     # Frequent flushes leave more chunks than the original's size suggests.
     spread = sum(streams.sizes) // _LEAST_RECORD_BYTES * _OUTPUT_PER_CHUNK
     workspace_size = fitting_workspace(framework, streams, max(spread, total))
-    return Decompression(framework, streams, outputs, workspace_size)
+    return Decompression(framework, streams, outputs, workspace_size, base)

@@ -29,6 +29,14 @@ class HostOnlyError(UnsupportedError):
     """`lcz.cuda` met a zstd chunk in device memory. `gpu_decodable=True` writes none."""
 
 
+class MissingBaseError(Error, OSError):
+    """The input was compressed with a base, and none is given."""
+
+
+class WrongBaseError(Error, OSError):
+    """The input was compressed with another base, or the base is damaged."""
+
+
 class OutputFullError(Error):
     """The original bytes pass `max_size` or the buffer given."""
 
@@ -52,6 +60,8 @@ class Status(IntEnum):
     NO_GPU = 10
     GPU = 11
     HOST_ONLY = 12
+    NO_BASE = 16
+    WRONG_BASE = 17
 
 
 _EXCEPTIONS: dict[int, type[Exception]] = {
@@ -67,6 +77,8 @@ _EXCEPTIONS: dict[int, type[Exception]] = {
     Status.NO_GPU: GpuError,
     Status.GPU: GpuError,
     Status.HOST_ONLY: HostOnlyError,
+    Status.NO_BASE: MissingBaseError,
+    Status.WRONG_BASE: WrongBaseError,
 }
 
 

@@ -16,6 +16,7 @@ from pathlib import Path
 
 STAT_COMPRESSED_BYTES = 2
 STAT_ERRNO = 6
+PARAM_BASE_OFFSET = 7
 
 # A file's long reads and writes go in such steps, between which Python handles signals.
 STEP_BYTES = 8 << 20
@@ -34,6 +35,10 @@ _PYTHON_API = (
 
 
 class CudaWorkspace(ctypes.Structure):
+    _fields_ = (("data", c_void_p), ("size", c_size_t))
+
+
+class CudaBase(ctypes.Structure):
     _fields_ = (("data", c_void_p), ("size", c_size_t))
 
 
@@ -76,6 +81,10 @@ _SIGNATURES: dict[str, tuple[object, ...]] = {
     "lcz_set_type": (_status, _handle, c_char_p),
     "lcz_set_shape": (_status, _handle, POINTER(c_uint64), c_size_t),
     "lcz_set_device": (_status, _handle, c_char_p),
+    "lcz_set_base": (_status, _handle, _handle),
+    "lcz_base_open": (_status, _handle, c_char_p, _new_handle),
+    "lcz_base_open_memory": (_status, _handle, *_span, _new_handle),
+    "lcz_base_close": (None, _handle),
     "lcz_get_stat": (c_uint64, _handle, c_int),
     "lcz_on_progress": (None, _handle, c_void_p, c_void_p),
     "lcz_compress": (_status, _handle, *_span, *_span, _new_size),
@@ -110,6 +119,9 @@ _SIGNATURES: dict[str, tuple[object, ...]] = {
     "lcz_cuda_decompress_workspace_size_for": (_status, *_span, c_size_t, c_size_t, _new_size),
     "lcz_cuda_compress": (_status, _handle, *_span, *_span, *_launch),
     "lcz_cuda_decompress": (_status, *_span, *_span, *_launch),
+    "lcz_cuda_compress_with_base_workspace_size": (_status, _handle, c_size_t, _new_size),
+    "lcz_cuda_compress_with_base": (_status, _handle, CudaBase, *_span, *_span, *_launch),
+    "lcz_cuda_decompress_with_base": (_status, CudaBase, *_span, *_span, *_launch),
     "lcz_cuda_compress_batch": (_status, _handle, *_span, c_size_t, *_launch),
     "lcz_cuda_decompress_batch": (_status, *_span, *_launch),
     "lcz_cuda_read": (_status, _handle, _handle, *_span, c_void_p),

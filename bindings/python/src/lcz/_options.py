@@ -17,6 +17,7 @@ class EngineOptions(TypedDict, total=False):
     threads: int
     device: str
     memory: int
+    base: Any  # a path, or the data itself
 
 
 class CompressOptions(FormatOptions, EngineOptions, total=False):

@@ -9,6 +9,7 @@ from contextlib import contextmanager
 from functools import partial
 from typing import TYPE_CHECKING, Any, cast
 
+from ._base import is_path
 from ._bridge import File, Input
 from ._options import EngineOptions, check_names
 from ._sources import SeekableSource, SizedSource, StreamSource
@@ -35,6 +36,8 @@ class Reader(io.BufferedIOBase):
         self.name = bridge.name
         self._path = bridge.path
         self._options: dict[str, Any] = {"seekable": seekable, **options}
+        if is_path(base := options.get("base")):
+            self._options["base"] = os.path.realpath(base)
         try:
             kind = SeekableSource if seekable and bridge.can_seek else StreamSource
             self._read_from(kind(bridge, options))

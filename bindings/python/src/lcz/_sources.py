@@ -139,6 +139,7 @@ class SeekableSource(SizedSource):
         self._users: list[None] = []
         self._unfreed = [self._handle]
         self._callback = file.pread
+        self._base = None
         descriptor = file.descriptor()
         # Threads that read ahead would move a borrowed file while its owner uses it.
         threads = {"threads": 1} if descriptor is None else {}
@@ -149,6 +150,7 @@ class SeekableSource(SizedSource):
             else:
                 status = library.lcz_seekable_open_fd(context.handle, descriptor, self._handle)
             context.check(status)
+            self._base = context.take_base()
         self.size = library.lcz_seekable_size(self._handle)
 
     @contextmanager
@@ -182,6 +184,8 @@ class SeekableSource(SizedSource):
         if self.closed and not self._users:
             with suppress(IndexError):
                 library.lcz_seekable_close(self._unfreed.pop())
+                if self._base:
+                    self._base.close()
                 self._file.close()
 
     def close(self) -> None:

@@ -3,10 +3,9 @@
 import json
 import math
 from collections.abc import Mapping
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, Protocol
 
 from ._errors import Error
-from ._sources import SizedSource
 
 METADATA_KEY = "__metadata__"
 _LENGTH_BYTES = 8
@@ -76,7 +75,13 @@ def _entry(name: str, fields: Any, data_start: int) -> Entry:
     raise SafetensorError(f"the header gives {name!r} no valid dtype, shape and data_offsets")
 
 
-def read_header(source: SizedSource) -> tuple[dict[str, Entry], dict[str, str] | None]:
+class Original(Protocol):
+    size: int
+
+    def pread(self, size: int, offset: int) -> bytes: ...
+
+
+def read_header(source: Original) -> tuple[dict[str, Entry], dict[str, str] | None]:
     """The tensors in the order of their bytes, and the metadata."""
     length = int.from_bytes(source.pread(_LENGTH_BYTES, 0), "little")
     end = _LENGTH_BYTES + length

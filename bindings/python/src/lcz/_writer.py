@@ -5,6 +5,7 @@ from __future__ import annotations
 import ctypes
 import errno
 import io
+import operator
 import threading
 from collections import deque
 from collections.abc import Callable, Sequence
@@ -12,9 +13,10 @@ from ctypes import c_size_t, c_void_p
 from typing import TYPE_CHECKING, Any
 
 from . import _forks
+from ._base import check_is_not_base
 from ._bridge import File, Output
 from ._context import Context
-from ._library import STAT_COMPRESSED_BYTES, STEP_BYTES, library
+from ._library import PARAM_BASE_OFFSET, STAT_COMPRESSED_BYTES, STEP_BYTES, library
 from ._memory import HeldBuffer, HostData, copy_if_small
 from ._options import DEFAULT_LEVEL, CompressOptions, check_names
 
@@ -58,6 +60,7 @@ class Writer(io.BufferedIOBase):
         check_names(options, CompressOptions)
         if mode not in ("w", "x", "a"):
             raise ValueError(f"the mode must be 'w', 'x' or 'a', not {mode!r}")
+        check_is_not_base(file, options.get("base"))
         self._context = Context()
         try:
             self._context.configure({"level": level, **options})
@@ -153,6 +156,15 @@ class Writer(io.BufferedIOBase):
         with self._lock:
             self._code_gathered()
             self._context.change({"type": type, "shape": shape})
+
+    def match_base(self, offset: int) -> None:
+        """Compares what is written from now on with the base from `offset` on."""
+        self._require_owner()
+        if abs(offset := operator.index(offset)).bit_length() > 63:
+            raise ValueError(f"the offset is out of range: {offset}")
+        with self._lock:
+            self._code_gathered()
+            self._context.check(library.lcz_set(self._context.handle, PARAM_BASE_OFFSET, offset))
 
     def flush(self, zlib_mode: int | None = None) -> None:
         """Hands over all that a reader at the other end of a pipe needs. It ends a chunk.

@@ -3,7 +3,8 @@
 Each call works on the array's device, on its framework's current stream and with that framework's
 allocator. No values cross to the host. In place of an array, each takes a list or tuple of arrays
 of one device, codes them together, and gives a list. All but the two that end in `_async` wait for
-the stream, to read sizes and statuses.
+the stream, to read sizes and statuses. A `base` is an array of the same device, and goes with one
+array.
 """
 
 from __future__ import annotations
@@ -86,18 +87,27 @@ class Pending(Generic[_Result]):
         return self._conclude()
 
 
+def _base_of(framework: Framework, base: Any) -> Arrays | None:
+    return None if base is None else Arrays(framework, [base], writable=False)
+
+
 def _start_compressing(
-    array: Any, level: int, options: FormatOptions
+    array: Any, level: int, base: Any, options: FormatOptions
 ) -> tuple[Framework, Callable[[], Any]]:
     check_names(options, FormatOptions)
     framework, is_list = framework_of(_listed(array)[0]), _is_list(array)
     with framework.device:
-        job = Compression(framework, _listed(array), with_hints(array, {"level": level, **options}))
+        settings = with_hints(array, {"level": level, **options})
+        job = Compression(framework, _listed(array), settings, _base_of(framework, base))
     return framework, lambda: _unlisted(job.streams(), is_list)
 
 
 def compress(
-    array: _Arrays, level: int = DEFAULT_LEVEL, **options: Unpack[FormatOptions]
+    array: _Arrays,
+    level: int = DEFAULT_LEVEL,
+    *,
+    base: Any = None,
+    **options: Unpack[FormatOptions],
 ) -> _Arrays:
     """Returns a uint8 vector of the same framework and device.
 
@@ -106,19 +116,23 @@ def compress(
     """
     streams: Any = []
     if _listed(array):
-        framework, conclude = _start_compressing(array, level, options)
+        framework, conclude = _start_compressing(array, level, base, options)
         with framework.device:
             streams = conclude()
     return streams  # type: ignore[no-any-return]
 
 
 def compress_async(
-    array: _Arrays, level: int = DEFAULT_LEVEL, **options: Unpack[FormatOptions]
+    array: _Arrays,
+    level: int = DEFAULT_LEVEL,
+    *,
+    base: Any = None,
+    **options: Unpack[FormatOptions],
 ) -> Pending[_Arrays]:
     """Queues `compress` and returns. Later work on the stream may change the array."""
     if not _listed(array):
         return Pending(None, lambda: compress(array))
-    return Pending(*_start_compressing(array, level, options))
+    return Pending(*_start_compressing(array, level, base, options))
 
 
 def decompress(
@@ -127,6 +141,7 @@ def decompress(
     shape: int | Sequence[int] = -1,
     *,
     max_size: int | None = None,
+    base: Any = None,
 ) -> _Arrays:
     """Restores a new array of the same framework and device, by default a uint8 vector.
 
@@ -144,33 +159,40 @@ def decompress(
             arrays = [framework.empty(element_count(size, itemsize), dtype) for size in sizes]
             if shape != -1:
                 arrays = [array.reshape(shape) for array in arrays]
-            decompress_all(framework, streams, Arrays(framework, arrays, writable=False)).sizes()
+            outputs = Arrays(framework, arrays, writable=False)
+            decompress_all(framework, streams, outputs, _base_of(framework, base)).sizes()
     return _unlisted(arrays, _is_list(data))  # type: ignore[no-any-return]
 
 
-def _both_sides(framework: Framework, data: Any, out: Any) -> tuple[Arrays, Arrays]:
+def _all_sides(
+    framework: Framework, data: Any, out: Any, base: Any
+) -> tuple[Arrays, Arrays, Arrays | None]:
     streams = Arrays(framework, _listed(data), writable=False)
     outputs = Arrays(framework, _listed(out), writable=True)
     check_outputs_apart(outputs, streams)
-    return streams, outputs
+    if earlier := _base_of(framework, base):
+        check_outputs_apart(outputs, earlier)
+    return streams, outputs, earlier
 
 
 @overload
 def decompress_into(data: list[Any] | tuple[Any, ...], out: Sequence[Any]) -> list[int]: ...  # type: ignore[overload-overlap]
 @overload
-def decompress_into(data: object, out: object) -> int: ...
-def decompress_into(data: Any, out: Any) -> Any:
+def decompress_into(data: object, out: object, *, base: Any = None) -> int: ...
+def decompress_into(data: Any, out: Any, *, base: Any = None) -> Any:
     """Restores to the start of `out`, and returns the number of bytes written."""
     _check_paired(data, out, "data and out")
     if not _listed(data):
         return []
     framework = framework_of(_listed(data)[0])
     with framework.device:
-        job = decompress_all(framework, *_both_sides(framework, data, out))
+        job = decompress_all(framework, *_all_sides(framework, data, out, base))
         return _unlisted(job.sizes(), _is_list(data))
 
 
-def decompress_into_async(data: Any, out: Any, *, level: int = DEFAULT_LEVEL) -> Pending[Any]:
+def decompress_into_async(
+    data: Any, out: Any, *, level: int = DEFAULT_LEVEL, base: Any = None
+) -> Pending[Any]:
     """Queues `decompress_into` and returns. Later work on the stream may read `out`.
 
     It cannot look at the data, so data of levels 6 to 9 is slow unless `level` says so.
@@ -180,9 +202,9 @@ def decompress_into_async(data: Any, out: Any, *, level: int = DEFAULT_LEVEL) ->
         return Pending(None, list)
     framework, is_list = framework_of(_listed(data)[0]), _is_list(data)
     with framework.device:
-        streams, outputs = _both_sides(framework, data, out)
+        streams, outputs, earlier = _all_sides(framework, data, out, base)
         workspace_size = workspace_of_level(level, len(outputs.sizes), sum(outputs.sizes))
-        job = Decompression(framework, streams, outputs, workspace_size)
+        job = Decompression(framework, streams, outputs, workspace_size, earlier)
     return Pending(framework, lambda: _unlisted(job.sizes(), is_list))
 
 

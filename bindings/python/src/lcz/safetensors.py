@@ -7,10 +7,12 @@ from __future__ import annotations
 
 import importlib
 import math
+import os
 from collections.abc import Iterable, Mapping
 from typing import TYPE_CHECKING, Any
 
 from . import cuda
+from ._base import BaseData, is_path
 from ._bridge import File
 from ._hints import with_hints
 from ._memory import is_instance
@@ -35,6 +37,7 @@ __all__ = ["SafetensorError", "TensorSlice", "load_file", "safe_open", "save_fil
 _MODULES = {"pt": "torch", "torch": "torch", "pytorch": "torch", "np": "numpy", "numpy": "numpy"}
 _CODES = {kind.name: code for code, kind in TYPES.items()}
 _PAIRED = "F4"
+_MAGIC = b"\x8cLCZ\r\n\x1a\n"
 _LEAST_HINTED_ELEMENTS = 16 << 10
 
 
@@ -51,6 +54,7 @@ class safe_open(RandomAccess):
         device: Any = "cpu",
         *,
         threads: int = 0,
+        base: BaseData | None = None,
     ) -> None:
         if framework not in _MODULES:
             raise SafetensorError(f"the framework must be 'pt' or 'numpy', not {framework!r}")
@@ -60,7 +64,7 @@ class safe_open(RandomAccess):
             self._device = self._module.device(self._device)
         elif self._device != "cpu":
             raise SafetensorError(f"NumPy has no device {device!r}; use framework='pt'")
-        with self._opening(filename, {"threads": threads}):
+        with self._opening(filename, {"threads": threads, "base": base}):
             self._entries, self._metadata = read_header(self._source)
 
     @property
@@ -184,10 +188,15 @@ class TensorSlice:
 
 
 def load_file(
-    filename: File, device: Any = "cpu", *, framework: str = "pt", threads: int = 0
+    filename: File,
+    device: Any = "cpu",
+    *,
+    framework: str = "pt",
+    threads: int = 0,
+    base: BaseData | None = None,
 ) -> dict[str, Any]:
     """All tensors, by their names."""
-    with safe_open(filename, framework, device, threads=threads) as file:
+    with safe_open(filename, framework, device, threads=threads, base=base) as file:
         return file.get_tensors()
 
 
@@ -221,6 +230,30 @@ def _on_host(tensor: Any) -> Any:
     return values.astype(values.dtype.newbyteorder()) if values.dtype.byteorder == ">" else values
 
 
+class _PlainFile:
+    def __init__(self, descriptor: int) -> None:
+        self._descriptor = descriptor
+        self.size = os.fstat(descriptor).st_size
+
+    def pread(self, size: int, offset: int) -> bytes:
+        return os.pread(self._descriptor, size, offset)
+
+
+def _tensors_of_base(base: object) -> dict[str, Entry]:
+    if base is None:
+        return {}
+    if not is_path(base):
+        raise TypeError("the base must be the path of a safetensors file, plain or compressed")
+    try:
+        with open(base, "rb") as file:
+            if file.peek(len(_MAGIC)).startswith(_MAGIC):
+                with safe_open(base, "numpy") as packed:
+                    return packed._entries
+            return read_header(_PlainFile(file.fileno()))[0]
+    except SafetensorError as error:
+        raise SafetensorError(f"in the base: {error}") from None
+
+
 def save_file(
     tensors: Mapping[str, Any],
     filename: File,
@@ -232,7 +265,8 @@ def save_file(
     """Saves PyTorch tensors of any device, and NumPy arrays.
 
     They may share memory and have any strides. All are checked before the file is opened, and a
-    failure after that leaves a file that reads as truncated.
+    failure after that leaves a file that reads as truncated. With a `base`, each is compared with
+    the tensor of its name there.
     """
     if metadata is not None and not is_text_map(metadata):
         raise TypeError("the metadata must map str to str")
@@ -240,6 +274,7 @@ def save_file(
     codes = list(TYPES)
     names = sorted(forms, key=lambda name: (codes.index(forms[name][0]), name))
     header = header_bytes({name: forms[name] for name in names}, metadata)
+    earlier = _tensors_of_base(options.get("base"))
     with Writer(filename, "w", level, **options) as file:
         try:
             file.write(header)
@@ -249,6 +284,8 @@ def save_file(
                 is_large = math.prod(values.shape) >= _LEAST_HINTED_ELEMENTS
                 if options.keys().isdisjoint(("type", "row", "shape")):
                     file.hint(**(with_hints(values, {}) if is_large else {}))
+                if name in earlier:
+                    file.match_base(earlier[name].offset)
                 file.write(values)
         except BaseException:
             file.abort()

@@ -1,0 +1,75 @@
+"""--base."""
+
+import random
+import struct
+from pathlib import Path
+
+import pytest
+from shell import BUILD, files, messages, output, run
+
+DICE = random.Random(1)
+VALUES = [DICE.gauss(0, 1) for _ in range(50_000)]
+OLD = struct.pack("<50000f", *VALUES)
+NEW = struct.pack("<50000f", *(value + DICE.gauss(0, 0.001) for value in VALUES))
+
+
+@pytest.fixture(autouse=True)
+def two_checkpoints(folder_with_data: None) -> None:
+    Path("data").unlink()
+    Path("old").write_bytes(OLD)
+    Path("new").write_bytes(NEW)
+
+
+def size(name: str) -> int:
+    return Path(name).stat().st_size
+
+
+def test_a_plain_and_a_compressed_base_serve_for_each_other() -> None:
+    run("lcz old; lcz --base=old new")
+    assert size("new.lcz") < 0.7 * size("old.lcz")
+    assert output("cat new | lcz --base=old.lcz") == Path("new.lcz").read_bytes()
+    assert output("lczcat --base=old.lcz new.lcz") == NEW
+    assert output("unlcz --base=old --range=70000:9 new.lcz") == NEW[70000:70009]
+    assert output("unlcz --base=old --recover -c new.lcz") == NEW
+    assert b"less the base at 32768" in output("lcz -lv new.lcz")
+
+
+@pytest.mark.parametrize("mode", ["-o out", "-t", "--range=9:9", "--recover -o out"])
+def test_a_missing_or_wrong_base_is_named_and_leaves_no_output(mode: str) -> None:
+    run("lcz --base=old new")
+    assert "name it with --base" in messages(f"unlcz {mode} new.lcz")
+    said = messages(f"unlcz --base=new {mode} new.lcz")
+    assert "wrong base" in said
+    assert "--recover saves" not in said
+    assert files() == ["new", "new.lcz", "old"]
+
+
+def test_a_base_that_cannot_serve_is_named() -> None:
+    run("lcz --base=old new")
+    assert "absent: cannot open the base" in messages("lcz --base=absent -o out old")
+    assert "a base of its own" in messages("lcz --base=new.lcz -o out old")
+    assert "cannot seek" in messages("lcz --base=<(cat old) -o out new")
+    assert files() == ["new", "new.lcz", "old"]
+
+
+def test_the_base_is_never_removed_or_replaced() -> None:
+    assert "not removed: it is the base" in messages("lcz --rm --base=./old old new", status=0)
+    assert files() == ["new.lcz", "old", "old.lcz"]
+    assert output("lczcat old.lcz") == OLD
+    assert "same file as the base" in messages("unlcz -f --base=old -o old new.lcz")
+    assert "same file as the base" in messages("lcz -f --base=old.lcz old")
+    run("rm old")
+    said = messages("unlcz --rm --base=old.lcz old.lcz new.lcz", status=0)
+    assert "not removed: it is the base" in said
+    assert files() == ["new", "old", "old.lcz"]
+    assert Path("new").read_bytes() == NEW
+
+
+@pytest.mark.skipif(not (BUILD / "lcz-archive").exists(), reason="built without archives")
+def test_an_archive_takes_an_earlier_one_as_its_base() -> None:
+    run("cp old w; lcz --tar -o 1.lcz w; cp new w; lcz --tar --base=1.lcz -o 2.lcz w")
+    assert size("2.lcz") < 0.7 * size("1.lcz")
+    run("lcz --tar --append --base=1.lcz -o 2.lcz old")
+    assert output("unlcz --base=1.lcz --extract -c 2.lcz w") == NEW
+    assert "missing base" in messages("unlcz --extract -c 2.lcz w")
+    assert "replace the base" in messages("lcz --tar -o 3.lcz w; unlcz -f --base=w --extract 3.lcz")
