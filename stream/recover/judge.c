@@ -88,7 +88,7 @@ static bool leaves_stream(const lcz_trail *trail, const lcz_run *run, const lcz_
 
 /* Whether it only repeats an earlier part, and the stream then goes on beyond where it had got. */
 static bool is_copy(const lcz_trail *trail, const lcz_run *run, const lcz_look_ahead *ahead) {
-    if (trail->closed || run->closes || !has_tag(run, trail->tag) ||
+    if (!trail->tagged || trail->closed || run->closes || !has_tag(run, trail->tag) ||
         run->end_position > trail->end_position)
         return false;
     for (size_t i = 0; i < witness_count(ahead); i++) {

@@ -76,7 +76,7 @@ static bool take_run(recovery *job) {
     lcz_run run = lcz_look_ahead_take(&job->ahead);
     lcz_run_role role = lcz_judge(&job->trail, &run, &job->ahead);
     if (role == LCZ_RUN_STRAY)
-        return true;
+        return run.claim == run.end || note_break(job, &run);
     if (!lcz_audit_until(&job->audit, &job->window, run.start) ||
         (role == LCZ_RUN_STARTS_STREAM &&
          !(end_stream(job, &run) &&
