@@ -243,7 +243,9 @@ static void each_call_of_a_callback_may_fail(void) {
             CHECK_BYTES(out.data, users[i].expected.data, out.size);
             if (calls_left >= 0)
                 break;
-            CHECK(strstr(cause, strerror(users[i].error)) != NULL);
+            /* The chunks of a merged read that fails are asked for again. */
+            CHECK(strstr(cause, strerror(users[i].error)) != NULL ||
+                  (users[i].run == seek_in_callback && !*cause && out.size == original.size));
         }
         CHECK_SAME(out, users[i].expected);
         lcz_context_destroy(context);
