@@ -43,7 +43,8 @@ static lcz_status begin_open(lcz_context **context, bool source_is_valid, lcz_ba
     if (status || (*base = lcz_new(sizeof **base)))
         return status;
     lcz_fail_memory(&(*context)->error);
-    return lcz_context_leave(*context);
+    lcz_context_leave(*context);
+    return LCZ_ERROR_MEMORY;
 }
 
 static lcz_status end_open(lcz_context *context, lcz_base **base) {

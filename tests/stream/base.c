@@ -58,7 +58,7 @@ static void weights_of_every_type_and_alignment_shrink_by_their_likeness(void) {
         TEST_CASE(i, "%s after %zu bytes", type.name, head);
         bytes old = weights(i / 2, size, head, 1, 0), data = weights(i / 2, size, head, 1, 1. / 64);
         const size_t alone = size_with((bytes){0}, data);
-        CHECK_LE(size_with(old, data) + size / type.width * 4 / 8, alone);
+        CHECK_LE(size_with(old, data) * type.width + size * 4 / 8, alone * type.width);
         bytes packed = compressed(context, data);
         check_first_chunk_says(packed, "less the base at 0", true);
         check_first_chunk_says(packed, "sorted", type.fraction_bits > 0);
