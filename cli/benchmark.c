@@ -116,8 +116,12 @@ static bool run_devices(const settings *chosen, trial *work) {
     lcz_context *context = work->context;
     if (chosen->device)
         return run_levels(chosen, work);
-    if (!set_number(context, "-b", LCZ_PARAM_DEVICE, LCZ_DEVICE_CPU) || !run_levels(chosen, work) ||
-        !set_number(context, "-b", LCZ_PARAM_DEVICE, LCZ_DEVICE_GPU))
+    if (!set_number(context, "-b", LCZ_PARAM_DEVICE, LCZ_DEVICE_CPU) || !run_levels(chosen, work))
+        return false;
+    /* Host memory with a base is coded on the CPU, whatever the device. */
+    if (chosen->base)
+        return true;
+    if (!set_number(context, "-b", LCZ_PARAM_DEVICE, LCZ_DEVICE_GPU))
         return false;
     char probe[1024];
     size_t size;

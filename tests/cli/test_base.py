@@ -52,6 +52,11 @@ def test_a_base_that_cannot_serve_is_named() -> None:
     assert files() == ["new", "new.lcz", "old"]
 
 
+def test_a_benchmark_takes_the_base_on_the_cpu_alone() -> None:
+    rows = output("lcz -b -1 --base=old new").splitlines()[2:]
+    assert [int(row.split()[1]) for row in rows] == [len(output("lcz -1c --base=old new"))]
+
+
 def test_the_base_is_never_removed_or_replaced() -> None:
     assert "not removed: it is the base" in messages("lcz --rm --base=./old old new", status=0)
     assert files() == ["new.lcz", "old", "old.lcz"]
