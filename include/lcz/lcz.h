@@ -177,7 +177,8 @@ LCZ_API void lcz_on_gpu_batch(lcz_context *context, lcz_batch_fn handler, void *
  * of contexts and threads may share one. */
 typedef struct lcz_base lcz_base;
 
-/* `context` may be NULL, and gets any failure. Memory is borrowed until the base is closed. */
+/* `context` may be NULL, and gets any failure. Memory is borrowed until the base is closed, and
+ * must not change meanwhile, so no output may overlap it. */
 LCZ_API lcz_status lcz_base_open(lcz_context *context, const char *path, lcz_base **base);
 LCZ_API lcz_status lcz_base_open_memory(lcz_context *context, const void *data, size_t size,
                                         lcz_base **base);

@@ -51,6 +51,13 @@ def test_a_missing_or_wrong_base_has_its_own_error() -> None:
         lcz.decompress(packed, base="absent")
 
 
+def test_the_base_is_not_taken_for_the_output() -> None:
+    state = OLD.copy()
+    with pytest.raises(ValueError, match="the base and the output overlap"):
+        lcz.decompress_into(lcz.compress(NEW, base=OLD), state, base=state)
+    assert np.array_equal(state, OLD)
+
+
 def test_the_base_is_held_only_as_long_as_it_is_needed() -> None:
     base = bytearray(OLD.tobytes())
     with lcz.open(io.BytesIO(lcz.compress(NEW, base=base)), base=base) as file:

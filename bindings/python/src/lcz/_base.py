@@ -31,13 +31,14 @@ class Base:
 
     def __init__(self, context: c_void_p, check: Callable[[int], None], base: BaseData) -> None:
         self.handle = c_void_p()
+        self.span = (0, 0)
         with ExitStack() as held:
             if isinstance(base, (str, os.PathLike)):
                 os.stat(base)  # for Python's own errors, which name the file
                 check(library.lcz_base_open(context, os.fsencode(base), self.handle))
             else:
-                span = held.enter_context(HeldBuffer(base))
-                check(library.lcz_base_open_memory(context, *span, self.handle))
+                self.span = held.enter_context(HeldBuffer(base))
+                check(library.lcz_base_open_memory(context, *self.span, self.handle))
             self._held = held.pop_all()
 
     def close(self) -> None:

@@ -68,6 +68,7 @@ def decompress_into(data: HostData, out: HostData, **options: Unpack[EngineOptio
         HeldBuffer(out, writable=True) as target,
     ):
         check_apart(source, target)
+        check_apart(context.base_span, target, "base")
         size = _original_size(context, source, target[1])
         return _code("lcz_decompress", context, source, (target[0], size))
 

@@ -42,6 +42,11 @@ class Context:
             self._base = Base(self.handle, self.check, base)
             self.check(library.lcz_set_base(self.handle, self._base.handle))
 
+    @property
+    def base_span(self) -> tuple[int, int]:
+        """The memory that the base lies in, if any."""
+        return self._base.span if self._base else (0, 0)
+
     def take_base(self) -> Base | None:
         """Hands the base over to what was opened with it."""
         if base := self._base:

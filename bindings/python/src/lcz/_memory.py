@@ -172,9 +172,9 @@ class HeldBuffer:
         _release_buffer(self._view)
 
 
-def check_apart(source: tuple[int, int], target: tuple[int, int]) -> None:
+def check_apart(source: tuple[int, int], target: tuple[int, int], name: str = "input") -> None:
     if max(source[0], target[0]) < min(sum(source), sum(target)):
-        raise ValueError("the input and the output overlap")
+        raise ValueError(f"the {name} and the output overlap")
 
 
 def element_count(size: int, itemsize: int) -> int:
