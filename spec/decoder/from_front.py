@@ -60,8 +60,9 @@ def read_from_front(data: bytes) -> Iterator[Record]:
             yield read_skippable(file)
             continue
         if is_short_form(file):
+            records = read_short_form(file)  # its version counts only once it has passed its check
             require(not stream.continued, "no short form follows a continued frame", Truncated)
-            yield from read_short_form(file)
+            yield from records
             continue
         start = file.at
         header = read_header(file)
