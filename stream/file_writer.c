@@ -7,6 +7,7 @@
 #include <stdatomic.h>
 #include <sys/mman.h>
 #include <sys/resource.h>
+#include <sys/syscall.h>
 #include <sys/uio.h>
 #include <unistd.h>
 
@@ -78,7 +79,8 @@ static bool copy_into(const lcz_file_window *window, const uint8_t *data, size_t
                       uint64_t offset) {
     size_t at = (size_t)(offset - window->offset);
     struct iovec from = {(void *)data, size}, to = {window->bytes + at, size};
-    bool copied = process_vm_writev(gettid(), &from, 1, &to, 1, 0) == (ssize_t)size;
+    pid_t thread = (pid_t)syscall(SYS_gettid); /* glibc has no gettid before 2.30 */
+    bool copied = process_vm_writev(thread, &from, 1, &to, 1, 0) == (ssize_t)size;
     /* The pages stay in the file, and stop counting as this process's memory. */
     madvise(window->bytes + (at - at % PAGE_MULTIPLE), size + at % PAGE_MULTIPLE, MADV_DONTNEED);
     return copied;
