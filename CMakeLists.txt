@@ -6,6 +6,7 @@ project(lcz VERSION ${lcz_version} LANGUAGES C CXX
         DESCRIPTION "Lossless compression of numeric data, on the GPU and the CPU")
 
 include(GNUInstallDirs)
+include(cmake/System.cmake)
 
 option(LCZ_TOOLS "Build lcz, unlcz and lczcat" ${PROJECT_IS_TOP_LEVEL})
 option(LCZ_ARCHIVES "Build liblcz-archive and the tools' archive modes" ${LCZ_TOOLS})
@@ -31,6 +32,7 @@ include(cmake/Dependencies.cmake)
 include(cmake/Library.cmake)
 include(cmake/Module.cmake)
 
+add_subdirectory(os)
 add_subdirectory(format)
 add_subdirectory(codec)
 add_subdirectory(stream)

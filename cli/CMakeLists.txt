@@ -1,9 +1,9 @@
 # The tests link these objects again, with failing system calls.
 add_library(lcz_tool_objects OBJECT
-    attributes.c base.c benchmark.c changes.c combinations.c convert.c draft.c environment.c
-    escape.c failures.c help.c inputs.c key_set.c list.c main.c messages.c options.c output_folder.c
-    padding.c parameters.c paths.c progress.c range.c salvage.c signals.c source.c target.c
-    transfer.c units.c)
+    attributes.c base.c benchmark.c changes.c combinations.c convert.c environment.c escape.c
+    failures.c help.c inputs.c key_set.c list.c main.c messages.c name_list.c options.c
+    output_folder.c padding.c parameters.c paths.c progress.c range.c salvage.c source.c target.c
+    transfer.c units.c ${LCZ_OS_TOOLS})
 target_include_directories(lcz_tool_objects PRIVATE ${PROJECT_SOURCE_DIR})
 # Linked statically, the tool starts faster and leaves out what it does not call.
 target_link_libraries(lcz_tool_objects PUBLIC lcz::lcz_static lcz_xxhash)

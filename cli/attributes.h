@@ -2,12 +2,12 @@
 #ifndef LCZ_CLI_ATTRIBUTES_H
 #define LCZ_CLI_ATTRIBUTES_H
 
-#include <sys/stat.h>
+#include "os/status.h"
 
 /* What cannot be set earns a warning at most, and never leaves `fd` more open than the source.
- * `from_fd` has the access control list. */
-void set_attributes(const struct stat *from, int from_fd, int fd, const char *name);
-
-mode_t current_umask(void);
+ * `from_fd` has the access control list. A file that `is_modified` gets the present as that time.
+ */
+void set_attributes(const lcz_os_status *from, int from_fd, int fd, const char *name,
+                    bool is_modified);
 
 #endif

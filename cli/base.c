@@ -7,12 +7,12 @@
 
 static lcz_base *base;
 static const char *path;
-static struct stat status;
+static lcz_os_status status;
 
 bool base_open(const settings *chosen) {
     if (!(path = chosen->base))
         return true;
-    if (stat(path, &status) != 0)
+    if (!lcz_os_status_at(path, true, &status))
         return fail_errno(path, "cannot open the base");
     return check_status(chosen->context, lcz_base_open(chosen->context, path, &base), path, path) &&
            base_use(chosen, true);
@@ -28,11 +28,11 @@ bool base_use(const settings *chosen, bool used) {
                         path);
 }
 
-bool is_base(const struct stat *file) {
+bool is_base(const lcz_os_status *file) {
     return base && is_same_file(file, &status);
 }
 
 bool base_is_unchanged(void) {
-    struct stat now;
-    return !base || (stat(path, &now) == 0 && has_same_content(&status, &now));
+    lcz_os_status now;
+    return !base || (lcz_os_status_at(path, true, &now) && has_same_content(&status, &now));
 }

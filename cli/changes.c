@@ -3,23 +3,16 @@
 #include "cli/changes.h"
 
 #include "cli/transfer.h"
+#include "os/writers.h"
 
-#include <fcntl.h>
 #include <time.h>
 #include <xxhash.h>
 
 /* With room for a slow disk. It also covers a clock too coarse to tell two writes apart. */
 enum { SETTLED_SECONDS = 600 };
 
-bool times_can_miss_a_write(int fd, const struct stat *status) {
-    /* Only files in memory have seals to ask for. */
-    return status->st_ctime > time(NULL) - SETTLED_SECONDS || fcntl(fd, F_GET_SEALS) >= 0;
-}
-
-/* Linux grants the owner a read lease unless the file is open for writing, as a mapping keeps it.
- * The lease goes back at once, since it would hold up a writer. */
-bool has_no_writer(int fd) {
-    return fcntl(fd, F_SETLEASE, F_RDLCK) == 0 && fcntl(fd, F_SETLEASE, F_UNLCK) == 0;
+bool times_can_miss_a_write(int fd, const lcz_os_status *status) {
+    return status->changed.tv_sec > time(NULL) - SETTLED_SECONDS || lcz_os_is_in_memory(fd);
 }
 
 int digest_file(int fd, uint64_t size, uint64_t *digest) {

@@ -4,16 +4,16 @@
 #include "cli/messages.h"
 #include "cli/parameters.h"
 #include "cli/paths.h"
+#include "os/descriptor.h"
 
 #include <string.h>
-#include <unistd.h>
 
 static bool is_dash(const char *word) {
     return strcmp(word, "-") == 0;
 }
 
 static bool is_standard_input(const char *path) {
-    return is_dash(path) || descriptor_named(path) == STDIN_FILENO;
+    return is_dash(path) || descriptor_named(path) == LCZ_OS_STDIN;
 }
 
 static bool check_modes_of_flags(const settings *chosen) {

@@ -12,17 +12,17 @@
 #include "cli/range.h"
 #include "cli/salvage.h"
 #include "cli/target.h"
+#include "os/descriptor.h"
 
 #include <stdlib.h>
 #include <string.h>
-#include <unistd.h>
 
 /* For x.gz, the name of its format helps more than a complaint about its suffix. */
 static void refuse_suffix(const settings *chosen, const source *in) {
     unsigned char head[64];
     unsigned char output[1];
     size_t size;
-    ssize_t got = pread(in->fd, head, sizeof head, 0);
+    ptrdiff_t got = lcz_os_read_at(in->fd, head, sizeof head, 0);
     lcz_status status =
         got > 0 ? lcz_decompress(chosen->context, head, (size_t)got, output, sizeof output, &size)
                 : LCZ_OK;
@@ -40,7 +40,7 @@ static char *derived_path(const settings *chosen, const source *in) {
         folder = ".";
     char *path = NULL;
     return asprintf(&path, "%s%s%.*s%s", folder ? folder : "",
-                    folder && *base_name(folder) ? "/" : "",
+                    folder ? separator_after(folder) : "",
                     (int)(strlen(name) - (adds ? 0 : strlen(chosen->suffix))), name,
                     adds ? chosen->suffix : "") < 0
                ? NULL

@@ -2,12 +2,13 @@
 #include "cli/inputs.h"
 
 #include "cli/messages.h"
+#include "cli/name_list.h"
 #include "cli/paths.h"
+#include "os/console.h"
+#include "os/paths.h"
 
-#include <errno.h>
-#include <fts.h>
+#include <stdlib.h>
 #include <string.h>
-#include <unistd.h>
 
 static bool run_on(const settings *chosen, const operation *action, const char *path,
                    const char *relative_path) {
@@ -15,7 +16,7 @@ static bool run_on(const settings *chosen, const operation *action, const char *
     if (!source_open(&in, path, chosen->force))
         return false;
     in.relative_path = relative_path;
-    bool ok = action->reads_compressed && !chosen->force && isatty(in.fd)
+    bool ok = action->reads_compressed && !chosen->force && lcz_os_is_terminal(in.fd)
                   ? fail(in.name, "will not read compressed data from a terminal; -h helps")
                   : (!is_compressing(chosen->mode) || source_watch(&in, chosen->remove_source)) &&
                         action->run(chosen, &in);
@@ -24,19 +25,20 @@ static bool run_on(const settings *chosen, const operation *action, const char *
 }
 
 bool run_on_input(const settings *chosen, const operation *action, const char *path) {
-    return run_on(chosen, action, path, base_name(path));
+    return run_on(chosen, action, path, lcz_os_base_name(path));
 }
 
-static bool leads_to(const char *path, mode_t kind) {
-    struct stat status;
-    return stat(path, &status) == 0 && (status.st_mode & S_IFMT) == kind;
+static bool leads_to(const char *path, lcz_os_kind kind) {
+    lcz_os_status status;
+    return lcz_os_status_at(path, true, &status) && status.kind == kind;
 }
 
 /* As in zstd, a symbolic link is followed only with -f, or where it leads to a FIFO. */
 static bool skips_link(const settings *chosen, const char *path) {
-    struct stat status;
-    if (chosen->follow_links || descriptor_named(path) >= 0 || lstat(path, &status) != 0 ||
-        !S_ISLNK(status.st_mode) || leads_to(path, S_IFIFO))
+    lcz_os_status status;
+    if (chosen->follow_links || descriptor_named(path) >= 0 ||
+        !lcz_os_status_at(path, false, &status) || status.kind != LCZ_OS_LINK ||
+        leads_to(path, LCZ_OS_PIPE))
         return false;
     say(SAY_WARNING, path, "skipped: it is a symbolic link; -f follows it");
     return true;
@@ -44,48 +46,49 @@ static bool skips_link(const settings *chosen, const char *path) {
 
 /* As cp -r names it: from the operand's last component on, unless that is "." or "..". */
 static const char *path_from_root(const char *root, const char *path) {
-    size_t end = strlen(root);
-    while (end > 0 && root[end - 1] == '/')
+    size_t volume = lcz_os_volume_size(root), end = strlen(root);
+    while (end > volume && is_separator(root[end - 1]))
         end--;
     size_t start = end;
-    while (start > 0 && root[start - 1] != '/')
+    while (start > volume && !is_separator(root[start - 1]))
         start--;
     bool is_dots = end - start <= 2 && strspn(root + start, ".") == end - start;
-    return is_dots ? path + end + strspn(path + end, "/") : path + start;
+    return is_dots ? path + end + strspn(path + end, lcz_os_separators) : path + start;
 }
 
-static bool visit(const settings *chosen, const operation *action, const char *root,
-                  const FTSENT *entry) {
-    const char *path = entry->fts_path;
-    if (entry->fts_info == FTS_D || entry->fts_info == FTS_DP)
-        return true;
-    if (entry->fts_info == FTS_DNR || entry->fts_info == FTS_ERR || entry->fts_info == FTS_NS)
-        return fail(path, "cannot read: %s", strerror(entry->fts_errno));
+static bool visit_file(const settings *chosen, const operation *action, const char *root,
+                       const char *path) {
     /* A second run over a tree then leaves the first one's output alone. */
     if (has_suffix(path, chosen->suffix) != action->reads_compressed || skips_link(chosen, path))
         return true;
-    if (leads_to(path, S_IFREG))
+    if (leads_to(path, LCZ_OS_REGULAR))
         return run_on(chosen, action, path, path_from_root(root, path));
     say(SAY_WARNING, path, "skipped: it is not a regular file");
     return true;
 }
 
-static int by_name(const FTSENT **a, const FTSENT **b) {
-    return strcmp((*a)->fts_name, (*b)->fts_name);
-}
-
-/* fts reads a whole directory before it visits any of it, so new output is never met. */
-static bool walk(const settings *chosen, const operation *action, char *root) {
-    FTS *tree =
-        fts_open((char *[]){root, NULL}, FTS_PHYSICAL | FTS_COMFOLLOW | FTS_NOCHDIR, by_name);
-    if (!tree)
-        return fail_errno(root, "cannot read");
-    bool ok = true;
-    for (const FTSENT *entry; (errno = 0, entry = fts_read(tree));)
-        ok &= visit(chosen, action, root, entry);
-    if (errno)
-        ok = fail_errno(root, "cannot read");
-    fts_close(tree);
+/* A folder is read whole before any of it is visited, so new output is never met. The system's
+ * limit on a path bounds the depth. */
+/* NOLINTNEXTLINE(misc-no-recursion) */
+static bool walk(const settings *chosen, const operation *action, const char *root,
+                 const char *folder) {
+    name_list entries = {0};
+    bool is_listed = lcz_os_list_folder(folder, name_list_add, &entries);
+    bool ok = is_listed || fail_errno(folder, "cannot read");
+    name_list_sort(&entries);
+    for (size_t i = 0; is_listed && i < entries.count; i++) {
+        char *path = NULL;
+        if (asprintf(&path, "%s%s%s", folder, separator_after(folder), entries.names[i]) < 0) {
+            ok = fail_errno(folder, "cannot read");
+            break;
+        }
+        lcz_os_status status;
+        ok &= !lcz_os_status_at(path, false, &status) ? fail_errno(path, "cannot read")
+              : status.kind == LCZ_OS_FOLDER          ? walk(chosen, action, root, path)
+                                                      : visit_file(chosen, action, root, path);
+        free(path);
+    }
+    name_list_free(&entries);
     return ok;
 }
 
@@ -98,8 +101,8 @@ bool for_each_input(const settings *chosen, const operation *action) {
         if (!is_dash && skips_link(chosen, path))
             continue;
         took_any = true;
-        ok &= chosen->recursive && !is_dash && leads_to(path, S_IFDIR)
-                  ? walk(chosen, action, path)
+        ok &= chosen->recursive && !is_dash && leads_to(path, LCZ_OS_FOLDER)
+                  ? walk(chosen, action, path, path)
                   : run_on_input(chosen, action, path);
     }
     if (action->finish)

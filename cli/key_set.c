@@ -5,8 +5,8 @@
 #include <xxhash.h>
 
 /* A high half of 0 marks a free slot. */
-set_key key_of_file(const struct stat *file) {
-    return (set_key){(uint64_t)file->st_dev + 1, file->st_ino};
+set_key key_of_file(const lcz_os_status *file) {
+    return (set_key){file->volume + 1, file->number};
 }
 
 set_key key_of_bytes(const void *bytes, size_t size) {

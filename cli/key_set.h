@@ -2,16 +2,17 @@
 #ifndef LCZ_CLI_KEY_SET_H
 #define LCZ_CLI_KEY_SET_H
 
+#include "os/status.h"
+
 #include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
-#include <sys/stat.h>
 
 typedef struct {
     uint64_t high, low;
 } set_key;
 
-set_key key_of_file(const struct stat *file);
+set_key key_of_file(const lcz_os_status *file);
 set_key key_of_bytes(const void *bytes, size_t size);
 
 static inline bool is_same_key(set_key a, set_key b) {

@@ -10,12 +10,12 @@
 #include "cli/messages.h"
 #include "cli/options.h"
 #include "cli/paths.h"
-#include "cli/signals.h"
+#include "os/console.h"
+#include "os/paths.h"
+#include "os/signals.h"
 
-#include <fcntl.h>
 #include <stdlib.h>
 #include <string.h>
-#include <unistd.h>
 
 enum { EXIT_OK = 0, EXIT_ERROR = 1, EXIT_USAGE = 2 };
 
@@ -26,16 +26,6 @@ static const operation operations[] = {
     [MODE_LIST] = {.run = list_file, .finish = list_finish, .reads_compressed = true},
     [MODE_BENCHMARK] = {.run = benchmark_file},
 };
-
-/* If descriptor 2 were closed, an output file could get that number and our messages with it.
- * The stand-ins are opened the wrong way round, so that using one still fails. */
-static bool occupy_standard_descriptors(void) {
-    for (int fd = STDIN_FILENO; fd <= STDERR_FILENO; fd++)
-        if (fcntl(fd, F_GETFD) < 0 &&
-            open("/dev/null", fd == STDIN_FILENO ? O_WRONLY : O_RDONLY) != fd)
-            return false;
-    return true;
-}
 
 /* Parsing reorders its words, so it gets a copy of them in `scratch`. */
 static int run(settings *chosen, const char *program, int argc, char **argv, char **scratch) {
@@ -52,7 +42,7 @@ static int run(settings *chosen, const char *program, int argc, char **argv, cha
         print_version();
         break;
     case PARSED_RUN:
-        signals_install();
+        lcz_os_handle_signals();
         ok = base_open(chosen) &&
              (is_archive_mode(chosen->mode) ? run_archive_mode(chosen, argv)
                                             : for_each_input(chosen, &operations[chosen->mode]));
@@ -62,9 +52,9 @@ static int run(settings *chosen, const char *program, int argc, char **argv, cha
 }
 
 int main(int argc, char **argv) {
-    if (argc < 1 || !occupy_standard_descriptors())
+    if (argc < 1 || !lcz_os_occupy_standard_descriptors())
         return EXIT_ERROR;
-    const char *program = base_name(argv[0]);
+    const char *program = lcz_os_base_name(argv[0]);
     messages_set_program(program);
 
     settings chosen = {0};

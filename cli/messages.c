@@ -3,14 +3,14 @@
 
 #include "cli/escape.h"
 #include "cli/transfer.h"
+#include "os/console.h"
+#include "os/descriptor.h"
 
 #include <errno.h>
-#include <limits.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <unistd.h>
 
 static const char *program = "lcz";
 static int verbosity = SAY_WARNING;
@@ -23,31 +23,25 @@ typedef struct {
     char buffer[BUFSIZ];
 } text_output;
 
-static text_output printed = {.fd = STDOUT_FILENO}, said = {.fd = STDERR_FILENO};
+static text_output printed = {.fd = LCZ_OS_STDOUT}, said = {.fd = LCZ_OS_STDERR};
 
-static ssize_t write_text(void *cookie, const char *text, size_t size) {
+static ptrdiff_t write_text(void *cookie, const char *text, size_t size) {
     text_output *out = cookie;
     out->used = true;
     int error = write_all(out->fd, text, size);
     out->error = out->error ? out->error : error;
-    return error ? 0 : (ssize_t)size;
-}
-
-/* stdio drops its text when a non-blocking descriptor is full, and forgets why a write failed. */
-static FILE *patient_stream(FILE *standard, text_output *out) {
-    FILE *stream = fopencookie(out, "w", (cookie_io_functions_t){.write = write_text});
-    return stream ? stream : standard;
+    return error ? 0 : (ptrdiff_t)size;
 }
 
 void messages_set_program(const char *name) {
     program = name;
-#ifdef __GLIBC__ /* no other C library lets a program replace them */
-    stderr = patient_stream(stderr, &said);
-    stdout = patient_stream(stdout, &printed);
-#endif
+    /* stdio drops its text when a non-blocking descriptor is full, and forgets why a write failed.
+     */
+    lcz_os_divert_text(stderr, write_text, &said);
+    lcz_os_divert_text(stdout, write_text, &printed);
     /* One write for each line, so that parallel jobs do not mix their messages. */
-    setvbuf(stderr, said.buffer, _IOLBF, BUFSIZ);
-    setvbuf(stdout, printed.buffer, isatty(STDOUT_FILENO) ? _IOLBF : _IOFBF, BUFSIZ);
+    setvbuf(stderr, said.buffer, _IOFBF, BUFSIZ);
+    setvbuf(stdout, printed.buffer, lcz_os_is_terminal(LCZ_OS_STDOUT) ? _IOLBF : _IOFBF, BUFSIZ);
 }
 
 int finish_printed_text(void) {
@@ -55,7 +49,7 @@ int finish_printed_text(void) {
     if (fflush(stdout) != 0 || ferror(stdout))
         return printed.error ? printed.error : errno;
     /* A network file system reports delayed errors at a close. */
-    return printed.used && close(STDOUT_FILENO) != 0 ? errno : 0;
+    return printed.used && !lcz_os_close(LCZ_OS_STDOUT) ? errno : 0;
 }
 
 void messages_add_verbosity(int steps) {
@@ -78,7 +72,7 @@ void show_status_line(const char *text) {
 void say(message_level level, const char *subject, const char *format, ...) {
     if (!messages_shown(level))
         return;
-    char text[PATH_MAX], *long_text = NULL;
+    char text[4096], *long_text = NULL;
     va_list arguments, again;
     va_start(arguments, format);
     va_copy(again, arguments);
@@ -97,6 +91,7 @@ void say(message_level level, const char *subject, const char *format, ...) {
     }
     print_escaped(stderr, long_text ? long_text : text);
     fputc('\n', stderr);
+    fflush(stderr);
     free(long_text);
 }
 

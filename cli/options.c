@@ -7,6 +7,7 @@
 #include "cli/messages.h"
 #include "cli/parameters.h"
 #include "cli/units.h"
+#include "os/paths.h"
 
 #include <ctype.h>
 #include <getopt.h>
@@ -136,7 +137,8 @@ static bool choose_range(settings *chosen, const char *text) {
 
 static bool choose_suffix(settings *chosen, const char *text) {
     chosen->suffix = text;
-    return (*text && !strchr(text, '/')) || fail("--suffix", "must not be empty or hold a '/'");
+    return (*text && !strpbrk(text, lcz_os_separators)) ||
+           fail("--suffix", "must not be empty or hold a '/'");
 }
 
 static bool choose_output_folder(settings *chosen, const char *text) {

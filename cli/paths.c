@@ -2,17 +2,22 @@
 #include "cli/paths.h"
 
 #include "cli/units.h"
+#include "os/paths.h"
 
 #include <limits.h>
 #include <string.h>
 
-const char *base_name(const char *path) {
-    const char *slash = strrchr(path, '/');
-    return slash ? slash + 1 : path;
+bool is_separator(char c) {
+    return c && strchr(lcz_os_separators, c);
+}
+
+const char *separator_after(const char *folder) {
+    const char *usual = lcz_os_separators + strlen(lcz_os_separators) - 1;
+    return *lcz_os_base_name(folder) ? usual : "";
 }
 
 bool has_suffix(const char *path, const char *suffix) {
-    const char *name = base_name(path);
+    const char *name = lcz_os_base_name(path);
     size_t length = strlen(name);
     return length > strlen(suffix) && strcmp(name + length - strlen(suffix), suffix) == 0;
 }

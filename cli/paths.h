@@ -4,7 +4,10 @@
 
 #include <stdbool.h>
 
-const char *base_name(const char *path);
+bool is_separator(char c);
+
+/* What joins a name to `folder`: a separator, or "" if it needs none. */
+const char *separator_after(const char *folder);
 
 /* False for a name that is nothing but the suffix. */
 bool has_suffix(const char *path, const char *suffix);

@@ -3,19 +3,17 @@
 
 #include "cli/messages.h"
 #include "cli/units.h"
+#include "os/clock.h"
+#include "os/console.h"
+#include "os/descriptor.h"
 
 #include <string.h>
-#include <sys/ioctl.h>
-#include <time.h>
-#include <unistd.h>
 
 static const double first_line_delay = 0.5;
 static const double line_interval = 0.25;
 
 double seconds_now(void) {
-    struct timespec now;
-    clock_gettime(CLOCK_MONOTONIC, &now);
-    return (double)now.tv_sec + (double)now.tv_nsec * 1e-9;
+    return (double)lcz_now() * 1e-9;
 }
 
 typedef struct {
@@ -39,9 +37,8 @@ static figures figures_now(const progress *watch) {
 
 /* A line that wraps could not be erased by a carriage return. */
 static size_t line_capacity(size_t most) {
-    struct winsize window;
-    bool known = ioctl(STDERR_FILENO, TIOCGWINSZ, &window) == 0 && window.ws_col > 0;
-    return known && window.ws_col < most ? window.ws_col : most;
+    size_t columns = lcz_os_terminal_columns();
+    return columns > 0 && columns < most ? columns : most;
 }
 
 static void show_line(const progress *watch) {
@@ -60,18 +57,13 @@ static void show_line(const progress *watch) {
     show_status_line(line);
 }
 
-static bool in_background(void) {
-    pid_t foreground = tcgetpgrp(STDERR_FILENO);
-    return foreground > 0 && foreground != getpgrp();
-}
-
 static int on_progress(void *user, const lcz_context *context) {
     (void)context;
     progress *watch = user;
     double now = seconds_now();
     if (now >= watch->next_line) {
         watch->next_line = now + line_interval;
-        if (!in_background())
+        if (!lcz_os_is_in_background())
             show_line(watch);
     }
     return 0;
@@ -84,7 +76,8 @@ void progress_start(progress *watch, const settings *chosen, const source *in, i
                         .start = seconds_now()};
     bool wanted = chosen->progress == PROGRESS_ALWAYS;
     if (chosen->progress == PROGRESS_ON_TERMINAL) {
-        wanted = messages_shown(SAY_WARNING) && isatty(STDERR_FILENO) && !isatty(out);
+        wanted = messages_shown(SAY_WARNING) && lcz_os_is_terminal(LCZ_OS_STDERR) &&
+                 !lcz_os_is_terminal(out);
         watch->next_line = watch->start + first_line_delay;
     }
     if (wanted)

@@ -47,10 +47,10 @@ void summarise_losses(const lcz_context *context, const loss_list *losses) {
 
 void suggest_salvage(const settings *chosen, const source *in, lcz_status status,
                      const char *flag) {
-    bool is_empty = S_ISREG(in->status.st_mode)
-                        ? in->status.st_size == 0
+    bool is_empty = in->status.kind == LCZ_OS_REGULAR
+                        ? in->status.size == 0
                         : lcz_get_stat(chosen->context, LCZ_STAT_FRAMES) == 0;
-    bool is_unreadable = status == LCZ_ERROR_READ && S_ISREG(in->status.st_mode) &&
+    bool is_unreadable = status == LCZ_ERROR_READ && in->status.kind == LCZ_OS_REGULAR &&
                          lcz_get_stat(chosen->context, LCZ_STAT_ERRNO) == EIO;
     if (status == LCZ_ERROR_CORRUPT || is_unreadable ||
         (status == LCZ_ERROR_TRUNCATED && !is_empty))

@@ -2,16 +2,17 @@
 #ifndef LCZ_CLI_SOURCE_H
 #define LCZ_CLI_SOURCE_H
 
+#include "os/status.h"
+
 #include <stdbool.h>
 #include <stdint.h>
-#include <sys/stat.h>
 
 typedef struct {
     const char *name;          /* for messages */
     const char *path;          /* NULL for standard input and other inherited descriptors */
     const char *relative_path; /* the end of `path` that is kept under --output-dir */
     int fd;
-    struct stat status; /* when it was opened */
+    lcz_os_status status; /* when it was opened */
     bool is_watched;
     bool has_digest; /* of its bytes before they were read, where its times cannot be trusted */
     uint64_t digest;
@@ -38,9 +39,9 @@ bool source_remove(const source *in);
 
 void source_close(source *in);
 
-bool is_same_file(const struct stat *a, const struct stat *b);
+bool is_same_file(const lcz_os_status *a, const lcz_os_status *b);
 
 /* The same file, with the same size and time. */
-bool has_same_content(const struct stat *a, const struct stat *b);
+bool has_same_content(const lcz_os_status *a, const lcz_os_status *b);
 
 #endif

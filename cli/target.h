@@ -2,8 +2,8 @@
 #ifndef LCZ_CLI_TARGET_H
 #define LCZ_CLI_TARGET_H
 
-#include "cli/draft.h"
 #include "cli/source.h"
+#include "os/draft.h"
 
 typedef struct {
     const char *name; /* for messages */

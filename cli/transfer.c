@@ -1,23 +1,23 @@
 /* Loops around read and write, for the few bytes that do not pass through the library. */
 #include "cli/transfer.h"
 
-#include <errno.h>
-#include <poll.h>
-#include <stdbool.h>
-#include <unistd.h>
+#include "os/descriptor.h"
 
-static bool may_retry(int fd, short event) {
+#include <errno.h>
+#include <stdbool.h>
+
+static bool may_retry(int fd, bool writing) {
     if (errno == EAGAIN)
-        return poll(&(struct pollfd){.fd = fd, .events = event}, 1, -1) >= 0 || errno == EINTR;
-    return errno == EINTR;
+        errno = writing ? lcz_os_wait_to_write(fd) : lcz_os_wait_to_read(fd, LCZ_WAIT_FOREVER);
+    return errno == 0 || errno == EINTR;
 }
 
 int write_all(int fd, const void *data, size_t size) {
     for (size_t done = 0; done < size;) {
-        ssize_t count = write(fd, (const char *)data + done, size - done);
+        ptrdiff_t count = lcz_os_write(fd, (const char *)data + done, size - done);
         if (count >= 0)
             done += (size_t)count;
-        else if (!may_retry(fd, POLLOUT))
+        else if (!may_retry(fd, true))
             return errno;
     }
     return 0;
@@ -25,12 +25,12 @@ int write_all(int fd, const void *data, size_t size) {
 
 int read_all(int fd, void *data, size_t size, size_t *got) {
     for (*got = 0; *got < size;) {
-        ssize_t count = read(fd, (char *)data + *got, size - *got);
+        ptrdiff_t count = lcz_os_read(fd, (char *)data + *got, size - *got);
         if (count == 0)
             break;
         if (count > 0)
             *got += (size_t)count;
-        else if (!may_retry(fd, POLLIN))
+        else if (!may_retry(fd, false))
             return errno;
     }
     return 0;
@@ -38,7 +38,7 @@ int read_all(int fd, void *data, size_t size, size_t *got) {
 
 int read_all_at(int fd, void *data, size_t size, uint64_t offset, size_t *got) {
     for (*got = 0; *got < size;) {
-        ssize_t count = pread(fd, (char *)data + *got, size - *got, (off_t)(offset + *got));
+        ptrdiff_t count = lcz_os_read_at(fd, (char *)data + *got, size - *got, offset + *got);
         if (count == 0)
             break;
         if (count > 0)

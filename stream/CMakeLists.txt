@@ -2,7 +2,7 @@ target_sources(lcz_objects PRIVATE
     accelerator.c base.c buffer.c compress.c context.c cpu_count.c decode_batch.c decoder.c
     decompress.c descriptor.c encode_based.c encode_batch.c encoder.c error.c file_writer.c
     forecast.c hints.c input.c ledger.c output.c params.c parser.c pool.c read_ahead.c reader.c
-    relay.c ring.c slot.c staging.c wide_pipe.c worker.c writer.c
+    ring.c slot.c staging.c worker.c writer.c
     recover/assembler.c recover/audit.c recover/backlog.c recover/judge.c recover/original_bytes.c
     recover/look_ahead.c recover/medium.c recover/recover.c recover/repaired_file.c recover/run.c
     recover/structure.c recover/tar_watch.c recover/window.c

@@ -1,9 +1,8 @@
 /* A context's GPU: when to start it, whether to use it, and what to say about that. */
 #include "stream/accelerator.h"
 
-#include <unistd.h>
-
-#include "stream/clock.h"
+#include "os/clock.h"
+#include "os/threads.h"
 
 enum {
     SETTLE_MS = 50, /* before this, buffers are still empty and hide a slow output */
@@ -58,7 +57,7 @@ void lcz_accelerator_close(lcz_accelerator *accelerator) {
 }
 
 bool lcz_accelerator_is_orphan(const lcz_accelerator *accelerator) {
-    return accelerator->owner != 0 && accelerator->owner != getpid();
+    return accelerator->owner != 0 && accelerator->owner != lcz_os_process();
 }
 
 void lcz_accelerator_forget(lcz_accelerator *accelerator) {
@@ -94,7 +93,7 @@ bool lcz_accelerator_begin(lcz_accelerator *accelerator, const lcz_params *param
     if (params->device != LCZ_DEVICE_GPU)
         return true;
     if (accelerator->state == LCZ_GPU_CLOSED) {
-        accelerator->owner = getpid();
+        accelerator->owner = lcz_os_process();
         open_gpu(&accelerator->opening, NULL);
     }
     if (accelerator->state == LCZ_GPU_READY) {
@@ -107,7 +106,7 @@ bool lcz_accelerator_begin(lcz_accelerator *accelerator, const lcz_params *param
 }
 
 static void open_in_background(lcz_accelerator *accelerator) {
-    accelerator->owner = getpid();
+    accelerator->owner = lcz_os_process();
     accelerator->state = LCZ_GPU_OPENING;
     accelerator->report = "cpu (the GPU was still starting)";
     if (lcz_pool_offer(&accelerator->lanes, &accelerator->opening))

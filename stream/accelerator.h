@@ -13,7 +13,7 @@ typedef struct {
     lcz_gpu *gpu;
     lcz_gpu_status failure; /* why it is unusable */
     int index;
-    pid_t owner; /* the process that began to open it, or 0 */
+    int owner; /* the process that began to open it, or 0 */
     /* Each of these threads drives one batch at a time on its own CUDA stream, so one batch goes
      * up while another is in the kernels and a third comes down. */
     lcz_pool lanes;

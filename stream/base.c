@@ -1,8 +1,7 @@
 /* Opening and reading a base, which is plain or an lcz file. */
 #include "stream/base.h"
 
-#include <unistd.h>
-
+#include "os/descriptor.h"
 #include "stream/context.h"
 #include "stream/seek/seekable.h"
 
@@ -77,7 +76,7 @@ void lcz_base_close(lcz_base *base) {
         return;
     lcz_seekable_close(base->seekable);
     if (base->owns_descriptor)
-        close(base->source.fd);
+        lcz_os_close(base->source.fd);
     lcz_delete(base);
 }
 

@@ -1,5 +1,6 @@
 /* Compressing a whole buffer or descriptor. */
-#include "stream/clock.h"
+#include "os/clock.h"
+#include "os/descriptor.h"
 #include "stream/encoder.h"
 
 size_t lcz_compress_bound(const lcz_context *context, size_t src_size) {

@@ -1,7 +1,7 @@
 /* What the workers and the GPU do to decompress a slot. */
 #include "stream/decode_batch.h"
 
-#include "stream/clock.h"
+#include "os/clock.h"
 
 /* The slot's table is two arrays, because the GPU engine takes the first as it is. */
 static lcz_gpu_chunk *chunks_of(const lcz_slot *slot) {

@@ -3,6 +3,7 @@
 
 #include <string.h>
 
+#include "os/descriptor.h"
 #include "stream/decode_batch.h"
 
 bool lcz_decoder_begin(lcz_decoder *decoder, lcz_context *context, lcz_input input,

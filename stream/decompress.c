@@ -1,6 +1,7 @@
 /* Decompressing a whole buffer or descriptor. */
 #include <string.h>
 
+#include "os/descriptor.h"
 #include "stream/amounts.h"
 #include "stream/decoder.h"
 #include "stream/seek/directory.h"

@@ -1,34 +1,25 @@
-/* File descriptors, with their short counts, interruptions and non-blocking modes. */
+/* File descriptors, with their short counts and interruptions. */
 #include "stream/descriptor.h"
 
 #include <errno.h>
-#include <poll.h>
-#include <sys/stat.h>
-#include <unistd.h>
+
+#include "os/status.h"
 
 lcz_descriptor_info lcz_descriptor_prepare(int fd) {
     lcz_descriptor_info info = {0};
-    struct stat status;
-    if (fstat(fd, &status) != 0)
+    lcz_os_status status;
+    if (!lcz_os_status_of(fd, &status))
         return info;
-    info.pipe = S_ISFIFO(status.st_mode);
-    off_t position = S_ISREG(status.st_mode) ? lseek(fd, 0, SEEK_CUR) : -1;
+    info.pipe = status.kind == LCZ_OS_PIPE;
+    int64_t position = status.kind == LCZ_OS_REGULAR ? lcz_os_seek(fd, 0, SEEK_CUR) : -1;
     if (position >= 0)
-        info = (lcz_descriptor_info){false, true, (uint64_t)position, (uint64_t)status.st_size};
+        info = (lcz_descriptor_info){false, true, (uint64_t)position, status.size};
     return info;
-}
-
-int lcz_descriptor_wait(int fd, short event, int timeout_ms) {
-    struct pollfd request = {.fd = fd, .events = event};
-    int ready = poll(&request, 1, timeout_ms);
-    if (ready < 0)
-        return errno;
-    return ready ? 0 : ETIMEDOUT;
 }
 
 bool lcz_descriptor_pread(int fd, uint8_t *data, size_t size, uint64_t offset, lcz_error *error) {
     for (size_t done = 0; done < size;) {
-        ssize_t got = pread(fd, data + done, size - done, (off_t)(offset + done));
+        ptrdiff_t got = lcz_os_read_at(fd, data + done, size - done, offset + done);
         if (got > 0)
             done += (size_t)got;
         else if (got == 0)
@@ -44,7 +35,7 @@ bool lcz_descriptor_pread(int fd, uint8_t *data, size_t size, uint64_t offset, l
 bool lcz_descriptor_pwrite(int fd, const uint8_t *data, size_t size, uint64_t offset,
                            lcz_error *error) {
     for (size_t done = 0; done < size;) {
-        ssize_t put = pwrite(fd, data + done, size - done, (off_t)(offset + done));
+        ptrdiff_t put = lcz_os_write_at(fd, data + done, size - done, offset + done);
         if (put > 0)
             done += (size_t)put;
         else if (put == 0 || errno != EINTR)

@@ -5,8 +5,8 @@
 
 #include "format/chunk_header.h"
 #include "format/short_form.h"
+#include "os/clock.h"
 #include "stream/amounts.h"
-#include "stream/clock.h"
 #include "stream/encode_based.h"
 
 lcz_encode_plan lcz_encode_plan_for(const lcz_params *params) {

@@ -8,6 +8,7 @@
 #include "format/footer.h"
 #include "format/short_form.h"
 #include "format/skippable.h"
+#include "os/errors.h"
 #include "stream/amounts.h"
 
 const char *lcz_strerror(lcz_status status) {
@@ -49,11 +50,7 @@ void lcz_error_set_errno(lcz_error *error, lcz_status status, int errnum, uint64
     if (error->status)
         return;
     char scratch[96];
-#ifdef __GLIBC__
-    const char *cause = strerror_r(errnum, scratch, sizeof scratch);
-#else
-    const char *cause = strerror_r(errnum, scratch, sizeof scratch) ? "unknown error" : scratch;
-#endif
+    const char *cause = lcz_os_error_text(errnum, scratch, sizeof scratch);
     if (offset == LCZ_NO_OFFSET)
         lcz_error_set(error, status, "%s", cause);
     else

@@ -2,8 +2,8 @@
 #ifndef LCZ_STREAM_FILE_WRITER_H
 #define LCZ_STREAM_FILE_WRITER_H
 
-#include <pthread.h>
-
+#include "os/page_cache.h"
+#include "os/threads.h"
 #include "stream/error.h"
 
 enum {
@@ -15,8 +15,7 @@ enum {
 
 typedef struct {
     _Atomic bool taken;
-    uint8_t *bytes;
-    uint64_t offset;
+    lcz_os_window mapping;
 } lcz_file_window;
 
 typedef struct {
@@ -24,7 +23,7 @@ typedef struct {
     _Atomic unsigned backlog;
     _Atomic bool may_map;
     _Atomic uint64_t reserved; /* the size that the file was given ahead of its bytes, or 0 */
-    pthread_mutex_t turn;      /* at pwrite */
+    lcz_lock turn;             /* at pwrite */
     uint64_t written_end;
     lcz_file_window windows[LCZ_FILE_WINDOWS];
 } lcz_file_writer;

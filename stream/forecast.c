@@ -4,14 +4,14 @@
 #include "format/footer.h"
 
 void lcz_forecast_init(lcz_forecast *forecast) {
-    pthread_mutex_init(&forecast->lock, NULL);
-    pthread_cond_init(&forecast->changed, NULL);
+    lcz_lock_init(&forecast->lock);
+    lcz_condition_init(&forecast->changed);
     forecast->holds = false;
 }
 
 void lcz_forecast_destroy(lcz_forecast *forecast) {
-    pthread_cond_destroy(&forecast->changed);
-    pthread_mutex_destroy(&forecast->lock);
+    lcz_condition_destroy(&forecast->changed);
+    lcz_lock_destroy(&forecast->lock);
 }
 
 static uint32_t frame_chunks(const lcz_forecast_stream *stream) {
@@ -42,18 +42,18 @@ static uint8_t *advance(lcz_forecast *forecast, size_t in_size, size_t records_s
 
 uint8_t *lcz_forecast_place(lcz_forecast *forecast, const uint8_t *in, size_t in_size,
                             size_t records_size) {
-    pthread_mutex_lock(&forecast->lock);
+    lcz_lock_take(&forecast->lock);
     while (forecast->holds && in != forecast->stream.in + forecast->in_offset)
-        pthread_cond_wait(&forecast->changed, &forecast->lock);
+        lcz_condition_wait(&forecast->changed, &forecast->lock);
     uint8_t *place = forecast->holds ? advance(forecast, in_size, records_size) : NULL;
-    pthread_cond_broadcast(&forecast->changed);
-    pthread_mutex_unlock(&forecast->lock);
+    lcz_condition_wake_all(&forecast->changed);
+    lcz_lock_release(&forecast->lock);
     return place;
 }
 
 void lcz_forecast_end(lcz_forecast *forecast) {
-    pthread_mutex_lock(&forecast->lock);
+    lcz_lock_take(&forecast->lock);
     forecast->holds = false;
-    pthread_cond_broadcast(&forecast->changed);
-    pthread_mutex_unlock(&forecast->lock);
+    lcz_condition_wake_all(&forecast->changed);
+    lcz_lock_release(&forecast->lock);
 }

@@ -6,9 +6,8 @@
 #ifndef LCZ_STREAM_FORECAST_H
 #define LCZ_STREAM_FORECAST_H
 
-#include <pthread.h>
-
 #include "format/portable.h"
+#include "os/threads.h"
 
 typedef struct {
     const uint8_t *in; /* the stream's first byte */
@@ -18,8 +17,8 @@ typedef struct {
 } lcz_forecast_stream;
 
 typedef struct {
-    pthread_mutex_t lock;
-    pthread_cond_t changed;
+    lcz_lock lock;
+    lcz_condition changed;
     bool holds;
     lcz_forecast_stream stream;
     size_t in_offset, out_offset; /* of the batch whose turn it is */

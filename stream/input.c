@@ -2,14 +2,12 @@
 #include "stream/input.h"
 
 #include <errno.h>
-#include <fcntl.h>
-#include <poll.h>
 #include <string.h>
-#include <unistd.h>
 
+#include "os/page_cache.h"
+#include "os/pipes.h"
 #include "stream/amounts.h"
 #include "stream/cpu_count.h"
-#include "stream/wide_pipe.h"
 
 enum {
     /* Smaller files gain nothing from workers, and those of /proc and /sys misstate their size. */
@@ -37,7 +35,7 @@ lcz_input lcz_input_from_descriptor(int fd, const lcz_progress *progress) {
         input.kind = LCZ_INPUT_FILE;
         input.base = info.position;
         input.size = info.size - info.position;
-        posix_fadvise(fd, (off_t)input.base, 0, POSIX_FADV_SEQUENTIAL);
+        lcz_os_expect_reading_from(fd, input.base);
     }
     return input;
 }
@@ -69,7 +67,7 @@ static void consider_reading_ahead(lcz_input *input) {
 void lcz_input_become_stream(lcz_input *input) {
     if (input->kind != LCZ_INPUT_FILE)
         return;
-    lseek(input->fd, (off_t)(input->base + input->offset), SEEK_SET);
+    lcz_os_seek(input->fd, (int64_t)(input->base + input->offset), SEEK_SET);
     input->kind = LCZ_INPUT_DESCRIPTOR;
     input->available = 0;
 }
@@ -86,12 +84,12 @@ static int read_descriptor(const lcz_input *input, uint8_t *data, size_t capacit
     lcz_read_ahead *ahead = input->ahead;
     int fd = ahead ? lcz_read_ahead_descriptor(ahead) : input->fd;
     for (bool wait = !ahead && timeout_ms != LCZ_WAIT_FOREVER;; wait = true) {
-        int failure = wait ? lcz_descriptor_wait(fd, POLLIN, timeout_ms) : 0;
+        int failure = wait ? lcz_os_wait_to_read(fd, timeout_ms) : 0;
         *timed_out = failure == ETIMEDOUT;
         if (failure)
             return failure;
-        ssize_t size =
-            ahead ? lcz_read_ahead_take(ahead, data, capacity) : read(fd, data, capacity);
+        ptrdiff_t size =
+            ahead ? lcz_read_ahead_take(ahead, data, capacity) : lcz_os_read(fd, data, capacity);
         if (size >= 0) {
             *got = (size_t)size;
             return 0;

@@ -2,15 +2,11 @@
 #include "stream/output.h"
 
 #include <errno.h>
-#include <fcntl.h>
-#include <poll.h>
 #include <string.h>
-#include <unistd.h>
 
 #include "stream/amounts.h"
 #include "stream/cold_copy.h"
 #include "stream/descriptor.h"
-#include "stream/wide_pipe.h"
 
 enum {
     /* Shorter runs of zeros are written: skipping them would cost more calls than it saves. */
@@ -38,8 +34,7 @@ lcz_output lcz_output_to_descriptor(int fd, bool sparse, const lcz_progress *pro
     if (fd == -1)
         return output;
     lcz_descriptor_info info = lcz_descriptor_prepare(fd);
-    /* Under O_APPEND, Linux appends whatever offset pwrite is given. */
-    bool positioned = info.regular && !(fcntl(fd, F_GETFL) & O_APPEND);
+    bool positioned = info.regular && lcz_os_takes_offsets(fd);
     output.kind = positioned ? LCZ_OUTPUT_FILE : LCZ_OUTPUT_DESCRIPTOR;
     output.may_widen = info.pipe;
     output.base = info.position;
@@ -60,10 +55,10 @@ static bool write_descriptor(lcz_output *output, const uint8_t *data, size_t siz
         output->relay.wanted = lcz_pipe_widen(output->fd);
     }
     for (size_t done = 0; done < size;) {
-        ssize_t put = lcz_relay_write(&output->relay, output->fd, data + done, size - done);
+        ptrdiff_t put = lcz_relay_write(&output->relay, output->fd, data + done, size - done);
         int failure = put < 0 ? errno : put == 0 ? ENOSPC : 0;
         if (failure == EAGAIN)
-            failure = lcz_descriptor_wait(output->fd, POLLOUT, LCZ_WAIT_FOREVER);
+            failure = lcz_os_wait_to_write(output->fd);
         if (failure && failure != EINTR)
             return lcz_fail_errno(error, LCZ_ERROR_WRITE, failure, offset + done);
         done += put > 0 ? (size_t)put : 0;
@@ -165,10 +160,10 @@ void lcz_output_close(lcz_output *output, lcz_error *error) {
     uint64_t end = output->base + (output->lost ? output->lost_at : output->offset);
     /* This makes a final hole, or drops the reserve or what stands behind a missing piece. */
     if (output->extending && (output->sparse || output->lost || output->file.reserved))
-        while (ftruncate(output->fd, (off_t)end) != 0)
+        while (!lcz_os_resize(output->fd, end))
             if (errno != EINTR) {
                 lcz_error_set_errno(error, LCZ_ERROR_WRITE, errno, end);
                 break;
             }
-    lseek(output->fd, (off_t)end, SEEK_SET);
+    lcz_os_seek(output->fd, (int64_t)end, SEEK_SET);
 }

@@ -3,9 +3,9 @@
 #ifndef LCZ_STREAM_OUTPUT_H
 #define LCZ_STREAM_OUTPUT_H
 
+#include "os/pipes.h"
 #include "stream/file_writer.h"
 #include "stream/progress.h"
-#include "stream/relay.h"
 
 typedef enum {
     LCZ_OUTPUT_NOWHERE,

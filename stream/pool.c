@@ -1,15 +1,13 @@
 /* A queue of tasks, and threads that start only as the queue needs them. */
 #include "stream/pool.h"
 
-#include <signal.h>
 #include <string.h>
-#include <unistd.h>
 
-/* The default, often 8 MiB each, would count against a limit on address space. */
+/* glibc's default of 8 MiB would count against a limit on address space, and musl's is 128 KiB. */
 enum { STACK_BYTES = 2 << 20 };
 
 struct lcz_thread {
-    pthread_t id;
+    lcz_os_thread system;
     lcz_pool *pool;
     lcz_thread *next;
     lcz_worker worker;
@@ -17,61 +15,42 @@ struct lcz_thread {
 
 void lcz_pool_init(lcz_pool *pool, unsigned limit) {
     pool->limit = limit;
-    pthread_mutex_init(&pool->lock, NULL);
-    pthread_cond_init(&pool->wake, NULL);
+    lcz_lock_init(&pool->lock);
+    lcz_condition_init(&pool->wake);
     /* Without threads, a task's last act may be to run the next one. */
-    pthread_mutexattr_t recursive;
-    pthread_mutexattr_init(&recursive);
-    pthread_mutexattr_settype(&recursive, PTHREAD_MUTEX_RECURSIVE);
-    pthread_mutex_init(&pool->guest_lock, &recursive);
-    pthread_mutexattr_destroy(&recursive);
+    lcz_lock_init_recursive(&pool->guest_lock);
 }
 
 /* Returns NULL when the pool stops. */
 static lcz_task *next_task(lcz_pool *pool) {
-    pthread_mutex_lock(&pool->lock);
+    lcz_lock_take(&pool->lock);
     pool->idle++;
     while (!pool->first && !pool->stopping)
-        pthread_cond_wait(&pool->wake, &pool->lock);
+        lcz_condition_wait(&pool->wake, &pool->lock);
     pool->idle--;
     lcz_task *task = pool->first;
     if (task) {
         pool->first = task->next;
         pool->queued--;
     }
-    pthread_mutex_unlock(&pool->lock);
+    lcz_lock_release(&pool->lock);
     return task;
 }
 
-static void *serve(void *argument) {
+static void serve(void *argument) {
     lcz_thread *thread = argument;
     for (lcz_task *task; (task = next_task(thread->pool));)
         task->run(task, &thread->worker);
-    return NULL;
-}
-
-/* The thread inherits a full signal mask, so that the program's handlers never run on it. */
-static bool spawn(lcz_thread *thread) {
-    pthread_attr_t attributes;
-    if (pthread_attr_init(&attributes) != 0)
-        return false;
-    pthread_attr_setstacksize(&attributes, STACK_BYTES);
-    sigset_t all, saved;
-    sigfillset(&all);
-    pthread_sigmask(SIG_SETMASK, &all, &saved);
-    bool spawned = pthread_create(&thread->id, &attributes, serve, thread) == 0;
-    pthread_sigmask(SIG_SETMASK, &saved, NULL);
-    pthread_attr_destroy(&attributes);
-    return spawned;
 }
 
 static void add_thread(lcz_pool *pool) {
     lcz_thread *thread = lcz_new(sizeof *thread);
     if (!thread)
         return;
+    thread->system = (lcz_os_thread){.run = serve, .user = thread};
     thread->pool = pool;
-    pool->owner = getpid();
-    if (!spawn(thread)) {
+    pool->owner = lcz_os_process();
+    if (!lcz_os_thread_start(&thread->system, STACK_BYTES)) {
         lcz_delete(thread);
         pool->limit = pool->started;
         return;
@@ -91,22 +70,22 @@ static void enqueue(lcz_pool *pool, lcz_task *task) {
 }
 
 bool lcz_pool_offer(lcz_pool *pool, lcz_task *task) {
-    pthread_mutex_lock(&pool->lock);
+    lcz_lock_take(&pool->lock);
     if (pool->queued >= pool->idle && pool->started < pool->limit)
         add_thread(pool);
     bool accepted = pool->started > 0;
     if (accepted)
         enqueue(pool, task);
-    pthread_mutex_unlock(&pool->lock);
+    lcz_lock_release(&pool->lock);
     if (accepted)
-        pthread_cond_signal(&pool->wake);
+        lcz_condition_wake_one(&pool->wake);
     return accepted;
 }
 
 void lcz_pool_run_here(lcz_pool *pool, lcz_task *task) {
-    pthread_mutex_lock(&pool->guest_lock);
+    lcz_lock_take(&pool->guest_lock);
     task->run(task, &pool->guest);
-    pthread_mutex_unlock(&pool->guest_lock);
+    lcz_lock_release(&pool->guest_lock);
 }
 
 void lcz_pool_submit(lcz_pool *pool, lcz_task *task) {
@@ -115,34 +94,34 @@ void lcz_pool_submit(lcz_pool *pool, lcz_task *task) {
 }
 
 void lcz_pool_stop(lcz_pool *pool) {
-    pthread_mutex_lock(&pool->lock);
+    lcz_lock_take(&pool->lock);
     pool->stopping = true;
-    pthread_cond_broadcast(&pool->wake);
-    pthread_mutex_unlock(&pool->lock);
+    lcz_condition_wake_all(&pool->wake);
+    lcz_lock_release(&pool->lock);
     while (pool->threads) {
         lcz_thread *thread = pool->threads;
         pool->threads = thread->next;
-        pthread_join(thread->id, NULL);
+        lcz_os_thread_join(&thread->system);
         lcz_worker_free(&thread->worker);
         lcz_delete(thread);
     }
-    pthread_mutex_lock(&pool->guest_lock);
+    lcz_lock_take(&pool->guest_lock);
     lcz_worker_free(&pool->guest);
-    pthread_mutex_unlock(&pool->guest_lock);
+    lcz_lock_release(&pool->guest_lock);
     pool->started = 0;
     pool->stopping = false;
     pool->owner = 0;
 }
 
 void lcz_pool_destroy(lcz_pool *pool) {
-    pthread_mutex_destroy(&pool->guest_lock);
-    pthread_cond_destroy(&pool->wake);
-    pthread_mutex_destroy(&pool->lock);
+    lcz_lock_destroy(&pool->guest_lock);
+    lcz_condition_destroy(&pool->wake);
+    lcz_lock_destroy(&pool->lock);
 }
 
 bool lcz_pool_is_orphan(const lcz_pool *pool) {
-    pid_t owner = pool->owner;
-    return owner != 0 && owner != getpid();
+    int owner = pool->owner;
+    return owner != 0 && owner != lcz_os_process();
 }
 
 void lcz_pool_adopt(lcz_pool *pool) {

@@ -2,9 +2,7 @@
 #ifndef LCZ_STREAM_POOL_H
 #define LCZ_STREAM_POOL_H
 
-#include <pthread.h>
-#include <sys/types.h>
-
+#include "os/threads.h"
 #include "stream/worker.h"
 
 /* The first member of whatever a task works on. The pool forgets it before it runs. */
@@ -17,14 +15,14 @@ typedef struct lcz_task {
 typedef struct lcz_thread lcz_thread;
 
 typedef struct {
-    pthread_mutex_t lock;
-    pthread_cond_t wake;
+    lcz_lock lock;
+    lcz_condition wake;
     lcz_task *first, *last;
     lcz_thread *threads;
     unsigned limit, started, idle, queued;
     bool stopping;
-    _Atomic pid_t owner; /* the process that started the threads, or 0 */
-    pthread_mutex_t guest_lock;
+    _Atomic int owner; /* the process that started the threads, or 0 */
+    lcz_lock guest_lock;
     lcz_worker guest; /* for tasks that run on a thread that is not the pool's */
 } lcz_pool;
 

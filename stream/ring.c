@@ -1,8 +1,9 @@
 /* The ring of slots: how many there are, which engine they go to, and their order. */
 #include "stream/ring.h"
 
+#include "os/clock.h"
+#include "os/threads.h"
 #include "stream/amounts.h"
-#include "stream/clock.h"
 #include "stream/cpu_count.h"
 
 enum { PART_MEMORY = 2 * LCZ_PART_BYTES };
@@ -21,8 +22,8 @@ static gpu_shape gpu_shape_for(const lcz_input *input) {
 }
 
 static void init_signalling(lcz_job *job) {
-    pthread_mutex_init(&job->lock, NULL);
-    pthread_cond_init(&job->slot_idle, NULL);
+    lcz_lock_init(&job->lock);
+    lcz_condition_init(&job->slot_idle);
     lcz_forecast_init(&job->forecast);
 }
 
@@ -88,8 +89,8 @@ void lcz_ring_destroy(lcz_ring *ring) {
     lcz_pool_destroy(&ring->accelerator.lanes);
     lcz_pool_destroy(&ring->workers);
     lcz_forecast_destroy(&ring->job.forecast);
-    pthread_cond_destroy(&ring->job.slot_idle);
-    pthread_mutex_destroy(&ring->job.lock);
+    lcz_condition_destroy(&ring->job.slot_idle);
+    lcz_lock_destroy(&ring->job.lock);
 }
 
 /* How many of `wanted` things, each of `parts` parts, fit the memory limit; at least one. */
@@ -239,12 +240,12 @@ static void finish_storing(lcz_ring *ring, lcz_slot *slot) {
 static lcz_slot *take_coded(lcz_ring *ring, bool wait) {
     recover_from_fork(ring);
     for (;;) {
-        pthread_mutex_lock(&ring->job.lock);
+        lcz_lock_take(&ring->job.lock);
         lcz_slot *stored = NULL, *coded = NULL;
         while (!(stored = remove_any_idle(&ring->storing)) &&
                !(coded = dequeue_if_idle(&ring->coding)) && wait && lcz_ring_is_busy(ring))
-            pthread_cond_wait(&ring->job.slot_idle, &ring->job.lock);
-        pthread_mutex_unlock(&ring->job.lock);
+            lcz_condition_wait(&ring->job.slot_idle, &ring->job.lock);
+        lcz_lock_release(&ring->job.lock);
         if (!stored)
             return coded;
         finish_storing(ring, stored);

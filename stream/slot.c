@@ -48,10 +48,10 @@ lcz_part *lcz_slot_add_part(lcz_slot *slot, size_t in_offset, size_t out_offset)
 
 static void become_idle(lcz_slot *slot) {
     lcz_job *job = slot->job;
-    pthread_mutex_lock(&job->lock);
+    lcz_lock_take(&job->lock);
     slot->idle = true;
-    pthread_mutex_unlock(&job->lock);
-    pthread_cond_signal(&job->slot_idle);
+    lcz_lock_release(&job->lock);
+    lcz_condition_wake_one(&job->slot_idle);
 }
 
 /* The slot may be reused as soon as its last part has been handed over. */

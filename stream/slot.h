@@ -4,6 +4,7 @@
 #ifndef LCZ_STREAM_SLOT_H
 #define LCZ_STREAM_SLOT_H
 
+#include "os/threads.h"
 #include "stream/accelerator.h"
 #include "stream/forecast.h"
 #include "stream/output.h"
@@ -50,8 +51,8 @@ typedef struct {
     lcz_accelerator *accelerator;
     lcz_forecast forecast;
     _Atomic bool abandoned;
-    pthread_mutex_t lock; /* guards each slot's `idle` */
-    pthread_cond_t slot_idle;
+    lcz_lock lock; /* guards each slot's `idle` */
+    lcz_condition slot_idle;
 } lcz_job;
 
 struct lcz_slot {

@@ -3,28 +3,12 @@
  * them afterwards is over ten times faster. */
 #include "stream/staging.h"
 
-#include <sys/mman.h>
+#include "os/memory.h"
 
-enum { PAGE_BYTES = 4 << 10, HUGE_PAGE_BYTES = 2 << 20 };
-
-/* Linux aligns a mapping to huge pages if its size is a multiple of one. */
-static size_t mapped_size(size_t size) {
-    return (size + HUGE_PAGE_BYTES - 1) / HUGE_PAGE_BYTES * HUGE_PAGE_BYTES;
-}
-
-static uint8_t *map_pages(size_t size) {
-    void *pages =
-        mmap(NULL, mapped_size(size), PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
-    if (pages == MAP_FAILED)
-        return NULL;
-    /* Copying on write after a fork could part this process from the pages that the GPU uses. */
-    madvise(pages, mapped_size(size), MADV_DONTFORK);
-    madvise(pages, size - size % HUGE_PAGE_BYTES, MADV_HUGEPAGE);
-    return pages;
-}
+enum { PAGE_BYTES = 4 << 10 };
 
 uint8_t *lcz_staging_create(lcz_staging *staging, size_t size, bool for_gpu) {
-    uint8_t *pages = for_gpu ? map_pages(size) : NULL;
+    uint8_t *pages = for_gpu ? lcz_os_pages_create(size) : NULL;
     if (pages)
         *staging = (lcz_staging){{pages, size}, LCZ_STAGING_PAGES};
     else
@@ -49,6 +33,6 @@ void lcz_staging_free(lcz_staging *staging, lcz_gpu *gpu) {
     if (staging->kind == LCZ_STAGING_HEAP)
         lcz_buffer_free(&staging->bytes);
     else
-        munmap(staging->bytes.data, mapped_size(staging->bytes.capacity));
+        lcz_os_pages_free(staging->bytes.data, staging->bytes.capacity);
     *staging = (lcz_staging){0};
 }

@@ -7,14 +7,15 @@
 #include "cli/archive/operands.h"
 #include "cli/archive/packer.h"
 #include "cli/archive/tree.h"
-#include "cli/attributes.h"
 #include "cli/messages.h"
+#include "os/attributes.h"
+#include "os/descriptor.h"
+#include "os/folders.h"
 
 #include <errno.h>
-#include <fcntl.h>
 #include <limits.h>
+#include <stdlib.h>
 #include <string.h>
-#include <unistd.h>
 
 typedef struct {
     packer pack;
@@ -22,26 +23,27 @@ typedef struct {
     struct archive *names; /* looks users and groups up, with a cache */
     struct archive_entry *entry;
     struct archive_entry_linkresolver *links;
-    struct stat output, old_output; /* the file being written, and the one that it replaces */
+    lcz_os_status output, old_output; /* the file being written, and the one that it replaces */
     bool all_public;
     bool skipped_some;
     bool told_of_prefix;
 } creation;
 
 static bool is_skipped(creation *job, const tree_item *item) {
-    const struct stat *status = &item->status;
-    bool is_output = S_ISREG(status->st_mode) &&
+    const lcz_os_status *status = &item->status;
+    bool is_output = status->kind == LCZ_OS_REGULAR &&
                      (is_same_file(status, &job->output) || is_same_file(status, &job->old_output));
-    if (!is_output && !S_ISSOCK(status->st_mode))
+    if (!is_output && status->kind != LCZ_OS_SOCKET)
         return false;
     say(SAY_WARNING, item->path, "skipped: it is %s",
         is_output ? "the archive itself" : "a socket");
     return job->skipped_some = true;
 }
 
-static bool is_public(mode_t mode) {
-    mode_t readers = S_IRGRP | S_IROTH | (S_ISDIR(mode) ? S_IXGRP | S_IXOTH : 0);
-    return (mode & readers) == readers;
+static bool is_public(const lcz_os_status *status) {
+    uint32_t readers =
+        LCZ_OS_ALL_MAY_READ | (status->kind == LCZ_OS_FOLDER ? LCZ_OS_ALL_MAY_ENTER : 0);
+    return (status->mode & readers) == readers;
 }
 
 static void name_member(creation *job, const char *path) {
@@ -54,13 +56,13 @@ static void name_member(creation *job, const char *path) {
 }
 
 /* Makes the entry a hard link if the file has been met before. */
-static void describe(creation *job, const char *path, const struct stat *status) {
+static void describe(creation *job, const char *path, const lcz_os_status *status) {
     struct archive_entry *entry = archive_entry_clear(job->entry);
-    archive_entry_copy_stat(entry, status);
-    archive_entry_copy_uname(entry, archive_read_disk_uname(job->names, status->st_uid));
-    archive_entry_copy_gname(entry, archive_read_disk_gname(job->names, status->st_gid));
+    member_take_status(entry, status);
+    archive_entry_copy_uname(entry, archive_read_disk_uname(job->names, status->user));
+    archive_entry_copy_gname(entry, archive_read_disk_gname(job->names, status->group));
     name_member(job, path);
-    job->all_public &= is_public(status->st_mode);
+    job->all_public &= is_public(status);
     /* Through symbolic links a file can be met any number of times. */
     if (job->walk.follows_links)
         archive_entry_set_nlink(entry, UINT_MAX);
@@ -69,9 +71,9 @@ static void describe(creation *job, const char *path, const struct stat *status)
 }
 
 static bool add_open_file(creation *job, source *in) {
-    if (fstat(in->fd, &in->status) != 0)
+    if (!lcz_os_status_of(in->fd, &in->status))
         return fail_errno(in->name, "cannot read");
-    if (!S_ISREG(in->status.st_mode))
+    if (in->status.kind != LCZ_OS_REGULAR)
         return fail(in->name, "changed while it was read");
     describe(job, in->name, &in->status);
     if (!member_has_data(job->entry))
@@ -82,11 +84,9 @@ static bool add_open_file(creation *job, source *in) {
            source_check_unchanged(in);
 }
 
-/* Without O_NONBLOCK, a FIFO that has just taken the name would make it wait. */
 static bool add_file(creation *job, const tree_item *item) {
-    int flags =
-        O_RDONLY | O_NONBLOCK | O_NOCTTY | O_CLOEXEC | (job->walk.follows_links ? 0 : O_NOFOLLOW);
-    source in = {.name = item->path, .fd = openat(item->folder, item->leaf, flags)};
+    source in = {.name = item->path,
+                 .fd = lcz_os_open_in(item->folder, item->leaf, job->walk.follows_links)};
     if (in.fd < 0)
         return leave_out(&job->walk, item->path, "cannot open");
     bool ok = add_open_file(job, &in);
@@ -98,17 +98,15 @@ static bool add_item(void *user, const tree_item *item) {
     creation *job = user;
     if (is_skipped(job, item))
         return true;
-    if (S_ISREG(item->status.st_mode))
+    if (item->status.kind == LCZ_OS_REGULAR)
         return add_file(job, item);
-    char text[PATH_MAX + 1];
-    ssize_t size =
-        S_ISLNK(item->status.st_mode) ? readlinkat(item->folder, item->leaf, text, PATH_MAX) : 0;
-    if (size < 0)
+    char *text = NULL;
+    if (item->status.kind == LCZ_OS_LINK && !(text = lcz_os_read_link_in(item->folder, item->leaf)))
         return leave_out(&job->walk, item->path, "cannot read");
-    text[size] = '\0';
     describe(job, item->path, &item->status);
-    if (size > 0 && !archive_entry_hardlink(job->entry))
+    if (text && !archive_entry_hardlink(job->entry))
         archive_entry_copy_symlink(job->entry, text);
+    free(text);
     return packer_add(&job->pack, job->entry);
 }
 
@@ -116,24 +114,24 @@ static bool add_item(void *user, const tree_item *item) {
 static bool check_spare_descriptors(const target *out) {
     enum { NEEDED = 8 };
     int spare[NEEDED], count = 0;
-    while (count < NEEDED && (spare[count] = dup(out->fd)) >= 0)
+    while (count < NEEDED && (spare[count] = lcz_os_duplicate(out->fd)) >= 0)
         count++;
     bool ok = count == NEEDED || fail_errno(out->name, "cannot archive");
     while (count > 0)
-        (void)close(spare[--count]);
+        (void)lcz_os_close(spare[--count]);
     return ok;
 }
 
 static bool prepare(creation *job, const settings *chosen) {
     const target *out = &job->pack.out;
-    if (fstat(out->fd, &job->output) != 0)
+    if (!lcz_os_status_of(out->fd, &job->output))
         return fail_errno(out->name, "cannot open");
     if (!check_spare_descriptors(out))
         return false;
-    if (!out->is_new_file || (chosen->append ? stat : lstat)(out->name, &job->old_output) != 0)
+    if (!out->is_new_file || !lcz_os_status_at(out->name, chosen->append, &job->old_output))
         job->old_output = job->output;
     if (chosen->directory &&
-        (job->walk.base = open(chosen->directory, O_PATH | O_DIRECTORY | O_CLOEXEC)) < 0)
+        (job->walk.base = lcz_os_enter(lcz_os_working_folder, chosen->directory, true)) < 0)
         return fail_errno(chosen->directory, "cannot enter");
 
     job->names = archive_read_disk_new();
@@ -155,7 +153,7 @@ static bool add_all(creation *job, const settings *chosen, const operands *paths
     archive_entry_free(job->entry);
     archive_read_free(job->names);
     if (job->walk.base >= 0)
-        (void)close(job->walk.base);
+        (void)lcz_os_close(job->walk.base);
     /* An empty list, or a pattern that excludes all, does ask for an empty archive. */
     return ok && (job->pack.members > 0 || !(job->walk.incomplete || job->skipped_some) ||
                   fail(job->pack.out.name, "not written: %s",
@@ -164,8 +162,9 @@ static bool add_all(creation *job, const settings *chosen, const operands *paths
 
 static bool create_from(const settings *chosen, const operands *paths) {
     /* The output stays as private as this until all that is in it has proved public. */
-    const source private_files = {.fd = -1, .status = {.st_mode = S_IFREG | S_IRUSR}};
-    creation job = {.walk = {.base = AT_FDCWD,
+    const source private_files = {.fd = -1,
+                                  .status = {.kind = LCZ_OS_REGULAR, .mode = LCZ_OS_PRIVATE_FILE}};
+    creation job = {.walk = {.base = lcz_os_working_folder,
                              .follows_links = chosen->dereference,
                              .visit = add_item,
                              .user = &job},
@@ -175,7 +174,7 @@ static bool create_from(const settings *chosen, const operands *paths) {
     bool ok = add_all(&job, chosen, paths);
     const target *out = &job.pack.out;
     if (ok && job.all_public && out->is_new_file && !job.pack.old.real_path &&
-        fchmod(out->fd, DEFFILEMODE & ~current_umask()) != 0)
+        !lcz_os_set_mode(out->fd, LCZ_OS_SHARED_FILE & ~lcz_os_umask()))
         say(SAY_WARNING, out->name, "cannot set the permissions: %s", strerror(errno));
     return packer_close(&job.pack, ok) && !job.walk.incomplete;
 }

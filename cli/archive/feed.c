@@ -2,7 +2,7 @@
 #include "cli/archive/feed.h"
 
 #include "cli/archive/member.h"
-#include "cli/archive/room.h"
+#include "cli/room.h"
 
 #include <errno.h>
 #include <stdarg.h>

@@ -3,10 +3,10 @@
 
 #include "cli/failures.h"
 #include "cli/transfer.h"
+#include "os/descriptor.h"
 
 #include <errno.h>
 #include <string.h>
-#include <unistd.h>
 
 enum { HOLE_BYTES = 32 << 10 };
 
@@ -21,7 +21,7 @@ static bool skip(void *user, uint64_t size) {
 }
 
 static bool put_run(file_data *file, const char *data, size_t size) {
-    if (size > 0 && lseek(file->fd, (off_t)file->position, SEEK_SET) < 0)
+    if (size > 0 && lcz_os_seek(file->fd, (int64_t)file->position, SEEK_SET) < 0)
         return check_write(errno, file->name);
     file->position += size;
     return put_dense(file, data, size);
@@ -49,7 +49,7 @@ bool write_member(file_data *file, const tar_member *member) {
         return read_member(member, &(data_sink){put_dense, NULL, file});
     if (!read_member(member, &(data_sink){put_sparse, skip, file}))
         return false;
-    bool ends_in_hole = lseek(file->fd, 0, SEEK_CUR) != (off_t)file->position;
-    return !ends_in_hole || ftruncate(file->fd, (off_t)file->position) == 0 ||
+    bool ends_in_hole = lcz_os_seek(file->fd, 0, SEEK_CUR) != (int64_t)file->position;
+    return !ends_in_hole || lcz_os_resize(file->fd, file->position) ||
            check_write(errno, file->name);
 }

@@ -3,24 +3,17 @@
 
 #include "cli/messages.h"
 #include "cli/transfer.h"
+#include "os/holes.h"
 
 #include <errno.h>
-#include <unistd.h>
 
 bool map_holes(const source *in, struct archive_entry *entry) {
-    off_t size = in->status.st_size;
-    if (in->status.st_blocks >= size / S_BLKSIZE)
-        return true;
-    for (off_t start = 0, end = 0; end < size;) {
-        start = lseek(in->fd, end, SEEK_DATA);
-        if (start < 0 || start > size)
-            start = start < 0 && errno != ENXIO ? end : size;
-        end = lseek(in->fd, start, SEEK_HOLE);
-        if (end <= start || end > size)
-            end = size;
+    int64_t size = (int64_t)in->status.size;
+    for (lcz_os_extent data = {0, 0}; in->status.may_have_holes && data.end < size;) {
+        data = lcz_os_next_extent(in->fd, data.end, size);
         /* An extent that libarchive had no memory for would become a hole. */
         errno = 0;
-        archive_entry_sparse_add_entry(entry, start, end - start);
+        archive_entry_sparse_add_entry(entry, data.start, data.end - data.start);
         if (errno == ENOMEM)
             return fail(in->name, "out of memory");
     }

@@ -8,12 +8,13 @@
 #include "cli/archive/stray.h"
 #include "cli/messages.h"
 #include "cli/transfer.h"
+#include "os/descriptor.h"
+#include "os/text.h"
 
 #include <errno.h>
 #include <inttypes.h>
 #include <lcz/lcz.h>
 #include <string.h>
-#include <unistd.h>
 
 /* Past the program of any self-extractor that libarchive knows. */
 enum { PROBE_BYTES = 1 << 20 };
@@ -72,7 +73,7 @@ static bool open_archive(foreign_archive *foreign, feed *bytes, int format) {
     foreign->format = format;
     /* Formats that name in Unicode need a locale that can spell it. In such a locale libarchive
      * would also normalise a tar's names; in "C" it leaves their bytes alone. */
-    uselocale(format == ARCHIVE_FORMAT_TAR ? LC_GLOBAL_LOCALE : utf8_locale());
+    lcz_os_use_utf8(format != ARCHIVE_FORMAT_TAR);
     if (!(foreign->archive = new_reader(format)))
         return fail(foreign->in->name, "out of memory");
     return feed_lend(bytes, foreign->archive) == ARCHIVE_OK ||
@@ -339,8 +340,8 @@ void foreign_close(foreign_archive *foreign) {
     feed_close(&foreign->input);
     feed_close(&foreign->spooled);
     if (foreign->spool >= 0)
-        (void)close(foreign->spool);
+        (void)lcz_os_close(foreign->spool);
     zip_close(&foreign->zip);
     key_set_free(&foreign->accented);
-    uselocale(LC_GLOBAL_LOCALE);
+    lcz_os_use_utf8(false);
 }

@@ -8,9 +8,9 @@
 #include "cli/archive/spool.h"
 #include "cli/archive/waiting_links.h"
 #include "cli/messages.h"
+#include "os/descriptor.h"
 
 #include <string.h>
-#include <unistd.h>
 #include <zlib.h>
 
 typedef struct {
@@ -70,7 +70,7 @@ static bool add_after_data(conversion *job, struct archive_entry *entry) {
     data_sink sink = packer_sink(&job->pack);
     ok = ok && packer_add(&job->pack, entry) &&
          (!is_new || copy_descriptor(spool, "a temporary file", &sink));
-    (void)close(spool);
+    (void)lcz_os_close(spool);
     return ok;
 }
 
@@ -108,7 +108,7 @@ static bool add_cpio_member(conversion *job, struct archive_entry *entry) {
 
 /* What was archived from a pipe or a device may have that type, and data. */
 static void settle_type(struct archive_entry *entry) {
-    mode_t type = archive_entry_filetype(entry);
+    uint32_t type = archive_entry_filetype(entry);
     if (type != AE_IFDIR && type != AE_IFLNK && !archive_entry_hardlink(entry) &&
         archive_entry_size(entry) > 0)
         archive_entry_set_filetype(entry, AE_IFREG);

@@ -1,10 +1,10 @@
 /* The first hard link that lacks its target pays for one more walk, which notes where each name
  * stands. Names are kept as their hashes. */
 #include "cli/archive/names.h"
-#include "cli/archive/room.h"
 #include "cli/archive/walker.h"
 #include "cli/key_set.h"
 #include "cli/messages.h"
+#include "cli/room.h"
 
 struct member_place {
     set_key name;

@@ -2,7 +2,7 @@
 #include "cli/archive/losses.h"
 
 #include "cli/archive/little_endian.h"
-#include "cli/archive/room.h"
+#include "cli/room.h"
 
 enum { MARK_BYTES = 8 };
 

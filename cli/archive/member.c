@@ -2,7 +2,6 @@
 #include "cli/archive/member.h"
 
 #include <errno.h>
-#include <limits.h>
 #include <stdio.h>
 #include <string.h>
 
@@ -15,7 +14,7 @@ bool header_is_good(struct archive *archive, int result) {
 }
 
 const char *archive_cause(struct archive *archive) {
-    static char text[2 * PATH_MAX];
+    static char text[8 << 10];
     const char *cause = archive_error_string(archive);
     int error = archive_errno(archive);
     if (!cause)
@@ -92,4 +91,32 @@ bool copy_member_data(struct archive *from, struct archive_entry *entry, const d
         idle = 0;
     }
     return refuse(cause, wrong_size);
+}
+
+static const unsigned types[] = {[LCZ_OS_REGULAR] = AE_IFREG,
+                                 [LCZ_OS_FOLDER] = AE_IFDIR,
+                                 [LCZ_OS_LINK] = AE_IFLNK,
+                                 [LCZ_OS_PIPE] = AE_IFIFO,
+                                 [LCZ_OS_SOCKET] = AE_IFSOCK,
+                                 [LCZ_OS_BLOCK_DEVICE] = AE_IFBLK,
+                                 [LCZ_OS_CHARACTER_DEVICE] = AE_IFCHR};
+
+void member_take_status(struct archive_entry *entry, const lcz_os_status *status) {
+    archive_entry_set_filetype(entry, types[status->kind]);
+    archive_entry_set_perm(entry, (mode_t)status->mode);
+    archive_entry_set_uid(entry, status->user);
+    archive_entry_set_gid(entry, status->group);
+    archive_entry_set_size(entry, (la_int64_t)status->size);
+    archive_entry_set_dev(entry, (dev_t)status->volume);
+    archive_entry_set_ino64(entry, (la_int64_t)status->number);
+    archive_entry_set_nlink(entry, (unsigned)status->links);
+    archive_entry_set_rdev(entry, (dev_t)status->device);
+    archive_entry_set_mtime(entry, status->modified.tv_sec, status->modified.tv_nsec);
+}
+
+lcz_os_kind member_kind(struct archive_entry *entry) {
+    for (size_t kind = 0; kind < sizeof types / sizeof *types; kind++)
+        if (types[kind] == archive_entry_filetype(entry))
+            return (lcz_os_kind)kind;
+    return LCZ_OS_OTHER;
 }

@@ -2,6 +2,8 @@
 #ifndef LCZ_CLI_ARCHIVE_MEMBER_H
 #define LCZ_CLI_ARCHIVE_MEMBER_H
 
+#include "os/status.h"
+
 #include <archive.h>
 #include <archive_entry.h>
 #include <stdbool.h>
@@ -30,5 +32,10 @@ bool header_is_good(struct archive *archive, int result);
 
 /* libarchive's words, with the system's where it has the blame. Valid until the next call. */
 const char *archive_cause(struct archive *archive);
+
+/* Gives an entry a file's kind, mode, owner, size, identity and time. */
+void member_take_status(struct archive_entry *entry, const lcz_os_status *status);
+
+lcz_os_kind member_kind(struct archive_entry *entry);
 
 #endif

@@ -35,7 +35,8 @@ char *plain_name(const char *name) {
             continue;
         if (end > plain)
             *end++ = '/';
-        end = mempcpy(end, name, size);
+        memcpy(end, name, size);
+        end += size;
     }
     *end = '\0';
     return plain;
@@ -45,11 +46,4 @@ const char *stripped_name(const char *name, uint64_t count) {
     for (name = after_slashes(name); *name && count > 0; count--)
         name = after_slashes(name + strcspn(name, "/"));
     return name;
-}
-
-locale_t utf8_locale(void) {
-    static locale_t utf8;
-    if (!utf8 && !(utf8 = newlocale(LC_CTYPE_MASK, "C.UTF-8", NULL)))
-        utf8 = LC_GLOBAL_LOCALE;
-    return utf8;
 }

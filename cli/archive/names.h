@@ -2,7 +2,6 @@
 #ifndef LCZ_CLI_ARCHIVE_NAMES_H
 #define LCZ_CLI_ARCHIVE_NAMES_H
 
-#include <locale.h>
 #include <stdbool.h>
 #include <stdint.h>
 
@@ -17,8 +16,5 @@ char *plain_name(const char *name);
 
 /* What follows the first `count` components, of which "." is one too. It may be "". */
 const char *stripped_name(const char *name, uint64_t count);
-
-/* Names are taken as UTF-8 whatever the user's locale. LC_GLOBAL_LOCALE if the system has none. */
-locale_t utf8_locale(void);
 
 #endif

@@ -7,15 +7,16 @@
 #include "cli/messages.h"
 #include "cli/padding.h"
 #include "cli/salvage.h"
+#include "os/descriptor.h"
+#include "os/folders.h"
+#include "os/writers.h"
 
 #include <errno.h>
-#include <fcntl.h>
 #include <stdlib.h>
-#include <sys/file.h>
 
 static bool is_in_place(const source *file) {
-    struct stat now;
-    return stat(file->path, &now) == 0 && is_same_file(&file->status, &now);
+    lcz_os_status now;
+    return lcz_os_status_at(file->path, true, &now) && is_same_file(&file->status, &now);
 }
 
 /* Opening for writing shows the right to change it. Whoever held the lock has replaced the file.
@@ -24,10 +25,10 @@ static bool open_locked(source *file) {
     do {
         if (file->fd >= 0)
             source_close(file);
-        if ((file->fd = open(file->path, O_RDWR | O_NOCTTY | O_CLOEXEC)) < 0)
+        if ((file->fd = lcz_os_open(file->path, LCZ_OS_TO_UPDATE)) < 0)
             return fail_errno(file->name, "cannot open");
-        (void)flock(file->fd, LOCK_EX);
-        if (fstat(file->fd, &file->status) != 0)
+        lcz_os_take_turn(file->fd);
+        if (!lcz_os_status_of(file->fd, &file->status))
             return fail_errno(file->name, "cannot open");
     } while (!is_in_place(file));
     return true;
@@ -36,12 +37,13 @@ static bool open_locked(source *file) {
 bool old_archive_open(old_archive *old, const settings *chosen) {
     const char *name = chosen->output;
     *old = (old_archive){.file = {.name = name, .fd = -1}};
-    struct stat status;
-    if (!chosen->append || (stat(name, &status) != 0 && errno == ENOENT))
+    lcz_os_status status;
+    if (!chosen->append || (!lcz_os_status_at(name, true, &status) && errno == ENOENT))
         return true;
-    if (!(old->file.path = old->real_path = realpath(name, NULL)) || stat(name, &status) != 0)
+    if (!(old->file.path = old->real_path = lcz_os_real_path(name)) ||
+        !lcz_os_status_at(name, true, &status))
         return fail_errno(name, "cannot open");
-    if (!S_ISREG(status.st_mode))
+    if (status.kind != LCZ_OS_REGULAR)
         return fail(name, "is not a regular file, as --append needs");
     if (!open_locked(&old->file))
         return false;
@@ -58,9 +60,7 @@ bool old_archive_hand_over(const old_archive *old, int copy) {
         return false;
     if (!is_in_place(&old->file))
         return fail(old->file.name, "was replaced while it was read");
-    struct stat status = old->file.status;
-    status.st_mtim.tv_nsec = UTIME_NOW;
-    set_attributes(&status, old->file.fd, copy, old->file.name);
+    set_attributes(&old->file.status, old->file.fd, copy, old->file.name, true);
     return true;
 }
 

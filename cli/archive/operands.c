@@ -2,8 +2,8 @@
  * an editor on Windows. */
 #include "cli/archive/operands.h"
 
-#include "cli/archive/room.h"
 #include "cli/messages.h"
+#include "cli/room.h"
 #include "cli/source.h"
 #include "cli/transfer.h"
 

@@ -1,18 +1,18 @@
 /* Turns a member's header into attributes, and sets them. */
 #include "cli/archive/ownership.h"
 
-#include "cli/archive/room.h"
-#include "cli/attributes.h"
 #include "cli/messages.h"
+#include "cli/room.h"
+#include "os/attributes.h"
+#include "os/descriptor.h"
+#include "os/folders.h"
 
 #include <errno.h>
-#include <fcntl.h>
-#include <unistd.h>
 
 typedef struct {
-    uid_t user;
-    gid_t group;
-    mode_t mode;
+    uint32_t user;
+    uint32_t group;
+    uint32_t mode;
     bool sets_mode; /* first_mode has not done so */
     struct timespec time;
 } attributes;
@@ -25,15 +25,16 @@ struct late_folder {
 
 bool ownership_init(ownership *owners) {
     *owners = (ownership){
-        .names = archive_write_disk_new(), .is_root = geteuid() == 0, .umask = current_umask()};
+        .names = archive_write_disk_new(), .is_root = lcz_os_is_root(), .umask = lcz_os_umask()};
     return (owners->names && archive_write_disk_set_standard_lookup(owners->names) == ARCHIVE_OK) ||
            fail(NULL, "out of memory");
 }
 
 /* What root makes is private until it has its owner. */
-mode_t first_mode(const ownership *owners, struct archive_entry *entry) {
-    return (archive_entry_perm(entry) & (owners->is_root ? S_IRWXU : ACCESSPERMS)) |
-           (archive_entry_filetype(entry) == AE_IFDIR ? S_IRWXU : 0);
+uint32_t first_mode(const ownership *owners, struct archive_entry *entry) {
+    return (archive_entry_perm(entry) &
+            (owners->is_root ? LCZ_OS_OWNER_BITS : LCZ_OS_ACCESS_BITS)) |
+           (archive_entry_filetype(entry) == AE_IFDIR ? LCZ_OS_OWNER_BITS : 0);
 }
 
 static attributes attributes_of(const ownership *owners, struct archive_entry *entry) {
@@ -41,10 +42,10 @@ static attributes attributes_of(const ownership *owners, struct archive_entry *e
                          .sets_mode = owners->is_root,
                          .time = {archive_entry_mtime(entry), archive_entry_mtime_nsec(entry)}};
     if (owners->is_root) {
-        wanted.user = (uid_t)archive_write_disk_uid(owners->names, archive_entry_uname(entry),
-                                                    archive_entry_uid(entry));
-        wanted.group = (gid_t)archive_write_disk_gid(owners->names, archive_entry_gname(entry),
-                                                     archive_entry_gid(entry));
+        wanted.user = (uint32_t)archive_write_disk_uid(owners->names, archive_entry_uname(entry),
+                                                       archive_entry_uid(entry));
+        wanted.group = (uint32_t)archive_write_disk_gid(owners->names, archive_entry_gname(entry),
+                                                        archive_entry_gid(entry));
     }
     return wanted;
 }
@@ -54,24 +55,24 @@ static void warn_errno(const char *name, const char *what) {
 }
 
 /* Set-ID bits would lend the rights of someone else, without the owner. */
-static void check_owner(int result, attributes *wanted, const char *name) {
-    if (result == 0)
+static void check_owner(bool is_set, attributes *wanted, const char *name) {
+    if (is_set)
         return;
     warn_errno(name, "owner");
-    wanted->mode &= ~(mode_t)(S_ISUID | S_ISGID);
+    wanted->mode &= ~(uint32_t)LCZ_OS_SET_ID_BITS;
 }
 
 static void own_descriptor(const ownership *owners, attributes wanted, int fd, const char *name) {
-    if (futimens(fd, (struct timespec[]){{.tv_nsec = UTIME_OMIT}, wanted.time}) != 0)
+    if (!lcz_os_set_times(fd, NULL, &wanted.time))
         warn_errno(name, "times");
-    struct stat status;
+    lcz_os_status status;
     if (owners->is_root)
-        check_owner(fchown(fd, wanted.user, wanted.group), &wanted, name);
+        check_owner(lcz_os_set_owner(fd, wanted.user, wanted.group), &wanted, name);
     else if (wanted.sets_mode) /* A folder keeps the set-group-ID bit that it inherited. */
         wanted.mode =
-            (wanted.mode & ACCESSPERMS & ~owners->umask) |
-            (fstat(fd, &status) == 0 ? status.st_mode & (S_ISUID | S_ISGID | S_ISVTX) : 0);
-    if (wanted.sets_mode && fchmod(fd, wanted.mode) != 0)
+            (wanted.mode & LCZ_OS_ACCESS_BITS & ~owners->umask) |
+            (lcz_os_status_of(fd, &status) ? status.mode & ~(uint32_t)LCZ_OS_ACCESS_BITS : 0);
+    if (wanted.sets_mode && !lcz_os_set_mode(fd, wanted.mode))
         warn_errno(name, "permissions");
 }
 
@@ -81,23 +82,22 @@ void own_open_file(const ownership *owners, struct archive_entry *entry, int fd,
 
 void own_node(const ownership *owners, struct archive_entry *entry, const place *where) {
     attributes wanted = attributes_of(owners, entry);
-    const struct timespec times[] = {{.tv_nsec = UTIME_OMIT}, wanted.time};
-    if (utimensat(where->folder, where->leaf, times, AT_SYMLINK_NOFOLLOW) != 0)
+    if (!lcz_os_set_modified_in(where->folder, where->leaf, wanted.time))
         warn_errno(where->path, "times");
     if (!owners->is_root)
         return;
-    check_owner(
-        fchownat(where->folder, where->leaf, wanted.user, wanted.group, AT_SYMLINK_NOFOLLOW),
-        &wanted, where->path);
+    check_owner(lcz_os_set_owner_in(where->folder, where->leaf, wanted.user, wanted.group), &wanted,
+                where->path);
     if (archive_entry_filetype(entry) != AE_IFLNK &&
-        fchmodat(where->folder, where->leaf, wanted.mode, AT_SYMLINK_NOFOLLOW) != 0)
+        !lcz_os_set_mode_in(where->folder, where->leaf, wanted.mode))
         warn_errno(where->path, "permissions");
 }
 
 bool own_folder_later(ownership *owners, struct archive_entry *entry, const place *where,
                       bool is_new) {
     late_folder folder = {NULL, owners->folder_count, attributes_of(owners, entry)};
-    folder.wanted.sets_mode |= !is_new || (folder.wanted.mode & S_IRWXU) != S_IRWXU;
+    folder.wanted.sets_mode |=
+        !is_new || (folder.wanted.mode & LCZ_OS_OWNER_BITS) != LCZ_OS_OWNER_BITS;
     if (!make_room(&owners->folders, &owners->folder_capacity, owners->folder_count + 1,
                    sizeof folder) ||
         !(folder.path = strdup(where->path)))
@@ -118,13 +118,13 @@ static void own_folder(const ownership *owners, const late_folder *folder, trail
     const char *name = *folder->path ? folder->path : ".";
     place where;
     int fd = place_open(&where, way, name)
-                 ? openat(where.folder, where.leaf, O_RDONLY | O_DIRECTORY | O_NOFOLLOW | O_CLOEXEC)
+                 ? lcz_os_open_listable_in(where.folder, where.leaf, false)
                  : -1;
     if (fd < 0) {
         warn_errno(name, "permissions");
     } else {
         own_descriptor(owners, folder->wanted, fd, name);
-        (void)close(fd);
+        (void)lcz_os_close(fd);
     }
     place_close(&where);
 }

@@ -7,14 +7,12 @@
 #include "cli/archive/member.h"
 #include "cli/archive/place.h"
 
-#include <sys/stat.h>
-
 typedef struct late_folder late_folder;
 
 typedef struct {
     struct archive *names; /* looks users and groups up, with a cache */
     bool is_root;
-    mode_t umask;
+    uint32_t umask;
     late_folder *folders;
     size_t folder_count, folder_capacity;
 } ownership;
@@ -23,7 +21,7 @@ typedef struct {
 bool ownership_init(ownership *owners);
 
 /* The mode to create it with. */
-mode_t first_mode(const ownership *owners, struct archive_entry *entry);
+uint32_t first_mode(const ownership *owners, struct archive_entry *entry);
 
 void own_open_file(const ownership *owners, struct archive_entry *entry, int fd, const char *name);
 

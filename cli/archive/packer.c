@@ -6,6 +6,7 @@
 #include "cli/failures.h"
 #include "cli/messages.h"
 #include "cli/transfer.h"
+#include "os/text.h"
 
 #include <errno.h>
 #include <lcz/archive.h>
@@ -117,12 +118,12 @@ bool packer_add(packer *pack, struct archive_entry *entry) {
         return false;
     la_int64_t start = archive_filter_bytes(pax, 0);
     /* pax wants UTF-8, and in this locale libarchive copies it as it is. */
-    locale_t before = uselocale(utf8_locale());
+    bool before = lcz_os_use_utf8(true);
     /* libarchive can drop a pax record for lack of memory, and still report success. */
     errno = 0;
     int result = archive_write_header(pax, entry);
     bool lacked_memory = errno == ENOMEM;
-    uselocale(before);
+    lcz_os_use_utf8(before);
     if (lacked_memory)
         return check_lcz(pack, LCZ_ERROR_MEMORY);
     if (!header_is_good(pax, result))

@@ -1,8 +1,8 @@
 /* Matching is fnmatch's, by characters of UTF-8. */
 #include "cli/archive/patterns.h"
 
-#include "cli/archive/names.h"
 #include "cli/messages.h"
+#include "os/text.h"
 
 #include <fnmatch.h>
 #include <stdlib.h>
@@ -12,9 +12,9 @@
 static const char any_folder[] = "*/";
 
 bool pattern_matches(const char *pattern, const char *name, bool or_a_folder_of_it) {
-    locale_t before = uselocale(utf8_locale());
+    bool before = lcz_os_use_utf8(true);
     int result = fnmatch(pattern, name, or_a_folder_of_it ? FNM_LEADING_DIR : 0);
-    uselocale(before);
+    lcz_os_use_utf8(before);
     return result == 0;
 }
 

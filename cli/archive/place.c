@@ -4,6 +4,7 @@
 #include "cli/archive/names.h"
 #include "cli/messages.h"
 #include "cli/paths.h"
+#include "os/paths.h"
 
 #include <errno.h>
 #include <stdlib.h>
@@ -16,7 +17,7 @@ bool place_open(place *where, trail *way, const char *name) {
     }
     if (!(where->path = plain_name(name)))
         return false;
-    const char *leaf = base_name(where->path);
+    const char *leaf = lcz_os_base_name(where->path);
     where->leaf = *leaf ? leaf : ".";
     where->folder =
         trail_go(way, where->path, leaf > where->path ? (size_t)(leaf - where->path) - 1 : 0);

@@ -1,35 +1,21 @@
-/* Temporary files go to $TMPDIR, or else to /var/tmp, since /tmp is often held in memory. */
+/* Temporary files, and copying from them. */
 #include "cli/archive/spool.h"
 
 #include "cli/failures.h"
 #include "cli/messages.h"
 #include "cli/transfer.h"
+#include "os/descriptor.h"
+#include "os/folders.h"
 
-#include <fcntl.h>
-#include <limits.h>
-#include <stdlib.h>
 #include <string.h>
-#include <unistd.h>
-
-static const char *spool_folder(void) {
-    const char *chosen = getenv("TMPDIR");
-    if (chosen && *chosen)
-        return chosen;
-    return access("/var/tmp", W_OK) == 0 ? "/var/tmp" : "/tmp";
-}
 
 bool spool_open(int *fd) {
-    char path[PATH_MAX];
-    snprintf(path, sizeof path, "%s/lcz-XXXXXX", spool_folder());
-    *fd = mkostemp(path, O_CLOEXEC);
-    if (*fd < 0)
-        return fail_errno(spool_folder(), "cannot create a temporary file");
-    (void)unlink(path);
-    return true;
+    return (*fd = lcz_os_open_temporary()) >= 0 ||
+           fail_errno(lcz_os_temporary_folder(), "cannot create a temporary file");
 }
 
 static bool put_data(void *user, const void *data, size_t size) {
-    return check_write(write_all(*(int *)user, data, size), spool_folder());
+    return check_write(write_all(*(int *)user, data, size), lcz_os_temporary_folder());
 }
 
 data_sink spool_sink(int *fd) {
@@ -37,8 +23,9 @@ data_sink spool_sink(int *fd) {
 }
 
 bool spool_rewind(int fd, int64_t *size) {
-    *size = lseek(fd, 0, SEEK_CUR);
-    return (*size >= 0 && lseek(fd, 0, SEEK_SET) == 0) || fail_errno(spool_folder(), "cannot seek");
+    *size = lcz_os_seek(fd, 0, SEEK_CUR);
+    return (*size >= 0 && lcz_os_seek(fd, 0, SEEK_SET) == 0) ||
+           fail_errno(lcz_os_temporary_folder(), "cannot seek");
 }
 
 bool copy_descriptor(int fd, const char *name, const data_sink *sink) {

@@ -2,18 +2,16 @@
  * down. Otherwise the walk starts again from the root. */
 #include "cli/archive/trail.h"
 
-#include "cli/archive/room.h"
+#include "cli/room.h"
+#include "os/descriptor.h"
+#include "os/folders.h"
 
 #include <errno.h>
-#include <fcntl.h>
-#include <unistd.h>
 
 struct trail_step {
     size_t end; /* of its name in the path */
     set_key folder;
 };
-
-static const int folder_flags = O_PATH | O_DIRECTORY | O_CLOEXEC;
 
 static int current(const trail *way) {
     return way->depth > 0 ? way->folder : way->root;
@@ -21,7 +19,7 @@ static int current(const trail *way) {
 
 static void move(trail *way, int folder, size_t depth) {
     if (way->depth > 0)
-        (void)close(way->folder);
+        (void)lcz_os_close(way->folder);
     way->folder = folder;
     way->depth = depth;
 }
@@ -42,23 +40,27 @@ static void climb(trail *way, size_t depth) {
         return;
     bool is_short = way->depth - depth <= depth;
     for (int parent = -1;
-         is_short && way->depth > depth && (parent = openat(way->folder, "..", folder_flags)) >= 0;)
+         is_short && way->depth > depth && (parent = lcz_os_enter(way->folder, "..", true)) >= 0;)
         move(way, parent, way->depth - 1);
-    struct stat status;
-    if (way->depth != depth || fstat(way->folder, &status) != 0 ||
+    lcz_os_status status;
+    if (way->depth != depth || !lcz_os_status_of(way->folder, &status) ||
         !is_same_key(key_of_file(&status), way->steps[depth - 1].folder))
         move(way, -1, 0);
 }
 
 static int open_child(const trail *way, const char *name, bool *is_new) {
-    int parent = current(way), flags = folder_flags | (way->follows_links ? 0 : O_NOFOLLOW);
-    int fd = openat(parent, name, flags);
+    int parent = current(way);
+    int fd = lcz_os_enter(parent, name, way->follows_links);
     if (fd < 0 && errno == ENOENT && way->made &&
-        ((*is_new = mkdirat(parent, name, ACCESSPERMS) == 0) || errno == EEXIST))
-        fd = openat(parent, name, flags);
-    struct stat status;
-    if (fd < 0 && errno == ENOTDIR && fstatat(parent, name, &status, AT_SYMLINK_NOFOLLOW) == 0)
-        errno = S_ISLNK(status.st_mode) ? ELOOP : ENOTDIR;
+        ((*is_new = lcz_os_make_folder_in(parent, name, LCZ_OS_ACCESS_BITS)) || errno == EEXIST))
+        fd = lcz_os_enter(parent, name, way->follows_links);
+    /* Each system has its own errno value for a link that is not followed. */
+    int error = errno;
+    lcz_os_status status;
+    if (fd < 0 && (error == ENOTDIR || !way->follows_links))
+        errno = lcz_os_status_in(parent, name, false, &status) && status.kind == LCZ_OS_LINK
+                    ? ELOOP
+                    : error;
     return fd;
 }
 
@@ -71,9 +73,10 @@ static bool descend(trail *way, size_t start, size_t end) {
     way->path[end] = '/';
     if (fd < 0)
         return false;
-    struct stat status;
-    if (fstat(fd, &status) != 0 || (is_new && !key_set_add(way->made, key_of_file(&status)))) {
-        (void)close(fd);
+    lcz_os_status status;
+    if (!lcz_os_status_of(fd, &status) ||
+        (is_new && !key_set_add(way->made, key_of_file(&status)))) {
+        (void)lcz_os_close(fd);
         return false;
     }
     way->steps[way->depth] = (trail_step){end, key_of_file(&status)};

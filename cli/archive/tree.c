@@ -1,18 +1,18 @@
 /* A folder is read whole before any of it is visited, so no descriptor is held for it. */
 #include "cli/archive/tree.h"
 
-#include "cli/archive/room.h"
 #include "cli/archive/trail.h"
 #include "cli/messages.h"
+#include "cli/name_list.h"
+#include "cli/room.h"
+#include "os/descriptor.h"
+#include "os/folders.h"
 
-#include <dirent.h>
 #include <errno.h>
-#include <fcntl.h>
-#include <unistd.h>
 
 typedef struct {
-    char **names;
-    size_t count, capacity, next;
+    name_list entries;
+    size_t next;
     size_t path_size;
     set_key key;
 } level;
@@ -34,54 +34,24 @@ bool leave_out(tree_walk *walk, const char *path, const char *action) {
     return !is_shortage;
 }
 
-static bool read_names(DIR *listing, level *folder) {
-    for (const struct dirent *entry = NULL; (errno = 0, entry = readdir(listing));) {
-        if (strcmp(entry->d_name, ".") == 0 || strcmp(entry->d_name, "..") == 0)
-            continue;
-        if (!make_room(&folder->names, &folder->capacity, folder->count + 1, sizeof(char *)) ||
-            !(folder->names[folder->count] = strdup(entry->d_name)))
-            return false;
-        folder->count++;
-    }
-    return errno == 0;
-}
-
-static int by_name(const void *a, const void *b) {
-    return strcmp(*(char *const *)a, *(char *const *)b);
-}
-
 static bool enter(descent *job, const tree_item *item) {
     tree_walk *walk = job->walk;
     if (!make_room(&job->levels, &job->level_capacity, job->depth + 1, sizeof *job->levels))
         return leave_out(walk, item->path, "cannot read");
-    int flags = O_RDONLY | O_DIRECTORY | O_CLOEXEC | (walk->follows_links ? 0 : O_NOFOLLOW);
-    int fd = openat(item->folder, item->leaf, flags);
-    DIR *listing = fd < 0 ? NULL : fdopendir(fd);
-    if (!listing) {
-        bool goes_on = leave_out(walk, item->path, "cannot open");
-        if (fd >= 0)
-            (void)close(fd);
-        return goes_on;
-    }
+    int fd = lcz_os_open_listable_in(item->folder, item->leaf, walk->follows_links);
+    if (fd < 0)
+        return leave_out(walk, item->path, "cannot open");
     level *folder = &job->levels[job->depth++];
     *folder = (level){.path_size = strlen(item->path), .key = key_of_file(&item->status)};
-    bool ok = read_names(listing, folder) || leave_out(walk, item->path, "cannot read");
-    if (folder->count > 0)
-        qsort(folder->names, folder->count, sizeof *folder->names, by_name);
-    if (ok && job->depth == 1 && (job->way.root = fcntl(fd, F_DUPFD_CLOEXEC, 0)) < 0)
-        ok = fail_errno(item->path, "cannot open");
-    (void)closedir(listing);
+    bool ok = job->depth > 1 || (job->way.root = lcz_os_duplicate(fd)) >= 0 ||
+              fail_errno(item->path, "cannot open");
+    ok &= lcz_os_list_and_close(fd, name_list_add, &folder->entries) ||
+          leave_out(walk, item->path, "cannot read");
+    name_list_sort(&folder->entries);
     return ok;
 }
 
-static void leave(descent *job) {
-    level *folder = &job->levels[--job->depth];
-    for (size_t i = 0; i < folder->count; i++)
-        free(folder->names[i]);
-    free(folder->names);
-}
-
-static bool is_being_walked(const descent *job, const struct stat *status) {
+static bool is_being_walked(const descent *job, const lcz_os_status *status) {
     for (size_t i = 0; i < job->depth; i++)
         if (is_same_key(job->levels[i].key, key_of_file(status)))
             return true;
@@ -92,12 +62,13 @@ static bool is_being_walked(const descent *job, const struct stat *status) {
 static bool visit(descent *job, int folder, const char *leaf) {
     tree_walk *walk = job->walk;
     tree_item item = {.path = job->path, .folder = folder, .leaf = leaf};
-    int flags = walk->follows_links ? 0 : AT_SYMLINK_NOFOLLOW;
-    int error = folder == -1 || fstatat(folder, leaf, &item.status, flags) != 0 ? errno : 0;
+    int error = folder == -1 || !lcz_os_status_in(folder, leaf, walk->follows_links, &item.status)
+                    ? errno
+                    : 0;
     bool is_excluded = false;
     if (!exclusions_test(&walk->excluded, item.path, &is_excluded) || is_excluded)
         return is_excluded;
-    bool is_folder = !error && S_ISDIR(item.status.st_mode);
+    bool is_folder = !error && item.status.kind == LCZ_OS_FOLDER;
     if (is_folder && walk->follows_links && is_being_walked(job, &item.status))
         error = ELOOP;
     if ((errno = error))
@@ -121,7 +92,7 @@ static bool put_name(descent *job, size_t at, const char *name) {
 }
 
 static bool visit_next(descent *job, level *folder) {
-    const char *name = folder->names[folder->next++];
+    const char *name = folder->entries.names[folder->next++];
     if (!put_name(job, after_folder(job, folder), name))
         return false;
     size_t start = after_folder(job, job->levels);
@@ -134,14 +105,14 @@ bool walk_tree(tree_walk *walk, const char *operand) {
     bool ok = put_name(&job, 0, operand) && visit(&job, walk->base, operand);
     while (job.depth > 0) {
         level *folder = &job.levels[job.depth - 1];
-        if (ok && folder->next < folder->count)
+        if (ok && folder->next < folder->entries.count)
             ok = visit_next(&job, folder);
         else
-            leave(&job);
+            name_list_free(&job.levels[--job.depth].entries);
     }
     trail_end(&job.way);
     if (job.way.root >= 0)
-        (void)close(job.way.root);
+        (void)lcz_os_close(job.way.root);
     free(job.levels);
     free(job.path);
     return ok;

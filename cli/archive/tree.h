@@ -3,14 +3,13 @@
 #define LCZ_CLI_ARCHIVE_TREE_H
 
 #include "cli/archive/patterns.h"
-
-#include <sys/stat.h>
+#include "os/status.h"
 
 typedef struct {
     const char *path; /* from the operand on */
     int folder;       /* holds `leaf` */
     const char *leaf;
-    struct stat status;
+    lcz_os_status status;
 } tree_item;
 
 typedef struct {

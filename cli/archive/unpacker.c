@@ -7,14 +7,15 @@
 #include "cli/archive/names.h"
 #include "cli/archive/ownership.h"
 #include "cli/base.h"
-#include "cli/draft.h"
 #include "cli/key_set.h"
 #include "cli/messages.h"
+#include "os/descriptor.h"
+#include "os/draft.h"
+#include "os/folders.h"
+#include "os/paths.h"
 
 #include <errno.h>
-#include <fcntl.h>
 #include <string.h>
-#include <unistd.h>
 
 typedef struct {
     const source *in;
@@ -35,14 +36,14 @@ typedef struct {
     const tar_member *member;
     place where;
     bool exists;
-    struct stat existing;
+    lcz_os_status existing;
 } arrival;
 
-static bool look_at(const place *where, struct stat *status) {
-    return fstatat(where->folder, where->leaf, status, AT_SYMLINK_NOFOLLOW) == 0;
+static bool look_at(const place *where, lcz_os_status *status) {
+    return lcz_os_status_in(where->folder, where->leaf, false, status);
 }
 
-static bool was_made(const unpacker *job, const struct stat *status) {
+static bool was_made(const unpacker *job, const lcz_os_status *status) {
     return key_set_has(&job->made, key_of_file(status));
 }
 
@@ -54,9 +55,9 @@ static bool replaces_older_file(const arrival *item) {
     return item->exists && !was_made(item->job, &item->existing);
 }
 
-static set_key key_of_named_file(const place *where, const struct stat *status) {
+static set_key key_of_named_file(const place *where, const lcz_os_status *status) {
     set_key key = key_of_bytes(where->path, strlen(where->path));
-    key.low ^= status->st_ino;
+    key.low ^= status->number;
     return key;
 }
 
@@ -72,7 +73,7 @@ static bool fail_to_create(const arrival *item) {
 static bool check_replaceable(const arrival *item) {
     if (!item->exists)
         return true;
-    if (S_ISDIR(item->existing.st_mode))
+    if (item->existing.kind == LCZ_OS_FOLDER)
         return fail(item->member->name, "not extracted: a directory has its name");
     if (is_same_file(&item->existing, &item->job->in->status))
         return fail(item->member->name, "not extracted: it would replace the archive itself");
@@ -82,7 +83,7 @@ static bool check_replaceable(const arrival *item) {
 }
 
 static bool note_made(const arrival *item) {
-    struct stat status;
+    lcz_os_status status;
     return (look_at(&item->where, &status) &&
             key_set_add(&item->job->made, key_of_file(&status))) ||
            fail_to_create(item);
@@ -90,7 +91,7 @@ static bool note_made(const arrival *item) {
 
 /* A hard link to it would have the wrong bytes too. */
 static void note_spoilt(const arrival *item) {
-    struct stat status;
+    lcz_os_status status;
     if (look_at(&item->where, &status) &&
         !key_set_add(&item->job->spoilt, key_of_named_file(&item->where, &status)))
         item->job->visitor.stop = !fail(NULL, "out of memory");
@@ -104,7 +105,7 @@ static bool fill_draft(const arrival *item, draft *file) {
     if (item->exists && !member_is_whole(member))
         return fail(member->name, "not replaced: the member is damaged");
     own_open_file(&item->job->owners, member->entry, file->fd, member->name);
-    if (replaces_older_file(item) && fsync(file->fd) != 0)
+    if (replaces_older_file(item) && !lcz_os_sync(file->fd))
         return fail_errno(member->name, "cannot sync");
     if (!draft_close(file))
         return fail_errno(member->name, "cannot close");
@@ -115,7 +116,7 @@ static bool make_file(const arrival *item) {
     if (!check_replaceable(item))
         return false;
     draft file;
-    if (!draft_create_in(&file, fcntl(item->where.folder, F_DUPFD_CLOEXEC, 0), item->where.leaf,
+    if (!draft_create_in(&file, lcz_os_duplicate(item->where.folder), item->where.leaf,
                          first_mode(&item->job->owners, item->member->entry)))
         return fail_to_create(item);
     bool ok = fill_draft(item, &file);
@@ -129,13 +130,13 @@ static bool make_folder(const arrival *item) {
     ownership *owners = &item->job->owners;
     struct archive_entry *entry = item->member->entry;
     const place *where = &item->where;
-    if (item->exists && S_ISDIR(item->existing.st_mode))
+    if (item->exists && item->existing.kind == LCZ_OS_FOLDER)
         return !is_ours(item) || own_folder_later(owners, entry, where, false);
     if (!check_replaceable(item))
         return false;
-    if (item->exists && unlinkat(where->folder, where->leaf, 0) != 0)
+    if (item->exists && !lcz_os_remove_in(where->folder, where->leaf))
         return fail_errno(item->member->name, "cannot replace");
-    if (mkdirat(where->folder, where->leaf, first_mode(owners, entry)) != 0)
+    if (!lcz_os_make_folder_in(where->folder, where->leaf, first_mode(owners, entry)))
         return fail_to_create(item);
     return note_made(item) && own_folder_later(owners, entry, where, true);
 }
@@ -151,10 +152,11 @@ static bool create_node(const void *user, int folder, const char *name) {
     const arrival *item = user;
     struct archive_entry *entry = item->member->entry;
     const char *text = archive_entry_symlink(entry);
-    mode_t type = archive_entry_filetype(entry);
-    return (type == AE_IFLNK ? symlinkat(text ? text : "", folder, name)
-                             : mknodat(folder, name, type | first_mode(&item->job->owners, entry),
-                                       archive_entry_rdev(entry))) == 0;
+    lcz_os_kind kind = member_kind(entry);
+    if (kind == LCZ_OS_LINK)
+        return lcz_os_make_symbolic_link_in(folder, name, text ? text : "");
+    return lcz_os_make_node_in(folder, name, kind, first_mode(&item->job->owners, entry),
+                               (uint64_t)archive_entry_rdev(entry));
 }
 
 static bool make_node(const arrival *item) {
@@ -166,20 +168,20 @@ static bool make_node(const arrival *item) {
 
 static bool create_link(const void *user, int folder, const char *name) {
     const place *target = user;
-    return linkat(target->folder, target->leaf, folder, name, 0) == 0;
+    return lcz_os_make_hard_link_in(folder, name, target->folder, target->leaf);
 }
 
 /* One whose mode shuts us out goes without. */
 static bool sync_target(const arrival *item, const place *target) {
-    int fd = openat(target->folder, target->leaf, O_RDONLY | O_NOFOLLOW | O_NONBLOCK | O_CLOEXEC);
-    bool ok = (fd < 0 ? errno == EACCES : fsync(fd) == 0) ||
+    int fd = lcz_os_open_in(target->folder, target->leaf, false);
+    bool ok = (fd < 0 ? errno == EACCES : lcz_os_sync(fd)) ||
               fail_errno(item->member->name, "cannot sync");
     if (fd >= 0)
-        (void)close(fd);
+        (void)lcz_os_close(fd);
     return ok;
 }
 
-static bool link_to(const arrival *item, const place *target, const struct stat *status) {
+static bool link_to(const arrival *item, const place *target, const lcz_os_status *status) {
     /* tar stores a file that is named twice as a link to itself. */
     if (item->exists && is_same_file(&item->existing, status))
         return true;
@@ -187,7 +189,8 @@ static bool link_to(const arrival *item, const place *target, const struct stat 
         return fail(item->member->name, "not extracted: it is a hard link to %s, which is damaged",
                     target->path);
     return check_replaceable(item) &&
-           (!replaces_older_file(item) || !S_ISREG(status->st_mode) || sync_target(item, target)) &&
+           (!replaces_older_file(item) || status->kind != LCZ_OS_REGULAR ||
+            sync_target(item, target)) &&
            put_node(item, create_link, target);
 }
 
@@ -196,9 +199,9 @@ static bool make_hard_link(const arrival *item) {
     unpacker *job = item->job;
     const char *name = stripped_name(archive_entry_hardlink(item->member->entry), job->strip);
     place target;
-    struct stat status;
+    lcz_os_status status;
     bool is_made = place_open(&target, &job->way_to_targets, name) && look_at(&target, &status) &&
-                   !S_ISDIR(status.st_mode) && was_made(job, &status);
+                   status.kind != LCZ_OS_FOLDER && was_made(job, &status);
     bool ok = is_made ? link_to(item, &target, &status)
                       : check_replaceable(item) && visit_link_target(item->member, &job->visitor);
     place_close(&target);
@@ -236,12 +239,12 @@ static bool unpack_member(void *user, const tar_member *member) {
 }
 
 static bool open_root(unpacker *job, const char *path) {
-    const int flags = O_PATH | O_DIRECTORY | O_CLOEXEC;
-    int fd = open(path, flags);
-    bool is_new = fd < 0 && errno == ENOENT && mkdir(path, ACCESSPERMS) == 0;
-    job->way.root = job->way_to_targets.root = is_new ? open(path, flags) : fd;
-    struct stat status;
-    return (job->way.root >= 0 && (!is_new || (fstat(job->way.root, &status) == 0 &&
+    int fd = lcz_os_enter(lcz_os_working_folder, path, true);
+    bool is_new = fd < 0 && errno == ENOENT && lcz_os_make_folder(path);
+    job->way.root = job->way_to_targets.root =
+        is_new ? lcz_os_enter(lcz_os_working_folder, path, true) : fd;
+    lcz_os_status status;
+    return (job->way.root >= 0 && (!is_new || (lcz_os_status_of(job->way.root, &status) &&
                                                key_set_add(&job->made, key_of_file(&status))))) ||
            fail_errno(path, "cannot enter");
 }
@@ -261,6 +264,6 @@ bool unpack_archive(const settings *chosen, const source *in, bool sparse) {
     key_set_free(&job.made);
     key_set_free(&job.spoilt);
     if (job.way.root >= 0)
-        (void)close(job.way.root);
+        (void)lcz_os_close(job.way.root);
     return ok;
 }

@@ -2,9 +2,9 @@
 #include "cli/archive/zip_directory.h"
 
 #include "cli/archive/little_endian.h"
-#include "cli/archive/room.h"
 #include "cli/escape.h"
 #include "cli/messages.h"
+#include "cli/room.h"
 #include "cli/transfer.h"
 
 #include <errno.h>

@@ -7,6 +7,7 @@
 #include "codec/cpu.h"
 #include "codec/cpu/float_mode.h"
 #include "format/bytes.h"
+#include "os/memory.h"
 
 #include <inttypes.h>
 #include <stdio.h>
@@ -20,11 +21,11 @@ struct lcz_differ {
 };
 
 lcz_differ *lcz_differ_create(void) {
-    return aligned_alloc(_Alignof(lcz_differ), sizeof(lcz_differ));
+    return lcz_os_aligned_create(_Alignof(lcz_differ), sizeof(lcz_differ));
 }
 
 void lcz_differ_destroy(lcz_differ *differ) {
-    free(differ);
+    lcz_os_aligned_free(differ);
 }
 
 void lcz_differ_survey(lcz_differ *differ, const lcz_codec_options *options, const uint8_t *span,

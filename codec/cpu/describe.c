@@ -4,6 +4,7 @@
 #include "codec/cpu/float_mode.h"
 #include "codec/numeric/maps/significant.h"
 #include "codec/sections/section_header.h"
+#include "os/memory.h"
 
 #include <inttypes.h>
 #include <stdarg.h>
@@ -217,7 +218,7 @@ static bool say_pages(phrase *text, const lcz_chunk *chunk, const uint8_t *paylo
     struct {
         lcz_page_memory memory;
         uint8_t page[LCZ_PAGE_BYTES];
-    } *own = aligned_alloc(_Alignof(lcz_page_memory), sizeof *own);
+    } *own = lcz_os_aligned_create(_Alignof(lcz_page_memory), sizeof *own);
     if (!own) {
         say(text, "pages");
         return true;
@@ -232,7 +233,7 @@ static bool say_pages(phrase *text, const lcz_chunk *chunk, const uint8_t *paylo
     const lcz_verdict verdict = lcz_backend_portable.decode_page(
         &own->memory, &in, own->page, min_u32(chunk->raw_size, LCZ_PAGE_BYTES));
     restore_float_mode(callers);
-    free(own);
+    lcz_os_aligned_free(own);
     if (verdict == LCZ_VERDICT_GOOD && text->described == 0)
         say(text, "stored");
     return verdict == LCZ_VERDICT_GOOD;

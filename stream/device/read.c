@@ -1,8 +1,8 @@
 /* lcz_cuda_read: several threads, the caller's among them, take turns to cut a batch off the
  * ranges, and each takes its own to the device. None waits for another. */
 #include <stdlib.h>
-#include <unistd.h>
 
+#include "os/threads.h"
 #include "stream/amounts.h"
 #include "stream/context.h"
 #include "stream/cpu_count.h"
@@ -17,8 +17,8 @@ enum {
 
 typedef struct {
     lcz_context *context;
-    pthread_mutex_t lock; /* guards all below */
-    pthread_cond_t ended;
+    lcz_lock lock; /* guards all below */
+    lcz_condition ended;
     lcz_range_cutter cutter;
     size_t batch_bytes, full_batch_bytes;
     unsigned running;
@@ -35,7 +35,7 @@ typedef struct {
 } reader;
 
 typedef struct lcz_loader {
-    pid_t owner;
+    int owner;
     int ordinal;
     int64_t asked_threads, asked_memory;
     lcz_gpu *gpu;
@@ -46,7 +46,7 @@ typedef struct lcz_loader {
 
 /* Neither threads nor CUDA survive a fork, so a child leaves what they held alone. */
 static void destroy_loader(loader *self) {
-    if (self->owner == getpid()) {
+    if (self->owner == lcz_os_process()) {
         lcz_pool_stop(&self->helpers);
         lcz_pool_destroy(&self->helpers);
         for (unsigned i = 0; i < self->reader_count; i++)
@@ -68,7 +68,7 @@ static loader *create_loader(const lcz_params *params, int ordinal, lcz_error *e
         lcz_delete(self);
         return NULL;
     }
-    self->owner = getpid();
+    self->owner = lcz_os_process();
     self->ordinal = ordinal;
     self->asked_threads = params->threads;
     self->asked_memory = params->memory;
@@ -86,7 +86,7 @@ static loader *loader_of(lcz_context *context) {
     const lcz_params *params = &context->params;
     const int ordinal = lcz_current_gpu();
     loader *kept = context->loader;
-    if (kept && kept->owner == getpid() && kept->ordinal == ordinal &&
+    if (kept && kept->owner == lcz_os_process() && kept->ordinal == ordinal &&
         kept->asked_threads == params->threads && kept->asked_memory == params->memory)
         return kept;
     if (kept)
@@ -97,11 +97,11 @@ static loader *loader_of(lcz_context *context) {
 
 /* The link idles until a batch is read, so they start small and grow. */
 static bool take_batch(reading *job, uint8_t *scratch, lcz_read_batch *batch, lcz_error *error) {
-    pthread_mutex_lock(&job->lock);
+    lcz_lock_take(&job->lock);
     const bool taken = !job->error.status && job->cutter.next < job->cutter.end &&
                        lcz_cut_batch(&job->cutter, job->batch_bytes, scratch, batch, error);
     job->batch_bytes = lcz_at_most(job->batch_bytes + job->batch_bytes / 8, job->full_batch_bytes);
-    pthread_mutex_unlock(&job->lock);
+    lcz_lock_release(&job->lock);
     return taken;
 }
 
@@ -119,14 +119,14 @@ static bool send_batch(reader *self, const lcz_read_batch *batch, lcz_worker *wo
     if (!lcz_courier_send(&self->courier, seekable, worker, &gpu_bytes, error))
         return false;
     seekable->cache.chunks_decoded += batch->work.chunk_count;
-    pthread_mutex_lock(&job->lock);
+    lcz_lock_take(&job->lock);
     job->totals.original_bytes += batch->wanted_bytes;
     job->totals.compressed_bytes += batch->work.record_bytes;
     job->totals.chunks += batch->work.chunk_count;
     job->gpu_bytes += gpu_bytes;
     if (self->is_caller)
         publish(job);
-    pthread_mutex_unlock(&job->lock);
+    lcz_lock_release(&job->lock);
     return !self->is_caller || lcz_progress_report(&job->context->progress, error);
 }
 
@@ -140,17 +140,17 @@ static void run_reader(lcz_task *task, lcz_worker *worker) {
            send_batch(self, batch, worker, &error)) {
     }
     lcz_courier_rest(&self->courier, &error);
-    pthread_mutex_lock(&job->lock);
+    lcz_lock_take(&job->lock);
     if (error.status)
         lcz_fail_with(&job->error, &error);
     if (--job->running == 0)
-        pthread_cond_signal(&job->ended);
-    pthread_mutex_unlock(&job->lock);
+        lcz_condition_wake_one(&job->ended);
+    lcz_lock_release(&job->lock);
 }
 
 static void run_readers(loader *self, reading *job, unsigned count) {
-    pthread_mutex_init(&job->lock, NULL);
-    pthread_cond_init(&job->ended, NULL);
+    lcz_lock_init(&job->lock);
+    lcz_condition_init(&job->ended);
     job->running = count;
     unsigned refused = 0;
     for (unsigned i = 0; i < count; i++) {
@@ -159,12 +159,12 @@ static void run_readers(loader *self, reading *job, unsigned count) {
         refused += i > 0 && !lcz_pool_offer(&self->helpers, &self->readers[i].task);
     }
     lcz_pool_run_here(&self->helpers, &self->readers[0].task);
-    pthread_mutex_lock(&job->lock);
+    lcz_lock_take(&job->lock);
     for (job->running -= refused; job->running > 0;)
-        pthread_cond_wait(&job->ended, &job->lock);
-    pthread_mutex_unlock(&job->lock);
-    pthread_cond_destroy(&job->ended);
-    pthread_mutex_destroy(&job->lock);
+        lcz_condition_wait(&job->ended, &job->lock);
+    lcz_lock_release(&job->lock);
+    lcz_condition_destroy(&job->ended);
+    lcz_lock_destroy(&job->lock);
 }
 
 static void read_ranges(loader *self, lcz_context *context, lcz_range_cutter cutter) {

@@ -1,6 +1,8 @@
 /* Runs the ordinary parser over recovery's window. */
 #include "stream/recover/audit.h"
 
+#include "os/descriptor.h"
+
 bool lcz_audit_until(lcz_audit *audit, const lcz_window *window, uint64_t end) {
     lcz_parser *parser = &audit->parser;
     const lcz_error *fault = parser->error;

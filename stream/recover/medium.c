@@ -3,8 +3,8 @@
 
 #include <errno.h>
 #include <string.h>
-#include <unistd.h>
 
+#include "os/descriptor.h"
 #include "stream/amounts.h"
 
 /* Reads go through the page cache, where a bad sector fails its whole page. Each try may take a
@@ -12,7 +12,7 @@
 enum { BLOCK_BYTES = 4096 };
 
 bool lcz_medium_can_seek(int fd) {
-    return lseek(fd, 0, SEEK_CUR) >= 0;
+    return lcz_os_seek(fd, 0, SEEK_CUR) >= 0;
 }
 
 /* The second is what ext4 and XFS give where a checksum of their own fails. */
@@ -29,16 +29,16 @@ bool lcz_medium_excuse(lcz_medium *medium, const lcz_error *failure, uint64_t si
 }
 
 /* Moves on by `size` bytes, or to the end. Returns how far, or -1. */
-static off_t step_over(int fd, size_t size) {
-    off_t from = lseek(fd, 0, SEEK_CUR), end = lseek(fd, 0, SEEK_END);
+static int64_t step_over(int fd, size_t size) {
+    int64_t from = lcz_os_seek(fd, 0, SEEK_CUR), end = lcz_os_seek(fd, 0, SEEK_END);
     if (from < 0 || end < 0)
         return -1;
-    off_t step = end > from ? (off_t)lcz_at_most((uint64_t)(end - from), size) : 0;
-    return lseek(fd, from + step, SEEK_SET) < 0 ? -1 : step;
+    int64_t step = end > from ? (int64_t)lcz_at_most((uint64_t)(end - from), size) : 0;
+    return lcz_os_seek(fd, from + step, SEEK_SET) < 0 ? -1 : step;
 }
 
 static int give_zeros(lcz_medium *medium, int errnum, void *data, size_t size, size_t *got) {
-    off_t step = step_over(medium->fd, size);
+    int64_t step = step_over(medium->fd, size);
     if (step < 0)
         return errnum;
     lcz_error failure = {0};
@@ -52,7 +52,7 @@ static int give_zeros(lcz_medium *medium, int errnum, void *data, size_t size, s
 }
 
 static size_t rest_of_block(int fd) {
-    return BLOCK_BYTES - (size_t)lseek(fd, 0, SEEK_CUR) % BLOCK_BYTES;
+    return BLOCK_BYTES - (size_t)lcz_os_seek(fd, 0, SEEK_CUR) % BLOCK_BYTES;
 }
 
 int lcz_medium_read(void *user, void *data, size_t capacity, size_t *got) {
@@ -60,7 +60,7 @@ int lcz_medium_read(void *user, void *data, size_t capacity, size_t *got) {
     for (;;) {
         bool careful = medium->offset < medium->careful_until;
         size_t size = careful ? lcz_at_most(rest_of_block(medium->fd), capacity) : capacity;
-        ssize_t count = read(medium->fd, data, size);
+        ptrdiff_t count = lcz_os_read(medium->fd, data, size);
         int errnum = errno;
         if (count >= 0) {
             *got = (size_t)count;

@@ -11,11 +11,18 @@ enum {
     WASTE_FACTOR = 16,
 };
 
+static bool repeats_marker(const uint8_t *bytes, size_t size) {
+    for (size_t at = MARKER_BYTES; at + MARKER_BYTES <= size; at++)
+        if (memcmp(bytes + at, bytes, MARKER_BYTES) == 0)
+            return true;
+    return false;
+}
+
 /* Headers may stand close together and each claim a large body. Once that has cost too much, only
  * bodies without another such marker are checked. Those cannot overlap, so time stays linear. */
 static bool is_worth_checking(const lcz_run_scanner *scanner, const uint8_t *bytes, size_t size) {
     return scanner->wasted <= FREE_WASTE_BYTES + WASTE_FACTOR * scanner->offset ||
-           !memmem(bytes + MARKER_BYTES, size - MARKER_BYTES, bytes, MARKER_BYTES);
+           !repeats_marker(bytes, size);
 }
 
 static bool passes_payload_check(lcz_run_scanner *scanner, const lcz_chunk *chunk,

@@ -1,6 +1,7 @@
 /* The part of the input that recovery has in view. */
 #include "stream/recover/window.h"
 
+#include "os/descriptor.h"
 #include "stream/amounts.h"
 
 enum { LEAST_STEP_BYTES = 64 << 10, MOST_STEP_BYTES = 4 << 20 };

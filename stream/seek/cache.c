@@ -19,8 +19,8 @@ void lcz_cache_init(lcz_cache *cache, const lcz_source *source, const lcz_base *
     cache->budget = budget;
     cache->asked_threads = threads;
     lcz_pool_init(&cache->helpers, 0);
-    pthread_mutex_init(&cache->lock, NULL);
-    pthread_cond_init(&cache->changed, NULL);
+    lcz_lock_init(&cache->lock);
+    lcz_condition_init(&cache->changed);
 }
 
 void lcz_cache_destroy(lcz_cache *cache) {
@@ -34,8 +34,8 @@ void lcz_cache_destroy(lcz_cache *cache) {
     }
     for (size_t i = 0; i < LCZ_CACHE_ENTRIES; i++)
         lcz_buffer_free(&cache->entries[i].bytes);
-    pthread_cond_destroy(&cache->changed);
-    pthread_mutex_destroy(&cache->lock);
+    lcz_condition_destroy(&cache->changed);
+    lcz_lock_destroy(&cache->lock);
 }
 
 static bool decode(lcz_cache *cache, lcz_worker *worker, const lcz_chunk_place *place, uint8_t *dst,
@@ -55,18 +55,18 @@ static bool decode(lcz_cache *cache, lcz_worker *worker, const lcz_chunk_place *
 
 static bool decode_here(lcz_cache *cache, const lcz_chunk_place *place, uint8_t *dst,
                         lcz_error *error) {
-    pthread_mutex_lock(&cache->lock);
+    lcz_lock_take(&cache->lock);
     lcz_spare_worker *spare = cache->spare_workers;
     if (spare)
         cache->spare_workers = spare->next;
-    pthread_mutex_unlock(&cache->lock);
+    lcz_lock_release(&cache->lock);
     if (!spare && !(spare = lcz_new(sizeof *spare)))
         return lcz_fail_memory(error);
     bool good = decode(cache, &spare->worker, place, dst, error);
-    pthread_mutex_lock(&cache->lock);
+    lcz_lock_take(&cache->lock);
     spare->next = cache->spare_workers;
     cache->spare_workers = spare;
-    pthread_mutex_unlock(&cache->lock);
+    lcz_lock_release(&cache->lock);
     return good;
 }
 
@@ -126,13 +126,13 @@ static bool claim(lcz_cache *cache, lcz_cache_entry *entry, const lcz_chunk_plac
 }
 
 static void let_go(lcz_cache *cache, lcz_cache_entry *entry, bool good) {
-    pthread_mutex_lock(&cache->lock);
+    lcz_lock_take(&cache->lock);
     entry->users--;
     entry->ready = good;
     if (!good)
         vacate(cache, entry);
-    pthread_cond_broadcast(&cache->changed);
-    pthread_mutex_unlock(&cache->lock);
+    lcz_condition_wake_all(&cache->changed);
+    lcz_lock_release(&cache->lock);
 }
 
 /* Takes hold of the chunk's entry, which the caller must fill unless it is *ready. Returns NULL
@@ -140,8 +140,8 @@ static void let_go(lcz_cache *cache, lcz_cache_entry *entry, bool good) {
 static lcz_cache_entry *hold(lcz_cache *cache, const lcz_chunk_place *place, bool keep,
                              bool *ready) {
     lcz_cache_entry *entry = NULL;
-    pthread_mutex_lock(&cache->lock);
-    for (;; pthread_cond_wait(&cache->changed, &cache->lock)) {
+    lcz_lock_take(&cache->lock);
+    for (;; lcz_condition_wait(&cache->changed, &cache->lock)) {
         entry = find(cache, place->number);
         if (entry && entry->ready) {
             entry->users++;
@@ -155,14 +155,14 @@ static lcz_cache_entry *hold(lcz_cache *cache, const lcz_chunk_place *place, boo
             break;
         }
     }
-    pthread_mutex_unlock(&cache->lock);
+    lcz_lock_release(&cache->lock);
     return entry;
 }
 
 bool lcz_cache_has(lcz_cache *cache, uint64_t chunk) {
-    pthread_mutex_lock(&cache->lock);
+    lcz_lock_take(&cache->lock);
     bool found = find(cache, chunk) != NULL;
-    pthread_mutex_unlock(&cache->lock);
+    lcz_lock_release(&cache->lock);
     return found;
 }
 
@@ -187,7 +187,7 @@ static void decode_ahead(lcz_task *task, lcz_worker *worker) {
 }
 
 bool lcz_cache_prefetch(lcz_cache *cache, const lcz_chunk_place *place) {
-    pthread_mutex_lock(&cache->lock);
+    lcz_lock_take(&cache->lock);
     if (!cache->threads)
         cache->helpers.limit = cache->threads = lcz_thread_count(cache->asked_threads);
     bool present = find(cache, place->number) != NULL;
@@ -195,7 +195,7 @@ bool lcz_cache_prefetch(lcz_cache *cache, const lcz_chunk_place *place) {
         present || cache->threads == 1 ? NULL : make_room(cache, place->raw_size);
     bool claimed = entry && (entry->bytes.data || cache->held + place->raw_size <= cache->budget) &&
                    claim(cache, entry, place);
-    pthread_mutex_unlock(&cache->lock);
+    lcz_lock_release(&cache->lock);
     if (!claimed)
         return present;
     entry->task.run = decode_ahead;

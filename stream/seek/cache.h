@@ -3,6 +3,7 @@
 #ifndef LCZ_STREAM_SEEK_CACHE_H
 #define LCZ_STREAM_SEEK_CACHE_H
 
+#include "os/threads.h"
 #include "stream/pool.h"
 #include "stream/seek/locator.h"
 
@@ -29,8 +30,8 @@ struct lcz_cache {
     _Atomic uint64_t chunks_decoded;
     lcz_pool helpers;
 
-    pthread_mutex_t lock; /* guards all below, except the bytes of an entry that has users */
-    pthread_cond_t changed;
+    lcz_lock lock; /* guards all below, except the bytes of an entry that has users */
+    lcz_condition changed;
     unsigned threads; /* 0 until they are counted */
     uint64_t held, ticks;
     lcz_spare_worker *spare_workers;

@@ -7,13 +7,13 @@
 void lcz_locator_init(lcz_locator *locator, const lcz_source *source,
                       const lcz_directory *directory) {
     *locator = (lcz_locator){.source = source, .directory = directory};
-    pthread_mutex_init(&locator->lock, NULL);
+    lcz_lock_init(&locator->lock);
 }
 
 void lcz_locator_destroy(lcz_locator *locator) {
     for (size_t i = 0; i < LCZ_KEPT_INDEXES; i++)
         lcz_buffer_free(&locator->indexes[i].bytes);
-    pthread_mutex_destroy(&locator->lock);
+    lcz_lock_destroy(&locator->lock);
 }
 
 /* Chunk `number`'s entry; one past the last chunk gives the end of the frame's records. */
@@ -154,11 +154,11 @@ bool lcz_locate_chunk(lcz_locator *locator, lcz_count_kind kind, uint64_t number
         return true;
     }
     uint32_t within = (uint32_t)(number - piece->before[kind]);
-    pthread_mutex_lock(&locator->lock);
+    lcz_lock_take(&locator->lock);
     const lcz_frame_index *index = index_of(locator, piece, error);
     if (index)
         *place = place_of(index, kind == LCZ_COUNT_CHUNKS ? within : chunk_holding(index, within));
-    pthread_mutex_unlock(&locator->lock);
+    lcz_lock_release(&locator->lock);
     return index != NULL;
 }
 
@@ -170,7 +170,7 @@ bool lcz_locate_skippable(lcz_locator *locator, uint64_t number, lcz_skippable_p
                                    piece[1].before[LCZ_COUNT_FILE_BYTES] - start};
     if (!piece->is_frame)
         return true;
-    pthread_mutex_lock(&locator->lock);
+    lcz_lock_take(&locator->lock);
     const lcz_frame_index *index = index_of(locator, piece, error);
     if (index) {
         uint32_t within = (uint32_t)(number - piece->before[LCZ_COUNT_SKIPPABLES]);
@@ -180,7 +180,7 @@ bool lcz_locate_skippable(lcz_locator *locator, uint64_t number, lcz_skippable_p
         place->file_offset += entry.record_offset;
         place->extent = lcz_footer_index_offset(&index->footer) - entry.record_offset;
     }
-    pthread_mutex_unlock(&locator->lock);
+    lcz_lock_release(&locator->lock);
     return index != NULL;
 }
 

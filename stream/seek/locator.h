@@ -3,10 +3,9 @@
 #ifndef LCZ_STREAM_SEEK_LOCATOR_H
 #define LCZ_STREAM_SEEK_LOCATOR_H
 
-#include <pthread.h>
-
 #include "format/chunk_header.h"
 #include "format/short_form.h"
+#include "os/threads.h"
 #include "stream/seek/directory.h"
 
 enum { LCZ_KEPT_INDEXES = 64 };
@@ -20,7 +19,7 @@ typedef struct {
 typedef struct {
     const lcz_source *source;
     const lcz_directory *directory;
-    pthread_mutex_t lock;
+    lcz_lock lock;
     lcz_frame_index indexes[LCZ_KEPT_INDEXES];
 } lcz_locator;
 

@@ -1,6 +1,6 @@
 /* Reading a range of the original bytes: ahead of sequential use, and in few requests. */
-#include <unistd.h>
 
+#include "os/threads.h"
 #include "stream/amounts.h"
 #include "stream/seek/seekable.h"
 
@@ -74,7 +74,7 @@ static void read_ahead(reading *read, const lcz_chunk_place *current) {
            place.offset + place.raw_size <= horizon &&
            place.number - current->number <= MAX_CHUNKS_AHEAD) {
         if (!seekable->process)
-            seekable->process = getpid();
+            seekable->process = lcz_os_process();
         fetch_from(read, &place);
         if (!lcz_cache_prefetch(&seekable->cache, &place))
             return;

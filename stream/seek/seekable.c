@@ -1,10 +1,9 @@
 /* Opening and closing a seekable reader, and what it knows without reading a chunk. */
 #include "stream/seek/seekable.h"
 
-#include <sched.h>
 #include <stdatomic.h>
-#include <unistd.h>
 
+#include "os/descriptor.h"
 #include "stream/context.h"
 
 enum { DEFAULT_CACHE_BYTES = 32 << 20, REBUILDING = -1 };
@@ -14,7 +13,7 @@ static void init_shared_state(lcz_seekable *seekable, const lcz_base *base, uint
     lcz_stock_init(&seekable->stock, budget);
     lcz_locator_init(&seekable->locator, &seekable->source, &seekable->directory);
     lcz_cache_init(&seekable->cache, &seekable->source, base, budget, threads);
-    pthread_mutex_init(&seekable->error_lock, NULL);
+    lcz_lock_init(&seekable->error_lock);
 }
 
 lcz_seekable *lcz_seekable_create(lcz_source source, const lcz_params *params, lcz_error *error) {
@@ -54,7 +53,7 @@ lcz_status lcz_seekable_open(lcz_context *context, const char *path, lcz_seekabl
     if ((*seekable = open_source(context, source)))
         (*seekable)->owns_descriptor = true;
     else
-        close(source.fd);
+        lcz_os_close(source.fd);
     return lcz_context_leave(context);
 }
 
@@ -89,7 +88,8 @@ lcz_status lcz_seekable_open_callback(lcz_context *context, lcz_pread_fn source,
 /* A forked child has none of the threads that read ahead, and what they were changing cannot be
  * trusted. Its first caller starts afresh, while any other waits. */
 void lcz_seekable_recover_from_fork(lcz_seekable *seekable) {
-    for (pid_t process; (process = seekable->process) != 0 && process != getpid(); sched_yield()) {
+    for (int process; (process = seekable->process) != 0 && process != lcz_os_process();
+         lcz_os_yield()) {
         if (process == REBUILDING ||
             !atomic_compare_exchange_strong(&seekable->process, &process, REBUILDING))
             continue;
@@ -107,17 +107,17 @@ void lcz_seekable_close(lcz_seekable *seekable) {
     lcz_locator_destroy(&seekable->locator);
     lcz_stock_destroy(&seekable->stock);
     lcz_directory_free(&seekable->directory);
-    pthread_mutex_destroy(&seekable->error_lock);
+    lcz_lock_destroy(&seekable->error_lock);
     if (seekable->owns_descriptor)
-        close(seekable->source.fd);
+        lcz_os_close(seekable->source.fd);
     lcz_delete(seekable);
 }
 
 lcz_status lcz_seekable_leave(lcz_seekable *seekable, const lcz_error *error) {
     if (error->status) {
-        pthread_mutex_lock(&seekable->error_lock);
+        lcz_lock_take(&seekable->error_lock);
         seekable->error = *error;
-        pthread_mutex_unlock(&seekable->error_lock);
+        lcz_lock_release(&seekable->error_lock);
     }
     return error->status;
 }
@@ -125,9 +125,9 @@ lcz_status lcz_seekable_leave(lcz_seekable *seekable, const lcz_error *error) {
 const char *lcz_seekable_message(lcz_seekable *seekable, char *text, size_t capacity) {
     if (!seekable || !text || !capacity)
         return "";
-    pthread_mutex_lock(&seekable->error_lock);
+    lcz_lock_take(&seekable->error_lock);
     snprintf(text, capacity, "%s", seekable->error.text);
-    pthread_mutex_unlock(&seekable->error_lock);
+    lcz_lock_release(&seekable->error_lock);
     return text;
 }
 

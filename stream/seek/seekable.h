@@ -2,6 +2,7 @@
 #ifndef LCZ_STREAM_SEEK_SEEKABLE_H
 #define LCZ_STREAM_SEEK_SEEKABLE_H
 
+#include "os/threads.h"
 #include "stream/params.h"
 #include "stream/seek/cache.h"
 
@@ -17,8 +18,8 @@ struct lcz_seekable {
      * requested ahead of it. Threads may mix these up: that only costs speed. */
     _Atomic uint64_t run_start, run_end, requested_until;
 
-    _Atomic pid_t process; /* the one that has read ahead, or 0 */
-    pthread_mutex_t error_lock;
+    _Atomic int process; /* the one that has read ahead, or 0 */
+    lcz_lock error_lock;
     lcz_error error;
 };
 

@@ -2,24 +2,22 @@
 #include "stream/seek/source.h"
 
 #include <errno.h>
-#include <fcntl.h>
 #include <string.h>
-#include <sys/stat.h>
-#include <unistd.h>
 
+#include "os/status.h"
 #include "stream/descriptor.h"
 
 bool lcz_source_from_descriptor(lcz_source *source, int fd, lcz_error *error) {
-    struct stat status;
-    if (fstat(fd, &status) != 0)
+    lcz_os_status status;
+    if (!lcz_os_status_of(fd, &status))
         return lcz_fail_errno(error, LCZ_ERROR_READ, errno, LCZ_NO_OFFSET);
-    if (S_ISDIR(status.st_mode))
+    if (status.kind == LCZ_OS_FOLDER)
         return lcz_fail_errno(error, LCZ_ERROR_READ, EISDIR, LCZ_NO_OFFSET);
-    off_t size = S_ISREG(status.st_mode) ? status.st_size : -1;
-    if (S_ISBLK(status.st_mode)) {
-        off_t position = lseek(fd, 0, SEEK_CUR);
-        size = lseek(fd, 0, SEEK_END);
-        lseek(fd, position, SEEK_SET);
+    int64_t size = status.kind == LCZ_OS_REGULAR ? (int64_t)status.size : -1;
+    if (status.kind == LCZ_OS_BLOCK_DEVICE) {
+        int64_t position = lcz_os_seek(fd, 0, SEEK_CUR);
+        size = lcz_os_seek(fd, 0, SEEK_END);
+        lcz_os_seek(fd, position, SEEK_SET);
     }
     if (size < 0)
         return lcz_fail(error, LCZ_ERROR_NOT_SEEKABLE, "cannot seek: not a regular file");
@@ -28,13 +26,13 @@ bool lcz_source_from_descriptor(lcz_source *source, int fd, lcz_error *error) {
 }
 
 bool lcz_source_from_path(lcz_source *source, const char *path, lcz_error *error) {
-    /* Without O_NONBLOCK a FIFO would wait for a writer, only to be refused. */
-    int fd = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK | O_NOCTTY);
+    /* A FIFO would wait for a writer, only to be refused. */
+    int fd = lcz_os_open(path, LCZ_OS_TO_READ_AT_ONCE);
     if (fd < 0)
         return lcz_fail_errno(error, LCZ_ERROR_READ, errno, LCZ_NO_OFFSET);
     if (lcz_source_from_descriptor(source, fd, error))
         return true;
-    close(fd);
+    lcz_os_close(fd);
     return false;
 }
 

@@ -9,13 +9,13 @@ enum { MOST_STRETCH_BYTES = 8 << 20, SHORT_STRETCHES_BYTES = 128 << 10 };
 
 void lcz_stock_init(lcz_stock *stock, uint64_t budget) {
     *stock = (lcz_stock){.longest = lcz_at_most(budget / 4, MOST_STRETCH_BYTES)};
-    pthread_mutex_init(&stock->lock, NULL);
+    lcz_lock_init(&stock->lock);
 }
 
 void lcz_stock_destroy(lcz_stock *stock) {
     for (size_t i = 0; i < LCZ_STOCK_STRETCHES; i++)
         lcz_buffer_free(&stock->stretches[i].bytes);
-    pthread_mutex_destroy(&stock->lock);
+    lcz_lock_destroy(&stock->lock);
 }
 
 /* Puts `stretch` first, in the place of the one at `from`. */
@@ -26,7 +26,7 @@ static void promote(lcz_stock *stock, size_t from, lcz_stretch stretch) {
 
 bool lcz_stock_get(lcz_stock *stock, uint8_t *data, size_t size, uint64_t offset) {
     bool found = false;
-    pthread_mutex_lock(&stock->lock);
+    lcz_lock_take(&stock->lock);
     for (size_t i = 0; i < LCZ_STOCK_STRETCHES && !found; i++) {
         lcz_stretch stretch = stock->stretches[i];
         found = stretch.bytes.data && offset >= stretch.offset &&
@@ -36,12 +36,12 @@ bool lcz_stock_get(lcz_stock *stock, uint8_t *data, size_t size, uint64_t offset
         if (found && data)
             memcpy(data, stretch.bytes.data + (offset - stretch.offset), size);
     }
-    pthread_mutex_unlock(&stock->lock);
+    lcz_lock_release(&stock->lock);
     return found;
 }
 
 void lcz_stock_put(lcz_stock *stock, lcz_buffer bytes, uint64_t offset) {
-    pthread_mutex_lock(&stock->lock);
+    lcz_lock_take(&stock->lock);
     lcz_buffer_free(&stock->stretches[LCZ_STOCK_STRETCHES - 1].bytes);
     promote(stock, LCZ_STOCK_STRETCHES - 1, (lcz_stretch){bytes, offset});
     size_t room = 2 * stock->longest + SHORT_STRETCHES_BYTES;
@@ -51,5 +51,5 @@ void lcz_stock_put(lcz_stock *stock, lcz_buffer bytes, uint64_t offset) {
             lcz_buffer_free(each);
         room -= each->capacity;
     }
-    pthread_mutex_unlock(&stock->lock);
+    lcz_lock_release(&stock->lock);
 }

@@ -3,8 +3,7 @@
 #ifndef LCZ_STREAM_SEEK_STOCK_H
 #define LCZ_STREAM_SEEK_STOCK_H
 
-#include <pthread.h>
-
+#include "os/threads.h"
 #include "stream/buffer.h"
 
 enum { LCZ_STOCK_STRETCHES = 8 };
@@ -16,7 +15,7 @@ typedef struct {
 
 typedef struct {
     size_t longest; /* of a stretch. It keeps two such, and some short ones */
-    pthread_mutex_t lock;
+    lcz_lock lock;
     lcz_stretch stretches[LCZ_STOCK_STRETCHES]; /* in the order of their last use, latest first */
 } lcz_stock;
 

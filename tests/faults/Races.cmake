@@ -1,5 +1,5 @@
-# The threaded tests under ThreadSanitizer, within an ordinary build. Only stream/ has threads, so
-# only it is compiled again; the linker takes the rest from the library.
+# The threaded tests under ThreadSanitizer, within an ordinary build. Only stream/ and os/ have
+# threads, so only they are compiled again; the linker takes the rest from the library.
 include(CheckCSourceRuns)
 set(CMAKE_REQUIRED_FLAGS -fsanitize=thread)
 check_c_source_runs("int main(void) { return 0; }" LCZ_THREAD_SANITIZER_RUNS)
@@ -10,7 +10,7 @@ if(NOT LCZ_THREAD_SANITIZER_RUNS)
 endif()
 
 get_target_property(sources lcz_objects SOURCES)
-list(FILTER sources INCLUDE REGEX "/stream/(seek/)?[a-z_]+\\.c$")
+list(FILTER sources INCLUDE REGEX "/(os/linux|os/posix|stream|stream/seek)/[a-z_]+\\.c$")
 add_library(races_objects OBJECT ${sources} codec_accesses.c)
 target_link_libraries(races_objects PUBLIC lcz_test_support lcz_internals)
 target_compile_options(races_objects PUBLIC -fsanitize=thread -O1 -g1)

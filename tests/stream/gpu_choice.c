@@ -4,7 +4,7 @@
 #include <time.h>
 
 #include "codec/cpu.h"
-#include "stream/clock.h"
+#include "os/clock.h"
 #include "stream/context.h"
 #include "tests/faults/wrap.h"
 #include "tests/stream/harness.h"

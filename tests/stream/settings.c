@@ -3,6 +3,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "os/linux/cgroups.h"
 #include "stream/cpu_count.h"
 #include "tests/stream/harness.h"
 
@@ -96,7 +97,7 @@ static void put(const char *path, const char *text) {
 
 static unsigned limit_for(const char *membership) {
     put("membership", membership);
-    return lcz_cgroup_thread_limit("membership", ".");
+    return lcz_threads_allowed(lcz_os_cgroup_allowance("membership", "."));
 }
 
 static void the_tightest_cgroup_quota_counts(void) {

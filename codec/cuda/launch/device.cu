@@ -61,7 +61,7 @@ lcz_gpu_status lcz_gpu_open(int ordinal, lcz_gpu **gpu) {
     if (opened == nullptr)
         return lcz_gpu_status_of(cudaErrorMemoryAllocation);
     opened->ordinal = ordinal;
-    pthread_mutex_init(&opened->uploads_lock, nullptr);
+    lcz_lock_init(&opened->uploads_lock);
     cudaError_t error = start(opened);
     if (error == cudaSuccess)
         *gpu = opened;
@@ -79,7 +79,7 @@ void lcz_gpu_close(lcz_gpu *gpu) {
         if (gpu->uploads != nullptr)
             (void)cudaStreamDestroy(gpu->uploads);
     }
-    pthread_mutex_destroy(&gpu->uploads_lock);
+    lcz_lock_destroy(&gpu->uploads_lock);
     free(gpu);
 }
 

@@ -4,8 +4,7 @@
 
 #include "codec/cuda/launch/launch.cuh"
 #include "codec/gpu.h"
-
-#include <pthread.h>
+#include "os/threads.h"
 
 struct lcz_gpu {
     int ordinal;
@@ -14,7 +13,7 @@ struct lcz_gpu {
     /* All slots upload from pinned memory here, in turn. Left to their own streams, the copies end
      * in any order, and the downloads then wait for the oldest. */
     cudaStream_t uploads;
-    pthread_mutex_t uploads_lock; /* keeps a copy and its event together */
+    lcz_lock uploads_lock; /* keeps a copy and its event together */
     /* The driver's cuCtxGetCurrent and cuCtxSetCurrent, or null. */
     int (*get_context)(void **);
     int (*set_context)(void *);

@@ -109,12 +109,12 @@ static cudaError_t upload(lcz_gpu_slot *slot, transfers copies) {
         LCZ_CUDA_TRY(mark(slot, UPLOAD_START));
     if (!pinned)
         return upload_on(slot->stream, end, copies);
-    pthread_mutex_lock(&gpu->uploads_lock);
+    lcz_lock_take(&gpu->uploads_lock);
     cudaError_t error =
         marks_between ? cudaEventRecord(slot->events[UPLOAD_START], gpu->uploads) : cudaSuccess;
     if (error == cudaSuccess)
         error = upload_on(gpu->uploads, end, copies);
-    pthread_mutex_unlock(&gpu->uploads_lock);
+    lcz_lock_release(&gpu->uploads_lock);
     return error != cudaSuccess ? error : cudaStreamWaitEvent(slot->stream, end, 0);
 }
 

@@ -1,5 +1,7 @@
-/* No call tells what is left of the quota, so a reserve is claimed for a moment and given back. */
-#include "stream/wide_pipe.h"
+/* Linux charges a pipe's buffer to the user, and once the quota is spent (64 MiB by default) each
+ * new pipe of any of the user's programs is a tiny one. So a pipe is widened only if much stays
+ * free. No call tells what is left, so a reserve is claimed for a moment and given back. */
+#include "os/pipes.h"
 
 #include <fcntl.h>
 #include <unistd.h>

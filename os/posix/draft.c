@@ -1,10 +1,12 @@
-/* Where the file system allows, a draft has no name while it is written (O_TMPFILE), so that not
+/* Where the file system allows, a draft has no name while it is written, so that not
  * even SIGKILL leaves it behind. Elsewhere it has a hidden one, which the signal handler removes.
  */
-#include "cli/draft.h"
+#include "os/draft.h"
 
-#include "cli/paths.h"
-#include "cli/signals.h"
+#include "os/descriptor.h"
+#include "os/folders.h"
+#include "os/posix/extensions.h"
+#include "os/posix/signals.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -18,27 +20,25 @@
 enum { NAME_ATTEMPTS = 100 };
 
 static int open_folder_of(const char *path) {
-    char *folder = strndup(path, (size_t)(base_name(path) - path));
+    char *folder = strndup(path, (size_t)(lcz_os_base_name(path) - path));
     if (!folder)
         return -1;
-    int fd = open(*folder ? folder : ".", O_PATH | O_DIRECTORY | O_CLOEXEC);
+    int fd = lcz_os_enter(AT_FDCWD, *folder ? folder : ".", true);
     free(folder);
     return fd;
 }
 
 static void forget_hidden_name(draft *file) {
-    remove_on_signal(-1, NULL);
+    lcz_os_remove_on_signal(-1, NULL);
     file->hidden_name[0] = '\0';
 }
 
 static bool link_unnamed(const void *user, int folder, const char *name) {
-    char self[32];
-    snprintf(self, sizeof self, "/proc/self/fd/%d", ((const draft *)user)->fd);
-    return linkat(AT_FDCWD, self, folder, name, AT_SYMLINK_FOLLOW) == 0;
+    return lcz_os_link_unnamed(((const draft *)user)->fd, folder, name);
 }
 
 typedef struct {
-    mode_t mode;
+    uint32_t mode;
     int *fd;
 } named_file;
 
@@ -55,7 +55,7 @@ static bool take_hidden_name(draft *file, node_maker make, const void *user) {
         clock_gettime(CLOCK_REALTIME, &now);
         snprintf(file->hidden_name, sizeof file->hidden_name, ".lcz-%x-%lx", (unsigned)getpid(),
                  (unsigned long)(now.tv_nsec + attempt));
-        remove_on_signal(file->folder, file->hidden_name);
+        lcz_os_remove_on_signal(file->folder, file->hidden_name);
         if (make(user, file->folder, file->hidden_name))
             return true;
         forget_hidden_name(file);
@@ -65,17 +65,15 @@ static bool take_hidden_name(draft *file, node_maker make, const void *user) {
     return false;
 }
 
-bool draft_create(draft *file, const char *path, mode_t mode) {
-    return draft_create_in(file, open_folder_of(path), base_name(path), mode);
+bool draft_create(draft *file, const char *path, uint32_t mode) {
+    return draft_create_in(file, open_folder_of(path), lcz_os_base_name(path), mode);
 }
 
-bool draft_create_in(draft *file, int folder, const char *name, mode_t mode) {
+bool draft_create_in(draft *file, int folder, const char *name, uint32_t mode) {
     *file = (draft){.folder = folder, .fd = -1, .final_name = name};
     if (file->folder < 0)
         return false;
-    /* An unnamed file can be linked later only through /proc. */
-    if (access("/proc/self/fd", X_OK) == 0)
-        file->fd = openat(file->folder, ".", O_RDWR | O_TMPFILE | O_CLOEXEC, mode);
+    file->fd = lcz_os_create_unnamed(file->folder, mode);
     if (file->fd >= 0 || take_hidden_name(file, create_named, &(named_file){mode, &file->fd}))
         return true;
     draft_release(file);
@@ -99,10 +97,10 @@ static bool rename_over(const draft *file) {
     return renameat(file->folder, file->hidden_name, file->folder, file->final_name) == 0;
 }
 
-/* NFS lacks RENAME_NOREPLACE, and some FUSE file systems lack hard links too. */
+/* NFS cannot rename on that condition, and FAT and some FUSE file systems lack hard links too. */
 static bool rename_if_free(const draft *file) {
     int folder = file->folder;
-    if (renameat2(folder, file->hidden_name, folder, file->final_name, RENAME_NOREPLACE) == 0)
+    if (lcz_os_rename_if_free(folder, file->hidden_name, file->final_name))
         return true;
     if (errno != EINVAL && errno != ENOSYS)
         return false;
@@ -123,7 +121,7 @@ bool draft_publish(draft *file, bool replace) {
 }
 
 bool replace_with_node(int folder, const char *name, node_maker make, const void *user) {
-    draft node = {.folder = fcntl(folder, F_DUPFD_CLOEXEC, 0), .fd = -1, .final_name = name};
+    draft node = {.folder = lcz_os_duplicate(folder), .fd = -1, .final_name = name};
     bool ok = node.folder >= 0 && take_hidden_name(&node, make, user) && draft_publish(&node, true);
     draft_release(&node);
     return ok;
@@ -134,7 +132,7 @@ bool draft_sync_folder(const draft *file) {
     if (fd < 0)
         return false;
     /* EINVAL: this file system has no way, or no need, to sync a folder. */
-    int error = fsync(fd) == 0 || errno == EINVAL ? 0 : errno;
+    int error = lcz_os_sync(fd) || errno == EINVAL ? 0 : errno;
     (void)close(fd);
     errno = error;
     return error == 0;

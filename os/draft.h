@@ -1,28 +1,20 @@
 /* A new file that takes its name only when it is complete. One draft is open at a time.
  * Functions that return false leave the cause in errno. */
-#ifndef LCZ_CLI_DRAFT_H
-#define LCZ_CLI_DRAFT_H
+#ifndef LCZ_OS_DRAFT_H
+#define LCZ_OS_DRAFT_H
 
 #include <stdbool.h>
-#include <sys/types.h>
+#include <stdint.h>
 
 typedef struct {
-    int folder;
     int fd;
-    const char *final_name; /* within the folder */
+    int folder;
+    const char *final_name; /* within the folder, or the whole path where that is not kept open */
     char hidden_name[40];   /* empty while the file has no name */
 } draft;
 
-bool draft_create(draft *file, const char *path, mode_t mode);
-
-/* Takes over the descriptor `folder`, which is -1 if it could not be opened. */
-bool draft_create_in(draft *file, int folder, const char *name, mode_t mode);
-
-/* Creates something other than a regular file, which `make` does as mknodat would. */
-typedef bool (*node_maker)(const void *user, int folder, const char *name);
-
-/* Puts that in the place of `name`, which stays as it is if anything fails. */
-bool replace_with_node(int folder, const char *name, node_maker make, const void *user);
+/* `path` must outlive the draft. */
+bool draft_create(draft *file, const char *path, uint32_t mode);
 
 /* Whether something has its name. The draft must then be synced, or a power cut can lose both. */
 bool draft_would_replace(const draft *file);
@@ -41,5 +33,16 @@ bool sync_folder_of(const char *path);
 
 /* Ends a draft in any state. Unless it was published, nothing of it remains. */
 void draft_release(draft *file);
+
+/* ---- In the open folders of os/folders.h, and so not on Windows ---- */
+
+/* Takes over the descriptor `folder`, which is -1 if it could not be opened. */
+bool draft_create_in(draft *file, int folder, const char *name, uint32_t mode);
+
+/* Creates something other than a regular file, and fails with EEXIST if the name is taken. */
+typedef bool (*node_maker)(const void *user, int folder, const char *name);
+
+/* Puts that in the place of `name`, which stays as it is if anything fails. */
+bool replace_with_node(int folder, const char *name, node_maker make, const void *user);
 
 #endif

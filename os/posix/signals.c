@@ -1,5 +1,5 @@
 /* The signal handler. It may run on any thread, so it reads only lock-free atomics. */
-#include "cli/signals.h"
+#include "os/posix/signals.h"
 
 #include <signal.h>
 #include <stdatomic.h>
@@ -24,7 +24,7 @@ static void clean_up_and_die(int number) {
     _exit(128 + number);
 }
 
-void signals_install(void) {
+void lcz_os_handle_signals(void) {
     /* Batch systems send the last three to warn of a time limit. */
     static const int fatal[] = {SIGALRM, SIGHUP,  SIGINT,  SIGPIPE, SIGQUIT,
                                 SIGTERM, SIGUSR1, SIGUSR2, SIGXCPU};
@@ -38,11 +38,12 @@ void signals_install(void) {
     }
     /* The write then fails with EFBIG, which is reported like a full disk. */
     signal(SIGXFSZ, SIG_IGN);
-    /* It comes if a writer opens a source just while has_no_writer asks. */
+#ifdef __linux__ /* It comes if a writer opens a source just while lcz_os_has_no_writer asks. */
     signal(SIGIO, SIG_IGN);
+#endif
 }
 
-void remove_on_signal(int folder, const char *name) {
+void lcz_os_remove_on_signal(int folder, const char *name) {
     atomic_store(&pending_name, NULL);
     atomic_store(&pending_folder, folder);
     atomic_store(&pending_name, name);

@@ -1,8 +1,9 @@
 /* Arrays that grow. */
-#ifndef LCZ_CLI_ARCHIVE_ROOM_H
-#define LCZ_CLI_ARCHIVE_ROOM_H
+#ifndef LCZ_CLI_ROOM_H
+#define LCZ_CLI_ROOM_H
 
 #include <stdbool.h>
+#include <stdint.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -14,7 +15,7 @@ static inline bool make_room(void *array, size_t *capacity, size_t count, size_t
     void *items = NULL;
     memcpy(&items, array, sizeof items);
     size_t larger = count + count / 2 + 8;
-    if (!(items = reallocarray(items, larger, item_size)))
+    if (!(items = realloc(items, larger > SIZE_MAX / item_size ? SIZE_MAX : larger * item_size)))
         return false;
     memcpy(array, &items, sizeof items);
     *capacity = larger;

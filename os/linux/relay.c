@@ -1,11 +1,14 @@
-/* Writes to a pipe by way of a private one. */
-#include "stream/relay.h"
+/* Linux locks a pipe while it copies into or out of it, so a plain write and the other end's read
+ * take turns. Here the copy goes into a private pipe, and the shared one is locked only to hand the
+ * pages over.
+ *
+ * Input must not come this way: a writer that lends its pages with vmsplice(2) may reuse them as
+ * soon as they have left its pipe. */
+#include "os/pipes.h"
 
 #include <errno.h>
 #include <fcntl.h>
 #include <unistd.h>
-
-#include "stream/amounts.h"
 
 enum {
     /* A fraction of the shared pipe, so that its reader has work while the next piece is copied. */
@@ -33,7 +36,7 @@ static void open_relay(lcz_relay *relay) {
 static ssize_t pass_on(lcz_relay *relay, int fd, const void *data, size_t size) {
     if (!relay->held) {
         /* The pipe is empty and has room for a piece, so this does not block. */
-        ssize_t taken = write(relay->ends[1], data, lcz_at_most(size, PIECE_BYTES));
+        ssize_t taken = write(relay->ends[1], data, size < PIECE_BYTES ? size : PIECE_BYTES);
         if (taken <= 0)
             return taken;
         relay->held = (size_t)taken;
@@ -44,7 +47,7 @@ static ssize_t pass_on(lcz_relay *relay, int fd, const void *data, size_t size) 
     return moved;
 }
 
-ssize_t lcz_relay_write(lcz_relay *relay, int fd, const void *data, size_t size) {
+ptrdiff_t lcz_relay_write(lcz_relay *relay, int fd, const void *data, size_t size) {
     bool worthwhile = relay->held || size >= LEAST_BYTES;
     if (worthwhile && relay->wanted && !relay->open)
         open_relay(relay);

@@ -1,0 +1,6 @@
+/* Access control lists are neither read nor written: a new file has what it inherits. */
+#include "os/attributes.h"
+
+bool lcz_os_copy_access_list(int from, int to, bool same_group) {
+    return true;
+}

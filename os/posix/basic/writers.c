@@ -1,0 +1,17 @@
+/* POSIX has locks, and tells nothing of other writers. */
+#include "os/writers.h"
+
+#include <fcntl.h>
+#include <unistd.h>
+
+bool lcz_os_has_no_writer(int fd) {
+    return false;
+}
+
+bool lcz_os_is_in_memory(int fd) {
+    return false;
+}
+
+void lcz_os_take_turn(int fd) {
+    (void)fcntl(fd, F_SETLKW, &(struct flock){.l_type = F_WRLCK, .l_whence = SEEK_SET});
+}
