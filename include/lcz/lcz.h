@@ -10,9 +10,9 @@
 #include <stdio.h>
 
 #define LCZ_VERSION_MAJOR 1
-#define LCZ_VERSION_MINOR 0
+#define LCZ_VERSION_MINOR 1
 #define LCZ_VERSION_PATCH 0
-#define LCZ_VERSION_STRING "1.0.0"
+#define LCZ_VERSION_STRING "1.1.0"
 
 #if defined(__GNUC__)
 #define LCZ_API __attribute__((visibility("default")))
