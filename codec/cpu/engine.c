@@ -157,7 +157,7 @@ static uint32_t encode_sections(span_job *passes, uint32_t offset, uint32_t size
         pieces[at / LCZ_PIECE_BYTES] = *plan_at(&passes[PIECES_PASS], offset + at);
     const lcz_section_job job = {own->src + offset,
                                  size,
-                                 offset % lcz_region_bytes(&own->options),
+                                 offset & (lcz_region_bytes(&own->options) - 1),
                                  plan_at(own, offset),
                                  has_pieces ? pieces : NULL,
                                  rival};

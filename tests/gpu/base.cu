@@ -55,7 +55,7 @@ class Base {
 static Bytes check_agree(lcz_context *context, const Bytes &old, const Bytes &raw,
                          Offsets offsets = {}) {
     const Base base(context, old);
-    const Bytes stream = host_compress(context, raw);
+    Bytes stream = host_compress(context, raw);
     check_same(succeeded(compress_with(context, old, raw, stream.size(), offsets)), stream);
     check_same(succeeded(decompress_with(old, stream, raw.size(), offsets)), raw);
     return stream;
@@ -117,7 +117,8 @@ static void each_chunk_chooses() {
     std::fill_n(raw.begin() + 8 * KIB, 4 * KIB, 7);
     check_agree(Context(5, 4 * KIB), old, raw);
     for (size_t i = 0; i < test_data_count(); i += quick ? 5 : 1) {
-        const char *kind = test_data_at(i).name;
+        const test_data data = test_data_at(i);
+        const char *kind = data.name;
         TEST_CASE(i, "%s", kind);
         check_agree(Context(5), sample(kind, 1, 20 * KIB), sample(kind, 2, 20 * KIB));
     }
@@ -189,7 +190,7 @@ static void check_vector(const test_vector *vector) {
     static const Bytes old = [] {
         size_t size = 0;
         uint8_t *bytes = test_read_file(TEST_BASE_PATH, &size);
-        const Bytes copy(bytes, bytes + size);
+        Bytes copy(bytes, bytes + size);
         free(bytes);
         return copy;
     }();

@@ -46,8 +46,8 @@ static inline void test_put_weight(uint8_t *at, test_weight_type type, double va
 
 /* Random weights after `head` zeros. Those of one seed differ by about `drift` times their spread.
  */
-static inline void test_fill_weights(uint8_t *bytes, size_t size, size_t head, test_weight_type type,
-                                     uint64_t seed, double drift) {
+static inline void test_fill_weights(uint8_t *bytes, size_t size, size_t head,
+                                     test_weight_type type, uint64_t seed, double drift) {
     test_random random = {seed << 32};
     memset(bytes, 0, size);
     for (size_t at = head; at + type.width <= size; at += type.width) {

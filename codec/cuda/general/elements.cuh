@@ -107,8 +107,7 @@ TEAM_STAGE void W(store_view)(const lcz_view *view, uint8_t *work) {
     else
         move_each(
             own.count, [=](uint32_t i) { return ((const WORD *)work)[i]; },
-            [=](uint32_t i, WORD x) { W(store_loose)
-                                      (own.first + i * own.step, x); });
+            [=](uint32_t i, WORD x) { return W(store_loose)(own.first + i * own.step, x); });
 }
 
 TEAM_STAGE void W(look_up_ranks)(WORD *elements, uint32_t count, const WORD *values,
