@@ -24,6 +24,10 @@ typedef struct {
 typedef struct lcz_gpu lcz_gpu;
 typedef struct lcz_gpu_slot lcz_gpu_slot;
 
+/* Whether the GPU is there, but this build has no machine code for it. The driver would then
+ * compile the kernels at their first use, which takes minutes and cannot be stopped. */
+bool lcz_gpu_needs_compiling(int ordinal);
+
 /* Loads the driver and starts a context, which takes about a quarter of a second. */
 lcz_gpu_status lcz_gpu_open(int ordinal, lcz_gpu **gpu);
 /* Destroy the device's slots and free its host buffers first. Accepts NULL. */

@@ -28,7 +28,11 @@ bool lcz_gpu_pays(const lcz_pace *pace, bool already_open) {
 static void open_gpu(lcz_task *task, lcz_worker *worker) {
     (void)worker;
     lcz_accelerator *accelerator = (lcz_accelerator *)task;
-    accelerator->failure = lcz_gpu_open(accelerator->index, &accelerator->gpu);
+    const lcz_gpu_status too_slow = {
+        LCZ_GPU_ABSENT, "this build has no machine code for it, so it is used only on request"};
+    accelerator->failure = accelerator->is_optional && lcz_gpu_needs_compiling(accelerator->index)
+                               ? too_slow
+                               : lcz_gpu_open(accelerator->index, &accelerator->gpu);
     if (accelerator->failure.code)
         accelerator->gpu = NULL;
     accelerator->state = accelerator->gpu ? LCZ_GPU_READY : LCZ_GPU_UNUSABLE;
@@ -94,6 +98,7 @@ bool lcz_accelerator_begin(lcz_accelerator *accelerator, const lcz_params *param
         return true;
     if (accelerator->state == LCZ_GPU_CLOSED) {
         accelerator->owner = lcz_os_process();
+        accelerator->is_optional = false;
         open_gpu(&accelerator->opening, NULL);
     }
     if (accelerator->state == LCZ_GPU_READY) {
@@ -107,6 +112,7 @@ bool lcz_accelerator_begin(lcz_accelerator *accelerator, const lcz_params *param
 
 static void open_in_background(lcz_accelerator *accelerator) {
     accelerator->owner = lcz_os_process();
+    accelerator->is_optional = true;
     accelerator->state = LCZ_GPU_OPENING;
     accelerator->report = "cpu (the GPU was still starting)";
     if (lcz_pool_offer(&accelerator->lanes, &accelerator->opening))

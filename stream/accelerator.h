@@ -13,7 +13,8 @@ typedef struct {
     lcz_gpu *gpu;
     lcz_gpu_status failure; /* why it is unusable */
     int index;
-    int owner; /* the process that began to open it, or 0 */
+    bool is_optional; /* it is opened under LCZ_DEVICE_AUTO */
+    int owner;        /* the process that began to open it, or 0 */
     /* Each of these threads drives one batch at a time on its own CUDA stream, so one batch goes
      * up while another is in the kernels and a third comes down. */
     lcz_pool lanes;

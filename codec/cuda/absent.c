@@ -5,6 +5,11 @@ static lcz_gpu_status absent(void) {
     return (lcz_gpu_status){LCZ_GPU_ABSENT, "this build of lcz has no CUDA support"};
 }
 
+bool lcz_gpu_needs_compiling(int ordinal) {
+    (void)ordinal;
+    return false;
+}
+
 lcz_gpu_status lcz_gpu_open(int ordinal, lcz_gpu **gpu) {
     (void)ordinal;
     *gpu = NULL;

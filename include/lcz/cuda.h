@@ -9,6 +9,11 @@
 extern "C" {
 #endif
 
+/* Loads lcz's kernels on the current device, and may wait for all work there. Without it, CUDA
+ * loads each kernel in the first call that needs it, and that call may wait. Calling it again
+ * does no harm. */
+LCZ_API lcz_status lcz_cuda_load_kernels(void);
+
 /* ---- From a file to the device ---- */
 
 typedef struct {
@@ -32,10 +37,10 @@ LCZ_API lcz_status lcz_cuda_read(lcz_context *context, lcz_seekable *seekable,
 
 /* ---- Within the device ---- */
 
-/* Each call that codes queues kernels on `stream` and returns. It allocates nothing and never
- * waits, so a CUDA graph can capture it, and any thread may call it. The return value covers the
- * arguments and the launches. What depends on the data arrives in a lcz_cuda_result once the stream
- * has run.
+/* Each call that codes queues kernels on `stream` and returns. It allocates nothing and, once the
+ * kernels are loaded, never waits. A CUDA graph can capture it, and any thread may call it. The
+ * return value covers the arguments and the launches. What depends on the data arrives in a
+ * lcz_cuda_result once the stream has run.
  *
  * Its every pointer but `context` must be memory that the device can reach. Data and workspace may
  * have any alignment, though multiples of 16 are fastest. Inputs and outputs must not overlap. */

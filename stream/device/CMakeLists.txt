@@ -1,6 +1,6 @@
 target_sources(lcz_objects PRIVATE batches.c courier.c options.c read.c)
 if(LCZ_CUDA)
-    target_sources(lcz_objects PRIVATE compress.cu decompress.cu lane.cu locate.cu restore.cu)
+    target_sources(lcz_objects PRIVATE compress.cu decompress.cu lane.cu load.cu locate.cu restore.cu)
 else()
     target_sources(lcz_objects PRIVATE absent.c)
 endif()

@@ -5,6 +5,10 @@
 /* NOLINTBEGIN(misc-unused-parameters, readability-non-const-parameter) */
 #pragma GCC diagnostic ignored "-Wunused-parameter"
 
+lcz_status lcz_cuda_load_kernels(void) {
+    return LCZ_ERROR_NO_GPU;
+}
+
 lcz_status lcz_cuda_compress_workspace_size(const lcz_context *context, size_t count,
                                             size_t max_size, size_t *size) {
     return LCZ_ERROR_NO_GPU;

@@ -236,3 +236,7 @@ lcz_status lcz_cuda_compress_batch(const lcz_context *context, const lcz_cuda_bu
     return compress(job_for(context, lcz_buffer_table(buffers, count), max_size), nullptr, results,
                     workspace, stream);
 }
+
+cudaError_t lcz_load_framing() {
+    return lcz_load(lcz_framing_kernel);
+}

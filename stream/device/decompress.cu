@@ -145,3 +145,7 @@ lcz_status lcz_cuda_decompress_chunks(const lcz_cuda_buffer *chunks, size_t coun
     return decompress(lcz_buffer_table(chunks, count), lcz_launch_locate_chunks, results, workspace,
                       stream);
 }
+
+cudaError_t lcz_load_report() {
+    return lcz_load(lcz_report_kernel);
+}

@@ -192,3 +192,7 @@ lcz_gpu_status lcz_lane_finish(lcz_cuda_lane *lane, lcz_lane_batch *batch) {
 lcz_gpu_status lcz_lane_drain(lcz_cuda_lane *lane) {
     return on_gpu(lane->gpu, [=] { return cudaStreamSynchronize(lane->stream); });
 }
+
+cudaError_t lcz_load_slice() {
+    return lcz_load(lcz_slice_kernel);
+}

@@ -342,3 +342,8 @@ cudaError_t lcz_launch_locate_chunks(const lcz_locate_job &job, cudaStream_t str
     LCZ_CUDA_TRY(clear(job, stream));
     return lcz_launch(lcz_locate_chunks_kernel, grid, stream, job, lcz_xxh3_default_secret());
 }
+
+cudaError_t lcz_load_locate() {
+    LCZ_CUDA_TRY(lcz_load(lcz_locate_streams_kernel));
+    return lcz_load(lcz_locate_chunks_kernel);
+}

@@ -93,11 +93,6 @@ static __global__ void __launch_bounds__(LCZ_CODER_THREADS, BASE_BLOCKS_PER_SM)
                                    : restoration{};
         team_sync();
         STRIDED_FOR (i, 0, LCZ_LANES, 1) {
-            if (team_warp() == TEAM_MOST_WARPS - 1 && i + 1 < LCZ_LANES) {
-                const base_page &next = ahead[i + 1].chunk;
-                lcz_prefetch(next.from, min_u32(next.left, LCZ_PAGE_BYTES));
-                lcz_prefetch(next.base, min_u32(next.left, LCZ_PAGE_BYTES));
-            }
             const uint64_t hash = convert_chunk<true>(ahead[i].chunk);
             if (TEAM_RANK == 0 && hash != ahead[i].raw_hash)
                 lcz_failure_note(&job.accounts->failure, ahead[i].offset, LCZ_VERDICT_WRONG_BASE);
@@ -118,4 +113,9 @@ cudaError_t lcz_launch_restore(const lcz_locate_job &job, lcz_cuda_base base, cu
     lcz_grid grid = {};
     LCZ_CUDA_TRY(coder.full_grid(&grid));
     return lcz_launch(coder.kernel, grid, stream, job, base, lcz_xxh3_default_secret());
+}
+
+cudaError_t lcz_load_restore() {
+    LCZ_CUDA_TRY(lcz_load(lcz_unwrap_kernel));
+    return lcz_load(lcz_restore_kernel);
 }

@@ -8,6 +8,7 @@
 #include <cstring>
 #include <map>
 #include <mutex>
+#include <set>
 #include <vector>
 
 struct SimtGraph {
@@ -30,6 +31,8 @@ std::atomic<int> captures{0};
 thread_local cudaStreamCaptureMode capture_mode = cudaStreamCaptureModeGlobal;
 std::mutex state_mutex;
 std::map<const void *, size_t> shared_allowed;
+std::set<const void *> loaded;
+size_t loaded_late = 0;
 
 bool fault_due() {
     std::lock_guard<std::mutex> lock(state_mutex);
@@ -114,10 +117,20 @@ cudaError_t cudaGetDeviceProperties(cudaDeviceProp *properties, int device) {
 }
 
 cudaError_t cudaDeviceGetAttribute(int *value, cudaDeviceAttr attribute, int device) {
-    *value = attribute == cudaDevAttrMultiProcessorCount
-                 ? static_cast<int>(simt::settings().multiprocessors)
-                 : static_cast<int>(simt::settings().shared_bytes);
+    const simt::Settings &own = simt::settings();
+    const size_t in_order[] = {own.multiprocessors, own.shared_bytes, own.architecture / 10,
+                               own.architecture % 10};
+    *value = static_cast<int>(in_order[attribute]);
     return cudaSetDevice(device);
+}
+
+cudaError_t cudaDeviceGetLimit(size_t *value, cudaLimit /*limit*/) {
+    *value = 1024;
+    return cudaSuccess;
+}
+
+cudaError_t cudaDeviceSetLimit(cudaLimit /*limit*/, size_t /*value*/) {
+    return cudaDeviceSynchronize();
 }
 
 cudaError_t cudaDeviceSynchronize() {
@@ -248,6 +261,16 @@ cudaError_t cudaGraphExecDestroy(cudaGraphExec_t executable) {
     return destroy(executable);
 }
 
+void simt::load(const void *kernel) {
+    std::lock_guard<std::mutex> lock(state_mutex);
+    loaded.insert(kernel);
+}
+
+size_t simt::late_loads() {
+    std::lock_guard<std::mutex> lock(state_mutex);
+    return loaded_late;
+}
+
 cudaError_t simt::allow_shared(const void *kernel, int bytes) {
     if (static_cast<size_t>(bytes) > settings().shared_bytes)
         return cudaErrorInvalidValue;
@@ -262,6 +285,7 @@ cudaError_t simt::queue_launch(const cudaLaunchConfig_t &config, const void *ker
         return cudaErrorInvalidConfiguration;
     {
         std::lock_guard<std::mutex> lock(state_mutex);
+        loaded_late += loaded.insert(kernel).second ? 1U : 0U;
         auto allowed = shared_allowed.try_emplace(kernel, DEFAULT_SHARED_BYTES).first;
         if (config.dynamicSmemBytes > allowed->second)
             return cudaErrorInvalidValue;

@@ -27,7 +27,13 @@ enum cudaMemcpyKind {
     cudaMemcpyDeviceToDevice
 };
 enum cudaMemoryType { cudaMemoryTypeUnregistered, cudaMemoryTypeHost };
-enum cudaDeviceAttr { cudaDevAttrMultiProcessorCount, cudaDevAttrMaxSharedMemoryPerBlockOptin };
+enum cudaDeviceAttr {
+    cudaDevAttrMultiProcessorCount,
+    cudaDevAttrMaxSharedMemoryPerBlockOptin,
+    cudaDevAttrComputeCapabilityMajor,
+    cudaDevAttrComputeCapabilityMinor,
+};
+enum cudaLimit { cudaLimitStackSize };
 enum cudaFuncAttribute { cudaFuncAttributeMaxDynamicSharedMemorySize };
 enum cudaStreamCaptureMode { cudaStreamCaptureModeGlobal, cudaStreamCaptureModeRelaxed };
 enum : unsigned {
@@ -52,6 +58,10 @@ struct cudaDeviceProp {
     char name[256];
 };
 
+struct cudaFuncAttributes {
+    size_t localSizeBytes;
+};
+
 struct cudaPointerAttributes {
     cudaMemoryType type;
 };
@@ -70,6 +80,8 @@ cudaError_t cudaGetDevice(int *device);
 cudaError_t cudaSetDevice(int device);
 cudaError_t cudaGetDeviceProperties(cudaDeviceProp *properties, int device);
 cudaError_t cudaDeviceGetAttribute(int *value, cudaDeviceAttr attribute, int device);
+cudaError_t cudaDeviceGetLimit(size_t *value, cudaLimit limit);
+cudaError_t cudaDeviceSetLimit(cudaLimit limit, size_t value);
 cudaError_t cudaDeviceSynchronize();
 
 cudaError_t cudaMalloc(void **memory, size_t size);
@@ -105,6 +117,9 @@ cudaError_t cudaGraphDestroy(cudaGraph_t graph);
 cudaError_t cudaGraphExecDestroy(cudaGraphExec_t executable);
 
 namespace simt {
+void load(const void *kernel);
+/* How many kernels a launch has had to load. A real one may wait for the device to do so. */
+size_t late_loads();
 cudaError_t allow_shared(const void *kernel, int bytes);
 cudaError_t queue_launch(const cudaLaunchConfig_t &config, const void *kernel,
                          const std::function<void()> &body);
@@ -113,6 +128,13 @@ cudaError_t queue_launch(const cudaLaunchConfig_t &config, const void *kernel,
 template <typename Kernel>
 cudaError_t cudaFuncSetAttribute(Kernel *kernel, cudaFuncAttribute /*attribute*/, int bytes) {
     return simt::allow_shared(reinterpret_cast<const void *>(kernel), bytes);
+}
+
+template <typename Kernel>
+cudaError_t cudaFuncGetAttributes(cudaFuncAttributes *attributes, Kernel *kernel) {
+    simt::load(reinterpret_cast<const void *>(kernel));
+    *attributes = {};
+    return cudaSuccess;
 }
 
 /* A multiprocessor runs one block at a time. */

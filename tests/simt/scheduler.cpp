@@ -88,7 +88,7 @@ class Multiprocessor {
   public:
     void run_block(const std::function<void()> &kernel);
     uint64_t meet_lanes(Collective collective, uint64_t mask, uint64_t value, unsigned source);
-    unsigned meet_block(bool vote);
+    unsigned meet_block(bool vote, int line);
     void nap();
 
   private:
@@ -110,6 +110,7 @@ class Multiprocessor {
     uint64_t random_;
     unsigned warp_size_, warp_count_, warp_, lane_;
     unsigned live_, arrived_, votes_, tally_;
+    int barrier_line_;
 };
 
 __thread Multiprocessor *current;
@@ -168,7 +169,10 @@ void Multiprocessor::release_block() {
     warp_ = pick(bit(warp_count_) - 1);
 }
 
-unsigned Multiprocessor::meet_block(bool vote) {
+unsigned Multiprocessor::meet_block(bool vote, int line) {
+    if (arrived_ > 0 && line != barrier_line_)
+        fail("threads meet at different barriers");
+    barrier_line_ = line;
     votes_ += vote ? 1 : 0;
     if (++arrived_ == live_)
         release_block();
@@ -293,8 +297,8 @@ uint64_t meet_lanes(Collective collective, uint64_t mask, uint64_t value, unsign
     return current->meet_lanes(collective, mask, value, source);
 }
 
-unsigned meet_block(bool vote) {
-    return current->meet_block(vote);
+unsigned meet_block(bool vote, int line) {
+    return current->meet_block(vote, line);
 }
 
 void nap() {

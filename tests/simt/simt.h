@@ -1,7 +1,7 @@
 /* A SIMT emulator for testing kernels without a GPU. Kernels compile as host C++ against
  * include/cuda_runtime.h. Each GPU thread is a coroutine that runs until it must meet others, and
  * each multiprocessor is a host thread that runs one block at a time. A deadlock, or threads that
- * meet at different collectives, abort the program with a message. */
+ * meet at different barriers or collectives, abort the program with a message. */
 #ifndef LCZ_TESTS_SIMT_SIMT_H
 #define LCZ_TESTS_SIMT_SIMT_H
 
@@ -21,8 +21,9 @@ struct Settings {
     uint64_t seed = 1;               /* for Order::seeded */
     unsigned multiprocessors = 3;    /* SIMT_MULTIPROCESSORS */
     size_t shared_bytes = 227 << 10; /* SIMT_SHARED_BYTES: the most that a block may have */
-    bool refuse_pinning = false;     /* SIMT_REFUSE_PINNING: 1 */
-    long failing_call = 0; /* SIMT_FAILING_CALL: counts down; the call that reaches 0 fails */
+    unsigned architecture = 90;
+    bool refuse_pinning = false; /* SIMT_REFUSE_PINNING: 1 */
+    long failing_call = 0;       /* SIMT_FAILING_CALL: counts down; the call that reaches 0 fails */
 };
 
 Settings &settings();
@@ -52,8 +53,8 @@ enum class Collective { sync, ballot, shuffle, match, add, bit_or, bit_and, bit_
 /* Waits for the warp's lanes in `mask`. `source` is the lane that a shuffle reads. */
 uint64_t meet_lanes(Collective collective, uint64_t mask, uint64_t value, unsigned source = 0);
 
-/* Waits for the block's threads, and counts their votes. */
-unsigned meet_block(bool vote);
+/* Waits for the block's threads, which must all come from one `line`, and counts their votes. */
+unsigned meet_block(bool vote, int line);
 
 /* Lets every other thread run. A loop that waits on memory must call it, through __nanosleep. */
 void nap();

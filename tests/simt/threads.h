@@ -15,20 +15,12 @@
 extern __thread simt::Index blockDim, gridDim;
 
 /* NOLINTBEGIN(bugprone-reserved-identifier): the names are CUDA's. */
-inline void __syncthreads() {
-    simt::meet_block(false);
+inline void __syncthreads(int line = __builtin_LINE()) {
+    simt::meet_block(false, line);
 }
 
-inline int __syncthreads_count(int vote) {
-    return static_cast<int>(simt::meet_block(vote != 0));
-}
-
-inline int __syncthreads_or(int vote) {
-    return simt::meet_block(vote != 0) != 0 ? 1 : 0;
-}
-
-inline int __syncthreads_and(int vote) {
-    return simt::meet_block(vote == 0) == 0 ? 1 : 0;
+inline int __syncthreads_or(int vote, int line = __builtin_LINE()) {
+    return simt::meet_block(vote != 0, line) != 0 ? 1 : 0;
 }
 
 inline void __nanosleep(unsigned /*nanoseconds*/) {

@@ -173,6 +173,17 @@ static void auto_survives_what_stops_gpu(void) {
     }
 }
 
+static void only_a_request_waits_for_the_driver_to_compile(void) {
+    lcz_context *context = start("auto", 100);
+    mock_gpu.needs_compiling = true;
+    CHECK_OK(run(context, true));
+    CHECK(mock_gpu.opened == 0 && reports(context, "no machine code"));
+    CHECK_OK(lcz_set_device(context, "gpu"));
+    CHECK_OK(run(context, true));
+    CHECK_EQ(lcz_get_stat(context, LCZ_STAT_GPU_BYTES), original.size);
+    finish(context);
+}
+
 static void refused_pinned_memory_changes_no_byte(void) {
     lcz_context *context = start("gpu", 0);
     mock_gpu.refuses_pinning = true;
@@ -206,6 +217,7 @@ int main(void) {
     RUN_TEST(cpu_and_quick_auto_never_touch_the_gpu);
     RUN_TEST(slow_auto_moves_to_the_gpu_with_the_same_bytes);
     RUN_TEST(auto_survives_what_stops_gpu);
+    RUN_TEST(only_a_request_waits_for_the_driver_to_compile);
     RUN_TEST(refused_pinned_memory_changes_no_byte);
     RUN_TEST(the_gpu_is_kept_until_another_is_picked);
     return 0;

@@ -49,6 +49,11 @@ static void destroy(void *object) {
     free(object);
 }
 
+bool lcz_gpu_needs_compiling(int ordinal) {
+    (void)ordinal;
+    return mock_gpu.needs_compiling;
+}
+
 lcz_gpu_status lcz_gpu_open(int ordinal, lcz_gpu **gpu) {
     mock_gpu.opened++;
     if (mock_gpu.absent || ordinal > 1)

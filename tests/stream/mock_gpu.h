@@ -6,7 +6,7 @@
 #include <stddef.h>
 
 typedef struct {
-    _Atomic bool absent, refuses_pinning, refuses_slots;
+    _Atomic bool absent, needs_compiling, refuses_pinning, refuses_slots;
     _Atomic int failing_batch;       /* counts down; the batch that meets 0 is lost */
     _Atomic int calls_until_failure; /* if positive; counts calls that start a copy or a kernel */
     _Atomic int opened;

@@ -60,12 +60,6 @@ static __global__ void __launch_bounds__(LCZ_CODER_THREADS, BASE_BLOCKS_PER_SM)
                           uint32_t chunk_size, const __grid_constant__ lcz_xxh3_secret secret) {
     lcz_xxh3_init(secret);
     STRIDED_FOR (chunk, blockIdx.x, chunks, gridDim.x) {
-        if (team_warp() == TEAM_MOST_WARPS - 1) {
-            const chunk_range next = range_of(job, chunk + gridDim.x, chunk_size);
-            lcz_prefetch(job.src + next.at, min_u32(next.size, LCZ_PAGE_BYTES));
-            lcz_prefetch(next.base,
-                         only_if(next.base != nullptr, min_u32(next.size, LCZ_PAGE_BYTES)));
-        }
         const chunk_range own = range_of(job, chunk, chunk_size);
         const uint8_t *src = job.src + own.at;
         lcz_base_choice choice = {{}, BASE_UNUSED};
@@ -129,4 +123,9 @@ cudaError_t lcz_encode_with_base(const lcz_base_job &job, const lcz_encode_job &
     LCZ_CUDA_TRY(lcz_encode_launch(encoding, stream));
     grid = {(uint32_t)lcz_pieces(chunks, TEAM_MOST_WARPS), LCZ_CODER_THREADS, 0};
     return lcz_launch(lcz_tail_kernel, grid, stream, job, encoding);
+}
+
+cudaError_t lcz_load_differences() {
+    LCZ_CUDA_TRY(lcz_load(lcz_difference_kernel));
+    return lcz_load(lcz_tail_kernel);
 }

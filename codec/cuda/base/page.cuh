@@ -8,7 +8,7 @@
 
 #include "codec/cuda/base/elements.cuh"
 
-enum : uint32_t { BASE_BLOCKS_PER_SM = 3 };
+enum : uint32_t { BASE_BLOCKS_PER_SM = 2 };
 
 struct base_memory {
     uint8_t page[LCZ_PAGE_BYTES];

@@ -21,3 +21,7 @@ cudaError_t lcz_launch_base_views(const lcz_base_job &job, const lcz_encode_job 
     const lcz_grid grid = {encoding.spans_per_buffer, LCZ_SURVEY_THREADS, sizeof(lcz_view_state)};
     return lcz_launch(lcz_base_view_kernel, grid, stream, job, encoding.options);
 }
+
+cudaError_t lcz_load_base_view() {
+    return lcz_load(lcz_base_view_kernel);
+}

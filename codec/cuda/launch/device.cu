@@ -1,7 +1,13 @@
 /* Opens a GPU, and provides host memory that it copies at full speed. */
 #include "codec/cuda/launch/device.cuh"
 
+#include <algorithm>
 #include <stdlib.h>
+
+/* Those of nvcc's architectures that get PTX alone. */
+#ifndef LCZ_PTX_ONLY
+#define LCZ_PTX_ONLY 0
+#endif
 
 lcz_gpu_status lcz_gpu_status_of(cudaError_t error) {
     if (error == cudaSuccess)
@@ -10,6 +16,10 @@ lcz_gpu_status lcz_gpu_status_of(cudaError_t error) {
     (void)cudaGetLastError();
     return {error == cudaErrorMemoryAllocation ? LCZ_GPU_NO_MEMORY : LCZ_GPU_FAILED,
             cudaGetErrorString(error)};
+}
+
+static bool succeeded(cudaError_t error) {
+    return lcz_gpu_status_of(error).code == LCZ_GPU_OK;
 }
 
 /* Null when the device is there. */
@@ -27,6 +37,20 @@ static const char *why_absent(int ordinal) {
     bool installed = cudaDriverGetVersion(&driver) == cudaSuccess && driver > 0;
     return installed ? "the NVIDIA driver is too old for this build of lcz"
                      : "no NVIDIA driver is installed";
+}
+
+/* Machine code runs on its own architecture, and on the later ones of the same major number. */
+bool lcz_gpu_needs_compiling(int ordinal) {
+    int major = 0, minor = 0;
+    if (why_absent(ordinal) != nullptr ||
+        !succeeded(cudaDeviceGetAttribute(&major, cudaDevAttrComputeCapabilityMajor, ordinal)) ||
+        !succeeded(cudaDeviceGetAttribute(&minor, cudaDevAttrComputeCapabilityMinor, ordinal)))
+        return false;
+    const auto built = {__CUDA_ARCH_LIST__}, ptx_only = {LCZ_PTX_ONLY};
+    return std::none_of(built.begin(), built.end(), [&](int code) {
+        return code / 100 == major && code / 10 % 10 <= minor &&
+               std::count(ptx_only.begin(), ptx_only.end(), code) == 0;
+    });
 }
 
 template <typename Function> static void find_in_driver(const char *name, Function **function) {
@@ -85,10 +109,6 @@ void lcz_gpu_close(lcz_gpu *gpu) {
 
 const char *lcz_gpu_name(const lcz_gpu *gpu) {
     return gpu->properties.name;
-}
-
-static bool succeeded(cudaError_t error) {
-    return lcz_gpu_status_of(error).code == LCZ_GPU_OK;
 }
 
 lcz_gpu_buffer lcz_gpu_buffer_create(lcz_gpu *gpu, size_t size) {

@@ -42,6 +42,18 @@ template <typename... Parameters> struct lcz_coder {
     }
 };
 
+/* Does what CUDA would leave to a kernel's first launch, where it waits for the whole device:
+ * loading the code, and making the threads' stacks large enough. */
+template <typename Kernel> static cudaError_t lcz_load(Kernel *kernel) {
+    cudaFuncAttributes attributes = {};
+    size_t stack_bytes = 0;
+    LCZ_CUDA_TRY(cudaFuncGetAttributes(&attributes, kernel));
+    LCZ_CUDA_TRY(cudaDeviceGetLimit(&stack_bytes, cudaLimitStackSize));
+    return attributes.localSizeBytes > stack_bytes
+               ? cudaDeviceSetLimit(cudaLimitStackSize, attributes.localSizeBytes)
+               : cudaSuccess;
+}
+
 template <typename... Parameters, typename... Arguments>
 static cudaError_t lcz_launch(void (*kernel)(Parameters...), lcz_grid grid, cudaStream_t stream,
                               const Arguments &...arguments) {

@@ -47,3 +47,7 @@ cudaError_t lcz_launch_plan(const lcz_encode_job &job, cudaStream_t stream) {
     lcz_grid grid = {regions, threads, sizeof(lcz_plan_state)};
     return lcz_launch(lcz_plan_kernel, grid, stream, job);
 }
+
+cudaError_t lcz_load_plan() {
+    return lcz_load(lcz_plan_kernel);
+}

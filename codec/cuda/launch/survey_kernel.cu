@@ -17,3 +17,7 @@ cudaError_t lcz_launch_survey(const lcz_encode_job &job, cudaStream_t stream) {
                      sizeof(lcz_survey_state)};
     return lcz_launch(lcz_survey_kernel, grid, stream, job);
 }
+
+cudaError_t lcz_load_survey() {
+    return lcz_load(lcz_survey_kernel);
+}

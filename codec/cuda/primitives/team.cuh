@@ -40,7 +40,8 @@
 #define WARP_ROUNDS(i, count) UNIFORM_FOR (i, WARP_RANK, count, LCZ_LANES)
 #define WARP_SHARE(count) (((count) + LCZ_LANES - 1) / LCZ_LANES)
 #define WARP_SLOT(i) ((i) / LCZ_LANES)
-#define TEAM_ALIGNED_TO(pointer, bytes) __builtin_assume_aligned(pointer, bytes)
+/* Clang 14's sanitizer crashes on an array that is not made a pointer first. */
+#define TEAM_ALIGNED_TO(pointer, bytes) __builtin_assume_aligned(&*(const char *)(pointer), bytes)
 
 enum { TEAM_RUN_BYTES = LCZ_VECTOR_BYTES, TEAM_SAMPLE = 4, WARP_SAMPLES = LCZ_LANES };
 #ifdef LCZ_TEAM_THREADS
@@ -133,9 +134,8 @@ TEAM_FN uint32_t team_warp() {
     return team_agreed(lcz_warp_index());
 }
 
-TEAM_FN void team_sync() {
-    __syncthreads();
-}
+/* A macro, so that the emulator can tell one barrier from another by its line. */
+#define team_sync() __syncthreads()
 
 TEAM_FN bool team_any(bool vote) {
     return team_agreed((uint32_t)__syncthreads_or(vote)) != 0;

@@ -9,6 +9,7 @@
 #include "tests/simt/threads.h"
 
 /* NOLINTBEGIN(bugprone-reserved-identifier): the names are CUDA's. */
+#define __CUDA_ARCH_LIST__ 750, 860, 900
 #define __host__
 #define __device__
 #define __global__
