@@ -1,5 +1,6 @@
 /* lcz from a file to GPU memory, and between buffers there. No CUDA header is needed: each `stream`
- * is a cudaStream_t of the current device. */
+ * parameter is a cudaStream_t of the current device. A chunk's record is the chunk with its header.
+ */
 #ifndef LCZ_CUDA_H
 #define LCZ_CUDA_H
 
@@ -9,9 +10,9 @@
 extern "C" {
 #endif
 
-/* Loads lcz's kernels on the current device, and may wait for all work there. Without it, CUDA
- * loads each kernel in the first call that needs it, and that call may wait. Calling it again
- * does no harm. */
+/* Loads lcz's kernels on the current device, and raises cudaLimitStackSize to what they need. It
+ * may wait for all work there. Without it, CUDA does both in the first call that uses each kernel,
+ * and that call may wait. Calling it again does no harm. */
 LCZ_API lcz_status lcz_cuda_load_kernels(void);
 
 /* ---- From a file to the device ---- */
@@ -23,8 +24,9 @@ typedef struct {
 } lcz_cuda_range;
 
 /* Reads ranges of any lcz file into device memory. The compressed bytes go up and the GPU decodes
- * them; only zstd chunks are decoded on the host. `ranges` is in host memory, in any order. Their
- * destinations must not overlap, and one that passes the end of the data is LCZ_ERROR_ARGUMENT.
+ * them; the host decodes only zstd chunks and those with a base. `ranges` is in host memory, in any
+ * order. Their destinations must not overlap, and one that passes the end of the data is
+ * LCZ_ERROR_ARGUMENT.
  *
  * It first waits for `stream`, and returns when all bytes have arrived and passed their checksums.
  * After a failure the destinations hold nothing of use, and lcz_message has the cause.

@@ -1,5 +1,8 @@
 /* lcz: lossless compression of numeric data, with the same bytes on the GPU and the CPU.
  *
+ * Data is cut into chunks, each compressed and checked alone. A stream is all that one call or
+ * writer wrote, in frames that each index their chunks. A file is one stream, or several joined.
+ *
  * The library never prints, exits or keeps global state, and touches a GPU only when asked.
  * A handle serves one thread at a time, except lcz_seekable, which serves any number. */
 #ifndef LCZ_LCZ_H
@@ -90,7 +93,7 @@ typedef enum {
     LCZ_PARAM_TYPE_WIDTH = 3,    /* hint: bytes in an element, 1, 2, 4 or 8; 0 (default): detect */
     LCZ_PARAM_BIG_ENDIAN = 4,    /* hint: 1 if elements of that width are big-endian */
     LCZ_PARAM_ROW = 5,           /* hint: elements in a row; 0 (default): detect, from level 4 */
-    LCZ_PARAM_GPU_DECODABLE = 6, /* 1: only pipelines that <lcz/cuda.h> decodes; default 0 */
+    LCZ_PARAM_GPU_DECODABLE = 6, /* 1: no zstd chunks, which a GPU cannot decode; default 0 */
     LCZ_PARAM_BASE_OFFSET = 7, /* hint: where the first byte stands in the base; may be negative */
     /* These do not. */
     LCZ_PARAM_THREADS = 32,    /* at most so many, up to 1024; 0 (default): as many as fit */
@@ -330,7 +333,7 @@ typedef struct {
     uint64_t checksum;          /* XXH3-64 of its original bytes */
     uint32_t size;
     uint32_t compressed_size; /* with its header and padding */
-    uint32_t pipeline;
+    uint32_t pipeline;        /* the format's number for the way it is coded */
 } lcz_chunk_info;
 
 LCZ_API lcz_status lcz_seekable_chunk_info(lcz_seekable *seekable, uint64_t chunk,
