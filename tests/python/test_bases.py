@@ -106,6 +106,43 @@ def test_tensors_are_matched_by_name(base: str) -> None:
         assert np.array_equal(file.get_slice("b")[100:102], NEW[100:102])
 
 
+def small_tensors(seed: int, least: int, most: int, count: int, dtype: Any) -> dict[str, Any]:
+    chance = np.random.default_rng(seed)
+    sizes = chance.integers(least, most, count)
+    return {f"t{i:04}": chance.normal(0, 20, size).astype(dtype) for i, size in enumerate(sizes)}
+
+
+def size_given(base: dict[str, Any], tensors: dict[str, Any]) -> float:
+    """As a share of the size without a base."""
+    safetensors.numpy.save_file(base, "base.safetensors")
+    save_file(tensors, "alone.lcz")
+    save_file(tensors, "tuned.lcz", base="base.safetensors")
+    restored = lcz.decompress(Path("tuned.lcz").read_bytes(), base="base.safetensors")
+    assert restored == lcz.decompress(Path("alone.lcz").read_bytes())
+    return Path("tuned.lcz").stat().st_size / Path("alone.lcz").stat().st_size
+
+
+@pytest.mark.parametrize(
+    "form",
+    [(0, 300, 4000, "f4"), (300, 3000, 400, ml_dtypes.bfloat16), (5000, 16_000, 30, "i1")],
+    ids=["tiny", "small", "middling"],
+)
+def test_an_unrelated_base_costs_small_tensors_at_most_half_a_percent(form: Any) -> None:
+    assert size_given(small_tensors(1, *form), small_tensors(2, *form)) <= 1.005
+
+
+def test_small_tensors_follow_a_related_base_in_which_each_has_moved() -> None:
+    tensors = small_tensors(1, 300, 3000, 400, ml_dtypes.bfloat16)
+    base = {**tensors, **{f"{name} gap": values[:7] for name, values in tensors.items()}}
+    assert size_given(base, tensors) < 0.1
+
+
+def test_a_related_tensor_follows_the_base_among_tiny_unrelated_ones() -> None:
+    base, tensors = (small_tensors(seed, 1, 30, 1000, "f4") for seed in (1, 2))
+    base["t0500"] = tensors["t0500"] = OLD
+    assert size_given(base, tensors) < 0.25
+
+
 def test_the_base_of_tensors_must_hold_tensors() -> None:
     with pytest.raises(SafetensorError, match=r"in the base: .* not a safetensors file"):
         save_file({"a": NEW}, "tuned.lcz", base="old")

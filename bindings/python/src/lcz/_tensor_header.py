@@ -110,6 +110,10 @@ def read_header(source: Original) -> tuple[dict[str, Entry], dict[str, str] | No
     return entries, metadata
 
 
+def byte_size(code: str, shape: list[int]) -> int:
+    return math.prod(shape) * TYPES[code].bits // 8
+
+
 def header_bytes(
     tensors: Mapping[str, tuple[str, list[int]]], metadata: Mapping[str, str] | None
 ) -> bytes:
@@ -117,7 +121,7 @@ def header_bytes(
     header: dict[str, object] = {} if metadata is None else {METADATA_KEY: dict(metadata)}
     end = 0
     for name, (code, shape) in tensors.items():
-        begin, end = end, end + math.prod(shape) * TYPES[code].bits // 8
+        begin, end = end, end + byte_size(code, shape)
         header[name] = {"dtype": code, "shape": shape, "data_offsets": [begin, end]}
     text = json.dumps(header, ensure_ascii=False, separators=(",", ":")).encode()
     text += b" " * (-len(text) % _LENGTH_BYTES)

@@ -6,6 +6,7 @@
 from __future__ import annotations
 
 import importlib
+import io
 import math
 import os
 from collections.abc import Iterable, Mapping
@@ -23,10 +24,12 @@ from ._tensor_header import (
     TYPES,
     Entry,
     SafetensorError,
+    byte_size,
     header_bytes,
     is_text_map,
     read_header,
 )
+from ._tensor_moves import Moves, choose_moves
 from ._writer import Writer
 
 if TYPE_CHECKING:
@@ -266,7 +269,7 @@ def save_file(
 
     They may share memory and have any strides. All are checked before the file is opened, and a
     failure after that leaves a file that reads as truncated. With a `base`, each is compared with
-    the tensor of its name there.
+    the tensor of its name there, unless it is small and that saves nothing.
     """
     if metadata is not None and not is_text_map(metadata):
         raise TypeError("the metadata must map str to str")
@@ -274,19 +277,30 @@ def save_file(
     codes = list(TYPES)
     names = sorted(forms, key=lambda name: (codes.index(forms[name][0]), name))
     header = header_bytes({name: forms[name] for name in names}, metadata)
-    earlier = _tensors_of_base(options.get("base"))
+    earlier = {name: entry.offset for name, entry in _tensors_of_base(options.get("base")).items()}
+    # The header goes by the one name that no tensor can have.
+    sizes = {METADATA_KEY: len(header), **{name: byte_size(*forms[name]) for name in names}}
+
+    def write(file: Writer, part: list[str], moves: Moves) -> None:
+        for name in part:
+            values: Any = header if name == METADATA_KEY else _on_host(tensors[name])
+            # Small tensors share their chunks, which a change of hints would end.
+            is_large = math.prod(getattr(values, "shape", ())) >= _LEAST_HINTED_ELEMENTS
+            if options.keys().isdisjoint(("type", "row", "shape")):
+                file.hint(**(with_hints(values, {}) if is_large else {}))
+            if name in moves:
+                file.match_base(moves[name])
+            file.write(values)
+
+    def trial(part: list[str], moves: Moves) -> int:
+        with Writer(packed := io.BytesIO(), "w", level, **options) as file:
+            write(file, part, moves)
+        return packed.tell()
+
+    moves = choose_moves(sizes, earlier, trial) if options.get("base") is not None else {}
     with Writer(filename, "w", level, **options) as file:
         try:
-            file.write(header)
-            for name in names:
-                values = _on_host(tensors[name])
-                # Small tensors share their chunks, which a change of hints would end.
-                is_large = math.prod(values.shape) >= _LEAST_HINTED_ELEMENTS
-                if options.keys().isdisjoint(("type", "row", "shape")):
-                    file.hint(**(with_hints(values, {}) if is_large else {}))
-                if name in earlier:
-                    file.match_base(earlier[name].offset)
-                file.write(values)
+            write(file, list(sizes), moves)
         except BaseException:
             file.abort()
             raise
