@@ -222,3 +222,15 @@ def test_importing_loads_no_array_library() -> None:
 def test_the_package_has_the_version_of_its_library() -> None:
     need_installed_package()
     assert importlib.metadata.version("lcz") == lcz.__version__
+
+
+def test_loading_kernels_without_a_gpu_says_so(monkeypatch: pytest.MonkeyPatch) -> None:
+    monkeypatch.setenv("CUDA_VISIBLE_DEVICES", "")
+    code = """
+import lcz
+try:
+    lcz.cuda.load_kernels()
+except lcz.GpuError as error:
+    print(error)
+"""
+    assert run_python(code).startswith("no usable GPU")

@@ -45,6 +45,13 @@ def test_each_array_of_a_list_is_its_own_stream(gpu: Gpu, level: int) -> None:
     assert [get(gpu, out) for out in outs] == [part + b"\xa5" * 3 for part in PARTS]
 
 
+def test_the_kernels_can_be_loaded_beforehand_and_again(gpu: Gpu) -> None:
+    array = put(gpu, RAW[:2000])
+    lcz.cuda.load_kernels(array)
+    lcz.cuda.load_kernels()
+    assert get(gpu, lcz.cuda.compress_async(array).result()) == on_cpu(RAW[:2000])
+
+
 def test_lists_may_be_short_strided_and_typed(gpu: Gpu) -> None:
     assert (
         lcz.cuda.compress([]) == lcz.cuda.decompress([]) == lcz.cuda.decompress_into([], []) == []

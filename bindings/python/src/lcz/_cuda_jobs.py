@@ -60,7 +60,7 @@ def _base_span(base: Arrays, count: int) -> CudaBase:
     return CudaBase(base.addresses[0], base.sizes[0])
 
 
-def _check_launch(status: int) -> None:
+def check_launch(status: int) -> None:
     if status == Status.NO_GPU:
         raise GpuError(
             "no usable GPU: lcz was built without CUDA or for other GPUs, or the driver is too old"
@@ -71,7 +71,7 @@ def _check_launch(status: int) -> None:
 
 def _ask(query: Callable[..., int], *arguments: object) -> int:
     size = c_size_t()
-    _check_launch(query(*arguments, size))
+    check_launch(query(*arguments, size))
     return size.value
 
 
@@ -130,7 +130,7 @@ class Compression:
         room = framework.address(self._room), self._capacities[0]
         buffer = inputs.addresses[0], inputs.sizes[0], *room, framework.address(self._results)
         place = CudaWorkspace(framework.address(memory), memory.nbytes), framework.stream_handle
-        _check_launch(library.lcz_cuda_compress_with_base(context, base, *buffer, *place))
+        check_launch(library.lcz_cuda_compress_with_base(context, base, *buffer, *place))
 
     def _launch(self, context: object, inputs: Arrays) -> None:
         framework, query = self._framework, library.lcz_cuda_compress_workspace_size
@@ -142,20 +142,20 @@ class Compression:
         columns = inputs.addresses, inputs.sizes, targets, self._capacities
         if len(targets) == 1:
             buffer = (column[0] for column in columns)
-            _check_launch(library.lcz_cuda_compress(context, *buffer, results, *place))
+            check_launch(library.lcz_cuda_compress(context, *buffer, results, *place))
             return
         table = _table(framework, *columns)
         for start, count, largest in batches:
             buffers = framework.address(table) + start * _BUFFER_BYTES
             own = results + start * _RESULT_WORDS * 8
-            _check_launch(
+            check_launch(
                 library.lcz_cuda_compress_batch(context, buffers, count, largest, own, *place)
             )
 
     def streams(self) -> list[Any]:
         """Waits. They are copies, since a view would keep all of the room allocated."""
         framework, words = self._framework, self._results.tolist()
-        _check_launch(max(words[2::_RESULT_WORDS]))
+        check_launch(max(words[2::_RESULT_WORDS]))
         sizes = words[::_RESULT_WORDS]
         if len(sizes) == 1:
             return [framework.join([self._room[: sizes[0]]])]
@@ -206,14 +206,12 @@ class Decompression:
         first = (column[0] for column in columns)
         if base:
             span = _base_span(base, count)
-            _check_launch(library.lcz_cuda_decompress_with_base(span, *first, *place))
+            check_launch(library.lcz_cuda_decompress_with_base(span, *first, *place))
         elif count == 1:
-            _check_launch(library.lcz_cuda_decompress(*first, *place))
+            check_launch(library.lcz_cuda_decompress(*first, *place))
         else:
             table = _table(framework, *columns)
-            _check_launch(
-                library.lcz_cuda_decompress_batch(framework.address(table), count, *place)
-            )
+            check_launch(library.lcz_cuda_decompress_batch(framework.address(table), count, *place))
 
     def statuses(self) -> list[int]:
         """Waits."""

@@ -114,6 +114,7 @@ _SIGNATURES: dict[str, tuple[object, ...]] = {
     "lcz_members_next": (_status, _handle, POINTER(Member)),
     "lcz_members_message": (c_char_p, _handle),
     "lcz_members_close": (None, _handle),
+    "lcz_cuda_load_kernels": (_status,),
     "lcz_cuda_compress_workspace_size": (_status, _handle, c_size_t, c_size_t, _new_size),
     "lcz_cuda_decompress_workspace_size": (_status, _handle, c_size_t, c_size_t, _new_size),
     "lcz_cuda_decompress_workspace_size_for": (_status, *_span, c_size_t, c_size_t, _new_size),

@@ -13,6 +13,7 @@ import io
 import operator
 from array import array as packed
 from collections.abc import Callable, Sequence
+from contextlib import nullcontext
 from itertools import chain
 from typing import TYPE_CHECKING, Any, Generic, TypeVar, overload
 
@@ -22,6 +23,7 @@ from ._cuda_jobs import (
     Arrays,
     Compression,
     Decompression,
+    check_launch,
     check_outputs_apart,
     decompress_all,
     workspace_of_level,
@@ -46,6 +48,7 @@ __all__ = [
     "decompress_into",
     "decompress_into_async",
     "decompressed_size",
+    "load_kernels",
     "read_into",
 ]
 
@@ -85,6 +88,16 @@ class Pending(Generic[_Result]):
                 framework.stream.synchronize()
             self._conclude, self._framework = lambda: result, None
         return self._conclude()
+
+
+def load_kernels(array: Any = None) -> None:
+    """Loads lcz's kernels on the device of `array`, by default the current one.
+
+    It may wait for all work there. Without it, so may the first call that needs each kernel, even
+    one that ends in `_async`.
+    """
+    with nullcontext() if array is None else framework_of(array).device:
+        check_launch(library.lcz_cuda_load_kernels())
 
 
 def _base_of(framework: Framework, base: Any) -> Arrays | None:
