@@ -23,9 +23,9 @@ function(lcz_find_module_dependencies result)
     endif()
 endfunction()
 
-# lcz_add_module(NAME VERSION_SCRIPT [SOURCE...]).
-function(lcz_add_module name exports)
-    add_library(${name} MODULE ${ARGN} $<TARGET_OBJECTS:lcz_objects>)
+# lcz_add_module(NAME MODULE|SHARED VERSION_SCRIPT [SOURCE...]).
+function(lcz_add_module name kind exports)
+    add_library(${name} ${kind} ${ARGN} $<TARGET_OBJECTS:lcz_objects>)
     set_target_properties(${name} PROPERTIES LINKER_LANGUAGE C LINK_DEPENDS ${exports})
     target_include_directories(${name} PRIVATE ${PROJECT_SOURCE_DIR} ${PROJECT_SOURCE_DIR}/include)
     target_link_options(${name} PRIVATE
@@ -33,6 +33,6 @@ function(lcz_add_module name exports)
     lcz_find_module_dependencies(dependencies)
     target_link_libraries(${name} PRIVATE ${dependencies} Threads::Threads m ${CMAKE_DL_LIBS})
     if(LCZ_CUDA)
-        target_link_libraries(${name} PRIVATE CUDA::cudart_static stdc++)
+        target_link_libraries(${name} PRIVATE CUDA::cudart_static ${LCZ_CXX_RUNTIME})
     endif()
 endfunction()

@@ -1,5 +1,10 @@
-# The Python package: its modules and a private copy of the library. The target lcz_python puts them
-# in python/lcz of the build folder, and the component "python" installs them.
+# The Python package. The target lcz_python lays it out in python/ of the build folder, and the
+# component "python" installs that. The GPU code is large, so all that is there shares one library:
+#
+#   lcz/           the modules and liblcz.so
+#   lcz/bin/       the tools
+#   lcz/plugins/   the HDF5 filter
+#   commands/      lcz, unlcz and lczcat, which pip puts on PATH, and which start the tools
 cmake_minimum_required(VERSION 3.22)
 
 # pip may start here. The project's root then adds this folder in the usual way.
@@ -12,8 +17,10 @@ if(NOT DEFINED PROJECT_NAME)
     return()
 endif()
 
-set(LCZ_PYTHON_LIBRARY "" CACHE FILEPATH "python/lcz/liblcz.so of a finished build, to package")
-set(package ${PROJECT_BINARY_DIR}/python/lcz)
+set(LCZ_PYTHON_BUILT "" CACHE PATH "python/ of a finished build, whose binaries are to be packaged")
+set(LCZ_PYTHON_LICENCES "" CACHE PATH "A folder with the licences of what a wheel bundles")
+set(layout ${PROJECT_BINARY_DIR}/python)
+set(package ${layout}/lcz)
 
 file(GLOB modules CONFIGURE_DEPENDS src/lcz/*.py src/lcz/py.typed)
 list(APPEND modules ${PROJECT_SOURCE_DIR}/LICENSE)
@@ -25,18 +32,20 @@ foreach(module IN LISTS modules)
 endforeach()
 add_custom_target(lcz_python ALL DEPENDS ${copies})
 
-set(in_package DESTINATION lcz COMPONENT python EXCLUDE_FROM_ALL)
-install(FILES ${modules} ${in_package})
-
-if(LCZ_PYTHON_LIBRARY)
-    install(FILES ${LCZ_PYTHON_LIBRARY} RENAME liblcz.so ${in_package})
+if(LCZ_PYTHON_BUILT)
+    set(layout ${LCZ_PYTHON_BUILT})
 else()
-    # The walk of the member table needs no libarchive; Python's tarfile reads the headers.
-    set(archive ${PROJECT_SOURCE_DIR}/stream/archive)
-    lcz_add_module(lcz_python_library ${PROJECT_SOURCE_DIR}/cmake/exports.map
-        callbacks.c ${archive}/members.c ${archive}/piece.c)
-    set_target_properties(lcz_python_library PROPERTIES
-        OUTPUT_NAME lcz LIBRARY_OUTPUT_DIRECTORY ${package})
-    add_dependencies(lcz_python lcz_python_library)
-    install(TARGETS lcz_python_library ${in_package})
+    include(Binaries.cmake)
+endif()
+
+set(for_pip COMPONENT python EXCLUDE_FROM_ALL)
+install(FILES ${modules} DESTINATION lcz ${for_pip})
+install(DIRECTORY ${layout}/lcz/ DESTINATION lcz USE_SOURCE_PERMISSIONS ${for_pip}
+    REGEX "/(LICENSE|__pycache__|py\\.typed)$|\\.py$" EXCLUDE)
+if(SKBUILD AND LCZ_TOOLS)
+    install(DIRECTORY ${layout}/commands/ DESTINATION ${SKBUILD_SCRIPTS_DIR} USE_SOURCE_PERMISSIONS
+        ${for_pip})
+endif()
+if(SKBUILD AND LCZ_PYTHON_LICENCES)
+    install(DIRECTORY ${LCZ_PYTHON_LICENCES}/ DESTINATION ${SKBUILD_METADATA_DIR}/licenses ${for_pip})
 endif()

@@ -6,9 +6,15 @@ if(NOT LCZ_HDF5_INCLUDE_DIR)
     return()
 endif()
 
-lcz_add_module(lcz_hdf5 ${CMAKE_CURRENT_SOURCE_DIR}/exports.map
-    datatype.c filter.c hints.c host.c nczarr.c values.c)
-target_include_directories(lcz_hdf5 SYSTEM PRIVATE ${LCZ_HDF5_INCLUDE_DIR})
+# The Python package links these objects again, with its own copy of the library.
+add_library(lcz_hdf5_objects OBJECT datatype.c filter.c hints.c host.c nczarr.c values.c)
+set_target_properties(lcz_hdf5_objects PROPERTIES POSITION_INDEPENDENT_CODE ON)
+target_include_directories(lcz_hdf5_objects PRIVATE
+    ${PROJECT_SOURCE_DIR} ${PROJECT_SOURCE_DIR}/include)
+target_include_directories(lcz_hdf5_objects SYSTEM PRIVATE ${LCZ_HDF5_INCLUDE_DIR})
+
+lcz_add_module(lcz_hdf5 MODULE ${CMAKE_CURRENT_SOURCE_DIR}/exports.map
+    $<TARGET_OBJECTS:lcz_hdf5_objects>)
 set_target_properties(lcz_hdf5 PROPERTIES
     OUTPUT_NAME H5Zlcz LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/hdf5)
 if(LCZ_INSTALL)
