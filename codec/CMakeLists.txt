@@ -8,9 +8,18 @@ set_source_files_properties(base/cpu.c TARGET_DIRECTORY lcz_objects
 set(avx2 ${portable} -mavx2 -mbmi -mbmi2 -mlzcnt -mpopcnt)
 set(avx512 ${avx2} -mavx512f -mavx512bw -mavx512dq -mavx512vl -mavx512cd -mavx512vbmi
     -mavx512vbmi2)
+# Every aarch64 processor has NEON, so a macro tells this back end from the portable one.
+set(neon ${portable} -DLCZ_NEON)
+
+# The compiler is asked, as each system has its own names for a processor.
+include(CheckSymbolExists)
+check_symbol_exists(__x86_64__ "" LCZ_FOR_X86_64)
+check_symbol_exists(__aarch64__ "" LCZ_FOR_AARCH64)
 set(isas portable)
-if(CMAKE_SYSTEM_PROCESSOR MATCHES "^(x86_64|AMD64)$")
+if(LCZ_FOR_X86_64)
     list(APPEND isas avx2 avx512)
+elseif(LCZ_FOR_AARCH64)
+    list(APPEND isas neon)
 endif()
 set(LCZ_ISAS ${isas} PARENT_SCOPE)
 foreach(isa IN LISTS isas)

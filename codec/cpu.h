@@ -6,8 +6,15 @@
 
 LCZ_BEGIN_C
 
-/* Instruction sets. All give the same bytes. */
-typedef enum { LCZ_ISA_PORTABLE, LCZ_ISA_AVX2, LCZ_ISA_AVX512, LCZ_ISA_COUNT } lcz_isa;
+/* Instruction sets. All give the same bytes. Of those that a processor has, the last is the best.
+ */
+typedef enum {
+    LCZ_ISA_PORTABLE,
+    LCZ_ISA_AVX2,
+    LCZ_ISA_AVX512,
+    LCZ_ISA_NEON,
+    LCZ_ISA_COUNT
+} lcz_isa;
 
 bool lcz_isa_available(lcz_isa isa);
 lcz_isa lcz_isa_best(void);

@@ -27,6 +27,8 @@ extern const lcz_backend lcz_backend_portable;
 #ifdef __x86_64__
 extern const lcz_backend lcz_backend_avx2;
 extern const lcz_backend lcz_backend_avx512;
+#elif defined(__aarch64__)
+extern const lcz_backend lcz_backend_neon;
 #endif
 
 #endif

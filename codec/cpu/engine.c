@@ -44,6 +44,9 @@ static const lcz_backend *backend_for(lcz_isa isa) {
         __builtin_cpu_supports("avx512dq") && __builtin_cpu_supports("avx512vl") &&
         __builtin_cpu_supports("avx512cd"))
         return &lcz_backend_avx512;
+#elif defined(__aarch64__)
+    if (isa == LCZ_ISA_NEON)
+        return &lcz_backend_neon;
 #endif
     return isa == LCZ_ISA_PORTABLE ? &lcz_backend_portable : NULL;
 }
@@ -53,9 +56,10 @@ bool lcz_isa_available(lcz_isa isa) {
 }
 
 lcz_isa lcz_isa_best(void) {
-    if (lcz_isa_available(LCZ_ISA_AVX512))
-        return LCZ_ISA_AVX512;
-    return lcz_isa_available(LCZ_ISA_AVX2) ? LCZ_ISA_AVX2 : LCZ_ISA_PORTABLE;
+    lcz_isa isa = LCZ_ISA_COUNT - 1;
+    while (!lcz_isa_available(isa))
+        isa--;
+    return isa;
 }
 
 lcz_cpu *lcz_cpu_create(lcz_isa isa) {

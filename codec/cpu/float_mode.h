@@ -17,16 +17,26 @@ static inline float_mode enter_default_float_mode(void) {
     return callers;
 }
 #elif defined(__aarch64__)
-typedef unsigned long float_mode;
+#include <stdint.h>
 
+/* The caller gets its exception flags back too, as on x86, where one register has both. */
+typedef struct {
+    uint64_t control, status;
+} float_mode;
+
+/* Writing the control register may stall the processor, and most callers have the default, 0. */
 static inline void restore_float_mode(float_mode mode) {
-    __asm__ volatile("msr fpcr, %0" : : "r"(mode) : "memory");
+    if (mode.control)
+        __asm__ volatile("msr fpcr, %0" : : "r"(mode.control) : "memory");
+    __asm__ volatile("msr fpsr, %0" : : "r"(mode.status) : "memory");
 }
 
 static inline float_mode enter_default_float_mode(void) {
     float_mode callers;
-    __asm__ volatile("mrs %0, fpcr" : "=r"(callers));
-    restore_float_mode(0);
+    __asm__ volatile("mrs %0, fpcr" : "=r"(callers.control));
+    __asm__ volatile("mrs %0, fpsr" : "=r"(callers.status) : : "memory");
+    if (callers.control)
+        __asm__ volatile("msr fpcr, xzr" : : : "memory");
     return callers;
 }
 #else

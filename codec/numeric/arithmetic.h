@@ -12,6 +12,9 @@
 /* The same, unrolled for a CPU too. */
 #ifdef __CUDACC__
 #define UNROLLED EACH
+#elif defined(__clang__) && defined(__aarch64__)
+/* Given a number, Clang unrolls by it before inlining has made `count` a constant. */
+#define UNROLLED(i, count) _Pragma("unroll") EACH (i, count)
 #else
 #define UNROLLED(i, count) _Pragma("GCC unroll 32") EACH (i, count)
 #endif

@@ -18,7 +18,12 @@ enum {
     RICE_QUOTIENT_BITS = 28, /* the most that keep a class within its bits */
     /* Grades 0 and 1 are bit packing, which takes less than a unary code could. */
     RICE_FIRST_GRADE = 2,
+    RICE_LAST_BYTE_CLASS = 9, /* the last whose quotients are all bytes */
 };
+
+/* For each class up to that one. */
+#define RICE_LEAST_QUOTIENTS 0, 1, 2, 3, 4, 6, 10, 18, 34, 66, 0, 0, 0, 0, 0, 0
+#define RICE_EXTRA_MASKS 0, 0, 0, 0, 1, 3, 7, 15, 31, 63, 0, 0, 0, 0, 0, 0
 
 LCZ_INLINE uint32_t rice_low_bits(uint32_t grade) {
     return grade < RICE_FIRST_GRADE ? grade : grade - RICE_FIRST_GRADE;

@@ -119,8 +119,10 @@ static void the_callers_float_mode_changes_nothing_and_is_kept(void) {
         encoded_span usual = encode_span(cpu, &options, src, sizeof src);
         set_flush_to_zero(true);
         CHECK_EQ(fesetround(modes[i / 6 % 3]), 0);
+        CHECK_EQ(feclearexcept(FE_ALL_EXCEPT), 0);
         encoded_span span = encode_span(cpu, &options, src, sizeof src);
         check_span_decodes(cpu, &usual, src);
+        CHECK_EQ(fetestexcept(FE_ALL_EXCEPT), 0);
         volatile float third = 1;
         third /= 3;
         CHECK_EQ(third == 0x1.555556p-2F, modes[i / 6 % 3] == FE_UPWARD);

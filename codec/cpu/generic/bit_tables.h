@@ -21,5 +21,10 @@
 
 static const uint64_t lane_ranks[256] __attribute__((unused)) = {MOVE_256(MOVE_ALL_RANKS)};
 static const uint64_t lane_places[256] __attribute__((unused)) = {MOVE_256(MOVE_ALL_PLACES)};
+#ifdef LCZ_NEON
+/* Counting bits takes aarch64 a trip to the vector registers and back. */
+#define MOVE_COUNT(b) (uint8_t) MOVE_RANK(b, 8)
+static const uint8_t lane_counts[256] __attribute__((unused)) = {MOVE_256(MOVE_COUNT)};
+#endif
 
 #endif

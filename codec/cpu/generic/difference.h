@@ -29,11 +29,11 @@ TEAM_FN void W(add_to_first)(WORD *elements, size_t count, WORD amount) {
         elements[i] = (WORD)(elements[i] + amount);
 }
 
-#ifdef __AVX2__
+#ifdef BYTE_SHUFFLES
 /* A scan within 16 bytes: each step adds the lanes twice as far back as the step before. */
 typedef struct {
-    __m128i steps[4];
-    __m128i carry;
+    short_bytes steps[4];
+    short_bytes carry;
 } W(short_scan);
 
 TEAM_FN W(short_scan) W(make_short_scan)(uint32_t lag_bytes) {
@@ -55,9 +55,9 @@ TEAM_FN void W(accumulate_short)(WORD *elements, uint32_t count, uint32_t lag) {
     for (lanes *at = (lanes *)elements; (WORD *)at < elements + count; at++) {
         lanes x = *at;
         EACH (step, WIDTH == 1 ? 4 : WIDTH == 2 ? 3 : WIDTH == 4 ? 2 : 1)
-            x += (lanes)_mm_shuffle_epi8((__m128i)x, scan.steps[step]);
+            x += (lanes)shuffle_bytes((short_bytes)x, scan.steps[step]);
         *at = x += carry;
-        carry = (lanes)_mm_shuffle_epi8((__m128i)x, scan.carry);
+        carry = (lanes)shuffle_bytes((short_bytes)x, scan.carry);
     }
 }
 #endif
@@ -93,7 +93,7 @@ TEAM_STAGE void W(accumulate)(WORD *elements, uint32_t count, uint32_t lag, cons
         }
         return;
     }
-#ifdef __AVX2__
+#ifdef BYTE_SHUFFLES
     if (!mask && lag * WIDTH <= 16) {
         W(accumulate_short)(elements, count, lag);
         return;

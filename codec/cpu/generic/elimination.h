@@ -21,10 +21,10 @@ TEAM_STAGE void W(mark_repeats)(const WORD *elements, uint32_t count, uint32_t *
         marks[0] |= (uint32_t)(elements[i] == elements[i - 1]) << i;
     for (uint32_t group = 1; group < group_count(count); group++) {
         const WORD *own = elements + group * LCZ_GROUP;
-        uint32_t bits = 0;
+        W(flags) flags = {0};
         EACH_VECTOR (i)
-            bits |= W(lane_bits)((VECTOR)(VECTOR_AT(own, i) == VECTOR_AT(own - 1, i))) << i;
-        marks[group] = bits;
+            flags = W(add_flags)(flags, i, (VECTOR)(VECTOR_AT(own, i) == VECTOR_AT(own - 1, i)));
+        marks[group] = W(flag_bits)(flags);
     }
 }
 
@@ -59,6 +59,36 @@ TEAM_FN VECTOR W(open_lanes)(VECTOR x, uint32_t kept) {
     const __m256i ranks = W(lane_moves)(lane_ranks, kept);
     return (VECTOR)(_mm256_permutevar8x32_epi32((__m256i)x, ranks) & ~_mm256_srai_epi32(ranks, 31));
 }
+#elif defined(LCZ_NEON) && WIDTH == 1
+/* A row of the tables of bit_tables.h serves half a vector. Each half closes up by itself, and the
+ * second then moves down to the end of the first. */
+TEAM_FN VECTOR W(close_lanes)(VECTOR x, uint32_t kept) {
+    const uint64x2_t places = {lane_places[kept & 255], lane_places[kept >> 8] + 8 * BYTE_ONES};
+    const uint8x16_t first = vdupq_n_u8(lane_counts[kept & 255]);
+    const uint8x16_t joined = BYTE_NUMBERS + (vcgeq_u8(BYTE_NUMBERS, first) & (8 - first));
+    return vqtbl1q_u8(vqtbl1q_u8(x, (uint8x16_t)places), joined);
+}
+
+TEAM_FN VECTOR W(open_lanes)(VECTOR x, uint32_t kept) {
+    const uint64x2_t ranks = {lane_ranks[kept & 255],
+                              lane_ranks[kept >> 8] + lane_counts[kept & 255] * BYTE_ONES};
+    return vqtbl1q_u8(x, (uint8x16_t)ranks);
+}
+#elif defined(LCZ_NEON)
+/* Moves lanes as a row of one of the tables of bit_tables.h says. The shift saturates, so that a
+ * negative entry stays out of reach, and gives zero. */
+TEAM_FN VECTOR W(move_lanes)(VECTOR x, uint64_t row) {
+    const uint8x16_t lanes = vqtbl1q_u8((uint8x16_t)vdupq_n_u64(row), BYTE_NUMBERS / WIDTH);
+    return (VECTOR)vqtbl1q_u8((uint8x16_t)x, vqshlq_n_u8(lanes, WIDTH_LOG) | BYTE_NUMBERS % WIDTH);
+}
+
+TEAM_FN VECTOR W(close_lanes)(VECTOR x, uint32_t kept) {
+    return W(move_lanes)(x, lane_places[kept]);
+}
+
+TEAM_FN VECTOR W(open_lanes)(VECTOR x, uint32_t kept) {
+    return W(move_lanes)(x, lane_ranks[kept]);
+}
 #else
 TEAM_FN VECTOR W(close_lanes)(VECTOR x, uint32_t kept) {
     WORD closed[LANES] = {0};
@@ -74,6 +104,14 @@ TEAM_FN VECTOR W(open_lanes)(VECTOR x, uint32_t kept) {
     return VECTOR_AT(opened, 0);
 }
 #endif
+
+TEAM_FN uint32_t W(count_lanes)(uint32_t kept) {
+#ifdef LCZ_NEON
+    return lane_counts[kept & 255] + (LANES > 8 ? lane_counts[kept >> 8] : 0U);
+#else
+    return count_bits(kept);
+#endif
+}
 
 /* Moves the unmasked elements to the front. */
 TEAM_STAGE void W(compact)(WORD *elements, uint32_t count, const uint32_t *mask) {
@@ -92,7 +130,7 @@ TEAM_STAGE void W(compact)(WORD *elements, uint32_t count, const uint32_t *mask)
         EACH_VECTOR (i) {
             uint32_t own = kept >> i & UINT32_MAX >> (32 - LANES);
             VECTOR_AT(next, 0) = W(close_lanes)(VECTOR_AT(run, i), own);
-            next += count_bits(own);
+            next += W(count_lanes)(own);
         }
     }
 }
@@ -113,7 +151,7 @@ TEAM_STAGE void W(expand)(WORD *elements, uint32_t count, const uint32_t *mask,
             EACH_VECTOR (i) {
                 uint32_t own = kept >> i & UINT32_MAX >> (32 - LANES);
                 VECTOR_AT(run, i) = W(open_lanes)(VECTOR_AT(next, 0), own);
-                next += count_bits(own);
+                next += W(count_lanes)(own);
             }
         }
         W(copy_group)(elements + group * LCZ_GROUP, run);

@@ -38,7 +38,7 @@ TEAM_FN void W(store_ordered)(WORD *elements, const WORD *run) {
 #endif
 
 /* Scans `run` at lag 1 on top of `carry` into `elements`, and returns the next carry: the last sum,
- * in all lanes. The carry waits for one addition only. */
+ * in all lanes. The carry waits for one addition a vector at most. */
 #if defined(LCZ_AVX512) && WIDTH > 1
 TEAM_FN VECTOR W(scan_ordered)(WORD *elements, WORD *run, VECTOR carry) {
     const __m512i last = (__m512i)((BYTE_NUMBERS & (WIDTH - 1)) + (64 - WIDTH));
@@ -82,6 +82,24 @@ TEAM_FN VECTOR W(scan_ordered)(WORD *elements, WORD *run, VECTOR carry) {
     EACH_VECTOR (i)
         VECTOR_AT(elements, i) = VECTOR_AT(sums, i) + befores[i + LANES > LCZ_GROUP / 2];
     return carry + (totals + (VECTOR)_mm256_permute2x128_si256(halves, halves, 0x01));
+}
+#elif defined(LCZ_NEON)
+/* Each step doubles the window of elements that a lane sums up. A sum over a vector's length is the
+ * difference to the same lane of the vector before. */
+TEAM_FN VECTOR W(scan_ordered)(WORD *elements, WORD *run, VECTOR carry) {
+    uint8x16_t before[4] = {{0}};
+    EACH_VECTOR (i) {
+        VECTOR x = VECTOR_AT(run, i);
+        if (WIDTH <= 1)
+            x += (VECTOR)bytes_before(&before[0], (uint8x16_t)x, 1);
+        if (WIDTH <= 2)
+            x += (VECTOR)bytes_before(&before[1], (uint8x16_t)x, 2);
+        if (WIDTH <= 4)
+            x += (VECTOR)bytes_before(&before[2], (uint8x16_t)x, 4);
+        x += (VECTOR)bytes_before(&before[3], (uint8x16_t)x, 8);
+        VECTOR_AT(elements, i) = carry += x;
+    }
+    return (VECTOR){0} + carry[LANES - 1];
 }
 #else
 TEAM_FN VECTOR W(scan_ordered)(WORD *elements, WORD *run, VECTOR carry) {

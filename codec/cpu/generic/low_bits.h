@@ -3,30 +3,12 @@
 #define LCZ_CODEC_CPU_GENERIC_LOW_BITS_H
 
 #include "codec/cpu/generic/difference.h"
+#include "codec/cpu/generic/pieces.h"
 #include "codec/cpu/generic/planes.h"
 
 /* Groups pass through the pieces and through the planes in batches. Two short chains of
  * instructions overlap with their neighbours far better than one long one. */
 enum { BATCH = 16 };
-
-/* The top bit of each byte. */
-TEAM_FN uint32_t plane_bits(plane bytes) {
-#ifdef __AVX2__
-    return (uint32_t)_mm256_movemask_epi8((__m256i)bytes);
-#else
-    /* The product gathers a word's eight top bits in its highest byte. */
-    uint32_t bits = 0;
-    UNROLLED (i, 4)
-        bits |= (uint32_t)((((four_words)bytes)[i] & 128 * BYTE_ONES) * 0x0002040810204081U >> 56)
-                << 8 * i;
-    return bits;
-#endif
-}
-
-/* A bit for each byte above `most`. All are below 128. */
-TEAM_FN uint32_t bytes_above(plane bytes, uint8_t most) {
-    return plane_bits(bytes + (uint8_t)(INT8_MAX - most));
-}
 
 #define LCZ_TEMPLATE "codec/cpu/generic/low_bits.h"
 #include "codec/numeric/each_width.h"
@@ -73,13 +55,11 @@ TEAM_FN void W(get_uppers)(low_cursor *next, const uint8_t *bits, const plane *s
     for (size_t group = 0; group < groups; group++) {
         const piece_layout *layout = piece_layout_of(bits[group]);
         plane *upper = W(upper_of)(uppers, group);
-        plane low = get_pieces(&cursor, layout);
-        if (symbols) {
-            const eight_words top = (eight_words)symbols[group * step];
-            low |= (plane)(top << layout->taken & layout->above);
-            upper[1] = (plane)(top >> layout->left & ~layout->above);
-        }
-        upper[0] = low;
+        const plane low = get_pieces(&cursor, layout);
+        if (symbols)
+            stack_symbols(layout, low, symbols[group * step], upper);
+        else
+            upper[0] = low;
     }
     *next = cursor;
 }

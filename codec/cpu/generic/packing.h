@@ -62,15 +62,13 @@ TEAM_FN uint8_t *W(put_symbols)(WORD *own, WORD bias, uint32_t bits, uint32_t la
                                 const plane *upper, uint8_t *escapes) {
     const piece_layout *layout = piece_layout_of(bits);
     WORD highs[LCZ_GROUP];
-    uint32_t escaping = 0;
+    W(flags) flags = {0};
     EACH_VECTOR (i) {
         VECTOR_AT(highs, i) = W(lanes_down)(VECTOR_AT(own, i) - bias, bits);
-        escaping |= W(lane_bits)((VECTOR)(VECTOR_AT(highs, i) > (WORD)last_plain)) << i;
+        flags = W(add_flags)(flags, i, (VECTOR)(VECTOR_AT(highs, i) > (WORD)last_plain));
     }
-    const eight_words second = bits + 8 < BITS ? (eight_words)upper[1] : (eight_words){0};
-    *(plane *)own = (plane)(((eight_words)upper[0] & layout->above) >> layout->taken |
-                            (second & ~layout->above) << layout->left);
-    for (; escaping; escaping &= escaping - 1) {
+    *(plane *)own = symbols_above(layout, upper[0], bits + 8 < BITS ? upper[1] : (plane){0});
+    for (uint32_t escaping = W(flag_bits)(flags); escaping; escaping &= escaping - 1) {
         const WORD high = highs[lowest_bit(escaping)];
         const uint32_t size = (W(bit_length)(high) + 7) / 8;
         ((uint8_t *)own)[lowest_bit(escaping)] = (uint8_t)(last_plain + size);
@@ -108,8 +106,8 @@ TEAM_FN uint32_t W(get_escapes)(const lcz_series *series, const plane *symbols, 
                                 W(uppers) * uppers) {
     const uint8_t last_plain = (uint8_t)series->last_plain;
     for (size_t group = 0; group < groups; group++, symbols += WIDTH) {
-        for (uint32_t left = plane_bits((plane)(*symbols > last_plain)); left; left &= left - 1) {
-            const uint32_t size = (uint32_t)(*symbols)[lowest_bit(left)] - last_plain;
+        for (uint32_t left = bytes_above(*symbols, last_plain); left; left &= left - 1) {
+            const uint32_t size = (uint32_t)BYTE_OF(*symbols, lowest_bit(left)) - last_plain;
             uint64_t high = 0;
             for (uint32_t byte = 0; byte < size && used + size <= series->escape_bytes; byte++)
                 high |= (uint64_t)escapes[used + byte] << 8 * byte;

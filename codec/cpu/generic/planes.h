@@ -4,7 +4,7 @@
 #define LCZ_CODEC_CPU_GENERIC_PLANES_H
 
 #include "codec/cpu/generic/lane_order.h"
-#include "codec/cpu/generic/pieces.h"
+#include "codec/cpu/generic/plane.h"
 
 #define LCZ_TEMPLATE "codec/cpu/generic/planes.h"
 #include "codec/numeric/each_width.h"
@@ -92,9 +92,29 @@ TEAM_FN void W(join_planes)(const plane *planes, WORD *run) {
     __m256i vectors[WIDTH];
     UNROLLED (i, WIDTH)
         vectors[i] = (__m256i)planes[i];
-    UNROLLED (round, WIDTH == 8 ? 3 : WIDTH / 2)
+    UNROLLED (round, WIDTH_LOG)
         W(interleave_round)(vectors);
     UNROLLED (i, WIDTH)
+        VECTOR_AT(run, i * LANES) = (VECTOR)vectors[i];
+}
+#elif defined(LCZ_NEON)
+TEAM_FN void W(split_planes)(const WORD *run, plane *planes) {
+    uint8x16_t vectors[2 * WIDTH];
+    UNROLLED (i, 2 * WIDTH)
+        vectors[i] = (uint8x16_t)VECTOR_AT(run, i * LANES);
+    UNROLLED (round, WIDTH_LOG)
+        deal_bytes(vectors, 2 * WIDTH);
+    UNROLLED (i, 2 * WIDTH)
+        planes[i / 2].parts[i % 2] = vectors[i];
+}
+
+TEAM_FN void W(join_planes)(const plane *planes, WORD *run) {
+    uint8x16_t vectors[2 * WIDTH];
+    UNROLLED (i, 2 * WIDTH)
+        vectors[i] = planes[i / 2].parts[i % 2];
+    UNROLLED (round, WIDTH_LOG)
+        interleave_bytes(vectors, 2 * WIDTH);
+    UNROLLED (i, 2 * WIDTH)
         VECTOR_AT(run, i * LANES) = (VECTOR)vectors[i];
 }
 #else

@@ -9,6 +9,8 @@
 #include "codec/cpu/x86/rans_avx512.h"
 #elif defined(__AVX2__)
 #include "codec/cpu/x86/rans_avx2.h"
+#elif defined(LCZ_NEON)
+#include "codec/cpu/arm/rans_neon.h"
 #else
 #include "codec/cpu/generic/rans_portable.h"
 #endif

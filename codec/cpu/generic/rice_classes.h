@@ -8,6 +8,8 @@
 
 #ifdef __AVX2__
 #include "codec/cpu/x86/rice_avx2.h"
+#elif defined(LCZ_NEON)
+#include "codec/cpu/arm/rice_neon.h"
 #else
 /* With a tail. This is rice_class by comparisons, which compilers can do in vectors. */
 TEAM_FN plane classes_of_bytes(plane quotients) {

@@ -24,12 +24,20 @@ TEAM_FN uint8_t *list_word_ends(uint8_t *next, uint32_t bits, uint8_t first) {
 #ifdef LCZ_AVX512
     const __m256i numbers = _mm512_castsi512_si256((__m512i)(BYTE_NUMBERS + first));
     *(plane *)next = (plane)_mm256_maskz_compress_epi8(bits, numbers);
+    return next + count_bits(bits);
+#elif defined(LCZ_NEON)
+    /* Only vectors count bits, so all bytes are counted at once. The product sums them up. */
+    const uint32_t ends = ((uint32x2_t)vcnt_u8(vcreate_u8(bits)))[0] * 0x01010101;
+    UNROLLED (byte, 4)
+        store_u64(next + (ends << 8 >> 8 * byte & 255),
+                  lane_places[bits >> 8 * byte & 255] + (first + 8 * byte) * BYTE_ONES);
+    return next + (ends >> 24);
 #else
     UNROLLED (byte, 4)
         store_u64(next + count_bits(bits & ~(UINT32_MAX << 8 * byte)),
                   lane_places[bits >> 8 * byte & 255] + (first + 8 * byte) * BYTE_ONES);
-#endif
     return next + count_bits(bits);
+#endif
 }
 
 /* Lists where the set bits of `words` are, so that two neighbours differ by a class plus one.
@@ -60,22 +68,22 @@ TEAM_FN uint32_t bits_from(const uint8_t *bytes, size_t place) {
 TEAM_FN bool read_extras(rice_reader *reader, size_t groups, rice_batch *batch) {
     const uint8_t *extras = reader->extras;
     size_t used = reader->extras_used;
-#ifdef __AVX2__
+#ifdef BYTE_SHUFFLES
     extras_layout layouts[BATCH];
     for (size_t i = 0; i < groups; i++)
         layouts[i] = lay_out_extras(batch->bytes[i]);
 #endif
     for (size_t i = 0; i < groups; i++) {
         const plane classes = batch->bytes[i];
-#ifdef __AVX2__
+#ifdef BYTE_SHUFFLES
         if (__builtin_expect(extras_are_short(&layouts[i], classes), 1)) {
             batch->bytes[i] = unpack_extras(&layouts[i], classes, bits_from(extras, used));
-            used += layouts[i].ends[7];
+            used += extras_size(&layouts[i]);
             continue;
         }
 #endif
-        for (uint32_t left = bytes_above(classes, RICE_LAST_EXACT); left; left &= left - 1) {
-            const uint32_t own = batch->bytes[i][lowest_bit(left)];
+        for (uint32_t left = small_bytes_above(classes, RICE_LAST_EXACT); left; left &= left - 1) {
+            const uint32_t own = BYTE_OF(batch->bytes[i], lowest_bit(left));
             batch->places[batch->listed] = (uint16_t)(i * LCZ_GROUP + lowest_bit(left));
             batch->quotients[batch->listed++] = rice_quotient(own, bits_from(extras, used));
             used += own - RICE_LAST_EXACT;
@@ -94,10 +102,14 @@ TEAM_STAGE bool read_rice(rice_reader *reader, const uint8_t *grades, size_t gro
     for (size_t i = 0; i < groups; i++) {
         plane classes = {0};
         if (grades[i] >= RICE_FIRST_GRADE) {
-            classes = (*(const plane *)ends - *(const plane *)(ends - 1) - 1) & 63;
-            ends += LCZ_GROUP;
+            const plane *own = (const plane *)ends, *before = (const plane *)(ends - 1);
             const uint32_t room = element_bits - rice_low_bits(grades[i]);
-            excess |= classes & (uint8_t)(UINT32_MAX << min_u32(room, RICE_CLASS_BITS));
+            const uint8_t too_high = (uint8_t)(UINT32_MAX << min_u32(room, RICE_CLASS_BITS));
+            EACH_PART (j) {
+                PART_OF(classes, j) = (PART_OF(*own, j) - PART_OF(*before, j) - 1) & 63;
+                PART_OF(excess, j) |= PART_OF(classes, j) & too_high;
+            }
+            ends += LCZ_GROUP;
             if (!classes_fit(classes, tail))
                 return false;
         }
@@ -105,7 +117,7 @@ TEAM_STAGE bool read_rice(rice_reader *reader, const uint8_t *grades, size_t gro
     }
     reader->ends = ends;
     batch->listed = 0;
-    return !bytes_above(excess, 0) && (!tail || read_extras(reader, groups, batch));
+    return !small_bytes_above(excess, 0) && (!tail || read_extras(reader, groups, batch));
 }
 
 #endif

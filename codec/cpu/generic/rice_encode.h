@@ -77,20 +77,22 @@ TEAM_FN plane W(mend_classes)(const WORD *elements, uint32_t k, plane classes) {
 TEAM_FN void W(write_extras)(bit_sink *out, const WORD *elements, const uint8_t *grades,
                              const plane *classes, const plane *bytes, size_t groups) {
     bit_sink sink = *out;
-#ifdef __AVX2__
+#ifdef BYTE_SHUFFLES
     extras_layout layouts[BATCH];
     for (size_t i = 0; i < groups; i++)
         layouts[i] = lay_out_extras(classes[i]);
 #endif
     for (size_t i = 0; i < groups; i++, bytes++, elements += LCZ_GROUP) {
-#ifdef __AVX2__
+#ifdef BYTE_SHUFFLES
         if (__builtin_expect(extras_are_short(&layouts[i], classes[i]), 1)) {
-            append_bits(&sink, pack_extras(&layouts[i], classes[i], *bytes), layouts[i].ends[7]);
+            append_bits(&sink, pack_extras(&layouts[i], classes[i], *bytes),
+                        extras_size(&layouts[i]));
             continue;
         }
 #endif
-        for (uint32_t left = bytes_above(classes[i], RICE_LAST_EXACT); left; left &= left - 1) {
-            const uint32_t own = classes[i][lowest_bit(left)];
+        for (uint32_t left = small_bytes_above(classes[i], RICE_LAST_EXACT); left;
+             left &= left - 1) {
+            const uint32_t own = BYTE_OF(classes[i], lowest_bit(left));
             const uint32_t quotient =
                 (uint32_t)(elements[lowest_bit(left)] >> rice_low_bits(grades[i]));
             append_bits(&sink, quotient - rice_quotient(own, 0), own - RICE_LAST_EXACT);

@@ -18,6 +18,8 @@
 #endif
 #ifdef __AVX2__
 #include <immintrin.h>
+#elif defined(LCZ_NEON)
+#include <arm_neon.h>
 #endif
 
 #define TEAM_FN LCZ_INLINE
@@ -28,7 +30,14 @@
 #define ROLLED
 /* GCC would fuse two rounds of such a loop, and then fail to vectorize the loop within. */
 #define OUTER_FOR(i, count) for (uint32_t i = 0; (i) < (count); (i) = opaque((i) + 1))
+/* Unrolled by element, GCC would make no vectors of it. With NEON it takes four. */
+#if !defined(LCZ_NEON)
 #define ACROSS(i, count) _Pragma("GCC unroll 1") for (size_t i = 0; (i) < (count); (i)++)
+#elif defined(__clang__)
+#define ACROSS UNROLLED
+#else
+#define ACROSS(i, count) _Pragma("GCC unroll 4") for (size_t i = 0; (i) < (count); (i)++)
+#endif
 #define TEAM_FOR(i, count) for (uint32_t i = 0, i##_end = (count); (i) < i##_end; (i)++)
 #define TEAM_ROUNDS TEAM_FOR
 #define TEAM_WARPS TEAM_FOR
@@ -147,6 +156,17 @@ TEAM_FN void lag_distances(const uint8_t *probes, uint32_t spacing, uint32_t cou
     __m256i both = _mm256_unpacklo_epi64(low, high) + _mm256_unpackhi_epi64(low, high);
     _mm_storeu_si128((__m128i *)sums,
                      _mm256_castsi256_si128(both) + _mm256_extracti128_si256(both, 1));
+#elif defined(LCZ_NEON)
+    uint32x4_t totals[4] = {{0}};
+    for (const uint8_t *at = probes; at < probes + count * spacing; at += spacing) {
+        UNROLLED (i, 4) {
+            const uint8_t *before = at - lag - i;
+            const uint16x8_t first = vpaddlq_u8(vabdq_u8(vld1q_u8(at), vld1q_u8(before)));
+            const uint8x16_t second = vabdq_u8(vld1q_u8(at + 16), vld1q_u8(before + 16));
+            totals[i] = vpadalq_u16(totals[i], vpadalq_u8(first, second));
+        }
+    }
+    vst1q_u32(sums, vpaddq_u32(vpaddq_u32(totals[0], totals[1]), vpaddq_u32(totals[2], totals[3])));
 #else
     EACH (i, 4) {
         sums[i] = 0;

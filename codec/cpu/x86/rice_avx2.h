@@ -64,10 +64,13 @@ TEAM_FN extras_layout lay_out_extras(plane classes) {
     return (extras_layout){(__m256i)(0x20181008 - sums), (__m256i)(ends - own), ends};
 }
 
+TEAM_FN uint32_t extras_size(const extras_layout *layout) {
+    return layout->ends[7];
+}
+
 /* Whether they fit one word, and all quotients are bytes. What follows needs both. */
 TEAM_FN bool extras_are_short(const extras_layout *layout, plane classes) {
-    enum { LAST_BYTE_CLASS = 9 };
-    return !bytes_above(classes, LAST_BYTE_CLASS) && layout->ends[7] <= 32;
+    return !small_bytes_above(classes, RICE_LAST_BYTE_CLASS) && extras_size(layout) <= 32;
 }
 
 TEAM_FN __m256i gap_before(const extras_layout *layout, uint32_t element) {
@@ -76,8 +79,7 @@ TEAM_FN __m256i gap_before(const extras_layout *layout, uint32_t element) {
 }
 
 TEAM_FN plane extra_masks(plane classes) {
-    return (plane)_mm256_shuffle_epi8(BOTH_LANES(0, 0, 0, 0, 1, 3, 7, 15, 31, 63, 0, 0, 0, 0, 0, 0),
-                                      (__m256i)classes);
+    return (plane)_mm256_shuffle_epi8(BOTH_LANES(RICE_EXTRA_MASKS), (__m256i)classes);
 }
 
 TEAM_FN uint32_t pack_extras(const extras_layout *layout, plane classes, plane quotients) {
@@ -98,8 +100,7 @@ TEAM_FN plane unpack_extras(const extras_layout *layout, plane classes, uint32_t
     const __m256i bytes =
         _mm256_blendv_epi8(_mm256_blend_epi16(moved[0], moved[2], 0xAA),
                            _mm256_blend_epi16(moved[1], moved[3], 0xAA), _mm256_set1_epi16(-256));
-    const __m256i least = _mm256_shuffle_epi8(
-        BOTH_LANES(0, 1, 2, 3, 4, 6, 10, 18, 34, 66, 0, 0, 0, 0, 0, 0), (__m256i)classes);
+    const __m256i least = _mm256_shuffle_epi8(BOTH_LANES(RICE_LEAST_QUOTIENTS), (__m256i)classes);
     return (plane)least + ((plane)bytes & extra_masks(classes));
 }
 
