@@ -19,7 +19,7 @@ enum {
     CENTRE_SAMPLES = 27,
     /* Sixteenths of a bit by which the largest of a group lies closer to its mean without a sign.
      */
-    EVEN_SPREAD = 8,
+    EVEN_SPREAD = 10,
 };
 
 /* What the first task finds, in the place of an order. */

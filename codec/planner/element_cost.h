@@ -164,6 +164,26 @@ TEAM_FN uint32_t W(field_run_cost)(lcz_view view, uint32_t stride, uint32_t firs
     return cost;
 }
 
+/* The bits that a group would be packed in, for the elements from `first` on at a `spacing`. Each
+ * of `widths` gets one: after differences at `lag`, after those twice, and after those less the
+ * ones of the element before. */
+TEAM_FN void W(add_group_widths)(lcz_view view, uint32_t first, uint32_t spacing, uint32_t lag,
+                                 uint32_t *widths) {
+    WORD all[3] = {0, 0, 0};
+    ROLLED for (uint32_t at = first; at < first + LCZ_GROUP * spacing; at += spacing) {
+        WORD own[3];
+        WORD beside[2];
+        W(gather_run)(view, at - 2 * lag, lag, 3, own);
+        W(gather_run)(view, at - lag - 1, lag, 2, beside);
+        const WORD slope = (WORD)(own[2] - own[1]);
+        all[0] |= W(zigzag)(slope);
+        all[1] |= W(zigzag)((WORD)(slope - own[1] + own[0]));
+        all[2] |= W(zigzag)((WORD)(slope - beside[1] + beside[0]));
+    }
+    EACH (i, 3)
+        widths[i] += W(bit_length)(all[i]);
+}
+
 /* The size of STRIDE_RUN second differences, placed as in run_cost. Slopes that are steep but
  * smooth hide a misplaced carry, and bends do not. */
 TEAM_FN uint32_t W(bend_cost)(lcz_view view, uint32_t stride, uint32_t first) {

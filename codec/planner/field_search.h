@@ -32,6 +32,16 @@ TEAM_FN bool wants_dictionary(recurrences found, uint32_t bits) {
            22000 * again >= found.fresh * found.fresh && (wide ? 2 : 8) * found.neighbours < again;
 }
 
+/* Returns the quarter bits of a rank, for a handful of values whose ranks are shorter than a change
+ * of `bits`, and else 0. Some of them may be neighbours, as small counts are in a short float. */
+TEAM_FN uint32_t short_rank_bits(recurrences found, uint32_t bits) {
+    const uint32_t distinct = found.fresh - found.soon - found.later;
+    const uint32_t rank_bits = signed_size_4(distinct) / 4;
+    return only_if(found.fresh >= SAMPLES / 8 && 6 * distinct <= found.fresh &&
+                       bits >= rank_bits + 2,
+                   rank_bits);
+}
+
 #define LCZ_TEMPLATE "codec/planner/field_search.h"
 #include "codec/numeric/each_width.h"
 #elif defined(WIDTH)
@@ -90,7 +100,10 @@ TEAM_FN recurrences W(count_recurrences)(lcz_field_state *state, const W(samples
     uint32_t counts = 0;
     TEAM_FOR (spot, SPOTS) {
         const uint32_t recurring = W(recurring_in_spot)(samples->own, spot);
-        ROLLED for (uint32_t j = 0; j < SPOT_RUN; j++) {
+        /* In a short field two spots may share elements, which is no recurrence. */
+        const uint32_t apart = spot_place(spot, SPOTS, samples->last) -
+                               spot_place(minus_or_zero(spot, 1), SPOTS, samples->last);
+        ROLLED for (uint32_t j = only_if(spot, minus_or_zero(SPOT_RUN, apart)); j < SPOT_RUN; j++) {
             if (!W(is_fresh)(samples, sample_at(spot, j)))
                 continue;
             const uint32_t bit = W(seen_bit)(map, samples->own[sample_at(spot, j)], 0);
@@ -118,9 +131,26 @@ TEAM_FN bool W(wants_matches)(recurrences found, uint32_t bits) {
            2 * found.later < found.soon;
 }
 
-/* `bits`: what a sample costs on average, in quarter bits. */
+/* Whether the changes of a spot are nearly always one step, as on a gentle slope without noise.
+ * Without its repeats, such a list takes next to nothing. */
+TEAM_FN bool W(has_steady_steps)(const W(samples) * samples) {
+    uint32_t counts = 0; /* of the changes that follow another, and of those that differ from it */
+    TEAM_FOR (spot, SPOTS) {
+        WORD last = 0;
+        ROLLED for (uint32_t i = spot; i < SAMPLES; i += SPOTS) {
+            const WORD step = (WORD)(samples->own[i] - samples->before[i]);
+            counts += three_counts(step && last, step && last && step != last, false);
+            last = step ? step : last;
+        }
+    }
+    team_sums(&counts, 1);
+    return count_at(counts, 0) >= 6 * (count_at(counts, 1) + 1);
+}
+
+/* `bits`: what a sample costs on average, in quarter bits. `few`: the values are a handful, whose
+ * ranks do not follow their frequency. */
 TEAM_FN uint8_t W(choose_mask)(const W(samples) * samples, const W(map) * map, uint32_t fills,
-                               uint32_t bits, uint32_t stride, bool paged) {
+                               uint32_t bits, bool few, uint32_t stride, bool paged) {
     uint32_t counts[3] = {0, 0, 0}; /* edges of the fill, the bits of their jumps, repeats */
     uint32_t misfit = 0;
     TEAM_FOR (i, SAMPLES) {
@@ -140,17 +170,24 @@ TEAM_FN uint8_t W(choose_mask)(const W(samples) * samples, const W(map) * map, u
     jump += misfit;
     bool apart = counts[0] >= 2 ? counts[1] >= counts[0] * (bits + 14)
                                 : bits >= 16 && 4 * jump >= bits + 28 && fills > 2 * SPOT_RUN;
-    bool common = fills > SAMPLES / 8 && bits >= 24;
-    bool runs = fills > SAMPLES / 8 && 8 * counts[0] < samples->pairs && bits >= 12;
+    bool common = fills > SAMPLES / 8 && (bits >= 24 || (few && paged && fills > SAMPLES / 5));
+    bool runs = fills > SAMPLES / 2
+                    ? 8 * counts[0] < fills && bits >= 6
+                    : fills > SAMPLES / 8 && 8 * counts[0] < samples->pairs && bits >= 12;
+    /* Among the others a fill value costs what a jump does, and in a mask about a bit. */
+    bool scattered =
+        paged && counts[0] >= SAMPLES / 16 && fills * counts[1] >= 7 * SAMPLES * counts[0];
     uint32_t repeats = stride == 1 ? counts[2] : 0;
     uint32_t fresh_bits = bits * samples->pairs / max_u32(samples->pairs - repeats, 1);
     bool repeating = repeats * minus_or_zero(fresh_bits, 8) > 5 * samples->pairs;
     /* One change costs a page's codes a bit for each of its group, and few changes are sampled. */
-    repeating |= paged && 8 * repeats >= 7 * max_u32(samples->pairs, SAMPLES / 2);
+    repeating |= paged && 6 * repeats >= 5 * max_u32(samples->pairs, SAMPLES / 2);
+    if (paged && !repeating && 8 * repeats >= SAMPLES)
+        repeating = W(has_steady_steps)(samples);
     bool mostly = 8 * fills > 7 * SAMPLES && 2 * counts[0] <= SAMPLES - fills;
     /* As repeats, the runs of the fill value cost a jump at each edge. */
     bool cheap_edges = !apart || repeats > 2 * fills || counts[1] < 8 * repeats;
-    bool pays = apart || common || runs || mostly || misfit;
+    bool pays = apart || common || runs || scattered || mostly || misfit;
     if (samples->has_fill && (fills > SAMPLES - SPOT_RUN || (pays && WIDTH > 1)))
         return repeating && cheap_edges ? LCZ_MASK_REPEAT : LCZ_MASK_FILL;
     return repeating ? LCZ_MASK_REPEAT : LCZ_MASK_NONE;
@@ -191,7 +228,7 @@ TEAM_FN void W(plan_few_changes)(lcz_field_plan *plan, const W(samples) * sample
         plan->mask = LCZ_MASK_REPEAT;
         plan->dictionary = false;
         plan->constants.fill = step;
-    } else if (samples->zeros > SAMPLES * 7 / 8 &&
+    } else if (W(is_mostly_zeros)(samples) &&
                (plan->mask != LCZ_MASK_REPEAT || 2 * samples->edges >= SAMPLES - samples->zeros)) {
         plan->mask = LCZ_MASK_FILL;
         plan->constants.fill = 0;
@@ -233,10 +270,11 @@ TEAM_STAGE uint32_t W(plan_field)(lcz_field_state *state, field_effort effort, l
     uint32_t groomed = 0;
 #if WIDTH >= 4
     if (effort.paged && stride == 1 && view.step == WIDTH && W(may_be_groomed)(&samples))
-        groomed = W(find_grooming)(&samples, view, &fills);
+        groomed = W(find_grooming)(&samples, &fills);
 #endif
     effort.any_step &= !groomed;
-    W(summarise)(&samples);
+    const bool lone = W(settle_samples)(state, &samples, view,
+                                        stride == 1 && !groomed && view.count >= 2 * SAMPLES);
     const uint32_t best = W(choose_map)(state, effort, view, &samples);
     lcz_field_plan plan = state->candidates[best];
     const W(map) map = W(make_map)(plan.map, plan.shift, &plan.constants);
@@ -247,17 +285,22 @@ TEAM_STAGE uint32_t W(plan_field)(lcz_field_state *state, field_effort effort, l
 #endif
     const uint32_t cost = state->costs[best];
     uint32_t bits = cost / max_u32(samples.pairs, 1);
+    const uint32_t change_bits = cost / max_u32(samples.changes, 1);
     recurrences found = {0, 0, 0, 0};
-    if (WIDTH > 1 && effort.finds & LCZ_FIND_RECURRENCES && plan.map != LCZ_MAP_GRID && bits > 8)
+    if (WIDTH > 1 && effort.finds & LCZ_FIND_RECURRENCES && plan.map != LCZ_MAP_GRID &&
+        (bits > 8 || (samples.changes >= SAMPLES / 16 && change_bits > 12)))
         found = W(count_recurrences)(state, &samples, &map);
     plan.bits = (uint8_t)min_u32(bits / 4, BITS);
     const bool matches = W(wants_matches)(found, bits);
-    plan.dictionary = !matches && wants_dictionary(found, bits);
-    bits = plan.dictionary ? min_u32(bits, 4 * 8) : bits;
+    const uint32_t rank_bits = short_rank_bits(found, change_bits);
+    plan.dictionary = !matches && (rank_bits || (bits > 8 && wants_dictionary(found, bits)));
+    bits = plan.dictionary ? min_u32(bits, rank_bits ? rank_bits - 2 : 4 * 8) : bits;
     if (masks)
-        plan.mask = matches && effort.finds & LCZ_FIND_MATCHES
+        plan.mask = lone ? (uint8_t)LCZ_MASK_FILL
+                    : matches && effort.finds & LCZ_FIND_MATCHES
                         ? (uint8_t)LCZ_MASK_MATCH
-                        : W(choose_mask)(&samples, &sampled, fills, bits, stride, effort.paged);
+                        : W(choose_mask)(&samples, &sampled, fills, bits, rank_bits != 0, stride,
+                                         effort.paged);
     if (effort.paged && !groomed)
         W(suit_to_pages)(state, view, &plan, &samples, effort, found);
     plan.match_run = 1;
@@ -267,7 +310,7 @@ TEAM_STAGE uint32_t W(plan_field)(lcz_field_state *state, field_effort effort, l
         plan.pattern = groomed >> 8 & 3;
         plan.mask = samples.has_fill && !plan.mask ? (uint8_t)LCZ_MASK_FILL : plan.mask;
     } else if (effort.paged) {
-        W(plan_few_changes)(&plan, &samples, masks && stride == 1);
+        W(plan_few_changes)(&plan, &samples, masks && stride == 1 && !lone);
     }
     plan.is_float = samples.floats || plan.map >= LCZ_MAP_ORDERED;
     if (TEAM_RANK == 0)

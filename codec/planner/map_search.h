@@ -354,8 +354,14 @@ TEAM_FN uint32_t W(score_maps)(lcz_field_state *state, const W(samples) * sample
     }
     team_sync();
     uint32_t best = UINT32_MAX;
-    WARP_FOR (index, state->candidate_count)
-        best = min_u32(best, min_u32(state->costs[index], 1U << 24) << 4 | index);
+    WARP_FOR (index, state->candidate_count) {
+        /* In two's complement a sign changes at no cost, and rotating it only adds a bit. */
+        const bool longer = WIDTH > 1 && finds & LCZ_FIND_FOR_ENTROPY &&
+                            state->candidates[index].map == LCZ_MAP_ROTATED &&
+                            state->costs[index] + 2 * samples->pairs > state->costs[0];
+        best = min_u32(best,
+                       longer ? UINT32_MAX : min_u32(state->costs[index], 1U << 24) << 4 | index);
+    }
     return warp_min(best) & 15;
 }
 

@@ -67,8 +67,7 @@ TEAM_FN bool W(may_be_groomed)(const W(samples) * samples) {
 
 /* Returns the tails' bits, and 8 bits up their PATTERN_, or 0. It clears them in the samples, and
  * takes a value that grooming has spared for the fill value, which `fills` then counts. */
-TEAM_FN uint32_t W(find_grooming)(W(samples) * samples, lcz_view view, uint32_t *fills) {
-    const uint32_t last = minus_or_zero(sampled_count(view.count), SPOT_RUN + 1);
+TEAM_FN uint32_t W(find_grooming)(W(samples) * samples, uint32_t *fills) {
     uint32_t counts[2] = {
         0, 0}; /* of the pairs that differ, and with the even or odd tail set; of twins */
     uint32_t peaks[2] = {0, 0}; /* the complement of the fewest bits, and the last twin after it */
@@ -76,9 +75,9 @@ TEAM_FN uint32_t W(find_grooming)(W(samples) * samples, lcz_view view, uint32_t 
         const WORD x = samples->own[i];
         const WORD before = samples->before[i];
         const uint32_t bits = W(groomed_bits)(x, before);
-        const bool groomed = bits >= GROOMED_LEAST_BITS;
+        const bool groomed = bits >= GROOMED_LEAST_BITS && x && before;
         const bool odd =
-            groomed && (spot_place(i % SPOTS, SPOTS, last) + i / SPOTS + (uint32_t)x) % 2;
+            groomed && (spot_place(i % SPOTS, SPOTS, samples->last) + i / SPOTS + (uint32_t)x) % 2;
         counts[0] += three_counts(x != before && x && before, groomed && !odd, odd);
         counts[1] += x == before && x;
         peaks[0] = max_u32(peaks[0], only_if(groomed, ~bits));

@@ -53,6 +53,41 @@ TEAM_FN bool fields_may_differ(lcz_view view, uint32_t stride) {
     return peaks[2] > SPOTS / 4 || peaks[0] - ~peaks[1] > UNLIKE_COST * SPOTS * FIELD_RUN;
 }
 
+/* Whether many channels are packed into fewer bits in the order of memory than a column after the
+ * other. Both are tried on the same blocks of records. In a page, each column starts with a jump
+ * that widens a group, and the bytes of a cut record are stored as they are. */
+TEAM_STAGE bool packs_better_in_order(lcz_view view, uint32_t stride) {
+    enum { JUMP_BITS = 4 };
+    const uint32_t records = sampled_count(view.count) / stride;
+    if (records < LCZ_GROUP + 2)
+        return true;
+    const uint32_t blocks = 2 + 2 * SPOTS / stride;
+    uint32_t widths[6] = {0, 0, 0, 0, 0, 0}; /* in columns, and in order */
+    TEAM_FOR (i, blocks * stride) {
+        const uint32_t first =
+            (2 + spot_place(i / stride, blocks, records - LCZ_GROUP - 2)) * stride;
+        ROLLED for (uint32_t in_order = 0; in_order < 2; in_order++) {
+            BY_WIDTH(view.step, add_group_widths, view,
+                     first + i % stride * (in_order ? LCZ_GROUP : 1), in_order ? 1 : stride, stride,
+                     widths + (in_order ? 3 : 0));
+        }
+    }
+    team_sums(widths, 4);
+    const uint32_t jumps = blocks * stride * (JUMP_BITS * LCZ_GROUP + 8 * view.step) /
+                           min_u32(records, LCZ_PAGE_BYTES / view.step / stride);
+    return widths[3] <= min_u32(min_u32(widths[0], widths[1]), widths[2]) + jumps;
+}
+
+/* Whether a level that only packs bits is to leave records in the order of memory. That suits a few
+ * whole pixels better than a long stretch of one colour does. */
+TEAM_FN bool stays_in_order(view_choice choice, const uint8_t *src, uint32_t size) {
+    const lcz_view view = whole_view(src, size, shape_of(choice.view));
+    if (choice.stride > SHORT_STRIDES)
+        return packs_better_in_order(view, choice.stride);
+    return choice.view == 0 && choice.stride == 3 && size >= 3 * FIELD_MIN_BYTES &&
+           !fields_may_differ(view, 3);
+}
+
 /* Plans the elements as one field, and then as `split` fields, if any. Returns whether those
  * differ enough to be coded apart. */
 TEAM_FN bool plan_fields(lcz_field_state *state, field_effort effort, view_choice choice,
@@ -145,12 +180,9 @@ TEAM_FN uint32_t plan_sections(lcz_plan_state *state, const lcz_codec_options *o
             length == size && !split && !records ? (uint8_t *)&out->fields[PLAN_RUNS_AT] : NULL;
         const bool apart =
             plan_fields(&state->field, own, choice, split, src + at, length, &out->fields[fields]);
-        /* Bit packing does better on a few whole pixels than on a long stretch of one colour. */
-        const bool in_order = choice.view == 0 && choice.stride == 3 && !options->row && !records &&
-                              length >= 3 * FIELD_MIN_BYTES &&
-                              !lcz_level_finds(options, LCZ_FIND_FOR_ENTROPY) &&
-                              !fields_may_differ(whole_view(src + at, length, shape_of(0)), 3);
-        if (in_order || !lcz_level_finds(options, LCZ_FIND_PREDICTORS))
+        if (!lcz_level_finds(options, LCZ_FIND_PREDICTORS) ||
+            (!lcz_level_finds(options, LCZ_FIND_FOR_ENTROPY) && !options->row && !records &&
+             stays_in_order(choice, src + at, length)))
             BY_WIDTH(shape_of(choice.view).width, plan_predictor, &state->field,
                      field_of(choice.view, src, size, 0, 1), choice.stride, out);
         at += length;

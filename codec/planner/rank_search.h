@@ -6,8 +6,9 @@
 #include "codec/planner/samples.h"
 
 enum { RANK_SPOTS = 1024, LAST_TIER = 7, LAST_MAGNITUDE_TIER = 5 };
-enum { STRANGER = 13 };    /* a sample this far on is from another spot */
-enum { RANK_SPREAD = 36 }; /* sixteenths of a bit that a symbol's spread is to have */
+enum { FEWEST_RANKED = 256 }; /* elements of a page that can pay for a ranking */
+enum { STRANGER = 13 };       /* a sample this far on is from another spot */
+enum { RANK_SPREAD = 36 };    /* sixteenths of a bit that a symbol's spread is to have */
 
 TEAM_FN void weigh_places(lcz_rank_search *search) {
     uint32_t first = LCZ_RANKED_PLACES - 1;
@@ -128,16 +129,19 @@ TEAM_STAGE void rank_places(lcz_rank_search *search, uint32_t top, uint32_t bits
 /* Whether the neighbours say nothing about a value, as with weights: those of other spots then
  * predict it as well. `*spread` gets the sixteenths of a bit that such a difference takes. */
 TEAM_FN bool W(is_unordered)(const W(samples) * samples, bool magnitudes, uint32_t *spread) {
-    uint32_t costs[2] = {0, 0};
+    uint32_t sums[3] = {0, 0, 0}; /* of the neighbours, of the strangers, and their count */
     TEAM_FOR (i, SAMPLES) {
         const WORD x = samples->own[i];
-        costs[0] += W(signed_size)((WORD)((WORD)(x - samples->before[i]) << magnitudes));
-        costs[1] += W(signed_size)(
-            (WORD)((WORD)(x - samples->own[(i + STRANGER) % SAMPLES]) << magnitudes));
+        const WORD stranger = samples->own[(i + STRANGER) % SAMPLES];
+        if (!W(is_pair)(samples, i) || W(is_fill)(samples, stranger))
+            continue;
+        sums[0] += W(signed_size)((WORD)((WORD)(x - samples->before[i]) << magnitudes));
+        sums[1] += W(signed_size)((WORD)((WORD)(x - stranger) << magnitudes));
+        sums[2]++;
     }
-    team_sums(costs, 2);
-    *spread = costs[1] / SAMPLES;
-    return costs[0] + 10 * SAMPLES >= costs[1];
+    team_sums(sums, 3);
+    *spread = sums[1] / max_u32(sums[2], 1);
+    return sums[2] >= SPOT_RUN && sums[0] + 10 * sums[2] >= sums[1];
 }
 
 #if WIDTH == 1
@@ -148,20 +152,24 @@ TEAM_FN uint32_t W(choose_symbols)(lcz_field_plan *plan, const W(samples) * samp
     uint32_t spread;
     if (!W(is_unordered)(samples, false, &spread))
         return 0;
-    uint32_t sums[4] = {0, 0, 0, 0}; /* negatives, their magnitudes, the others', equal nibbles */
+    /* Negatives, their magnitudes, the others', equal nibbles, and all. */
+    uint32_t sums[5] = {0, 0, 0, 0, 0};
     TEAM_FOR (i, SAMPLES) {
         const uint32_t x = samples->own[i];
+        if (W(is_fill)(samples, samples->own[i]))
+            continue;
+        sums[4]++;
         sums[0] += x >> 7;
         sums[1] += only_if(x >> 7, x & 127);
         sums[2] += only_if(!(x >> 7), x);
         EACH (j, 4)
             sums[3] += (x ^ samples->own[(i + STRANGER + j) % SAMPLES]) % 16 == 0;
     }
-    team_sums(sums, 4);
-    const uint32_t gap = sums[1] / max_u32(sums[0], 1) - sums[2] / max_u32(SAMPLES - sums[0], 1);
+    team_sums(sums, 5);
+    const uint32_t gap = sums[1] / max_u32(sums[0], 1) - sums[2] / max_u32(sums[4] - sums[0], 1);
     const bool magnitudes = plan->map == LCZ_MAP_ROTATED && gap + 8 <= 16;
     plan->map = magnitudes                  ? LCZ_MAP_RANKED_MAGNITUDES
-                : 5 * sums[3] > 2 * SAMPLES ? LCZ_MAP_RANKED
+                : 5 * sums[3] > 2 * sums[4] ? LCZ_MAP_RANKED
                                             : LCZ_MAP_IDENTITY;
     plan->shift = 0;
     return 255U >> magnitudes;
@@ -175,7 +183,8 @@ TEAM_FN uint32_t W(choose_symbols)(lcz_field_plan *plan, const W(samples) * samp
     if (plan->map != LCZ_MAP_ROTATED || plan->shift || !W(is_unordered)(samples, true, &spread))
         return 0;
     const uint32_t shift = minus_or_zero(spread, RANK_SPREAD) / 16;
-    if (shift + 1 < least || shift + 2 >= BITS)
+    /* The spread of noise is BITS - 2.5, and ranks would only add to it. */
+    if (shift + 1 < least || spread > 16 * (BITS - 3))
         return 0;
     plan->map = LCZ_MAP_RANKED_MAGNITUDES;
     plan->shift = (uint8_t)max_u32(shift, least);
@@ -193,7 +202,12 @@ TEAM_FN uint32_t W(choose_symbols)(lcz_field_plan *plan, const W(samples) * samp
 
 TEAM_FN void W(choose_ranks)(lcz_rank_search *search, lcz_view view, const W(samples) * samples,
                              lcz_field_plan *plan, uint8_t *long_runs) {
-    const uint32_t top = W(choose_symbols)(plan, samples);
+    W(samples) kept = *samples;
+    kept.has_fill &= plan->mask == LCZ_MASK_FILL || W(is_mostly_zeros)(samples);
+    if (kept.has_fill &&
+        min_u32(view.count, LCZ_PAGE_BYTES / WIDTH) * kept.others < FEWEST_RANKED * SAMPLES)
+        return;
+    const uint32_t top = W(choose_symbols)(plan, &kept);
     if (!map_is_ranked(plan->map))
         return;
     const uint32_t bits = ranked_symbol_bits(plan->map, plan->shift, WIDTH);
@@ -209,8 +223,7 @@ TEAM_FN void W(choose_ranks)(lcz_rank_search *search, lcz_view view, const W(sam
         EACH (i, SPOT_RUN) {
             const uint32_t place =
                 (top - (uint32_t)(run[i] >> plan->shift)) & ~(UINT32_MAX << bits);
-            if (place < LCZ_RANKED_PLACES &&
-                (plan->mask != LCZ_MASK_FILL || run[i] != samples->fill))
+            if (place < LCZ_RANKED_PLACES && !W(is_fill)(&kept, run[i]))
                 team_add(&search->counts[place], 1);
         }
     }

@@ -218,6 +218,9 @@ TEAM_STAGE bool find_record(lcz_plan_state *state, const lcz_codec_options *opti
         price_plain(plain, records, src, charge, hope_for_floats(!hint && width == 4));
     const bool cheaper = hint ? price <= other + other / 16 + SPOTS : price + price / 32 < other;
     const bool same = has_one_shape(layout, shape_of(plain.view));
+    /* One field is no record, and the view's byte order was judged on more samples. */
+    if (!hint && layout->count == 1 && bytes == width)
+        return false;
     /* Prices do not show whether the view's own fields need different maps. A few of them get their
      * plans in any case. */
     if (plain.stride * width != bytes ||

@@ -5,6 +5,8 @@
 #include "codec/pages/counts.h"
 #include "codec/planner/element_cost.h"
 
+enum { LONE_REACH = 128 }; /* elements that a thread searches for values among the fill value */
+
 /* Neighbouring lanes take neighbouring spots, so a run's samples are kept apart. */
 TEAM_FN uint32_t sample_at(uint32_t spot, uint32_t in_run) {
     return in_run * SPOTS + spot;
@@ -27,10 +29,12 @@ TEAM_FN uint32_t count_at(uint32_t counts, uint32_t index) {
 typedef struct {
     const WORD *own;
     const WORD *before;
+    uint32_t last; /* the spots start from 0 to here */
     WORD fill;
     bool has_fill;
     bool floats;
     bool both_signs;
+    uint32_t others;  /* the samples that are not the fill value */
     uint32_t pairs;   /* of which neither is the fill value */
     uint32_t changes; /* those of them that differ */
     uint32_t flips;   /* those of them that differ in their top bit */
@@ -65,6 +69,7 @@ TEAM_FN W(samples) W(take_samples)(lcz_field_state *state, lcz_view view, uint32
     memset(&samples, 0, sizeof samples);
     samples.own = own;
     samples.before = before;
+    samples.last = last;
     return samples;
 }
 
@@ -186,6 +191,7 @@ TEAM_FN void W(summarise)(W(samples) * samples) {
     ones = (WORD)both;
     zeros = (WORD)(both >> 32);
 #endif
+    samples->others = count_at(counts[1], 0);
     samples->pairs = count_at(counts[0], 0);
     samples->changes = count_at(counts[0], 1);
     samples->flips = count_at(counts[0], 2);
@@ -198,6 +204,61 @@ TEAM_FN void W(summarise)(W(samples) * samples) {
     samples->both_signs = samples->varying >> (BITS - 1);
     samples->magnitudes = (WORD)(ones & (WORD)~W(top_bit)());
     samples->smallest = (WORD)((uint64_t)~peaks[1] << 31 >> (64 - BITS));
+}
+
+TEAM_FN bool W(is_mostly_zeros)(const W(samples) * samples) {
+    return samples->zeros > SAMPLES * 7 / 8;
+}
+
+/* Whether the values stand alone among the fill value, so that too few pairs show their map. Small
+ * counts need none. */
+TEAM_FN bool W(are_lone)(const W(samples) * samples) {
+    const bool counts = samples->zeros + samples->large < SAMPLES && samples->large <= 2;
+    const uint32_t most = samples->changes < SPOT_RUN ? SAMPLES / 2 : SAMPLES / 4;
+    return WIDTH > 1 && samples->has_fill && samples->others < most && !counts &&
+           2 * samples->pairs <= samples->others;
+}
+
+/* Takes the samples again, from the values that a mask of `fill` would keep. Where a thread finds
+ * too few, it takes the fill value. */
+TEAM_STAGE void W(take_lone_samples)(lcz_field_state *state, lcz_view view, WORD fill) {
+    team_state_is_shared(state);
+    const uint32_t spacing = view.count / (2 * SPOTS);
+    WORD *own = (WORD *)state->own;
+    WORD *before = (WORD *)state->before;
+    team_sync();
+    TEAM_FOR (i, 2 * SPOTS) {
+        const uint32_t end = i * spacing + min_u32(spacing, LONE_REACH);
+        WORD last = fill;
+        ROLLED for (uint32_t j = 0, at = i * spacing; j < SPOT_RUN / 2; j++) {
+            WORD x = fill;
+            ROLLED for (; x == fill && at < end; at++) {
+                W(gather_run)(view, at, 1, 1, &x);
+            }
+            before[sample_at(i / 2, 2 * j + i % 2)] = last;
+            own[sample_at(i / 2, 2 * j + i % 2)] = last = x;
+        }
+    }
+    team_sync();
+}
+
+/* Sums up the samples. Returns whether they were lone, and so were taken again, which `may_retake`
+ * allows. The shares of zeros and the like are still those of the whole field. */
+TEAM_FN bool W(settle_samples)(lcz_field_state *state, W(samples) * samples, lcz_view view,
+                               bool may_retake) {
+    W(samples) whole = *samples;
+    bool lone = false;
+    for (; W(summarise)(samples), may_retake && !lone && W(are_lone)(samples); lone = true) {
+        whole = *samples;
+        W(take_lone_samples)(state, view, samples->fill);
+    }
+    if (lone) {
+        samples->others = whole.others;
+        samples->zeros = whole.zeros;
+        samples->large = whole.large;
+        samples->edges = whole.edges;
+    }
+    return lone;
 }
 
 #endif

@@ -17,8 +17,10 @@ TEAM_FN uint32_t count_nonzero(uint64_t tops) {
     return count_bits((uint32_t)(tops | tops >> 33));
 }
 
-/* Returns VIEWS unless most elements are zero and the others short. */
-TEAM_FN uint32_t find_sparse_view(lcz_view_state *state, const uint8_t *src, uint32_t size) {
+/* Returns VIEWS unless most elements are zero, and the others short or full. All views are scored,
+ * and the best has `scored_width`. */
+TEAM_FN uint32_t find_sparse_view(lcz_view_state *state, const uint8_t *src, uint32_t size,
+                                  uint32_t scored_width) {
     uint32_t sums[2] = {0, 0}; /* of the bytes that are not zero, and of those that follow a zero */
     TEAM_FOR (i, sizeof state->windows / 8) {
         const uint64_t tops = nonzero_bytes(load_word_8((const uint8_t *)state->windows + 8 * i));
@@ -30,7 +32,7 @@ TEAM_FN uint32_t find_sparse_view(lcz_view_state *state, const uint8_t *src, uin
     TEAM_FOR (i, 9)
         starts[i] = 0;
     team_sums(sums, 2);
-    if (sums[0] > sizeof state->windows * 3 / 8 || 4 * sums[0] > 9 * sums[1] + TELLING_STARTS)
+    if (sums[0] > sizeof state->windows * 3 / 8 || sums[0] > 10 * sums[1] + TELLING_STARTS / 4)
         return VIEWS;
     const lcz_view words = {(uint8_t *)src, size / 8, 8, false};
     const uint32_t spots =
@@ -59,10 +61,17 @@ TEAM_FN uint32_t find_sparse_view(lcz_view_state *state, const uint8_t *src, uin
             own += starts[i];
         view = 4 * own >= 3 * all + 8 ? other : view;
     }
-    const bool sparse = all * shape_of(view).width < spots * SPARSE_RUN * 8 * 7 / 16 &&
-                        8 * starts[8] <= (view ? 18 : 13) * all;
+    const uint32_t covered = all * shape_of(view).width;
+    const bool short_values = 8 * starts[8] <= (view ? 18 : 13) * all;
+    /* Floats fill their elements, and so start in the same place in either byte order. With the
+     * zeros beside them they score as wider ones. */
+    const bool full = view && shape_of(view).width < scored_width &&
+                      covered < spots * SPARSE_RUN * 8 * 3 / 16 && 8 * starts[8] >= 7 * covered &&
+                      2 * starts[8] <= 3 * covered;
     team_sync();
-    return sparse ? view : (uint32_t)VIEWS;
+    if (covered >= spots * SPARSE_RUN * 8 * 7 / 16 || !(short_values || full))
+        return VIEWS;
+    return view + (!short_values && state->totals[view + 1] < state->totals[view]);
 }
 
 #endif

@@ -20,6 +20,23 @@ TEAM_FN bool clearly_cheaper(const uint16_t *costs, const uint16_t *others) {
            sum + min_u32(6 * SPOTS * STRIDE_RUN, sum / 8) < warp_sum(other_sum);
 }
 
+/* Scores the stride and a stride of 1 once more, a record further on. A window lies where the bytes
+ * change, and a lone value there spoils a second difference, which a long stride moves out of
+ * sight. One of many strides also wins by chance. It adds to both lists of costs, and ends with a
+ * barrier. */
+TEAM_FN bool stride_holds(lcz_view_state *state, lcz_view view, uint32_t stride, uint32_t index) {
+    TEAM_FOR (i, 2 * SPOTS) {
+        const uint32_t spot = i % SPOTS;
+        const uint32_t first = (state->places[spot] + WINDOW_TARGET) >> lowest_bit(view.step);
+        state->stride_costs[i < SPOTS ? index : 0][spot] += (uint16_t)BY_WIDTH(
+            view.step, run_cost, view, i < SPOTS ? stride : 1, first + max_u32(stride, STRIDE_RUN));
+    }
+    team_sync();
+    const bool holds = clearly_cheaper(state->stride_costs[index], state->stride_costs[0]);
+    team_sync();
+    return holds;
+}
+
 /* Tries the strides from 1 to `tried`, and two guesses, of which 0 is none. `thinning` is as in
  * score_view. */
 TEAM_FN uint32_t find_stride(lcz_view_state *state, lcz_view view, uint32_t tried, uint32_t guess,
@@ -50,7 +67,8 @@ TEAM_FN uint32_t find_stride(lcz_view_state *state, lcz_view view, uint32_t trie
         best = clearly_cheaper(state->stride_costs[i], state->stride_costs[best]) ? i : best;
     }
     team_sync();
-    return best < tried ? best + 1 : best + 1 < count ? shorter : longer;
+    const uint32_t stride = best < tried ? best + 1 : best + 1 < count ? shorter : longer;
+    return stride <= SHORT_STRIDES || stride_holds(state, view, stride, best) ? stride : 1;
 }
 
 #endif

@@ -94,14 +94,49 @@ TEAM_FN uint32_t find_first_field(lcz_view view, uint32_t stride) {
     return worst & 255;
 }
 
+/* Whether elements of 8 bytes have a byte that changes much less than a higher one, as the members
+ * of a record may. An f64 does so only if it ends in zeros, is a short decimal, or was printed from
+ * an f32. */
+TEAM_FN bool has_calm_low_byte(const lcz_view_state *state, view_shape shape) {
+    enum { TAKEN = 4, CALMER_BITS = 2 };
+    uint32_t sums[WIDEST_FIELD / 2] = {0}; /* of the bits of each byte's changes, two to a word */
+    uint32_t count = 0;
+    WARP_FOR (i, TAKEN * SPOTS) {
+        const uint8_t *at = state->windows[i % SPOTS] + WINDOW_TARGET + shape.head + i / SPOTS * 8;
+        const uint64_t own = window_element(at, shape);
+        const uint64_t before = window_element(at - 8, shape);
+        const uint32_t above_single = ((uint32_t)own + (1U << 20)) >> 21;
+        const bool printed = above_single != 0 && above_single % 256 == 0;
+        const bool tells = own != before && (uint16_t)own && (uint16_t)before && !printed &&
+                           !is_short_decimal(own);
+        count += tells;
+        EACH (j, WIDEST_FIELD)
+            sums[j / 2] += only_if(
+                tells, byte_difference_bits((uint8_t)(own >> 8 * j), (uint8_t)(before >> 8 * j))
+                           << j % 2 * 16);
+    }
+    count = warp_sum(count);
+    uint32_t calmest = UINT16_MAX;
+    bool calm = false;
+    EACH (j, WIDEST_FIELD) {
+        const uint32_t bits = warp_sum(sums[j / 2]) >> j % 2 * 16 & 0xFFFF;
+        calm |= bits > calmest + CALMER_BITS * count;
+        calmest = min_u32(calmest, bits);
+    }
+    return calm && count >= TAKEN * SPOTS / 2;
+}
+
 /* Spares plain arrays the search for records, from what the search for their view has left. Under
  * a wrong view a table's bytes are hardly closer at the view's lag than at any other, or no closer
  * at its far multiples. What looks like the widest integers may be records of that length. */
 TEAM_FN bool may_hold_records(const lcz_view_state *state, view_choice choice) {
-    if (state->groomed || choice.stride > SHORT_STRIDES || has_floats(state, choice.view, 31))
-        return !state->groomed && choice.stride > SHORT_STRIDES;
+    if (state->groomed || choice.stride > SHORT_STRIDES)
+        return !state->groomed;
     const uint32_t lag = choice.stride * shape_of(choice.view).width;
-    if (lag == WIDEST_FIELD && choice.stride == 1)
+    const bool widest = lag == WIDEST_FIELD && choice.stride == 1;
+    if (has_floats(state, choice.view, 31))
+        return widest && has_calm_low_byte(state, shape_of(choice.view));
+    if (widest)
         return true;
     uint32_t sum = 0;
     WARP_FOR (i, BYTE_LAGS)
@@ -187,7 +222,7 @@ TEAM_FN void survey_span(lcz_survey_state *state, const lcz_codec_options *optio
                           : view.step == 4 ? find_far_fill_4(&state->plan.field, view)
                                            : find_far_fill_8(&state->plan.field, view);
     const bool short_records =
-        choice.stride > 1 && choice.stride <= SHORT_STRIDES && view.count > 4 * SHORT_STRIDES;
+        choice.stride > 1 && choice.stride <= SHORT_STRIDES && size >= RECORDS_MIN_BYTES;
     const uint32_t first_field = short_records ? find_first_field(view, choice.stride) : 0;
     const bool uniform = count_bits(masks & 0xFFFF) >= size / lcz_region_bytes(options);
     const bool records =

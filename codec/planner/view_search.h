@@ -119,28 +119,34 @@ TEAM_FN uint32_t roughness(lcz_view view, uint32_t stride, uint32_t first, bool 
                   : BY_WIDTH(view.step, bend_cost, view, stride, first);
 }
 
-/* Whether `rival` is smoother than `view`, which has the same width. The edge of a mask would
- * outweigh many carries, so each place's lead is bounded. */
-TEAM_FN bool is_smoother(lcz_view rival, lcz_view view, uint32_t stride, bool floats) {
+/* Whether `rival` is smoother than `view`, which has the same width, by a `margin` in 16ths. The
+ * edge of a mask would outweigh many carries, so each place's lead is bounded. */
+TEAM_FN bool is_smoother(lcz_view rival, lcz_view view, uint32_t stride, bool floats,
+                         uint32_t margin) {
+    /* The same numbers are compared, or chance would outweigh the carries. */
+    const uint8_t *lows[2] = {rival.first + only_if(rival.big_endian, view.step - 1),
+                              view.first + only_if(view.big_endian, view.step - 1)};
+    const bool late[2] = {lows[0] + view.step / 2 < lows[1], lows[1] + view.step / 2 < lows[0]};
     uint32_t leads[2] = {0, 0};
     TEAM_FOR (spot, FINAL_SPOTS) {
         const uint32_t first = spot_place(spot, FINAL_SPOTS, sampled_count(view.count));
         uint32_t lead = 0;
         ROLLED for (uint32_t i = 0; i < 2; i++) {
-            lead = roughness(i ? view : rival, stride, first, floats) - lead;
+            lead =
+                roughness(i ? view : rival, stride, first + (i ? late[1] : late[0]), floats) - lead;
         }
         const bool behind = lead >> 31;
         leads[0] += min_u32(only_if(!behind, lead), FINAL_MOST_LEAD);
         leads[1] += min_u32(only_if(behind, 0 - lead), FINAL_MOST_LEAD);
     }
     team_sums(leads, 2);
-    return leads[0] > leads[1] + leads[1] / 16 + FINAL_MOST_LEAD / 2;
+    return leads[0] > leads[1] + leads[1] * margin / 16 + FINAL_MOST_LEAD / 2;
 }
 
 /* Views that take their high bytes from different elements differ only where a number carries into
  * those. That is rare, so such a tie is settled on many more elements. */
 TEAM_FN uint32_t settle_tie(const lcz_view_state *state, const uint8_t *src, uint32_t size,
-                            uint32_t key, uint32_t byte_stride) {
+                            uint32_t key, uint32_t usual, uint32_t byte_stride) {
     const uint32_t width = shape_of(key & 255).width;
     const uint32_t limit = (key >> 8) + (key >> 11) + 16;
     const bool floats = has_floats(state, key & 255, 24);
@@ -151,9 +157,21 @@ TEAM_FN uint32_t settle_tie(const lcz_view_state *state, const uint8_t *src, uin
             break;
         if (is_smoother(whole_view(src, size, shape_of(key & 255)),
                         whole_view(src, size, shape_of(best)), view_lag(byte_stride, width) / width,
-                        floats))
+                        floats, 1))
             best = key & 255;
     }
+    /* The other byte order, a byte further on or back, has the same low bytes. On numbers of one
+     * byte, and on noise, it does as well by chance. So the span's view, or an aligned one, needs
+     * no lead. */
+    const view_shape shape = shape_of(best);
+    const view_shape twin = {width, (shape.head + (shape.big_endian ? width - 1 : 1)) % width,
+                             !shape.big_endian};
+    const uint32_t other = 2 * width - 3 + 2 * twin.head + twin.big_endian;
+    if (width > 1 && !floats && (usual < VIEWS ? other == usual : twin.head == 0) &&
+        state->totals[other] < 2 * limit &&
+        !is_smoother(whole_view(src, size, shape), whole_view(src, size, twin),
+                     view_lag(byte_stride, width) / width, false, 8))
+        return other;
     return best;
 }
 
@@ -293,9 +311,10 @@ TEAM_STAGE view_choice search_views(lcz_view_state *state, const lcz_codec_optio
         score_views(state, options, byte_stride, usual, brief);
         const uint32_t key = best_view_key(state, 0, 0);
         const bool noise = key >> 8 > NOISE_COST && (key & 255) != 0;
-        const uint32_t sparse = options->width || key >> 8 > BUSY_COST
-                                    ? (uint32_t)VIEWS
-                                    : find_sparse_view(state, src, size);
+        const uint32_t sparse =
+            options->width || key >> 8 > BUSY_COST || has_floats(state, key & 255, 31)
+                ? (uint32_t)VIEWS
+                : find_sparse_view(state, src, size, shape_of(key & 255).width);
         if (sparse < VIEWS)
             choice.view = sparse;
         else if (key >> 8 > BUSY_COST && (key & 255) != 0 && !options->width &&
@@ -304,7 +323,7 @@ TEAM_STAGE view_choice search_views(lcz_view_state *state, const lcz_codec_optio
         else if (noise && (usual < VIEWS || lcz_level_finds(options, LCZ_FIND_RECURRENCES)))
             choice.view = usual < VIEWS ? usual : find_recurring_view(state, options, key & 255);
         else if ((key & 255) != usual)
-            choice.view = brief ? key & 255 : settle_tie(state, src, size, key, byte_stride);
+            choice.view = brief ? key & 255 : settle_tie(state, src, size, key, usual, byte_stride);
         const uint32_t spot =
             may_change && sparse == VIEWS ? find_change(state, (key >> 8) - 1) : 0;
         if (spot)

@@ -85,6 +85,21 @@ static void three_bytes_are_as_small_as_the_same_numbers_in_four(void) {
 }
 
 /* More fields than a plan has room for, and no two neighbours alike. */
+/* The float's exponent then stands where that of an f64 would. */
+static void eight_bytes_that_end_in_a_float_are_no_double(void) {
+    test_random random = {1};
+    double walk = 3;
+    for (uint32_t at = 0; at < SIZE; at += 8) {
+        walk += 0.001 * test_random_normal(&random);
+        const uint64_t record = test_random_below(&random, 16) |
+                                test_random_below(&random, 1000) << 16 |
+                                test_float_bits(walk, 4) << 32;
+        memcpy(bytes + at, &record, sizeof record);
+    }
+    CHECK_LE(coded_size(lcz_level_options(5), SIZE),
+             coded_size(typed_options(5, "u16,u16,f32"), SIZE) * 102 / 100);
+}
+
 static void the_most_crowded_record_comes_back(void) {
     enum { BYTES = 510 };
     for (uint32_t at = 0; at < SIZE; at++) {
@@ -102,6 +117,7 @@ int main(void) {
     RUN_TEST(a_hinted_table_is_near_its_columns_at_each_level);
     RUN_TEST(a_wrong_record_or_row_costs_little);
     RUN_TEST(three_bytes_are_as_small_as_the_same_numbers_in_four);
+    RUN_TEST(eight_bytes_that_end_in_a_float_are_no_double);
     RUN_TEST(the_most_crowded_record_comes_back);
     lcz_cpu_destroy(cpu);
     return 0;

@@ -6,6 +6,7 @@
 
 #include "format/chunk_header.h"
 #include "format/short_form.h"
+#include "tests/codec/level_samples.h"
 #include "tests/codec/page_samples.h"
 #include "tests/gpu/streams.cuh"
 
@@ -47,6 +48,18 @@ static void check_sample(uint32_t number) {
 static void each_feature_at_each_width() {
     for (uint32_t number = 0; page_sample_at(number).data.kind != nullptr; number++)
         check_sample(number);
+}
+
+/* These reach the planner's rarer searches. */
+static void data_that_misleads_samples() {
+    for (uint32_t number = 0; level_sample_at(number).data.kind != nullptr; number++)
+        for (int level : {2, 5}) {
+            const test_data data = level_sample_at(number).data;
+            TEST_CASE(number, "%s, level %d", data.name, level);
+            Bytes raw(PAGE + 4 * KIB);
+            test_data_fill(&data, number, raw.data(), raw.size());
+            check_chunks(Context(level), raw, {"-bit"});
+        }
 }
 
 /* Around a group, a thread's line, a warp's lines and the page. */
@@ -177,6 +190,7 @@ int main(int argc, char **argv) {
     skip_without_gpu();
     choose_cases(argc, argv);
     RUN_TEST(each_feature_at_each_width);
+    RUN_TEST(data_that_misleads_samples);
     RUN_TEST(pages_of_any_length);
     RUN_TEST(elements_that_start_at_any_byte);
     RUN_TEST(codes_that_outgrow_their_room_give_way_to_bit_packing);

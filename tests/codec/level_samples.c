@@ -1,0 +1,94 @@
+/* Data that misleads a planner's samples, so that one level could easily do worse than another. */
+#include "tests/codec/level_samples.h"
+
+#include <math.h>
+
+static double uniform(test_source *s) {
+    return (double)test_random_below(&s->random, 1 << 30) / (1 << 30);
+}
+
+static uint64_t poisson(test_source *s, double mean) {
+    uint64_t count = 0;
+    double product = uniform(s);
+    for (; product > exp(-mean); count++)
+        product *= uniform(s);
+    return count;
+}
+
+/* For whole numbers below 2048. */
+static uint64_t half_float_bits(uint64_t count) {
+    return count ? (test_float_bits((double)count, 4) >> 13) - ((127 - 15) << 10) : 0;
+}
+
+static uint64_t lone_integers(test_source *s) {
+    return uniform(s) < 0.06 ? test_float_bits(1 + floor(8 * uniform(s)), s->width) : 0;
+}
+
+static uint64_t lone_floats(test_source *s) {
+    return uniform(s) < 0.02 ? test_float_bits(4 * uniform(s) - 2.1, s->width) : 0;
+}
+
+static uint64_t counts(test_source *s) {
+    return poisson(s, 0.5);
+}
+
+static uint64_t float_counts(test_source *s) {
+    return test_float_bits((double)poisson(s, 0.5), s->width);
+}
+
+static uint64_t half_counts(test_source *s) {
+    return half_float_bits(poisson(s, 1.5));
+}
+
+static uint64_t scattered_zeros(test_source *s) {
+    return uniform(s) < 0.4 ? (uint64_t)llround(100 * (uniform(s) - uniform(s)) / 1.4) : 0;
+}
+
+static uint64_t gentle_slopes(test_source *s) {
+    return (uint64_t)llround(1000 + 100 * sin((double)s->index / 200));
+}
+
+static uint64_t spikes(test_source *s) {
+    return (uint64_t)llround((uniform(s) < 0.01 ? 300 : 5) * (uniform(s) - uniform(s)));
+}
+
+static uint64_t skewed_integers(test_source *s) {
+    return (uint64_t)llround(exp(5 * (uniform(s) - uniform(s))) + (uniform(s) < 0.004 ? 300 : 0));
+}
+
+/* Twelve leads with offsets of their own, and a short beat that they share. */
+static uint64_t heartbeats(test_source *s) {
+    const double offset = (double)(test_random_at(1, s->index % 12) % 4000);
+    const double noise = s->index / 12 % 150 < 10 ? 200 : 6;
+    return (uint64_t)llround(offset + noise * (uniform(s) - uniform(s)));
+}
+
+/* Each has its entropy in the comment, in bits. */
+static const struct {
+    test_kind kind;
+    bool big_endian;
+    double bits;
+} samples[] = {
+    {{"lone-integers", lone_integers, 4}, false, 0.65},    /* 0.51 */
+    {{"lone-floats", lone_floats, 4}, false, 0.85},        /* 0.67 */
+    {{"counts", counts, 8}, false, 1.65},                  /* 1.34 */
+    {{"float-counts", float_counts, 4}, true, 1.65},       /* 1.34 */
+    {{"half-counts", half_counts, 2}, false, 2.75},        /* 2.22 */
+    {{"scattered-zeros", scattered_zeros, 2}, false, 4.1}, /* 3.7 */
+    {{"gentle-slopes", gentle_slopes, 2}, false, 1.25},    /* 0.9, in the places of the steps */
+    {{"spikes", spikes, 2}, true, 3.7},                    /* 3.2 */
+    {{"skewed-integers", skewed_integers, 8}, false, 4.4}, /* 3.54 */
+    {{"heartbeats", heartbeats, 2}, false, 5.0},           /* 3.7, given the offsets and beats */
+};
+
+level_sample level_sample_at(uint32_t number) {
+    level_sample sample = {{NULL, "", 0, 0, false}, 0};
+    if (number >= sizeof samples / sizeof *samples)
+        return sample;
+    sample.data.kind = &samples[number].kind;
+    sample.data.width = samples[number].kind.widths;
+    sample.data.big_endian = samples[number].big_endian;
+    sample.bits = samples[number].bits;
+    (void)snprintf(sample.data.name, sizeof sample.data.name, "%s", samples[number].kind.name);
+    return sample;
+}
