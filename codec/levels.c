@@ -21,8 +21,8 @@ enum {
 static const lcz_level levels[] = {
     /* pipeline chunk region finds  rows steps spots rice tile match trials  fallback */
     {PAGES,     15,   21,  0,        0,  0,     0,  255,   0,  0,    0,     { 1,  0,   0,   0, 10, LCZ_CHECK_NONE}},
-    {PAGES,     15,   20,  MASKS,    0,  0,     0,  255,   0,  0,    0,     { 1,  0,   0,   0, 10, LCZ_CHECK_NONE}},
-    {PAGES,     15,   20,  VALUES,   0,  0,     0,    2,   0,  0,    0,     { 2,  0,   0,   0, 10, LCZ_CHECK_NONE}},
+    {PAGES,     15,   20,  MASKS,    0,  0,     0,  255,   0,  0,    0,     { 1,  0,   0,   0,  2, LCZ_CHECK_NONE}},
+    {PAGES,     15,   20,  VALUES,   0,  0,     0,    2,   0,  0,    0,     { 2,  0,   0,   0,  2, LCZ_CHECK_NONE}},
     {PAGES,     15,   19,  MATCHES,  2,  3,     0,    0,   0,  0,    0,     { 3,  3, 100, 100,  4, LCZ_CHECK_NONE}},
     {PAGES,     15,   17,  LAYOUT,   2,  4,     0,    0,   0,  0,    0,     { 5,  3,  88, 100,  2, LCZ_CHECK_UNLIKELY}},
     {EXTENDED,  17,   17,  ANYTHING, 4,  0,    64,    0,   8,  0,    FEW,   { 7,  6,  85,  96,  2, LCZ_CHECK_ALL}},

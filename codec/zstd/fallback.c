@@ -154,11 +154,20 @@ static run keep_if_smaller(const job *j, run r, uint32_t pipeline, uint32_t size
 
 /* Runs zstd, also on parted bytes if it comes close, and keeps what saves enough. False when memory
  * runs out. */
-static bool try_zstd(const job *j, run r, int level) {
+static bool try_zstd(const job *j, run r, int level, bool is_text) {
     uint32_t size = write_payload(j, r, level, ALL_BUSY);
     if (size == 0)
         return false;
     r = keep_if_smaller(j, r, LCZ_PIPELINE_ZSTD, size);
+    /* Skewed bytes pass for text, but shrink far less. Their repeats are chance and do not pay, so
+     * the level that finds the fewest does best. */
+    if (is_text && level > 1 && size > percent(raw_bytes(j->span, r), 45) &&
+        size < percent(record_bytes(j->span, r), 115)) {
+        const uint32_t plain = write_payload(j, r, 1, ALL_BUSY);
+        if (plain == 0)
+            return false;
+        r = keep_if_smaller(j, r, LCZ_PIPELINE_ZSTD, plain);
+    }
     const uint32_t busy = find_busy_places(raw_start(j->span, r), raw_bytes(j->span, r));
     if (!parting_pays(busy) || size > percent(record_bytes(j->span, r), 140))
         return true;
@@ -255,7 +264,7 @@ static bool try_runs(const job *j, const group *g) {
         const uint32_t worthwhile =
             percent(sum_cells(g->engine, first, end), 100U - j->policy->gain);
         if (sum_cells(g->hoped.bytes, first, end) < worthwhile) {
-            if (!try_zstd(j, cells_as_run(g, first, end), level))
+            if (!try_zstd(j, cells_as_run(g, first, end), level, g->hoped.is_text))
                 return false;
             if (end - first == g->cell_count)
                 return true;
@@ -264,7 +273,8 @@ static bool try_runs(const job *j, const group *g) {
     }
     const run all = {g->chunks.first, j->span->chunk_count - g->chunks.first - chunks_after};
     const uint32_t worthwhile = percent(record_bytes(j->span, all), 95);
-    return sum_cells(g->hoped.bytes, 0, g->cell_count) >= worthwhile || try_zstd(j, all, level);
+    return sum_cells(g->hoped.bytes, 0, g->cell_count) >= worthwhile ||
+           try_zstd(j, all, level, g->hoped.is_text);
 }
 
 static bool follow_probe(const job *j, run chunks) {
@@ -275,7 +285,7 @@ static bool follow_probe(const job *j, run chunks) {
         return true;
     /* Text takes two windows to show. */
     if (size < (p->numbers_level ? LCZ_PROBE_MIN_BYTES : 2 * LCZ_PROBE_MIN_BYTES))
-        return try_zstd(j, chunks, p->text_level);
+        return try_zstd(j, chunks, p->text_level, false);
     if (!reserve_probe(j->fallback, lcz_probe_memory_bytes(size)))
         return false;
 
@@ -319,24 +329,28 @@ static bool wants_check(const job *j, run all) {
 }
 
 /* A file's header spoils the chunk that it shares with the first numbers, and is too short for the
- * probe to see. */
+ * probe to see. That chunk is then much larger than the next, or a little larger and starts with
+ * text. */
 static bool try_header(const job *j) {
+    enum { LONG_HEADER = 8192 };
     const lcz_chunk *chunks = j->span->chunks;
-    return !j->policy->numbers_level || j->span->chunk_count < 3 ||
-           lcz_pipeline_needs_host(chunks[0].pipeline) ||
-           chunks[0].stored_size <=
-               1024 + max_u32(chunks[1].stored_size, chunks[2].stored_size) * 3 / 2 ||
-           try_zstd(j, (run){0, 1}, j->policy->text_level);
+    if (!j->policy->numbers_level || j->span->chunk_count < 3 ||
+        lcz_pipeline_needs_host(chunks[0].pipeline))
+        return true;
+    const uint32_t usual = max_u32(chunks[1].stored_size, chunks[2].stored_size);
+    const bool is_text = looks_like_text(j->span->raw, min_u32(chunks[0].raw_size, LONG_HEADER));
+    return chunks[0].stored_size <= 1024 + usual + usual / (is_text ? 8 : 2) ||
+           try_zstd(j, (run){0, 1}, j->policy->text_level, false);
 }
 
 static bool check_by_zstd(const job *j, run all) {
     if (!wants_check(j, all))
         return true;
     const size_t before = j->span->records_size;
-    if (!try_zstd(j, all, ZSTD_CLEVEL_DEFAULT))
+    if (!try_zstd(j, all, ZSTD_CLEVEL_DEFAULT, false))
         return false;
     return j->span->records_size == before ||
-           try_zstd(j, (run){all.first, 1}, j->policy->text_level);
+           try_zstd(j, (run){all.first, 1}, j->policy->text_level, false);
 }
 
 static bool improve_group(const job *j, run chunks) {
@@ -372,7 +386,7 @@ static bool improve_divided(const job *j) {
                               j->span->chunks[one.first].stored_size))
                 break;
         }
-        if (first < end && !try_zstd(j, (run){first, end - first}, j->policy->text_level))
+        if (first < end && !try_zstd(j, (run){first, end - first}, j->policy->text_level, false))
             return false;
     }
     return true;

@@ -164,6 +164,33 @@ static void a_header_before_numbers_goes_to_zstd(void) {
         CHECK_EQ(lcz_pipeline_needs_host(chunks[i].pipeline), i == 0);
 }
 
+/* The numbers take over half of their size, so the header's chunk is not much larger than theirs.
+ */
+static void a_header_of_text_before_noisy_numbers_goes_to_zstd(void) {
+    for (uint32_t i = 0; i < 8 * CHUNK; i += 4) {
+        const uint32_t number = (uint32_t)(test_random_at(SEED, i) % (1 << 22));
+        memcpy(raw + i, &number, sizeof number);
+    }
+    test_fill("text/1", SEED, raw, 24000);
+    const lcz_encoded_span span = improve_by_default(8 * CHUNK, 5);
+    CHECK(span.chunk_count > 1);
+    for (uint32_t i = 0; i < span.chunk_count; i++)
+        CHECK_EQ(lcz_pipeline_needs_host(chunks[i].pipeline), i == 0);
+}
+
+/* Stronger levels of zstd take repeats in them that do not pay. */
+static void skewed_bytes_do_not_grow_with_the_level(void) {
+    for (uint32_t i = 0; i < 8 * CHUNK; i++) {
+        const uint64_t bits = test_random_at(SEED, i);
+        raw[i] = (uint8_t)(bits % 5 < 2 ? (bits >> 8) % 64 + (bits >> 16) % 64 - 64 : 0);
+    }
+    const size_t fastest = improve_by_default(8 * CHUNK, 1).records_size;
+    for (uint8_t level = 2; level <= 6; level++) {
+        TEST_CASE(SEED, "level %u", level);
+        CHECK_LE(improve_by_default(8 * CHUNK, level).records_size, fastest + fastest / 50);
+    }
+}
+
 static void chunks_stay_within_the_largest_size(void) {
     const uint32_t size = 5 * CHUNK + 77;
     test_fill("text/1", SEED, raw, size);
@@ -203,6 +230,8 @@ int main(void) {
     RUN_TEST(only_the_text_of_a_mixed_span_goes_to_zstd);
     RUN_TEST(small_numbers_cost_no_more_in_wide_integers);
     RUN_TEST(a_header_before_numbers_goes_to_zstd);
+    RUN_TEST(a_header_of_text_before_noisy_numbers_goes_to_zstd);
+    RUN_TEST(skewed_bytes_do_not_grow_with_the_level);
     RUN_TEST(chunks_stay_within_the_largest_size);
     RUN_TEST(a_span_of_zeros_becomes_one_chunk);
     RUN_TEST(earlier_spans_leave_no_trace);
