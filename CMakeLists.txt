@@ -2,19 +2,23 @@ cmake_minimum_required(VERSION 3.22)
 
 file(STRINGS include/lcz/lcz.h lcz_version_line REGEX "define LCZ_VERSION_STRING")
 string(REGEX MATCH "[0-9]+\\.[0-9]+\\.[0-9]+" lcz_version "${lcz_version_line}")
-project(lcz VERSION ${lcz_version} LANGUAGES C CXX
+project(lcz VERSION ${lcz_version} LANGUAGES C
         DESCRIPTION "Lossless compression of numeric data, on the GPU and the CPU")
 
 include(GNUInstallDirs)
 include(cmake/System.cmake)
 
+include(CMakeDependentOption)
 option(LCZ_TOOLS "Build lcz, unlcz and lczcat" ${PROJECT_IS_TOP_LEVEL})
-option(LCZ_ARCHIVES "Build liblcz-archive and the tools' archive modes" ${LCZ_TOOLS})
-option(LCZ_TESTS "Build the tests" ${PROJECT_IS_TOP_LEVEL})
+cmake_dependent_option(LCZ_ARCHIVES "Build liblcz-archive and the tools' archive modes"
+    ${LCZ_TOOLS} "NOT WIN32" OFF)
+cmake_dependent_option(LCZ_TESTS "Build the tests" ${PROJECT_IS_TOP_LEVEL} LCZ_ON_LINUX OFF)
 option(LCZ_EXAMPLES "Build the examples" ${PROJECT_IS_TOP_LEVEL})
-option(LCZ_BENCH "Build the benchmarks" ${PROJECT_IS_TOP_LEVEL})
-option(LCZ_PYTHON "Build the Python package" ${PROJECT_IS_TOP_LEVEL})
-option(LCZ_HDF5 "Build the HDF5 filter, where HDF5's headers are found" ${PROJECT_IS_TOP_LEVEL})
+cmake_dependent_option(LCZ_BENCH "Build the benchmarks" ${PROJECT_IS_TOP_LEVEL} LCZ_ON_LINUX OFF)
+cmake_dependent_option(LCZ_PYTHON "Build the Python package" ${PROJECT_IS_TOP_LEVEL}
+    LCZ_ON_LINUX OFF)
+cmake_dependent_option(LCZ_HDF5 "Build the HDF5 filter, where HDF5's headers are found"
+    ${PROJECT_IS_TOP_LEVEL} LCZ_ON_LINUX OFF)
 option(LCZ_INSTALL "Add the install and package rules" ${PROJECT_IS_TOP_LEVEL})
 option(LCZ_WERROR "Treat warnings as errors" OFF)
 option(LCZ_FUZZ "Build the fuzz targets with libFuzzer, which needs Clang" OFF)
@@ -23,6 +27,13 @@ set(LCZ_SANITIZE "" CACHE STRING "Sanitizers for host code, such as address,unde
 
 if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
     set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)
+endif()
+
+if(NOT LCZ_ON_LINUX)
+    set(LCZ_CUDA OFF CACHE BOOL "Build the CUDA engine" FORCE)
+endif()
+if(NOT DEFINED LCZ_CUDA OR LCZ_CUDA OR LCZ_TESTS OR LCZ_BENCH)
+    enable_language(CXX)
 endif()
 
 include(cmake/Cuda.cmake)

@@ -12,7 +12,7 @@
 enum { SETTLED_SECONDS = 600 };
 
 bool times_can_miss_a_write(int fd, const lcz_os_status *status) {
-    return status->changed.tv_sec > time(NULL) - SETTLED_SECONDS || lcz_os_is_in_memory(fd);
+    return status->changed.tv_sec > time(NULL) - SETTLED_SECONDS || lcz_os_times_can_lag(fd);
 }
 
 int digest_file(int fd, uint64_t size, uint64_t *digest) {

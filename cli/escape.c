@@ -1,6 +1,8 @@
 /* Escapes for terminals and for JSON. Text is taken as UTF-8 whatever the locale. */
 #include "cli/escape.h"
 
+#include "os/console.h"
+
 #include <stdint.h>
 
 typedef struct {
@@ -49,12 +51,12 @@ void print_escaped(FILE *stream, const char *text) {
         c = next_character(text);
         if (c.code != '\\' && !is_unprintable(c))
             continue;
-        fwrite(plain, 1, (size_t)(text - plain), stream);
+        lcz_os_print(stream, plain, (size_t)(text - plain));
         for (size_t i = 0; i < c.length; i++)
             fprintf(stream, c.code == '\\' ? "\\%c" : "\\x%02x", (unsigned char)text[i]);
         plain = text + c.length;
     }
-    fputs(plain, stream);
+    lcz_os_print(stream, plain, (size_t)(text - plain));
 }
 
 void print_json_string(FILE *stream, const char *text) {
@@ -66,7 +68,7 @@ void print_json_string(FILE *stream, const char *text) {
         if (is_unprintable(c))
             fprintf(stream, "\\u%04x", c.code);
         else
-            fwrite(text, 1, c.length, stream);
+            lcz_os_print(stream, text, c.length);
         text += c.length;
     }
     fputc('"', stream);

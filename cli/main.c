@@ -52,7 +52,7 @@ static int run(settings *chosen, const char *program, int argc, char **argv, cha
 }
 
 int main(int argc, char **argv) {
-    if (argc < 1 || !lcz_os_occupy_standard_descriptors())
+    if (argc < 1 || !lcz_os_prepare_standard_descriptors())
         return EXIT_ERROR;
     const char *program = lcz_os_base_name(argv[0]);
     messages_set_program(program);

@@ -25,5 +25,14 @@ endif()
 add_compile_options("$<$<COMPILE_LANGUAGE:C,CXX>:${host_flags}>"
                     "$<$<COMPILE_LANGUAGE:CUDA>:${cuda_flags}>")
 
-# Each shared library that a program names costs start-up time, used or not.
-add_link_options(LINKER:--as-needed)
+if(WIN32)
+    # GCC holds formats against Microsoft's printf, though _GNU_SOURCE gives MinGW's standard one.
+    # It also aligns the stack to only 16 bytes there, and would spill wider vectors as if to more.
+    add_compile_options($<$<C_COMPILER_ID:GNU>:-Wno-format>
+                        $<$<C_COMPILER_ID:GNU>:-Wa,-muse-unaligned-vector-move>)
+    # The DLL would need one of GCC's for a few helper functions.
+    add_link_options($<$<C_COMPILER_ID:GNU>:-static-libgcc>)
+elseif(NOT APPLE)
+    # Each shared library that a program names costs start-up time, used or not.
+    add_link_options(LINKER:--as-needed)
+endif()

@@ -21,7 +21,10 @@ endforeach()
 
 # What the library needs: as targets here, and as plain linker flags once it is installed.
 set(runtime Threads::Threads m)
-set(LCZ_STATIC_LINK_FLAGS -lxxhash -lzstd -lm -lpthread)
+set(LCZ_STATIC_LINK_FLAGS -lxxhash -lzstd -lm)
+if(NOT WIN32)
+    list(APPEND LCZ_STATIC_LINK_FLAGS -lpthread)
+endif()
 if(LCZ_CUDA)
     # The static runtime opens the driver on first use, so a program starts without one.
     list(APPEND runtime CUDA::cudart_static ${LCZ_CXX_RUNTIME})
@@ -36,10 +39,9 @@ foreach(flag IN LISTS LCZ_STATIC_LINK_FLAGS)
     target_link_libraries(lcz_static PRIVATE $<INSTALL_INTERFACE:${flag}>)
 endforeach()
 
-set(exports ${PROJECT_SOURCE_DIR}/cmake/exports.map)
 set_target_properties(lcz_shared PROPERTIES
-    VERSION ${PROJECT_VERSION} SOVERSION ${PROJECT_VERSION_MAJOR} LINK_DEPENDS ${exports})
-target_link_options(lcz_shared PRIVATE LINKER:--version-script=${exports})
+    VERSION ${PROJECT_VERSION} SOVERSION ${PROJECT_VERSION_MAJOR})
+lcz_export(lcz_shared lcz.h cuda.h)
 
 # For tests and benchmarks: the static library with its private headers and dependencies.
 add_library(lcz_internals INTERFACE)

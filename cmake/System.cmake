@@ -1,10 +1,59 @@
-# Sets LCZ_SYSTEM to the implementation of os/ that is built: linux, posix or windows.
+# What differs between systems. LCZ_SYSTEM names the implementation of os/: linux, posix or windows.
 option(LCZ_POSIX_ONLY "On Linux, use only the calls that macOS and the BSDs get" OFF)
 
+set(LCZ_ON_LINUX OFF)
 if(WIN32)
     set(LCZ_SYSTEM windows)
 elseif(CMAKE_SYSTEM_NAME STREQUAL Linux AND NOT LCZ_POSIX_ONLY)
     set(LCZ_SYSTEM linux)
+    set(LCZ_ON_LINUX ON)
 else()
     set(LCZ_SYSTEM posix)
 endif()
+
+if(MSVC)
+    message(FATAL_ERROR "lcz needs the C of GCC or Clang: on Windows, build it with MinGW-w64")
+endif()
+
+# Each system has its own name for a processor. The rest of the build uses those of Linux.
+if(APPLE AND CMAKE_OSX_ARCHITECTURES MATCHES ";")
+    message(FATAL_ERROR "Build lcz for one architecture at a time, and join the results with lipo")
+elseif(APPLE AND CMAKE_OSX_ARCHITECTURES)
+    set(CMAKE_SYSTEM_PROCESSOR ${CMAKE_OSX_ARCHITECTURES})
+endif()
+if(CMAKE_SYSTEM_PROCESSOR MATCHES "^(amd64|AMD64)$")
+    set(CMAKE_SYSTEM_PROCESSOR x86_64)
+elseif(CMAKE_SYSTEM_PROCESSOR MATCHES "^(arm64|ARM64)$")
+    set(CMAKE_SYSTEM_PROCESSOR aarch64)
+endif()
+
+# In a run-time search path, the folder of the file that has it.
+if(APPLE)
+    set(LCZ_OWN_FOLDER @loader_path)
+else()
+    set(LCZ_OWN_FOLDER $ORIGIN)
+endif()
+
+# lcz_export(TARGET HEADER...): the shared library exports these headers' functions, and no more.
+# On macOS hidden visibility sees to that.
+function(lcz_export target)
+    if(WIN32)
+        set(list "EXPORTS\n")
+        foreach(header IN LISTS ARGN)
+            set(path ${PROJECT_SOURCE_DIR}/include/lcz/${header})
+            set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${path})
+            file(READ ${path} text)
+            string(REGEX MATCHALL "\nLCZ_API[^;(]*\\(" declarations "${text}")
+            foreach(declaration IN LISTS declarations)
+                string(REGEX MATCH "([a-z0-9_]+)\\($" name "${declaration}")
+                string(APPEND list "${CMAKE_MATCH_1}\n")
+            endforeach()
+        endforeach()
+        file(CONFIGURE OUTPUT ${target}.def CONTENT "${list}")
+        target_sources(${target} PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/${target}.def)
+    elseif(NOT APPLE)
+        set(script ${PROJECT_SOURCE_DIR}/cmake/exports.map)
+        set_target_properties(${target} PROPERTIES LINK_DEPENDS ${script})
+        target_link_options(${target} PRIVATE LINKER:--version-script=${script})
+    endif()
+endfunction()

@@ -18,7 +18,7 @@ typedef enum {
     LCZ_OS_TO_UPDATE,
 } lcz_os_purpose;
 
-/* Opens what exists. A program that this one starts inherits neither this nor a duplicate. */
+/* Opens what exists. A program that this one starts does not inherit it. */
 int lcz_os_open(const char *path, lcz_os_purpose purpose);
 int lcz_os_duplicate(int fd);
 bool lcz_os_close(int fd);

@@ -11,6 +11,7 @@ typedef struct {
     int folder;
     const char *final_name; /* within the folder, or the whole path where that is not kept open */
     char hidden_name[40];   /* empty while the file has no name */
+    bool is_marked;         /* Windows deletes it at its close */
 } draft;
 
 /* `path` must outlive the draft. */

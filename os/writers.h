@@ -4,9 +4,11 @@
 
 #include <stdbool.h>
 
-/* Both are false also where it does not tell. */
+/* False also where it does not tell. */
 bool lcz_os_has_no_writer(int fd);
-bool lcz_os_is_in_memory(int fd);
+
+/* Whether the file's times may miss a write, however long ago they last moved. */
+bool lcz_os_times_can_lag(int fd);
 
 /* Waits until no other process holds this lock on the file, which is open for writing, and holds it
  * until the close. Some file systems have no locks. Not on Windows. */

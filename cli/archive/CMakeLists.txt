@@ -6,8 +6,14 @@ add_library(lcz_archive_modes OBJECT
 target_include_directories(lcz_archive_modes PRIVATE ${PROJECT_SOURCE_DIR})
 target_link_libraries(lcz_archive_modes PUBLIC lcz::archive_static lcz_zlib lcz_zstd)
 
+if(NOT LCZ_ON_LINUX)
+    return()
+endif()
 add_executable(lcz_archive_tool)
 target_link_libraries(lcz_archive_tool PRIVATE lcz_tool_objects lcz_archive_modes)
 set_target_properties(lcz_archive_tool PROPERTIES
-    LINKER_LANGUAGE CXX OUTPUT_NAME lcz-archive RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
+    OUTPUT_NAME lcz-archive RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
+if(LCZ_CUDA)
+    set_target_properties(lcz_archive_tool PROPERTIES LINKER_LANGUAGE CXX)
+endif()
 add_dependencies(lcz_tool lcz_archive_tool)

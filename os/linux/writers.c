@@ -10,8 +10,8 @@ bool lcz_os_has_no_writer(int fd) {
     return fcntl(fd, F_SETLEASE, F_RDLCK) == 0 && fcntl(fd, F_SETLEASE, F_UNLCK) == 0;
 }
 
-/* Only files in memory have seals to ask for. */
-bool lcz_os_is_in_memory(int fd) {
+/* A mapped page of a file in memory is never clean again. Only such files have seals to ask for. */
+bool lcz_os_times_can_lag(int fd) {
     return fcntl(fd, F_GET_SEALS) >= 0;
 }
 

@@ -2,5 +2,6 @@
 #include "os/attributes.h"
 
 bool lcz_os_copy_access_list(int from, int to, bool same_group) {
+    (void)from, (void)to, (void)same_group;
     return true;
 }

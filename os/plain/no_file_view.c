@@ -4,6 +4,7 @@
 #include <errno.h>
 
 FILE *lcz_os_view_open(lcz_os_view *view) {
+    (void)view;
     errno = ENOSYS;
     return NULL;
 }

@@ -2,4 +2,5 @@
 #include "os/console.h"
 
 void lcz_os_divert_text(FILE *standard, lcz_os_text_writer write, void *user) {
+    (void)standard, (void)write, (void)user;
 }

@@ -6,12 +6,16 @@
 #include <unistd.h>
 
 /* The stand-ins are opened the wrong way round. */
-bool lcz_os_occupy_standard_descriptors(void) {
+bool lcz_os_prepare_standard_descriptors(void) {
     for (int fd = STDIN_FILENO; fd <= STDERR_FILENO; fd++)
         if (fcntl(fd, F_GETFD) < 0 &&
             open("/dev/null", fd == STDIN_FILENO ? O_WRONLY : O_RDONLY) != fd)
             return false;
     return true;
+}
+
+void lcz_os_print(FILE *stream, const char *text, size_t size) {
+    fwrite(text, 1, size, stream);
 }
 
 bool lcz_os_is_terminal(int fd) {

@@ -7,7 +7,8 @@ if(NOT LCZ_HDF5_INCLUDE_DIR)
 endif()
 
 # The Python package links these objects again, with its own copy of the library.
-add_library(lcz_hdf5_objects OBJECT datatype.c filter.c hints.c host.c nczarr.c values.c)
+add_library(lcz_hdf5_objects OBJECT datatype.c filter.c hints.c host.c nczarr.c values.c
+    ${PROJECT_SOURCE_DIR}/os/posix/libraries.c)
 set_target_properties(lcz_hdf5_objects PROPERTIES POSITION_INDEPENDENT_CODE ON)
 target_include_directories(lcz_hdf5_objects PRIVATE
     ${PROJECT_SOURCE_DIR} ${PROJECT_SOURCE_DIR}/include)

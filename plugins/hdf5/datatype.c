@@ -1,12 +1,12 @@
 /* Walks compounds and arrays down to their numbers. */
 #include "plugins/hdf5/datatype.h"
 
-#include <dlfcn.h>
+#include "os/libraries.h"
 
 enum { CLASS_COMPLEX = 11 }; /* H5T_COMPLEX, which headers before HDF5 2.0 lack */
 
 /* Every release that loads plugins has these functions. */
-#define HOST(function) ((__typeof__(function) *)dlsym(host, #function))
+#define HOST(function) ((__typeof__(function) *)lcz_os_library_find(host, #function))
 
 /* NOLINTBEGIN(misc-no-recursion): no deeper than HDF5 went to build the type. */
 static void add_numbers(void *host, hid_t type, size_t offset, lcz_array_form *form);

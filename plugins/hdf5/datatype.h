@@ -6,7 +6,8 @@
 
 #include "plugins/hdf5/hints.h"
 
-/* `host` is HDF5's handle for dlsym. The dimensions of an array type follow those in `form`. */
+/* `host` is HDF5's handle for lcz_os_library_find. The dimensions of an array type follow those in
+ * `form`. */
 void lcz_hdf5_describe_type(void *host, hid_t type, lcz_array_form *form);
 
 #endif

@@ -1,55 +1,42 @@
 /* Finds the functions of the HDF5 or netCDF library that called the filter. */
 #include "plugins/hdf5/host.h"
 
-#include <dlfcn.h>
-
+#include "os/libraries.h"
 #include "plugins/hdf5/datatype.h"
 
-/* Returns a handle for dlsym and dlclose, or NULL. `landmark` is any function of the library. */
-static void *open_host(const void *caller, const char *landmark) {
-    Dl_info host, global;
-    if (!dladdr(caller, &host))
-        return NULL;
-    /* A program that links the library may hold the live copies of its variables. */
-    void *entry = dlsym(RTLD_DEFAULT, landmark);
-    if (entry && dladdr(entry, &global) && global.dli_fbase == host.dli_fbase)
-        return dlopen(NULL, RTLD_LAZY);
-    return dlopen(host.dli_fname, RTLD_LAZY | RTLD_NOLOAD);
-}
-
 void lcz_hdf5_report(const void *caller, const char *message) {
-    void *host = open_host(caller, "H5open");
+    void *host = lcz_os_library_open(caller, "H5open");
     if (!host)
         return;
-    __typeof__(H5Epush2) *push = dlsym(host, "H5Epush2");
-    const hid_t *library = dlsym(host, "H5E_ERR_CLS_g");
-    const hid_t *major = dlsym(host, "H5E_PLINE_g");
-    const hid_t *minor = dlsym(host, "H5E_CANTFILTER_g");
+    __typeof__(H5Epush2) *push = lcz_os_library_find(host, "H5Epush2");
+    const hid_t *library = lcz_os_library_find(host, "H5E_ERR_CLS_g");
+    const hid_t *major = lcz_os_library_find(host, "H5E_PLINE_g");
+    const hid_t *minor = lcz_os_library_find(host, "H5E_CANTFILTER_g");
     if (push && library && major && minor)
         push(H5E_DEFAULT, "libH5Zlcz.so", "lcz", 0, *library, *major, *minor, "lcz: %s", message);
-    dlclose(host);
+    lcz_os_library_close(host);
 }
 
 bool lcz_hdf5_get_filter(const void *caller, hid_t properties, lcz_hdf5_filter *filter) {
-    void *host = open_host(caller, "H5open");
+    void *host = lcz_os_library_open(caller, "H5open");
     if (!host)
         return false;
-    __typeof__(H5Pget_filter_by_id2) *get = dlsym(host, "H5Pget_filter_by_id2");
+    __typeof__(H5Pget_filter_by_id2) *get = lcz_os_library_find(host, "H5Pget_filter_by_id2");
     filter->count = LCZ_VALUE_COUNT;
     bool found = get && get(properties, LCZ_FILTER_ID, &filter->flags, &filter->count,
                             filter->values, 0, NULL, NULL) >= 0;
-    dlclose(host);
+    lcz_os_library_close(host);
     return found;
 }
 
 bool lcz_hdf5_set_filter(const void *caller, hid_t properties, const lcz_hdf5_filter *filter) {
-    void *host = open_host(caller, "H5open");
+    void *host = lcz_os_library_open(caller, "H5open");
     if (!host)
         return false;
-    __typeof__(H5Pmodify_filter) *set = dlsym(host, "H5Pmodify_filter");
+    __typeof__(H5Pmodify_filter) *set = lcz_os_library_find(host, "H5Pmodify_filter");
     bool done =
         set && set(properties, LCZ_FILTER_ID, filter->flags, filter->count, filter->values) >= 0;
-    dlclose(host);
+    lcz_os_library_close(host);
     return done;
 }
 
@@ -59,10 +46,10 @@ static void add_dimension(lcz_chunk_layout *layout, uint64_t size) {
 }
 
 static bool ask_hdf5(void *host, hid_t properties, hid_t type, lcz_chunk_layout *layout) {
-    __typeof__(H5Tget_size) *get_size = dlsym(host, "H5Tget_size");
-    __typeof__(H5Pget_chunk) *get_chunk = dlsym(host, "H5Pget_chunk");
-    __typeof__(H5Pget_nfilters) *count_filters = dlsym(host, "H5Pget_nfilters");
-    __typeof__(H5Pget_filter2) *get_filter = dlsym(host, "H5Pget_filter2");
+    __typeof__(H5Tget_size) *get_size = lcz_os_library_find(host, "H5Tget_size");
+    __typeof__(H5Pget_chunk) *get_chunk = lcz_os_library_find(host, "H5Pget_chunk");
+    __typeof__(H5Pget_nfilters) *count_filters = lcz_os_library_find(host, "H5Pget_nfilters");
+    __typeof__(H5Pget_filter2) *get_filter = lcz_os_library_find(host, "H5Pget_filter2");
     if (!get_size || !get_chunk || !count_filters || !get_filter)
         return false;
     hsize_t shape[H5S_MAX_RANK];
@@ -74,7 +61,7 @@ static bool ask_hdf5(void *host, hid_t properties, hid_t type, lcz_chunk_layout 
         add_dimension(layout, shape[i]);
     lcz_hdf5_describe_type(host, type, &layout->form);
     /* An edge chunk that is left unfiltered has the raw size, and no list of skipped filters. */
-    herr_t (*get_options)(hid_t, unsigned *) = dlsym(host, "H5Pget_chunk_opts");
+    herr_t (*get_options)(hid_t, unsigned *) = lcz_os_library_find(host, "H5Pget_chunk_opts");
     unsigned options = 0;
     layout->may_skip = !get_options || (get_options(properties, &options) >= 0 && !options);
     for (unsigned i = 0; i < layout->filter_count; i++)
@@ -83,11 +70,11 @@ static bool ask_hdf5(void *host, hid_t properties, hid_t type, lcz_chunk_layout 
 }
 
 bool lcz_hdf5_layout(const void *caller, hid_t properties, hid_t type, lcz_chunk_layout *layout) {
-    void *host = open_host(caller, "H5open");
+    void *host = lcz_os_library_open(caller, "H5open");
     if (!host)
         return false;
     bool known = ask_hdf5(host, properties, type, layout);
-    dlclose(host);
+    lcz_os_library_close(host);
     return known;
 }
 
@@ -95,12 +82,13 @@ bool lcz_hdf5_layout(const void *caller, hid_t properties, hid_t type, lcz_chunk
 static bool ask_netcdf(void *host, int group, int variable, lcz_chunk_layout *layout) {
     /* A string's size is that of a pointer, and not what it takes in a chunk. */
     enum { NC_CHAR = 2, NC_STRING = 12, NC_ENDIAN_BIG = 2, NC_MAX_VAR_DIMS = 1024 };
-    int (*get_type)(int, int, int *) = dlsym(host, "nc_inq_vartype");
-    int (*get_size)(int, int, char *, size_t *) = dlsym(host, "nc_inq_type");
-    int (*get_rank)(int, int, int *) = dlsym(host, "nc_inq_varndims");
-    int (*get_chunk)(int, int, int *, size_t *) = dlsym(host, "nc_inq_var_chunking");
-    int (*get_filters)(int, int, size_t *, unsigned *) = dlsym(host, "nc_inq_var_filter_ids");
-    int (*get_order)(int, int, int *) = dlsym(host, "nc_inq_var_endian");
+    int (*get_type)(int, int, int *) = lcz_os_library_find(host, "nc_inq_vartype");
+    int (*get_size)(int, int, char *, size_t *) = lcz_os_library_find(host, "nc_inq_type");
+    int (*get_rank)(int, int, int *) = lcz_os_library_find(host, "nc_inq_varndims");
+    int (*get_chunk)(int, int, int *, size_t *) = lcz_os_library_find(host, "nc_inq_var_chunking");
+    int (*get_filters)(int, int, size_t *, unsigned *) =
+        lcz_os_library_find(host, "nc_inq_var_filter_ids");
+    int (*get_order)(int, int, int *) = lcz_os_library_find(host, "nc_inq_var_endian");
     int type = 0, rank = 0, storage = 0, order = 0;
     *layout = (lcz_chunk_layout){0};
     size_t size = 0, shape[NC_MAX_VAR_DIMS] = {0};
@@ -122,10 +110,10 @@ static bool ask_netcdf(void *host, int group, int variable, lcz_chunk_layout *la
 }
 
 bool lcz_netcdf_layout(const void *caller, int group, int variable, lcz_chunk_layout *layout) {
-    void *host = open_host(caller, "nc_open");
+    void *host = lcz_os_library_open(caller, "nc_open");
     if (!host)
         return false;
     bool known = ask_netcdf(host, group, variable, layout);
-    dlclose(host);
+    lcz_os_library_close(host);
     return known;
 }

@@ -20,6 +20,6 @@ set_target_properties(lcz_tar_shared lcz_tar_static PROPERTIES
     OUTPUT_NAME lcz-archive LINKER_LANGUAGE C
     ARCHIVE_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR} LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
 set_target_properties(lcz_tar_static PROPERTIES EXPORT_NAME archive_static)
-set_target_properties(lcz_tar_shared PROPERTIES EXPORT_NAME archive INSTALL_RPATH $ORIGIN
-    VERSION ${PROJECT_VERSION} SOVERSION ${PROJECT_VERSION_MAJOR} LINK_DEPENDS ${exports})
-target_link_options(lcz_tar_shared PRIVATE LINKER:--version-script=${exports})
+set_target_properties(lcz_tar_shared PROPERTIES EXPORT_NAME archive INSTALL_RPATH ${LCZ_OWN_FOLDER}
+    VERSION ${PROJECT_VERSION} SOVERSION ${PROJECT_VERSION_MAJOR})
+lcz_export(lcz_tar_shared archive.h)

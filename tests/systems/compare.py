@@ -15,7 +15,7 @@ from pathlib import Path
 
 ROOT = Path(__file__).resolve().parents[2]
 VECTORS = ROOT / "spec/vectors"
-TIMEOUT = 900
+TIMEOUT = 300
 VERDICTS = {
     "not-lcz": "not in lcz format",
     "truncated": "truncated: ",

@@ -5,10 +5,12 @@
 #include <unistd.h>
 
 bool lcz_os_has_no_writer(int fd) {
+    (void)fd;
     return false;
 }
 
-bool lcz_os_is_in_memory(int fd) {
+bool lcz_os_times_can_lag(int fd) {
+    (void)fd;
     return false;
 }
 

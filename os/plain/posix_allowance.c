@@ -2,6 +2,7 @@
  * is in use. */
 #include "os/allowance.h"
 
+#include <stdbool.h>
 #include <sys/resource.h>
 #include <unistd.h>
 
