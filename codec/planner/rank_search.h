@@ -207,6 +207,10 @@ TEAM_FN void W(choose_ranks)(lcz_rank_search *search, lcz_view view, const W(sam
     if (kept.has_fill &&
         min_u32(view.count, LCZ_PAGE_BYTES / WIDTH) * kept.others < FEWEST_RANKED * SAMPLES)
         return;
+    /* A rank takes a bit at least, where the groups within a run of one value take none. */
+    if (!kept.has_fill && kept.others < SAMPLES * 2 / 3 &&
+        kept.pairs > kept.others * (kept.others + SAMPLES / 4) / SAMPLES)
+        return;
     const uint32_t top = W(choose_symbols)(plan, &kept);
     if (!map_is_ranked(plan->map))
         return;
