@@ -49,7 +49,7 @@ bool lcz_gpu_pin(lcz_gpu *gpu, void *data, size_t size);
 void lcz_gpu_unpin(lcz_gpu *gpu, void *data);
 
 /* The slot's two device buffers grow to fit the largest batch that it meets. Its workspace takes at
- * most 12 times that batch, or 192 MiB if that is more. */
+ * most 14 times that batch, or 224 MiB if that is more. */
 lcz_gpu_status lcz_gpu_slot_create(lcz_gpu *gpu, lcz_gpu_slot **slot);
 /* Waits for a batch in flight. Accepts NULL. */
 void lcz_gpu_slot_destroy(lcz_gpu_slot *slot);
