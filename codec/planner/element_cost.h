@@ -7,6 +7,22 @@
 #include "codec/planner/state.h"
 
 enum { DECIMAL_BITS = 8, STRIDE_RUN = 6, FIELD_RUN = 4 };
+enum { WINDOWS_AT_ONCE = WARP_SHARE(8) };
+/* Where a score counts the elements that change; those of them that could show a float, and that
+ * do; and the short decimals. */
+enum {
+    SCORE_CHANGED = 1 << 12,
+    SCORE_TELLING = 1 << 17,
+    SCORE_FLOAT = 1 << 20,
+    SCORE_DECIMAL = 1 << 23,
+};
+
+TEAM_FN uint32_t cost_of_window(uint32_t score) {
+    const uint32_t changed = score % SCORE_TELLING / SCORE_CHANGED;
+    const uint32_t cost = only_if(changed != 0, score % SCORE_CHANGED);
+    return score / SCORE_DECIMAL == WINDOW_SCORED / 8 ? min_u32(cost, 16 * DECIMAL_BITS * changed)
+                                                      : cost;
+}
 
 /* Whether the top of an element is the exponent of an everyday float. */
 TEAM_FN bool looks_like_float(uint32_t top, uint32_t width) {
@@ -19,7 +35,7 @@ TEAM_FN bool is_short_decimal(uint64_t bits) {
     const uint32_t exponent = exponent_8(bits);
     const double x = as_real_8(bits) * (exponent > 1036 ? 1e2 : exponent > 1023 ? 1e6 : 1e10);
     const double whole = integer_real_8(round_real_8(x));
-    return exponent - 1000 < 56 && as_bits_8(x) - as_bits_8(whole) + 2 <= 4;
+    return (exponent - 1000 < 56) & (as_bits_8(x) - as_bits_8(whole) + 2 <= 4);
 }
 
 #define LCZ_TEMPLATE "codec/planner/element_cost.h"
@@ -71,38 +87,51 @@ TEAM_FN void W(window_elements)(const uint8_t *at, bool big_endian, WORD *out) {
     }
 }
 
-/* The cost of WINDOW_SCORED bytes. `floats` counts the elements that change, and 16 bits up those
- * of them that look like floats. */
-TEAM_FN uint32_t W(window_cost)(const uint8_t *at, bool big_endian, uint32_t lag,
-                                uint32_t *floats) {
-    WORD own[WINDOW_SCORED / WIDTH];
-    WORD before[WINDOW_SCORED / WIDTH];
-    uint32_t cost = 0;
-    uint32_t changed = 0;
-    uint32_t decimals = 0;
-    W(window_elements)(at, big_endian, own);
-    W(window_elements)(at - lag, big_endian, before);
-    EACH (i, WINDOW_SCORED / WIDTH) {
-        const WORD x = own[i];
-        const bool changes = W(element_step)(x, before[i]) != 0;
-        const bool decimal = WIDTH == 8 && is_short_decimal(x);
-        /* A constant f32 beside a changing one is no f64. */
-        const bool paired = WIDTH == 8 && (uint32_t)x == (uint32_t)before[i] && (uint16_t)x != 0 &&
-                            looks_like_float((uint32_t)x, 4) && !decimal;
-        /* Small whole numbers end in zeros. Backwards from their exponent, those are the middle. */
-        const bool hollow = (WORD)(x << 8) >> 16 == 0 && (uint8_t)x != 0;
-        const bool is_float = W(is_everyday_float)(x) && !paired && !hollow;
-        /* Only a float's top bit is cheap to change by itself. */
-        const WORD difference = (WORD)(x - before[i]);
-        const bool leaps = !is_float && (WORD)(x << 1) != 0 &&
-                           (WORD)(difference ^ difference << 1) >> (BITS - 1) && WIDTH >= 4;
-        cost += leaps ? 16 * BITS : W(element_cost)(x, before[i]);
-        changed += changes | leaps;
-        *floats += only_if((WIDTH >= 4) & changes & (x != 0), 1 + ((uint32_t)is_float << 16));
-        decimals += WIDTH == 8 && (x == 0 || (is_float && decimal));
+/* An element's cost, and above it the SCORE_ counts that it adds to. It has no branch, so that a
+ * CPU scores a vector of elements at once. */
+TEAM_FN uint32_t W(element_score)(WORD x, WORD before) {
+    const bool changes = W(element_step)(x, before) != 0;
+    const bool decimal = WIDTH == 8 && is_short_decimal(x);
+    /* A constant f32 beside a changing one is no f64. */
+    const bool paired = (WIDTH == 8) & ((uint32_t)x == (uint32_t)before) &
+                        ((uint32_t)x << 16 != 0) & looks_like_float((uint32_t)x, 4) & !decimal;
+    /* Small whole numbers end in zeros. Backwards from their exponent, those are the middle. */
+    const bool hollow = ((WORD)(x << 8) >> 16 == 0) & ((uint32_t)x << 24 != 0);
+    const bool is_float = W(is_everyday_float)(x) & !paired & !hollow;
+    /* Only a float's top bit is cheap to change by itself. */
+    const WORD difference = (WORD)(x - before);
+    const bool leaps = (WIDTH >= 4) & !is_float & ((WORD)(x << 1) != 0) &
+                       ((WORD)(difference ^ difference << 1) >> (BITS - 1) != 0);
+    const uint32_t cost = W(element_cost)(x, before);
+    return (leaps ? 16 * BITS : cost) + only_if(changes | leaps, SCORE_CHANGED) +
+           only_if((WIDTH >= 4) & changes & (x != 0),
+                   SCORE_TELLING + only_if(is_float, SCORE_FLOAT)) +
+           only_if((WIDTH == 8) & ((x == 0) | (is_float & decimal)), SCORE_DECIMAL);
+}
+
+/* For each of WINDOWS_AT_ONCE windows, `spacing` apart: the sum of the scores in WINDOW_SCORED
+ * bytes. */
+TEAM_FN void W(score_windows)(const uint8_t *at, uint32_t spacing, bool big_endian, uint32_t lag,
+                              uint32_t *sums) {
+    enum { COUNT = WINDOW_SCORED / WIDTH };
+    WORD own[WINDOWS_AT_ONCE * COUNT];
+    WORD before[WINDOWS_AT_ONCE * COUNT];
+    uint32_t scores[WINDOWS_AT_ONCE * COUNT];
+    EACH (window, WINDOWS_AT_ONCE) {
+        W(window_elements)(at + window * spacing, false, own + window * COUNT);
+        W(window_elements)(at + window * spacing - lag, false, before + window * COUNT);
     }
-    cost = changed ? cost : 0;
-    return decimals == WINDOW_SCORED / 8 ? min_u32(cost, 16 * DECIMAL_BITS * changed) : cost;
+    if (big_endian) {
+        EACH (i, WINDOWS_AT_ONCE * COUNT)
+            own[i] = W(swap_bytes)(own[i]), before[i] = W(swap_bytes)(before[i]);
+    }
+    ACROSS (i, WINDOWS_AT_ONCE * COUNT)
+        scores[i] = W(element_score)(own[i], before[i]);
+    EACH (window, WINDOWS_AT_ONCE) {
+        sums[window] = 0;
+        EACH (i, COUNT)
+            sums[window] += scores[window * COUNT + i];
+    }
 }
 
 /* The bit lengths of the differences in WINDOW_SCORED bytes, with no hope of a map. */
@@ -136,20 +165,35 @@ TEAM_FN bool W(window_lacks_floats)(const uint8_t *at, bool big_endian, uint32_t
 }
 #endif
 
-/* The cost of STRIDE_RUN elements from `first` on, or from as near to it as there is room. */
-TEAM_FN uint32_t W(run_cost)(lcz_view view, uint32_t stride, uint32_t first) {
-    if (stride + STRIDE_RUN > view.count)
-        return UINT16_MAX;
-    WORD own[STRIDE_RUN];
-    WORD before[STRIDE_RUN];
-    uint32_t cost = 0;
-    first = min_u32(max_u32(first, stride), view.count - STRIDE_RUN);
+/* For `count` runs, up to WINDOWS_AT_ONCE: replaces the place of each by the cost of STRIDE_RUN
+ * elements from there on, or from as near to it as there is room. */
+TEAM_FN void W(cost_runs)(lcz_view view, uint32_t stride, uint32_t *runs, uint32_t count) {
+    if (stride + STRIDE_RUN > view.count) {
+        EACH (run, count)
+            runs[run] = UINT16_MAX;
+        return;
+    }
+    WORD own[WINDOWS_AT_ONCE * STRIDE_RUN];
+    WORD before[WINDOWS_AT_ONCE * STRIDE_RUN];
+    uint32_t costs[WINDOWS_AT_ONCE * STRIDE_RUN];
     view.step = WIDTH;
-    W(gather_run)(view, first, 1, STRIDE_RUN, own);
-    W(gather_run)(view, first - stride, 1, STRIDE_RUN, before);
-    EACH (i, STRIDE_RUN)
-        cost += W(element_cost)(own[i], before[i]);
-    return cost;
+    EACH (run, count) {
+        const uint32_t first = min_u32(max_u32(runs[run], stride), view.count - STRIDE_RUN);
+        W(gather_run)(view, first, 1, STRIDE_RUN, own + run * STRIDE_RUN);
+        W(gather_run)(view, first - stride, 1, STRIDE_RUN, before + run * STRIDE_RUN);
+    }
+    ACROSS (i, count * STRIDE_RUN)
+        costs[i] = W(element_cost)(own[i], before[i]);
+    EACH (run, count) {
+        runs[run] = 0;
+        EACH (i, STRIDE_RUN)
+            runs[run] += costs[run * STRIDE_RUN + i];
+    }
+}
+
+TEAM_FN uint32_t W(run_cost)(lcz_view view, uint32_t stride, uint32_t first) {
+    W(cost_runs)(view, stride, &first, 1);
+    return first;
 }
 
 /* The cost of FIELD_RUN elements of one field after that at `first`, which `floats` may count. */

@@ -46,12 +46,16 @@ TEAM_FN uint32_t find_stride(lcz_view_state *state, lcz_view view, uint32_t trie
     const uint32_t count = tried + (longer > tried) + (shorter > tried && shorter != longer);
     TEAM_WARPS (i, count) {
         const uint32_t stride = i < tried ? i + 1 : i + 1 < count ? shorter : longer;
-        WARP_FOR (j, (uint32_t)SPOTS >> thinning) {
-            uint32_t first =
-                (state->places[j << thinning] + WINDOW_TARGET) >> lowest_bit(view.step);
-            const uint32_t cost = BY_WIDTH(view.step, run_cost, view, stride, first);
-            ROLLED for (uint32_t spot = j << thinning; spot < (j + 1) << thinning; spot++)
-                state->stride_costs[i][spot] = (uint16_t)cost;
+        WARP_FOR (batch, (uint32_t)SPOTS / WINDOWS_AT_ONCE >> thinning) {
+            const uint32_t first = batch * WINDOWS_AT_ONCE << thinning;
+            uint32_t runs[WINDOWS_AT_ONCE];
+            EACH (j, WINDOWS_AT_ONCE)
+                runs[j] = (state->places[first + (j << thinning)] + WINDOW_TARGET) >>
+                          lowest_bit(view.step);
+            BY_WIDTH(view.step, cost_runs, view, stride, runs, WINDOWS_AT_ONCE);
+            ROLLED for (uint32_t j = 0; j < (uint32_t)WINDOWS_AT_ONCE << thinning; j++)
+                state->stride_costs[i][first + j] =
+                (uint16_t)runs[(j >> thinning) % WINDOWS_AT_ONCE];
         }
     }
     team_sync();

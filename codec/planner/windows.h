@@ -104,16 +104,25 @@ TEAM_FN uint32_t view_lag(uint32_t byte_stride, uint32_t width) {
 TEAM_FN void score_view(lcz_view_state *state, uint32_t view, uint32_t lag, uint32_t thinning) {
     const view_shape shape = shape_of(view);
     uint32_t floats = 0;
-    WARP_FOR (i, (uint32_t)SPOTS >> thinning) {
-        const uint8_t *target = state->windows[i << thinning] + WINDOW_TARGET + shape.head;
-        uint32_t own = 0;
-        const uint32_t cost =
-            BY_WIDTH(shape.width, window_cost, target, shape.big_endian, lag, &own);
-        ROLLED for (uint32_t spot = i << thinning; spot < (i + 1) << thinning; spot++) {
-            state->costs[view][spot] = (uint16_t)cost;
-            state->float_counts[view][spot] = (uint8_t)(own >> 16 == (own & 0xFFFF) ? own : 0);
+    WARP_FOR (batch, (uint32_t)SPOTS / WINDOWS_AT_ONCE >> thinning) {
+        const uint32_t first = batch * WINDOWS_AT_ONCE << thinning;
+        uint32_t scores[WINDOWS_AT_ONCE];
+        BY_WIDTH(shape.width, score_windows, state->windows[first] + WINDOW_TARGET + shape.head,
+                 (uint32_t)WINDOW_BYTES << thinning, shape.big_endian, lag, scores);
+        EACH (i, WINDOWS_AT_ONCE) {
+            const uint32_t telling = scores[i] % SCORE_FLOAT / SCORE_TELLING;
+            const uint32_t shown = scores[i] % SCORE_DECIMAL / SCORE_FLOAT;
+            state->costs[view][first + (i << thinning)] = (uint16_t)cost_of_window(scores[i]);
+            state->float_counts[view][first + (i << thinning)] =
+                (uint8_t)only_if(shown == telling, shown);
+            floats += (telling | shown << 16) << thinning;
         }
-        floats += own << thinning;
+        ROLLED for (uint32_t spot = first + 1;
+                    thinning && spot < first + (WINDOWS_AT_ONCE << thinning); spot++) {
+            state->costs[view][spot] = state->costs[view][spot >> thinning << thinning];
+            state->float_counts[view][spot] =
+                state->float_counts[view][spot >> thinning << thinning];
+        }
     }
     floats = warp_sum(floats);
     if (WARP_RANK == 0)
