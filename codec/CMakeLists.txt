@@ -20,6 +20,8 @@ if(LCZ_FOR_X86_64)
     list(APPEND isas avx2 avx512)
 elseif(LCZ_FOR_AARCH64)
     list(APPEND isas neon)
+    # Only tests choose it there, so it may as well be small and quick to build.
+    list(APPEND portable -O1)
 endif()
 set(LCZ_ISAS ${isas} PARENT_SCOPE)
 foreach(isa IN LISTS isas)

@@ -13,8 +13,8 @@
 #ifdef __CUDACC__
 #define UNROLLED EACH
 #elif defined(__clang__) && defined(__aarch64__)
-/* Given a number, Clang unrolls by it before inlining has made `count` a constant. */
-#define UNROLLED(i, count) _Pragma("unroll") EACH (i, count)
+/* Unless told so, Clang unrolls in part before inlining has made `count` a constant. */
+#define UNROLLED(i, count) _Pragma("clang loop unroll(full)") EACH (i, count)
 #else
 #define UNROLLED(i, count) _Pragma("GCC unroll 32") EACH (i, count)
 #endif

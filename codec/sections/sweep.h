@@ -165,8 +165,8 @@ TEAM_FN void expect_sizes(const lcz_team *team, const lcz_sweep *sweep, sweep_st
     const float first = as_real_4(SWEEP_LEAST_SIZE + ((uint32_t)sweep->header.first_grade << 22));
     SWEEP_LANES (lane) {
         const uint32_t count = counts[WARP_SLOT(lane)];
-        expected[WARP_SLOT(lane)] =
-            (count ? expected[WARP_SLOT(lane)] : first) / (float)(int32_t)max_u32(count, 1);
+        const float sum = expected[WARP_SLOT(lane)];
+        expected[WARP_SLOT(lane)] = (count ? sum : first) / (float)(int32_t)max_u32(count, 1);
     }
 }
 
@@ -269,9 +269,9 @@ TEAM_FN void W(find_bases)(const lcz_team *team, const lcz_sweep *sweep, sweep_s
         const lcz_placed_tap tap = team->taps[i ? SWEEP_LEFT : SWEEP_ABOVE];
         const WORD *cells = (const WORD *)sweep_cells(team) + tap_place(sweep, step, &tap, 0);
         SWEEP_LANES (lane) {
-            const WORD cell = cells[lane];
+            const WORD cell = cells[lane], old = bases[WARP_SLOT(lane)];
             const bool applies = tap_applies(&tap, step.row + lane, lane_column(sweep, step, lane));
-            bases[WARP_SLOT(lane)] = applies ? cell : bases[WARP_SLOT(lane)];
+            bases[WARP_SLOT(lane)] = applies ? cell : old;
         }
     }
 }

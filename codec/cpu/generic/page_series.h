@@ -8,8 +8,6 @@
 #include "codec/cpu/page_memory.h"
 #include "codec/pages/cursor.h"
 
-#include <assert.h>
-
 /* What is yet to be done to elements on their way to a series. */
 typedef struct {
     uint64_t bias;
@@ -133,15 +131,10 @@ TEAM_STAGE void W(make_page_residuals)(WORD *elements, uint32_t count, page_resi
     const size_t size = round_up(count, LCZ_GROUP);
     EACH (i, form.order)
         elements[-1 - (int32_t)i] = (WORD)form.bias;
-    static_assert(LCZ_PAGE_MAX_ORDER == 3, "each order has a loop of its own");
-    if (form.order == 0)
-        W(take_differences)(elements, size, (WORD)form.bias, 0, form.zigzag);
-    else if (form.order == 1)
-        W(take_differences)(elements, size, (WORD)form.bias, 1, form.zigzag);
-    else if (form.order == 2)
-        W(take_differences)(elements, size, (WORD)form.bias, 2, form.zigzag);
-    else
-        W(take_differences)(elements, size, (WORD)form.bias, 3, form.zigzag);
+    UNROLLED (order, LCZ_PAGE_MAX_ORDER + 1) {
+        if (order == form.order)
+            W(take_differences)(elements, size, (WORD)form.bias, order, form.zigzag);
+    }
     memset(elements + count, 0, (size - count) * WIDTH);
 }
 

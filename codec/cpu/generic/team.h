@@ -30,13 +30,12 @@
 #define ROLLED
 /* GCC would fuse two rounds of such a loop, and then fail to vectorize the loop within. */
 #define OUTER_FOR(i, count) for (uint32_t i = 0; (i) < (count); (i) = opaque((i) + 1))
-/* Unrolled by element, GCC would make no vectors of it. With NEON it takes four. */
-#if !defined(LCZ_NEON)
-#define ACROSS(i, count) _Pragma("GCC unroll 1") for (size_t i = 0; (i) < (count); (i)++)
-#elif defined(__clang__)
-#define ACROSS UNROLLED
-#else
+/* Unrolled by element, it would not become vectors. Those of NEON take four rounds, whose sums stay
+ * in registers once GCC has unrolled these. */
+#if defined(LCZ_NEON) && !defined(__clang__)
 #define ACROSS(i, count) _Pragma("GCC unroll 4") for (size_t i = 0; (i) < (count); (i)++)
+#else
+#define ACROSS(i, count) _Pragma("GCC unroll 1") for (size_t i = 0; (i) < (count); (i)++)
 #endif
 #define TEAM_FOR(i, count) for (uint32_t i = 0, i##_end = (count); (i) < i##_end; (i)++)
 #define TEAM_ROUNDS TEAM_FOR
