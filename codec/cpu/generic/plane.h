@@ -14,17 +14,17 @@ typedef uint64_t four_words __attribute__((vector_size(32)));
 typedef struct __attribute__((may_alias)) {
     vector_1 parts[2];
 } plane;
-typedef vector_1 plane_part;
+enum { PLANE_PARTS = 2 };
 #define PART_OF(bytes, i) ((bytes).parts[i])
 #define BYTE_OF(bytes, i) (((const uint8_t *)&(bytes))[i])
 #else
 typedef uint8_t plane __attribute__((vector_size(LCZ_GROUP), aligned(1), may_alias));
-typedef plane plane_part;
+enum { PLANE_PARTS = 1 };
 #define PART_OF(bytes, i) (bytes)
 #define BYTE_OF(bytes, i) ((bytes)[i])
 #endif
 /* Operators work on a plane's parts. */
-#define EACH_PART(i) UNROLLED (i, sizeof(plane) / sizeof(plane_part))
+#define EACH_PART(i) UNROLLED (i, PLANE_PARTS)
 
 /* The pieces of a group as the payload has them. */
 typedef struct {
