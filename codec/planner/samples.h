@@ -215,7 +215,7 @@ TEAM_FN bool W(is_mostly_zeros)(const W(samples) * samples) {
 TEAM_FN bool W(are_lone)(const W(samples) * samples) {
     const bool counts = samples->zeros + samples->large < SAMPLES && samples->large <= 2;
     const uint32_t most = samples->changes < SPOT_RUN ? SAMPLES / 2 : SAMPLES / 4;
-    return WIDTH > 1 && samples->has_fill && samples->others < most && !counts &&
+    return !counts && samples->others < most && samples->has_fill && WIDTH > 1 &&
            2 * samples->pairs <= samples->others;
 }
 
