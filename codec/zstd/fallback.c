@@ -152,28 +152,35 @@ static run keep_if_smaller(const job *j, run r, uint32_t pipeline, uint32_t size
     return (run){r.first, 1};
 }
 
-/* Runs zstd, also on parted bytes if it comes close, and keeps what saves enough. False when memory
- * runs out. */
+/* Runs zstd, also on parted bytes if it comes close, and keeps what saves enough. Returns the size
+ * without parting, or 0 when memory runs out. */
+static uint32_t try_level(const job *j, run *r, int level) {
+    const uint32_t size = write_payload(j, *r, level, ALL_BUSY);
+    if (size == 0)
+        return 0;
+    *r = keep_if_smaller(j, *r, LCZ_PIPELINE_ZSTD, size);
+    const uint32_t busy = find_busy_places(raw_start(j->span, *r), raw_bytes(j->span, *r));
+    if (!parting_pays(busy) || size > percent(record_bytes(j->span, *r), 140))
+        return size;
+    const uint32_t parted = write_payload(j, *r, level, busy);
+    if (parted)
+        *r = keep_if_smaller(j, *r, LCZ_PIPELINE_PARTED, parted);
+    return parted ? size : 0;
+}
+
+/* Also tries a weaker level where that is often better. Skewed bytes pass for text, but shrink far
+ * less, and their repeats are chance and do not pay. The optimal parsers, from level 16, misprice
+ * data that is nearly all runs. False when memory runs out. */
 static bool try_zstd(const job *j, run r, int level, bool is_text) {
-    uint32_t size = write_payload(j, r, level, ALL_BUSY);
+    const uint32_t raw_size = raw_bytes(j->span, r);
+    const uint32_t size = try_level(j, &r, level);
     if (size == 0)
         return false;
-    r = keep_if_smaller(j, r, LCZ_PIPELINE_ZSTD, size);
-    /* Skewed bytes pass for text, but shrink far less. Their repeats are chance and do not pay, so
-     * the level that finds the fewest does best. */
-    if (is_text && level > 1 && size > percent(raw_bytes(j->span, r), 45) &&
-        size < percent(record_bytes(j->span, r), 115)) {
-        const uint32_t plain = write_payload(j, r, 1, ALL_BUSY);
-        if (plain == 0)
-            return false;
-        r = keep_if_smaller(j, r, LCZ_PIPELINE_ZSTD, plain);
-    }
-    const uint32_t busy = find_busy_places(raw_start(j->span, r), raw_bytes(j->span, r));
-    if (!parting_pays(busy) || size > percent(record_bytes(j->span, r), 140))
-        return true;
-    if ((size = write_payload(j, r, level, busy)))
-        (void)keep_if_smaller(j, r, LCZ_PIPELINE_PARTED, size);
-    return size != 0;
+    if (level >= 16 && size < raw_size / 8)
+        return try_level(j, &r, 9) != 0;
+    const bool skewed =
+        is_text && size > percent(raw_size, 45) && size < percent(record_bytes(j->span, r), 115);
+    return level == 1 || !skewed || try_level(j, &r, 1) != 0;
 }
 
 static run cells_as_run(const group *g, uint32_t first, uint32_t end) {

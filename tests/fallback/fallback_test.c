@@ -191,6 +191,19 @@ static void skewed_bytes_do_not_grow_with_the_level(void) {
     }
 }
 
+static void lone_numbers_do_not_grow_at_the_highest_levels(void) {
+    for (uint32_t i = 0; i < 2 * CHUNK; i += 2) {
+        const uint64_t bits = test_random_at(SEED, i);
+        const int16_t number =
+            (int16_t)(bits % 330 ? 0 : (int)((bits >> 16) % 64 + (bits >> 32) % 64) - 64);
+        raw[i] = (uint8_t)((uint16_t)number >> 8);
+        raw[i + 1] = (uint8_t)number;
+    }
+    const size_t seventh = improve_by_default(2 * CHUNK, 7).records_size;
+    for (uint8_t level = 8; level <= 9; level++)
+        CHECK_LE(improve_by_default(2 * CHUNK, level).records_size, seventh + seventh / 50);
+}
+
 static void chunks_stay_within_the_largest_size(void) {
     const uint32_t size = 5 * CHUNK + 77;
     test_fill("text/1", SEED, raw, size);
@@ -232,6 +245,7 @@ int main(void) {
     RUN_TEST(a_header_before_numbers_goes_to_zstd);
     RUN_TEST(a_header_of_text_before_noisy_numbers_goes_to_zstd);
     RUN_TEST(skewed_bytes_do_not_grow_with_the_level);
+    RUN_TEST(lone_numbers_do_not_grow_at_the_highest_levels);
     RUN_TEST(chunks_stay_within_the_largest_size);
     RUN_TEST(a_span_of_zeros_becomes_one_chunk);
     RUN_TEST(earlier_spans_leave_no_trace);
