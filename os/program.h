@@ -7,7 +7,9 @@
 /* Returns this program's path without links, to free, or NULL. */
 char *lcz_os_own_path(void);
 
-/* Returns only if it fails. */
+/* Both return only if they fail. The second starts the first match of a shell's pattern, which is
+ * taken from the folder of the absolute path `neighbour`. */
 bool lcz_os_become(const char *path, char **arguments);
+bool lcz_os_become_match(const char *neighbour, const char *pattern, char **arguments);
 
 #endif

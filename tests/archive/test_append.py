@@ -79,7 +79,9 @@ def test_appends_take_turns() -> None:
     output("lcz --tar -o x.lcz data")
     with held("pause-write=9000", "lcz_faulty --tar --append -o x.lcz a"):
         second = subprocess.Popen(["lcz", "--tar", "--append", "-o", "x.lcz", "b"])
-        output(f"until grep -q -- '-> FLOCK.* {second.pid} ' /proc/locks; do sleep 0.01; done")
+        output(
+            f"until grep -qE -- '-> (FLOCK|POSIX).* {second.pid} ' /proc/locks; do sleep 0.01; done"
+        )
     assert second.wait(TIMEOUT) == 0
     assert output("lcz --members x.lcz") == b"data\na\nb\n"
 
