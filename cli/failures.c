@@ -15,8 +15,14 @@ static const char *or_status_name(const char *message, lcz_status status) {
     return *message ? message : lcz_strerror(status);
 }
 
-static bool fail_on_input(const char *input, const char *cause, lcz_status status) {
-    return fail(input, "%s%s", cause, status == LCZ_ERROR_NO_BASE ? "; name it with --base" : "");
+/* libarchive passes on only the words of a failure, and not its status. */
+const char *advice_on(const char *cause) {
+    static const char missing[] = "missing base";
+    return strncmp(cause, missing, strlen(missing)) == 0 ? "; name it with --base" : "";
+}
+
+static bool fail_on_input(const char *input, const char *cause) {
+    return fail(input, "%s%s", cause, advice_on(cause));
 }
 
 bool check_status(const lcz_context *context, lcz_status status, const char *input,
@@ -25,7 +31,7 @@ bool check_status(const lcz_context *context, lcz_status status, const char *inp
         return true;
     const char *cause = or_status_name(lcz_message(context), status);
     if (status != LCZ_ERROR_WRITE)
-        return fail_on_input(input, cause, status);
+        return fail_on_input(input, cause);
     say(level_of_write_error((int)lcz_get_stat(context, LCZ_STAT_ERRNO)), output, "%s", cause);
     return false;
 }
@@ -34,8 +40,7 @@ bool check_seekable(lcz_seekable *seekable, lcz_status status, const char *input
     char text[512];
     return status == LCZ_OK ||
            fail_on_input(input,
-                         or_status_name(lcz_seekable_message(seekable, text, sizeof text), status),
-                         status);
+                         or_status_name(lcz_seekable_message(seekable, text, sizeof text), status));
 }
 
 bool check_write(int error, const char *output) {

@@ -15,4 +15,7 @@ bool check_seekable(lcz_seekable *seekable, lcz_status status, const char *input
 /* `error` is an errno value, or 0. */
 bool check_write(int error, const char *output);
 
+/* What to put after the library's words for a failure: the flag that would help, or "". */
+const char *advice_on(const char *cause);
+
 #endif

@@ -2,6 +2,7 @@
 #include "stream/base.h"
 
 #include "os/descriptor.h"
+#include "stream/amounts.h"
 #include "stream/context.h"
 #include "stream/seek/seekable.h"
 
@@ -19,6 +20,30 @@ static bool blame_base(const lcz_error *cause, lcz_error *error) {
     return false;
 }
 
+/* Each structure is a multiple of LCZ_RECORD_ALIGNMENT long, and never ends in as many zeros. */
+static uint64_t size_without_padding(const lcz_source *source) {
+    uint8_t block[4096];
+    lcz_error ignored = {0};
+    uint64_t end = source->size;
+    for (size_t left = 0; left == 0 && end > 0;) {
+        left = lcz_at_most(end, sizeof block);
+        if (!lcz_source_read(source, block, left, end - left, &ignored))
+            return source->size;
+        for (; left > 0 && block[left - 1] == 0; left--)
+            end--;
+    }
+    return end + -end % LCZ_RECORD_ALIGNMENT;
+}
+
+/* Zeros at the end do no harm: a chunk's checksum shows if they stand for something that it needs.
+ */
+static lcz_seekable *open_unpadded(lcz_source source, const lcz_params *params, lcz_error *error) {
+    uint64_t size = size_without_padding(&source);
+    if (size < source.size)
+        source.size = size;
+    return lcz_seekable_create(source, params, error);
+}
+
 /* The workers that read the base are threads enough, so it gets none of its own. */
 static bool examine(lcz_base *base, const lcz_params *params, lcz_error *error) {
     uint8_t magic[LCZ_MAGIC_BYTES] = {0};
@@ -29,8 +54,8 @@ static bool examine(lcz_base *base, const lcz_params *params, lcz_error *error) 
     if (lcz_get_le64(magic) != LCZ_MAGIC)
         return true;
     lcz_error cause = {0};
-    base->seekable = lcz_seekable_create(
-        base->source, &(lcz_params){.threads = 1, .memory = params->memory}, &cause);
+    base->seekable =
+        open_unpadded(base->source, &(lcz_params){.threads = 1, .memory = params->memory}, &cause);
     base->size = lcz_seekable_size(base->seekable);
     return base->seekable || blame_base(&cause, error);
 }
@@ -78,6 +103,18 @@ void lcz_base_close(lcz_base *base) {
     if (base->owns_descriptor)
         lcz_os_close(base->source.fd);
     lcz_delete(base);
+}
+
+/* Damage is left to the reads that meet it. */
+bool lcz_base_check(lcz_base *base, lcz_error *error) {
+    for (uint64_t i = 0; !base->stands_alone && i < lcz_seekable_chunk_count(base->seekable); i++) {
+        lcz_chunk_info chunk = {.struct_size = sizeof chunk};
+        if (lcz_seekable_chunk_info(base->seekable, i, &chunk) == LCZ_OK &&
+            chunk.pipeline == LCZ_PIPELINE_BASED)
+            return blame_base(&(lcz_error){.status = LCZ_ERROR_NO_BASE}, error);
+    }
+    base->stands_alone = true;
+    return true;
 }
 
 const uint8_t *lcz_base_view_range(const lcz_base *base, lcz_buffer *scratch, size_t size,

@@ -9,7 +9,12 @@ struct lcz_base {
     bool owns_descriptor;
     lcz_seekable *seekable; /* over the source, if that is an lcz file */
     uint64_t size;
+    _Atomic bool stands_alone; /* it is known to need no base of its own */
 };
+
+/* Fails if the base needs one of its own, which a read would show only at such a chunk. The first
+ * call reads every chunk's header. */
+bool lcz_base_check(lcz_base *base, lcz_error *error);
 
 /* Gives a range that lies within the base, which it copies into `scratch` only where it must. NULL
  * is a failure. */

@@ -6,6 +6,7 @@
 #include "format/short_form.h"
 #include "format/skippable.h"
 #include "stream/amounts.h"
+#include "stream/base.h"
 
 static bool fits_short_form(const lcz_encoder *encoder, uint64_t size) {
     return lcz_takes_short_form(size, encoder->plan.options.chunk_size);
@@ -22,6 +23,8 @@ bool lcz_encoder_begin(lcz_encoder *encoder, lcz_context *context, const lcz_inp
     if (params.base)
         params.device = LCZ_DEVICE_CPU;
     if (!lcz_ring_begin(ring, &params, &lcz_encoding, &encoder->plan, input, &encoder->output))
+        return false;
+    if (params.base && !lcz_base_check(params.base, &context->error))
         return false;
     if (params.device != context->params.device)
         ring->accelerator.report = "cpu (a base in host memory is compared there)";

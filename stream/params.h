@@ -13,7 +13,7 @@ typedef struct {
     /* These have no lcz_param. */
     int64_t plane;
     lcz_record_type record;
-    const lcz_base *base;
+    lcz_base *base;
 } lcz_params;
 
 #define LCZ_DEFAULT_PARAMS ((lcz_params){.level = 5, .max_output = INT64_MAX})

@@ -2,6 +2,7 @@
  * lies between one and the next is judged here. */
 #include "cli/archive/stray.h"
 #include "cli/archive/walker.h"
+#include "cli/failures.h"
 #include "cli/messages.h"
 
 #include <inttypes.h>
@@ -179,8 +180,9 @@ bool scan_feed(walk *job, feed *bytes) {
             pass_break(&run);
         scan_all(&run, end);
     } else {
-        say(SAY_ERROR, input->name, "%s",
-            *bytes->cause ? bytes->cause : "it does not hold a tar archive");
+        say(SAY_ERROR, input->name, "%s%s",
+            *bytes->cause ? bytes->cause : "it does not hold a tar archive",
+            advice_on(bytes->cause));
         note_fault(&run);
     }
     input->bytes = outer;

@@ -29,8 +29,9 @@ static const char *cause_of(const tar_input *input, const char *in_libarchive, c
 bool fail_to_read(tar_input *input, const char *member, const char *in_libarchive) {
     char text[256];
     input->read_failed = true;
-    return fail(input->name, "%s%s%s", member ? member : "", member ? ": " : "",
-                cause_of(input, in_libarchive, text, sizeof text));
+    const char *cause = cause_of(input, in_libarchive, text, sizeof text);
+    return fail(input->name, "%s%s%s%s", member ? member : "", member ? ": " : "", cause,
+                advice_on(cause));
 }
 
 bool read_member(const tar_member *member, const data_sink *sink) {

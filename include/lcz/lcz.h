@@ -215,12 +215,13 @@ typedef int (*lcz_loss_fn)(void *user, lcz_loss kind, uint64_t offset, uint64_t 
  * with zeros in the gaps. LCZ_OK means that there was no damage. LCZ_ERROR_CORRUPT means that there
  * was, and that the output is complete but for the losses that `handler` got, which may be none.
  * After any other status the output is incomplete. `handler` may be NULL. A gap's size comes from
- * the input, so set LCZ_PARAM_MAX_OUTPUT for a stranger's. */
+ * the input, so set LCZ_PARAM_MAX_OUTPUT for a stranger's. A chunk that the base does not fit is a
+ * loss too, unless no chunk is good, which gives LCZ_ERROR_WRONG_BASE. */
 LCZ_API lcz_status lcz_recover_fd(lcz_context *context, int in, int out, lcz_loss_fn handler,
                                   void *user);
 
 /* The same, but writes a valid, seekable lcz file of those bytes. It copies the intact chunks and
- * skippable records, and codes nothing again. */
+ * skippable records, and codes nothing again. It stops at a chunk that the base does not fit. */
 LCZ_API lcz_status lcz_repair_fd(lcz_context *context, int in, int out, lcz_loss_fn handler,
                                  void *user);
 

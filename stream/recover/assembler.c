@@ -78,6 +78,17 @@ static const uint8_t *read_chunk(const lcz_item *item, const uint8_t *bytes, lcz
     return bytes + LCZ_CHUNK_HEADER_BYTES;
 }
 
+/* Zeros take a chunk's place only for damage, to the input or to the base. */
+static bool lose_chunk(lcz_assembler *assembler, const lcz_chunk *chunk, const lcz_error *cause) {
+    lcz_context *context = assembler->context;
+    if (cause->status == LCZ_ERROR_WRONG_BASE && assembler->takes_base_faults)
+        lcz_fail_with(&assembler->base_fault, cause);
+    else if (cause->status != LCZ_ERROR_CORRUPT)
+        return lcz_fail_with(&context->error, cause);
+    lcz_fail_with(assembler->fault, cause);
+    return add_within_limit(context, &assembler->spoiled, chunk->raw_size);
+}
+
 static bool deliver_chunk(lcz_assembler *assembler, const lcz_item *item, const uint8_t *bytes) {
     lcz_context *context = assembler->context;
     lcz_buffer *raw = &assembler->worker->scratch;
@@ -86,19 +97,15 @@ static bool deliver_chunk(lcz_assembler *assembler, const lcz_item *item, const 
     const uint8_t *payload = read_chunk(item, bytes, &found);
     if (!payload)
         return fail_as_changed(assembler, item);
+    lcz_error cause;
+    lcz_error_clear(&cause);
     lcz_verdict verdict = lcz_buffer_reserve(raw, chunk->raw_size)
                               ? lcz_worker_decode(assembler->worker, context->params.base, chunk,
-                                                  payload, raw->data, &context->error)
+                                                  payload, raw->data, &cause)
                               : LCZ_VERDICT_NO_MEMORY;
-    /* None of these is damage, so zeros must not take the chunk's place. */
-    if (verdict == LCZ_VERDICT_NO_MEMORY || verdict == LCZ_VERDICT_UNSUPPORTED ||
-        verdict == LCZ_VERDICT_NO_BASE || verdict == LCZ_VERDICT_WRONG_BASE) {
-        lcz_error_set_verdict(&context->error, verdict, item->offset);
-        return false;
-    }
     if (verdict) {
-        lcz_error_set_verdict(assembler->fault, verdict, item->offset);
-        return add_within_limit(context, &assembler->spoiled, chunk->raw_size);
+        lcz_error_set_verdict(&cause, verdict, item->offset);
+        return lose_chunk(assembler, chunk, &cause);
     }
     if (!fill_until(assembler, item->position) || !advance(assembler, chunk->raw_size))
         return false;
@@ -167,6 +174,10 @@ bool lcz_assembler_end_stream(lcz_assembler *assembler, bool closed, uint64_t si
     while (assembler->backlog.count > 0)
         if (!deliver_first(assembler))
             return false;
+    /* A base that fits no chunk is another one, and nothing would come out but zeros. */
+    if (assembler->in_last_stream && assembler->base_fault.status &&
+        assembler->context->totals.chunks == 0)
+        return lcz_fail_with(&assembler->context->error, &assembler->base_fault);
     return fill_until(assembler, size) &&
            (closed ? check_against_footer(assembler, size, digest)
                    : lcz_assembler_lose_unknown(assembler)) &&

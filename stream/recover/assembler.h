@@ -16,6 +16,9 @@ typedef struct {
     lcz_loss_fn on_loss;
     void *user;
     lcz_backlog backlog;
+    bool takes_base_faults; /* as losses. A repair must not drop what another base restores */
+    lcz_error base_fault;
+    bool in_last_stream;
     uint64_t spoiled;       /* bytes decoded in vain, which the limit on the output bounds too */
     uint64_t unknown_until; /* past the offset of the last unknown loss, or 0 */
 

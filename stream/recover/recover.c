@@ -123,6 +123,7 @@ static bool salvage(recovery *job) {
                lcz_assembler_end_stream(&job->assembler, false, 0, 0);
     if (!job->trail.begun)
         return lcz_fail_with(&job->context->error, unread->status ? unread : &job->fault);
+    job->assembler.in_last_stream = true;
     return end_stream(job, &(lcz_run){.start = lcz_window_end(&job->window)});
 }
 
@@ -160,6 +161,7 @@ static lcz_status recover_as(const lcz_product_kind *kind, lcz_context *context,
                       .worker = &job.worker,
                       .fault = &job.fault,
                       .kind = kind,
+                      .takes_base_faults = kind == &lcz_original_bytes,
                       .product = {.output =
                                       lcz_output_to_descriptor(out, sparse, &context->progress),
                                   .error = error},

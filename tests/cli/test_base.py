@@ -1,6 +1,8 @@
 """--base."""
 
+import json
 import random
+import re
 import struct
 from pathlib import Path
 
@@ -52,6 +54,38 @@ def test_a_base_that_cannot_serve_is_named() -> None:
     assert files() == ["new", "new.lcz", "old"]
 
 
+def test_a_base_that_needs_a_base_is_refused_before_any_output() -> None:
+    Path("zeros").write_bytes(bytes(20 << 20))
+    run("lcz -c zeros >late.lcz; lcz -c --base=old new >>late.lcz")
+    result = run("cat zeros new | lcz --base=late.lcz", status=1)
+    assert b"a base of its own" in result.stderr
+    assert result.stdout == b""
+
+
+@pytest.mark.parametrize("zeros", [1, 16, 10_000])
+def test_a_base_may_end_in_padding(zeros: int) -> None:
+    run(f"lcz old; lcz --base=old new; truncate -s +{zeros} old.lcz")
+    assert output("lcz -c --base=old.lcz new") == Path("new.lcz").read_bytes()
+    assert output("lczcat --base=old.lcz new.lcz") == NEW
+
+
+@pytest.mark.parametrize("base", ["old", "old.lcz"])
+@pytest.mark.parametrize("chunk", [0, 2])
+def test_a_bad_byte_in_the_base_costs_a_recovery_one_chunk(base: str, chunk: int) -> None:
+    run("lcz --chunk-size=32K old; lcz --chunk-size=32K --base=old new")
+    place = json.loads(output("lcz -lv --json old.lcz"))["chunks"][chunk]
+    damaged = bytearray(Path(base).read_bytes())
+    damaged[place["offset" if base == "old" else "compressed_offset"] + 99] ^= 1
+    Path(base).write_bytes(damaged)
+    said = messages(f"unlcz --recover --base={base} -o out new.lcz")
+    start, end = chunk << 15, chunk + 1 << 15
+    assert f"lost 32768 bytes at offset {start}" in said
+    assert ("wrong base" if base == "old" else "in the base") in said
+    assert Path("out").read_bytes() == NEW[:start] + bytes(end - start) + NEW[end:]
+    run(f"unlcz --repair --base={base} -o repaired new.lcz", status=1)
+    assert not Path("repaired").exists()
+
+
 def test_a_benchmark_takes_the_base_on_the_cpu_alone() -> None:
     rows = output("lcz -b -1 --base=old new").splitlines()[2:]
     assert [int(row.split()[1]) for row in rows] == [len(output("lcz -1c --base=old new"))]
@@ -76,5 +110,6 @@ def test_an_archive_takes_an_earlier_one_as_its_base() -> None:
     assert size("2.lcz") < 0.7 * size("1.lcz")
     run("lcz --tar --append --base=1.lcz -o 2.lcz old")
     assert output("unlcz --base=1.lcz --extract -c 2.lcz w") == NEW
-    assert "missing base" in messages("unlcz --extract -c 2.lcz w")
+    for mode in ["--extract -c 2.lcz w", "--extract -C out 2.lcz", "--members <(cat 2.lcz)"]:
+        assert re.search("missing base.*; name it with --base", messages(f"unlcz {mode}"))
     assert "replace the base" in messages("lcz --tar -o 3.lcz w; unlcz -f --base=w --extract 3.lcz")

@@ -131,17 +131,24 @@ static lcz_status repair(lcz_context *with, int in, int out) {
 /* Whatever comes out before the failure is right. */
 static void check_every_reader(lcz_status expected) {
     bytes out = {0};
-    for (int way = 0; way < 5; way++) {
+    for (int way = 0; way < 4; way++) {
         TEST_CASE(way, "reader");
         CHECK_EQ(way == 0   ? decode_seeking(context, packed, &out)
                  : way == 1 ? decode_reader(context, packed, 9999, &out)
                  : way == 2 ? through_files(lcz_decompress_fd, context, packed, &out)
-                 : way == 3 ? through_files(recover, context, packed, &out)
                             : decode_buffer(context, packed, data.size, &out),
                  expected);
         check_prefix(out, data);
         CHECK_EQ(out.size == data.size, expected == LCZ_OK);
     }
+    /* A recovery goes past the chunks that the base does not fit, if any other is good. */
+    lcz_status status = through_files(recover, context, packed, &out);
+    CHECK(status == expected || (expected == LCZ_ERROR_WRONG_BASE && status == LCZ_ERROR_CORRUPT));
+    if (status == expected)
+        check_prefix(out, data);
+    CHECK_EQ(out.size == data.size, status == LCZ_OK || status == LCZ_ERROR_CORRUPT);
+    for (size_t i = 0; i < out.size; i++)
+        CHECK(out.data[i] == data.data[i] || out.data[i] == 0);
     free(out.data);
 }
 
@@ -196,6 +203,7 @@ static void a_base_that_cannot_serve_is_blamed(void) {
     check_every_reader(LCZ_ERROR_WRONG_BASE);
     CHECK_EQ(through_files(lcz_compress_fd, context, data, &out), LCZ_ERROR_WRONG_BASE);
     CHECK_SAYS(context, "a base of its own");
+    CHECK_EQ(out.size, 0);
     packed_old.data[packed_old.size / 2] ^= 1;
     use_base(packed_old);
     check_every_reader(LCZ_ERROR_WRONG_BASE);
