@@ -43,7 +43,7 @@ static bool copy_data(conversion *job, struct archive_entry *entry, data_sink si
     contents seen = {sink, 0};
     if (!foreign_read(&job->foreign, entry, &(data_sink){.put = note_contents, .user = &seen}))
         return false;
-    const uint64_t facts[] = {job->foreign.archives, archive_entry_dev(entry),
+    const uint64_t facts[] = {job->foreign.archives, (uint64_t)archive_entry_dev(entry),
                               (uint64_t)archive_entry_ino64(entry),
                               (uint64_t)archive_entry_size(entry), seen.crc};
     set_key key = key_of_bytes(facts, sizeof facts);

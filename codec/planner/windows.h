@@ -118,7 +118,7 @@ TEAM_FN void score_view(lcz_view_state *state, uint32_t view, uint32_t lag, uint
             floats += (telling | shown << 16) << thinning;
         }
         ROLLED for (uint32_t spot = first + 1;
-                    thinning && spot < first + (WINDOWS_AT_ONCE << thinning); spot++) {
+                    thinning && spot < first + ((uint32_t)WINDOWS_AT_ONCE << thinning); spot++) {
             state->costs[view][spot] = state->costs[view][spot >> thinning << thinning];
             state->float_counts[view][spot] =
                 state->float_counts[view][spot >> thinning << thinning];

@@ -45,7 +45,7 @@ TEAM_FN uint32_t scale_terms(float *terms, const float *weights, uint32_t taps) 
         size += magnitude_4(terms[tap]);
         miss -= terms[tap] * weights[tap];
     }
-    const float scale = 1 / (size + FIT_DISTRUST * magnitude_4(miss));
+    const float scale = 1 / (size + (float)FIT_DISTRUST * magnitude_4(miss));
     /* Terms too small to matter would make products that are subnormal. */
     for (uint32_t term = 0; term <= taps; term++)
         terms[term] = terms[term] * scale + 1e-9F - 1e-9F;
