@@ -32,6 +32,18 @@ TEAM_FN uint32_t W(bit_length)(WORD x) {
 #endif
 }
 
+/* The float nearest to x as a signed number. In vectors, Clang for aarch64 would convert by way of
+ * a double, and so round twice. */
+TEAM_FN float W(signed_float)(WORD x) {
+#if WIDTH == 8 && defined(__aarch64__) && !defined(__CUDACC__)
+    float nearest;
+    __asm__("scvtf %s0, %1" : "=w"(nearest) : "r"(x));
+    return nearest;
+#else
+    return (float)(SIGNED_WORD)x;
+#endif
+}
+
 /* Narrow words would be multiplied as signed ints, which overflow. */
 TEAM_FN WORD W(multiply)(WORD a, WORD b) {
     return (WORD)(1U * a * b);

@@ -120,7 +120,7 @@ TEAM_FN uint32_t span_before(const lcz_predictor_job *job, uint32_t place, uint3
 
 /* Half of a residual after zigzag, and a quarter. */
 TEAM_FN float W(residual_size)(WORD x) {
-    return magnitude_4((float)(SIGNED_WORD)x + 0.25F);
+    return magnitude_4(W(signed_float)(x) + 0.25F);
 }
 
 /* What four residuals cost, in sixteenths of a bit each: the top of a float is its logarithm. */

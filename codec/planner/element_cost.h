@@ -53,7 +53,7 @@ TEAM_FN bool W(is_everyday_float)(WORD x) {
 
 /* 16 * log2(|x| + 1), straight between the powers of two: that is what the top of a float holds. */
 TEAM_FN uint32_t W(signed_size)(WORD x) {
-    const float size = magnitude_4((float)(SIGNED_WORD)x) + 1;
+    const float size = magnitude_4(W(signed_float)(x)) + 1;
     return (as_bits_4(size) >> (fraction_bits_4 - 4)) - 16 * exponent_bias_4;
 }
 
@@ -66,9 +66,9 @@ TEAM_FN WORD W(element_step)(WORD x, WORD before) {
  * values is most likely masked. */
 TEAM_FN uint32_t W(element_cost)(WORD x, WORD before) {
     const WORD step = W(element_step)(x, before);
-    const float size = magnitude_4((float)(SIGNED_WORD)step);
+    const float size = magnitude_4(W(signed_float)(step));
     const uint32_t sign = 16 * (uint32_t)((WORD)(x ^ before) >> (BITS - 1));
-    const float lowest = (float)(SIGNED_WORD)(step & (WORD)(0 - step));
+    const float lowest = W(signed_float)((WORD)(step & (WORD)(0 - step)));
     const uint32_t zeros =
         only_if(WIDTH > 1, minus_or_zero(exponent_4(as_bits_4(lowest)), exponent_bias_4 + 1));
     const uint32_t bits = (as_bits_4(size) >> (fraction_bits_4 - 4)) -

@@ -258,7 +258,7 @@ TEAM_FN uint32_t W(difference_bits)(WORD x, WORD before) {
     return W(bit_length)(W(zigzag)(difference));
 #else
     const WORD size = difference ^ W(shift_signed)(difference, BITS - 1);
-    const uint32_t exponent = exponent_4(as_bits_4((float)(SIGNED_WORD)(size & ~(size >> 1))));
+    const uint32_t exponent = exponent_4(as_bits_4(W(signed_float)((WORD)(size & ~(size >> 1)))));
     return minus_or_zero(exponent, exponent_bias_4 - 1) + (difference != 0);
 #endif
 }

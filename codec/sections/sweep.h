@@ -390,7 +390,7 @@ TEAM_FN void W(settle_step)(const lcz_team *team, const lcz_sweep *sweep, sweep_
     SWEEP_LANES (lane) {
         const uint32_t own = WARP_SLOT(lane);
         const float size =
-            magnitude_4((float)(SIGNED_WORD)residuals[own]) + as_real_4(SWEEP_LEAST_SIZE);
+            magnitude_4(W(signed_float)(residuals[own])) + as_real_4(SWEEP_LEAST_SIZE);
         const float share = rate * (float)(int32_t)seen->coded[own];
         const uint32_t blend = as_bits_4(seen->sizes[own] + share * (size - seen->sizes[own]));
         sizes[lane] = (uint16_t)(sizes[lane] ^ only_if(seen->elements[own] < sweep->count,

@@ -124,7 +124,7 @@ TEAM_STAGE void W(take_terms)(lcz_team *team, const lcz_sweep *sweep) {
             const uint32_t at = fit->rows[i] * columns + fit->columns[i];
             fit->terms[i][term] =
                 tap_applies(&placed, fit->rows[i], fit->columns[i])
-                    ? (float)(SIGNED_WORD)(elements[at - plus] - (elements[at - minus] & kept))
+                    ? W(signed_float)((WORD)(elements[at - plus] - (elements[at - minus] & kept)))
                     : 0;
         }
     }

@@ -19,7 +19,7 @@ add_library(lcz_codec_support STATIC
     descriptions.c level_samples.c page_samples.c section_samples.c spans.c)
 target_link_libraries(lcz_codec_support PUBLIC lcz_test_support lcz_internals m)
 
-foreach(name choices damage entropies extended float_mode levels pages plans records round_trips)
+foreach(name choices conversions damage entropies extended float_mode levels pages plans records round_trips)
     lcz_add_test(codec_${name} ${name}.c)
     target_link_libraries(codec_${name} PRIVATE lcz_codec_support)
 endforeach()
