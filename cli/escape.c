@@ -1,6 +1,7 @@
 /* Escapes for terminals and for JSON. Text is taken as UTF-8 whatever the locale. */
 #include "cli/escape.h"
 
+#include "cli/paths.h"
 #include "os/console.h"
 
 #include <stdint.h>
@@ -45,11 +46,12 @@ static bool is_unprintable(character c) {
            (c.code >= 0x2028 && c.code <= 0x202E) || (c.code >= 0x2066 && c.code <= 0x2069);
 }
 
+/* Where a backslash parts folders, it stays single. No name there has a control character. */
 void print_escaped(FILE *stream, const char *text) {
     const char *plain = text;
     for (character c; *text; text += c.length) {
         c = next_character(text);
-        if (c.code != '\\' && !is_unprintable(c))
+        if (c.code == '\\' ? is_separator('\\') : !is_unprintable(c))
             continue;
         lcz_os_print(stream, plain, (size_t)(text - plain));
         for (size_t i = 0; i < c.length; i++)

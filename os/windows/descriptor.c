@@ -35,8 +35,8 @@ static DWORD capped(size_t size) {
     return size < MOST_BYTES ? (DWORD)size : MOST_BYTES;
 }
 
-/* A transfer at an offset moves the position too. It is put back under a lock, which every other
- * use of the position takes. The locks cannot belong to a handle of lcz, as several may share a
+/* A transfer at an offset moves the position too. It is put back under a lock, which reading and
+ * seeking take too. The locks cannot belong to a handle of lcz, as several may share a
  * descriptor. Windows has the transfers of one handle take turns anyway. */
 static SRWLOCK *lock_position(int fd) {
     static SRWLOCK locks[POSITION_LOCKS];

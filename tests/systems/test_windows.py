@@ -46,7 +46,8 @@ def test_names_may_be_of_any_script() -> None:
     assert f'{NAME}.lcz"' in output(f"{LCZ} -lr --json 出力").decode()
     output(f"{UNLCZ} '出力\\β\\папка\\{NAME}.lcz'")
     assert Path(f"出力/β/папка/{NAME}").read_bytes() == numbers()
-    assert messages(f"{LCZ} '{NAME}'") == f"lcz: {NAME}: cannot open: No such file or directory\n"
+    said = messages(f"{LCZ} 'папка\\{NAME}'")
+    assert said == f"lcz: папка\\{NAME}: cannot open: No such file or directory\n"
 
 
 def test_a_console_shows_names_and_gets_no_compressed_data() -> None:
