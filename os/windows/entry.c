@@ -9,7 +9,7 @@ int main(int count, char **arguments);
 int wmain(int count, wchar_t **wide);
 
 /* Has the C runtime expand * and ?, which Windows' shells leave to the program. */
-int _dowildcard = -1;
+int _dowildcard = -1; // NOLINT(bugprone-reserved-identifier)
 
 /* The name sets the defaults, and may be typed as UNLCZ.EXE. */
 static void simplify_name(char *path) {

@@ -69,7 +69,8 @@ bool lcz_os_check(BOOL succeeded) {
  * thread, whereas every call refuses NULL. */
 HANDLE lcz_os_handle_of(int fd) {
     intptr_t handle = fd < 0 ? -1 : _get_osfhandle(fd);
-    return handle == -1 || handle == -2 ? NULL : (HANDLE)handle;
+    return handle == -1 || handle == -2 ? NULL
+                                        : (HANDLE)handle; // NOLINT(performance-no-int-to-ptr)
 }
 
 int lcz_os_descriptor_of(HANDLE file) {
@@ -116,7 +117,9 @@ static wchar_t *with_prefix(const wchar_t *path) {
         full++;
     }
     wmemmove(result + wcslen(prefix), full, wcslen(full) + 1);
-    return wmemcpy(result, prefix, wcslen(prefix));
+    for (size_t i = 0; prefix[i]; i++)
+        result[i] = prefix[i];
+    return result;
 }
 
 wchar_t *lcz_os_native_path(const char *path) {

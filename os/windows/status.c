@@ -51,7 +51,7 @@ static bool status_of_handle(HANDLE file, lcz_os_status *status) {
     if (type != FILE_TYPE_DISK)
         return true;
     FILE_BASIC_INFO basic;
-    FILE_STANDARD_INFO standard;
+    FILE_STANDARD_INFO standard = {0};
     /* A whole drive has no such records. */
     if (!lcz_os_check(
             GetFileInformationByHandleEx(file, FileBasicInfo, &basic, sizeof basic) &&

@@ -55,6 +55,7 @@ static unsigned __stdcall enter(void *argument) {
 }
 
 bool lcz_os_thread_start(lcz_os_thread *thread, size_t stack_bytes) {
+    /* NOLINTNEXTLINE(performance-no-int-to-ptr) */
     thread->id = (HANDLE)_beginthreadex(NULL, (unsigned)stack_bytes, enter, thread,
                                         STACK_SIZE_PARAM_IS_A_RESERVATION, NULL);
     return thread->id != NULL;

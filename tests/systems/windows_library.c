@@ -35,7 +35,7 @@ static size_t drain(int fd) {
 }
 
 static HANDLE start(unsigned (*run)(void *), void *user) {
-    return (HANDLE)_beginthreadex(NULL, 0, run, user, 0, NULL);
+    return (HANDLE)_beginthreadex(NULL, 0, run, user, 0, NULL); // NOLINT(performance-no-int-to-ptr)
 }
 
 static void join(HANDLE thread) {
@@ -56,9 +56,10 @@ static void text_mode_changes_no_byte_and_appending_appends(void) {
 
 static unsigned feed_with_empty_writes(void *user) {
     int fd = *(int *)user;
+    HANDLE pipe = (HANDLE)_get_osfhandle(fd); // NOLINT(performance-no-int-to-ptr)
     for (DWORD at = 0, put = 0; at < RAW_BYTES; at += put) {
-        CHECK(WriteFile((HANDLE)_get_osfhandle(fd), "", 0, &put, NULL));
-        CHECK(WriteFile((HANDLE)_get_osfhandle(fd), original + at, RAW_BYTES / 64, &put, NULL));
+        CHECK(WriteFile(pipe, "", 0, &put, NULL));
+        CHECK(WriteFile(pipe, original + at, RAW_BYTES / 64, &put, NULL));
     }
     return (unsigned)_close(fd);
 }
@@ -146,7 +147,7 @@ static void a_path_is_utf8_and_there_is_no_file_view(void) {
 
 int main(void) {
     test_fill("smooth/2", 1, original, RAW_BYTES);
-    memcpy(original, "\r\n\x1a\n", 4);
+    memcpy(original, "\r\n\x1a\n", 5);
     CHECK(lcz_context_create(&context) == LCZ_OK &&
           lcz_set(context, LCZ_PARAM_THREADS, 4) == LCZ_OK);
     CHECK_EQ(lcz_compress(context, original, RAW_BYTES, packed, sizeof packed, &packed_size),
