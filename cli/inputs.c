@@ -67,28 +67,38 @@ static bool visit_file(const settings *chosen, const operation *action, const ch
     return true;
 }
 
-/* A folder is read whole before any of it is visited, so new output is never met. The system's
- * limit on a path bounds the depth. */
-/* NOLINTNEXTLINE(misc-no-recursion) */
-static bool walk(const settings *chosen, const operation *action, const char *root,
-                 const char *folder) {
+/* Adds the paths in a folder, the first one last. It is read whole before any of it is visited, so
+ * new output is never met. */
+static bool add_entries(name_list *pending, const char *folder) {
     name_list entries = {0};
-    bool is_listed = lcz_os_list_folder(folder, name_list_add, &entries);
-    bool ok = is_listed || fail_errno(folder, "cannot read");
-    name_list_sort(&entries);
-    for (size_t i = 0; is_listed && i < entries.count; i++) {
+    bool ok = lcz_os_list_folder(folder, name_list_add, &entries);
+    if (ok)
+        name_list_sort(&entries);
+    for (size_t i = entries.count; ok && i-- > 0;) {
         char *path = NULL;
-        if (asprintf(&path, "%s%s%s", folder, separator_after(folder), entries.names[i]) < 0) {
-            ok = fail_errno(folder, "cannot read");
-            break;
-        }
+        if (asprintf(&path, "%s%s%s", folder, separator_after(folder), entries.names[i]) < 0)
+            path = NULL;
+        ok = path && name_list_add(pending, path);
+        free(path);
+    }
+    if (!ok)
+        say_errno(folder, "cannot read");
+    name_list_free(&entries);
+    return ok;
+}
+
+static bool walk(const settings *chosen, const operation *action, const char *root) {
+    name_list pending = {0};
+    bool ok = add_entries(&pending, root);
+    while (pending.count > 0) {
+        char *path = pending.names[--pending.count];
         lcz_os_status status;
         ok &= !lcz_os_status_at(path, false, &status) ? fail_errno(path, "cannot read")
-              : status.kind == LCZ_OS_FOLDER          ? walk(chosen, action, root, path)
+              : status.kind == LCZ_OS_FOLDER          ? add_entries(&pending, path)
                                                       : visit_file(chosen, action, root, path);
         free(path);
     }
-    name_list_free(&entries);
+    name_list_free(&pending);
     return ok;
 }
 
@@ -102,7 +112,7 @@ bool for_each_input(const settings *chosen, const operation *action) {
             continue;
         took_any = true;
         ok &= chosen->recursive && !is_dash && leads_to(path, LCZ_OS_FOLDER)
-                  ? walk(chosen, action, path, path)
+                  ? walk(chosen, action, path)
                   : run_on_input(chosen, action, path);
     }
     if (action->finish)
