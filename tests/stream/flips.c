@@ -52,7 +52,7 @@ static void every_cut_and_flip_of_every_pipeline_is_reported(void) {
         {"repeats dropped", "runs/1", 256, 5},
         {"binary grids", "stepped/4", 512, 5},
         {"patches", "printed/8", 2048, 5},
-        {": rANS", "few-values/1", 1024, 7},
+        {", rANS", "masked/1", 4096, 7},
         {"fill value", "sparse/2", 4096, 7},
         {"dictionary", "few-values/8", 2048, 7},
         {"3 then 3 then 3", "records/8", 1024, 7},

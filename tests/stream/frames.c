@@ -76,12 +76,12 @@ static int read_while_allowed(void *user, void *data, size_t size, uint64_t offs
 
 static void check_opens_in_few_reads(lcz_context *context, bytes joined, size_t size) {
     lcz_seekable *seekable = NULL;
-    reads_left = 100;
+    reads_left = 50;
     CHECK_EQ(
         lcz_seekable_open_callback(context, read_while_allowed, &joined, joined.size, &seekable),
         LCZ_ERROR_READ);
     CHECK_SAYS(context, strerror(EACCES));
-    reads_left = 500;
+    reads_left = 100;
     CHECK_OK(
         lcz_seekable_open_callback(context, read_while_allowed, &joined, joined.size, &seekable));
     CHECK_EQ(lcz_seekable_size(seekable), size);
