@@ -158,7 +158,9 @@ static void stored_and_empty_chunks_between_coded_ones() {
         for (size_t i = 0; i < (!quick ? 3000 : chunk < PAGE ? 120 : 30); i++) {
             const uint64_t way = test_random_below(&random, 6);
             const size_t noisy[] = {0, chunk, 0, chunk / 2, chunk - chunk / 16, 64};
-            Bytes bytes = way == 2 ? sample("smooth/2", i, chunk) : Bytes(chunk);
+            /* With some zeros it shrinks even under a plan that was made for its neighbours. */
+            Bytes bytes = way == 2 ? sample("smooth/2", i, chunk - chunk / 8) : Bytes();
+            bytes.resize(chunk);
             test_random_fill(&random, bytes.data(), noisy[way]);
             raw.insert(raw.end(), bytes.begin(), bytes.end());
             expected.push_back(way == 0 ? "zeros" : way == 1 ? "stored" : "16-bit");
