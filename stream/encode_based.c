@@ -16,6 +16,7 @@ typedef struct {
     lcz_encoded_span *span; /* the result, so far */
     uint32_t chunk_count;   /* before any are joined */
     bool uses_base[LCZ_PART_MAX_CHUNKS];
+    bool is_doubted[LCZ_PART_MAX_CHUNKS];
     lcz_base_form forms[LCZ_PART_MAX_CHUNKS];
 } job;
 
@@ -24,15 +25,16 @@ static uint32_t start_of(const job *job, uint32_t chunk) {
 }
 
 /* Returns what the engine should encode, or NULL. */
-static const uint8_t *take_differences(job *job, lcz_error *error) {
+static const uint8_t *take_differences(job *job, bool with_doubted, lcz_error *error) {
     const lcz_base *base = job->plan->base;
     const lcz_encoded_span *span = job->span;
     lcz_worker *worker = job->worker;
     uint8_t *copy = NULL;
-    lcz_differ_survey(worker->differ, job->options, span->raw, span->raw_size);
     for (uint32_t i = 0; i < job->chunk_count; i++) {
         uint32_t at = start_of(job, i), size = start_of(job, i + 1) - at;
-        if (lcz_lies_in_base(job->base_offset + at, size, base->size)) {
+        job->uses_base[i] = false;
+        if ((with_doubted || !job->is_doubted[i]) &&
+            lcz_lies_in_base(job->base_offset + at, size, base->size)) {
             const uint8_t *old = lcz_base_view_range(base, &worker->base_bytes, size,
                                                      (uint64_t)(job->base_offset + at), error);
             if (!old)
@@ -111,6 +113,8 @@ static uint32_t add_without_base(const job *job, const lcz_encoded_span *coded, 
         run.raw_size += coded->chunks[end].raw_size;
         run.records_size += lcz_chunk_record_size(&coded->chunks[end]);
     }
+    if (span->chunk_capacity)
+        run.chunk_capacity = span->chunk_capacity - span->chunk_count - (job->chunk_count - end);
     memcpy(run.records, records, run.records_size);
     if (!lcz_run_fallback(job->plan, job->options, job->worker, &run))
         return 0;
@@ -131,10 +135,34 @@ static bool assemble(const job *job, const lcz_encoded_span *coded) {
     return true;
 }
 
+static bool encode(job *job, bool with_doubted, lcz_encoded_span *coded, lcz_error *error) {
+    coded->raw = take_differences(job, with_doubted, error);
+    if (!coded->raw)
+        return false;
+    return (lcz_cpu_encode_span(job->worker->cpu, job->options, coded->raw, job->span->raw_size,
+                                coded->records, coded->chunks) &&
+            assemble(job, coded)) ||
+           lcz_fail_memory(error);
+}
+
+/* The choice of the base prices text as numbers, though zstd may make far less of it. Returns
+ * whether any text took the base and did not all but vanish. */
+static bool doubt_text(job *job, const lcz_encoded_span *coded) {
+    bool any = false;
+    for (uint32_t i = 0; i < job->chunk_count; i++) {
+        const lcz_chunk *chunk = &coded->chunks[i];
+        job->is_doubted[i] =
+            job->uses_base[i] && chunk->stored_size > chunk->raw_size / 64 &&
+            lcz_looks_like_text(job->span->raw + start_of(job, i), chunk->raw_size);
+        any |= job->is_doubted[i];
+    }
+    return any;
+}
+
 bool lcz_encode_based(const lcz_encode_plan *plan, const lcz_codec_options *options,
                       int64_t base_offset, lcz_worker *worker, lcz_encoded_span *span,
                       lcz_error *error) {
-    job job = {plan, options, base_offset, worker, span, span->chunk_count, {0}, {{0}}};
+    job job = {plan, options, base_offset, worker, span, span->chunk_count, {0}, {0}, {{0}}};
     size_t table_offset = lcz_padded_size(span->raw_size);
     size_t records_offset = table_offset + span->chunk_count * sizeof(lcz_chunk);
     if (!lcz_worker_cpu(worker) || !lcz_worker_differ(worker) ||
@@ -142,13 +170,15 @@ bool lcz_encode_based(const lcz_encode_plan *plan, const lcz_codec_options *opti
                             records_offset +
                                 lcz_records_bound(span->raw_size, options->chunk_size)))
         return lcz_fail_memory(error);
-    lcz_encoded_span coded = {.raw = take_differences(&job, error),
-                              .records = worker->scratch.data + records_offset,
+    lcz_encoded_span coded = {.records = worker->scratch.data + records_offset,
                               .chunks = (lcz_chunk *)(worker->scratch.data + table_offset)};
-    if (!coded.raw)
+    lcz_differ_survey(worker->differ, options, span->raw, span->raw_size);
+    if (!encode(&job, true, &coded, error))
         return false;
-    return (lcz_cpu_encode_span(worker->cpu, options, coded.raw, span->raw_size, coded.records,
-                                coded.chunks) &&
-            assemble(&job, &coded)) ||
-           lcz_fail_memory(error);
+    if (!plan->fallback || !doubt_text(&job, &coded))
+        return true;
+    /* Coding again spares a second buffer, and only text pays for it. */
+    const size_t with_doubted = span->records_size;
+    return encode(&job, false, &coded, error) &&
+           (span->records_size <= with_doubted || encode(&job, true, &coded, error));
 }

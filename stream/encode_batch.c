@@ -141,7 +141,7 @@ static void move_to_roomy_table(lcz_part *part) {
 static void encode_on_cpu(const void *coder, lcz_part *part, lcz_worker *worker) {
     const lcz_encode_plan *plan = coder;
     const lcz_slot *slot = part->slot;
-    const bool divides = plan->divides && !plan->base && part->in_size > LCZ_SHORT_MAX_BYTES;
+    const bool divides = plan->divides && part->in_size > LCZ_SHORT_MAX_BYTES;
     if (divides)
         move_to_roomy_table(part);
     lcz_encoded_span span = {slot->in + part->in_offset,

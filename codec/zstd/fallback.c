@@ -311,7 +311,7 @@ static bool follow_probe(const job *j, run chunks) {
 }
 
 /* Bytes are taken in runs, since the top bytes of floats are letters. */
-static bool looks_like_text(const uint8_t *raw, uint32_t size) {
+bool lcz_looks_like_text(const uint8_t *raw, uint32_t size) {
     enum { PLACES = 16, RUN = 8 };
     uint32_t others = 0;
     for (uint32_t i = 0; i < PLACES * RUN; i++) {
@@ -330,9 +330,10 @@ static bool wants_check(const job *j, run all) {
     if (all.count == 1 && lcz_pipeline_needs_host(j->span->chunks[all.first].pipeline) &&
         size > 256 << 10)
         return false;
-    return j->policy->check == LCZ_CHECK_ALL || (j->policy->check == LCZ_CHECK_UNLIKELY &&
-                                                 (record_bytes(j->span, all) > percent(size, 97) ||
-                                                  looks_like_text(raw_start(j->span, all), size)));
+    return j->policy->check == LCZ_CHECK_ALL ||
+           (j->policy->check == LCZ_CHECK_UNLIKELY &&
+            (record_bytes(j->span, all) > percent(size, 97) ||
+             lcz_looks_like_text(raw_start(j->span, all), size)));
 }
 
 /* A file's header spoils the chunk that it shares with the first numbers, and is too short for the
@@ -345,7 +346,8 @@ static bool try_header(const job *j) {
         lcz_pipeline_needs_host(chunks[0].pipeline))
         return true;
     const uint32_t usual = max_u32(chunks[1].stored_size, chunks[2].stored_size);
-    const bool is_text = looks_like_text(j->span->raw, min_u32(chunks[0].raw_size, LONG_HEADER));
+    const bool is_text =
+        lcz_looks_like_text(j->span->raw, min_u32(chunks[0].raw_size, LONG_HEADER));
     return chunks[0].stored_size <= 1024 + usual + usual / (is_text ? 8 : 2) ||
            try_zstd(j, (run){0, 1}, j->policy->text_level, false);
 }

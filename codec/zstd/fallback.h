@@ -29,6 +29,9 @@ typedef struct {
 bool lcz_fallback_improve(lcz_fallback *fallback, const lcz_cpu *cpu, const lcz_level *level,
                           uint32_t max_chunk_size, lcz_encoded_span *span);
 
+/* Judges by a sample of the bytes. */
+bool lcz_looks_like_text(const uint8_t *raw, uint32_t size);
+
 LCZ_END_C
 
 #endif

@@ -93,6 +93,52 @@ static void an_unrelated_base_costs_at_most_half_a_percent(void) {
     }
 }
 
+/* Lines of one length, which differ from seed to seed in one reading of each `period`. */
+static bytes table_of(uint64_t seed, size_t period, size_t size) {
+    enum { LINE = 40 };
+    bytes table = data_of("random/1", seed, size), common = data_of("random/1", 0, size);
+    for (size_t at = 0; at < size; at += LINE) {
+        const uint8_t *reading = (at / LINE % period ? common : table).data + at;
+        char line[64];
+        snprintf(line, sizeof line, "2024-01-01T%08zu,station%03zu,%5.2f,%s\n", at / LINE,
+                 at / LINE % 50, reading[0] / 7., reading[1] % 2 ? "ok" : "no");
+        memcpy(table.data + at, line, size - at < LINE ? size - at : LINE);
+    }
+    free(common.data);
+    return table;
+}
+
+static void text_takes_a_similar_base_only_where_that_beats_zstd(void) {
+    for (size_t period = 1; period <= 16; period *= 16) {
+        TEST_CASE(period, "one reading in %zu differs", period);
+        bytes old = table_of(1, period, 8 * CHUNK), data = table_of(2, period, 8 * CHUNK);
+        const size_t alone = size_with((bytes){0}, data);
+        CHECK_LE(size_with(old, data), period == 1 ? alone : alone / 2);
+        free(old.data);
+        free(data.data);
+    }
+}
+
+/* At level 7 a chunk has 1 MiB. The first equals the base, and the second has text among numbers.
+ */
+static void a_long_chunk_without_the_base_is_still_cut_around_text(void) {
+    enum { PIECE = 128 * KIB };
+    bytes data = data_of("smooth/4", 1, MIB + 5 * PIECE), old = data_of("random/1", 1, data.size);
+    test_fill("text/1", 2, data.data + MIB + PIECE, 2 * PIECE);
+    memcpy(old.data, data.data, MIB);
+    CHECK_OK(lcz_set(context, LCZ_PARAM_LEVEL, 7));
+    use_base(old);
+    bytes packed = compressed(context, data);
+    CHECK_EQ(chunk_info(packed, 0).pipeline, LCZ_PIPELINE_BASED);
+    CHECK_EQ(chunk_info(packed, 2).pipeline, LCZ_PIPELINE_ZSTD);
+    CHECK_EQ(chunk_info(packed, 2).size, 2 * PIECE);
+    check_restores(context, packed, data);
+    CHECK_OK(lcz_set(context, LCZ_PARAM_LEVEL, 5));
+    free(packed.data);
+    free(old.data);
+    free(data.data);
+}
+
 static void unchanged_chunks_are_joined_and_text_still_gets_zstd(void) {
     bytes old = weights(0, 20 * CHUNK, 0, 1, 0), data = weights(0, 20 * CHUNK, 0, 1, 0);
     data.data[7 * CHUNK + 5] ^= 1;
@@ -303,6 +349,8 @@ int main(void) {
     RUN_TEST(weights_of_every_type_and_alignment_shrink_by_their_likeness);
     RUN_TEST(widened_floats_keep_their_low_zeros);
     RUN_TEST(an_unrelated_base_costs_at_most_half_a_percent);
+    RUN_TEST(text_takes_a_similar_base_only_where_that_beats_zstd);
+    RUN_TEST(a_long_chunk_without_the_base_is_still_cut_around_text);
     RUN_TEST(unchanged_chunks_are_joined_and_text_still_gets_zstd);
     old = weights(0, SPAN + 5 * CHUNK, 0, 1, 0);
     data = weights(0, SPAN + 5 * CHUNK, 0, 1, 1. / 64);
