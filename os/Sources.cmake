@@ -7,11 +7,12 @@ function(lcz_os_sources system library_result tools_result)
         posix/text)
     if(system STREQUAL linux)
         list(APPEND library linux/allowance linux/counter_bell linux/file_view linux/page_cache
-            linux/pages linux/relay linux/wide_pipe)
+            linux/pages linux/readable linux/relay linux/wide_pipe)
         list(APPEND tools linux/access_list linux/diverted_text linux/extensions linux/program
             linux/writers)
     elseif(system STREQUAL posix)
-        list(APPEND library plain/no_shortcuts plain/pipe_bell plain/posix_allowance)
+        list(APPEND library plain/no_shortcuts plain/pipe_bell plain/posix_allowance
+            plain/select_readable)
         list(APPEND tools plain/no_access_list plain/no_extensions plain/posix_writers
             plain/undiverted_text)
         if(CMAKE_SYSTEM_NAME MATCHES "Darwin|BSD|DragonFly")

@@ -2,8 +2,9 @@
  */
 #include "os/bell.h"
 
+#include "os/posix/readable.h"
+
 #include <errno.h>
-#include <poll.h>
 #include <stdint.h>
 #include <unistd.h>
 
@@ -30,7 +31,7 @@ void lcz_os_bell_close(lcz_os_bell *bell) {
 
 int lcz_os_bell_wait(const lcz_os_bell *bell, int fd) {
     struct pollfd waits[] = {{bell->heard, POLLIN, 0}, {fd, POLLIN, 0}};
-    if (poll(waits, 2, -1) < 0)
+    if (lcz_os_poll_readable(waits, 2, -1) < 0)
         return errno;
     if (waits[0].revents)
         lcz_os_bell_silence(bell);

@@ -1,6 +1,8 @@
 /* File descriptors. */
 #include "os/descriptor.h"
 
+#include "os/posix/readable.h"
+
 #include <errno.h>
 #include <fcntl.h>
 #include <poll.h>
@@ -69,18 +71,16 @@ bool lcz_os_sync(int fd) {
     return fsync(fd) == 0;
 }
 
-static int wait_for(int fd, short event, int timeout_ms) {
-    struct pollfd request = {.fd = fd, .events = event};
-    int ready = poll(&request, 1, timeout_ms);
+static int outcome_of_wait(int ready) {
     if (ready < 0)
         return errno;
     return ready ? 0 : ETIMEDOUT;
 }
 
 int lcz_os_wait_to_read(int fd, int timeout_ms) {
-    return wait_for(fd, POLLIN, timeout_ms);
+    return outcome_of_wait(lcz_os_poll_readable(&(struct pollfd){fd, POLLIN, 0}, 1, timeout_ms));
 }
 
 int lcz_os_wait_to_write(int fd) {
-    return wait_for(fd, POLLOUT, LCZ_WAIT_FOREVER);
+    return outcome_of_wait(poll(&(struct pollfd){fd, POLLOUT, 0}, 1, LCZ_WAIT_FOREVER));
 }

@@ -175,6 +175,12 @@ def test_a_fifo_is_read_and_written_but_never_removed_or_replaced() -> None:
     assert Path("fifo").is_fifo()
 
 
+def test_a_long_fifo_ends_when_its_idle_writer_leaves() -> None:
+    """Past 4 MiB, a thread of its own waits for the pipe."""
+    run("mkfifo fifo; { head -c 9000000 /dev/zero; sleep 0.2; } > fifo & lcz -T4 fifo")
+    assert output("lczcat fifo.lcz") == bytes(9_000_000)
+
+
 def test_a_device_is_read_only_with_force() -> None:
     assert "not a regular file" in messages("lcz -c /dev/null")
     assert output("lcz -cf /dev/null | unlcz") == b""

@@ -17,7 +17,7 @@ PRODUCT = ["bindings", "cli", "codec", "format", "include", "plugins", "stream"]
 C = """assert ctype errno fenv float inttypes limits math stdarg stdatomic stdbool stddef stdint
     stdio stdlib string time"""
 POSIX = f"""{C} dirent fcntl fnmatch locale poll pthread sched search signal strings sys/resource
-    sys/stat sys/types unistd"""
+    sys/select sys/stat sys/types unistd"""
 # Functions of every C library that lcz is built with, which leave the work to the ones above.
 COMPUTING = """asprintf fnmatch getopt_long localtime_r memmem optarg optind optopt strdup strndup
     strnlen tdelete tfind tsearch vasprintf"""
@@ -52,6 +52,7 @@ def calls(path: Path) -> set[str]:
     """Names with two underscores are the compiler's, or stand for a checked form of a function."""
     listing = output("nm", "--undefined-only", "--format=just-symbols", path)
     names = {name.split("@")[0] for name in listing.split()} & of_the_c_library()
+    names.discard("__fdelt_chk")  # the checked form of FD_SET
     plain = {re.sub(r"^__(\w+)_chk$", r"\1", name).removesuffix("64") for name in names}
     return {name for name in plain if not name.startswith(("__", "_GLOBAL"))}
 
