@@ -9,11 +9,7 @@ static uint8_t bytes[SIZE];
 static lcz_cpu *cpu;
 
 static size_t coded_size(uint32_t level) {
-    const lcz_codec_options options = lcz_level_options(level);
-    encoded_span span = encode_span(cpu, &options, bytes, SIZE);
-    check_span_decodes(cpu, &span, bytes);
-    free_span(&span);
-    return span.size;
+    return round_trip_size(cpu, lcz_level_options(level), bytes, SIZE);
 }
 
 /* In bytes, of every `step`-th byte from `first` on. */

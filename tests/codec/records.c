@@ -9,10 +9,7 @@ static uint8_t bytes[SIZE];
 static lcz_cpu *cpu;
 
 static size_t coded_size(lcz_codec_options options, uint32_t size) {
-    encoded_span span = encode_span(cpu, &options, bytes, size);
-    check_span_decodes(cpu, &span, bytes);
-    free_span(&span);
-    return span.size;
+    return round_trip_size(cpu, options, bytes, size);
 }
 
 static size_t size_of_columns(uint32_t level) {

@@ -79,3 +79,10 @@ void check_span_decodes(lcz_cpu *cpu, const encoded_span *span, const uint8_t *s
         free(raw);
     }
 }
+
+size_t round_trip_size(lcz_cpu *cpu, lcz_codec_options options, const uint8_t *src, uint32_t size) {
+    encoded_span span = encode_span(cpu, &options, src, size);
+    check_span_decodes(cpu, &span, src);
+    free_span(&span);
+    return span.size;
+}

@@ -31,4 +31,7 @@ const uint8_t *span_payload(const encoded_span *span, uint32_t index);
 void check_same_span(const encoded_span *a, const encoded_span *b);
 void check_span_decodes(lcz_cpu *cpu, const encoded_span *span, const uint8_t *src);
 
+/* The size of the records, which must decode. */
+size_t round_trip_size(lcz_cpu *cpu, lcz_codec_options options, const uint8_t *src, uint32_t size);
+
 #endif
