@@ -95,13 +95,13 @@ static void an_unrelated_base_costs_at_most_half_a_percent(void) {
 
 /* Lines of one length, which differ from seed to seed in one reading of each `period`. */
 static bytes table_of(uint64_t seed, size_t period, size_t size) {
-    enum { LINE = 40 };
+    enum { LINE = 45 };
     bytes table = data_of("random/1", seed, size), common = data_of("random/1", 0, size);
     for (size_t at = 0; at < size; at += LINE) {
         const uint8_t *reading = (at / LINE % period ? common : table).data + at;
         char line[64];
-        snprintf(line, sizeof line, "2024-01-01T%08zu,station%03zu,%5.2f,%s\n", at / LINE,
-                 at / LINE % 50, reading[0] / 7., reading[1] % 2 ? "ok" : "no");
+        snprintf(line, sizeof line, "2024-01-01T%08zu,station%03zu,%8.2f,%s\n", at / LINE,
+                 at / LINE % 50, reading[0] % 16 / 7., reading[1] % 2 ? "ok  " : "warn");
         memcpy(table.data + at, line, size - at < LINE ? size - at : LINE);
     }
     free(common.data);
@@ -109,9 +109,11 @@ static bytes table_of(uint64_t seed, size_t period, size_t size) {
 }
 
 static void text_takes_a_similar_base_only_where_that_beats_zstd(void) {
-    for (size_t period = 1; period <= 16; period *= 16) {
-        TEST_CASE(period, "one reading in %zu differs", period);
-        bytes old = table_of(1, period, 8 * CHUNK), data = table_of(2, period, 8 * CHUNK);
+    /* Which of them the samples take for a gain is a matter of chance. */
+    for (uint64_t seed = 2; seed < 10; seed++) {
+        const size_t period = seed < 9 ? 1 : 16;
+        TEST_CASE(seed, "one reading in %zu differs", period);
+        bytes old = table_of(1, period, 8 * CHUNK), data = table_of(seed, period, 8 * CHUNK);
         const size_t alone = size_with((bytes){0}, data);
         CHECK_LE(size_with(old, data), period == 1 ? alone : alone / 2);
         free(old.data);
