@@ -41,16 +41,18 @@ static bool aborts(void (*kernel)()) {
     return WIFSIGNALED(status) && WTERMSIG(status) == SIGABRT;
 }
 
+static void two_barriers() {
+    if (threadIdx.x < 32)
+        __syncthreads();
+    if (threadIdx.x >= 32)
+        __syncthreads();
+}
+
 static void divergent_threads_abort() {
     CHECK(!aborts([] { warp_sync(); }));
     CHECK(aborts([] { threadIdx.x == 5 ? __syncthreads() : warp_sync(); }));
     CHECK(aborts([] { threadIdx.x == 5 ? (void)lcz_lanes_ballot(true) : warp_sync(); }));
-    CHECK(aborts([] {
-        if (threadIdx.x < 32)
-            __syncthreads();
-        if (threadIdx.x >= 32)
-            __syncthreads();
-    }));
+    CHECK(aborts(two_barriers));
 }
 
 /* Block 0 cannot end until block 1 has run. */
