@@ -9,8 +9,8 @@
 #else
 #define EACH(i, count) for (uint32_t i = 0; (i) < (count); (i)++)
 #endif
-/* The same, unrolled for a CPU too. */
-#ifdef __CUDACC__
+/* The same, unrolled for a CPU too, unless that would copy a sanitizer's checks. */
+#if defined(__CUDACC__) || defined(LCZ_SANITIZED)
 #define UNROLLED EACH
 #elif defined(__clang__) && defined(__aarch64__)
 /* Unless told so, Clang unrolls in part before inlining has made `count` a constant. */

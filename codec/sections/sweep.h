@@ -23,10 +23,10 @@ typedef struct {
     uint8_t *elements;
     const uint32_t *mask;
     uint64_t bias;
-    bool based; /* the series has no lags */
-    const int16_t *weights;
+    bool based;             /* the series has no lags */
+    const uint8_t *weights; /* signed, of 16 bits. On a CPU a payload may lie at any address. */
     uint8_t *plain;
-    const uint16_t *words; /* for the decoder */
+    const uint8_t *words; /* of 16 bits, for the decoder */
 } lcz_sweep;
 
 TEAM_FN lcz_sweep make_sweep(void *elements, uint32_t count, uint32_t width, const uint32_t *mask,
@@ -87,14 +87,20 @@ TEAM_FN lcz_tap neighbour_tap(const lcz_sweep_header *header, uint32_t which) {
     return tap;
 }
 
+TEAM_FN lcz_tap tap_at(const uint8_t *taps, uint32_t index) {
+    lcz_tap tap;
+    memcpy(&tap, TEAM_ALIGNED_TO(taps + index * sizeof tap, 2), sizeof tap);
+    return tap;
+}
+
 /* Fills team->taps, with the neighbours first. */
-TEAM_STAGE void place_taps(lcz_team *team, const lcz_sweep *sweep, const lcz_tap *taps) {
+TEAM_STAGE void place_taps(lcz_team *team, const lcz_sweep *sweep, const uint8_t *taps) {
     const lcz_sweep_header *header = &sweep->header;
     const int32_t columns = header->columns;
     team_sync();
     TEAM_FOR (i, SWEEP_NEIGHBOURS + header->taps) {
         const lcz_tap tap =
-            i < SWEEP_NEIGHBOURS ? neighbour_tap(header, i) : taps[i - SWEEP_NEIGHBOURS];
+            i < SWEEP_NEIGHBOURS ? neighbour_tap(header, i) : tap_at(taps, i - SWEEP_NEIGHBOURS);
         lcz_placed_tap *placed = &team->taps[i];
         uint32_t first = 0;
         uint32_t beyond = 0;
@@ -240,7 +246,8 @@ TEAM_FN uint64_t get_residual(const lcz_team *team, const lcz_sweep *sweep, swee
         symbols->frequencies[entry] * (old >> SWEEP_PRECISION) + slot - symbols->starts[entry];
     const uint32_t hungry = coded && state < LCZ_RANS_LOW;
     const uint32_t next = warp_advance(&coder->words, hungry);
-    const uint32_t word = sweep->words[min_u32(next, sweep->header.words - 1)];
+    const uint32_t word =
+        load_word_2(sweep->words + 2 * (size_t)min_u32(next, sweep->header.words - 1));
     coder->states[WARP_SLOT(lane)] = coded ? state << 16 * hungry | (word & (0 - hungry)) : old;
 
     const uint32_t count = only_if(coded, plain_bits_of(symbol, sweep_low_bits(grade), bits));
@@ -278,7 +285,7 @@ TEAM_FN void W(find_bases)(const lcz_team *team, const lcz_sweep *sweep, sweep_s
 
 /* `spread`: each row has its own weights. `everywhere`: the tap applies to all lanes. */
 TEAM_FN void W(add_terms)(const lcz_team *team, const lcz_sweep *sweep, sweep_step step,
-                          const lcz_placed_tap *tap, const int16_t *weights, bool spread,
+                          const lcz_placed_tap *tap, const uint8_t *weights, bool spread,
                           bool everywhere, W(sweep_sum) * sums) {
     const WORD *plus = (const WORD *)sweep_cells(team) + tap_place(sweep, step, tap, 0);
     const WORD *minus = (const WORD *)sweep_cells(team) + tap_place(sweep, step, tap, 1);
@@ -287,24 +294,27 @@ TEAM_FN void W(add_terms)(const lcz_team *team, const lcz_sweep *sweep, sweep_st
             everywhere || tap_applies(tap, step.row + lane, lane_column(sweep, step, lane));
         const SIGNED_WORD term = (SIGNED_WORD)(plus[lane] - minus[lane]);
         sums[WARP_SLOT(lane)] +=
-            (W(sweep_sum))weights[spread ? lane : 0] * (W(sweep_sum))(term & -(int32_t)applies);
+            (W(sweep_sum))(int16_t)load_word_2(weights + 2 * (size_t)(spread ? lane : 0)) *
+            (W(sweep_sum))(term & -(int32_t)applies);
     }
 }
 
 TEAM_FN void W(sum_terms)(const lcz_team *team, const lcz_sweep *sweep, sweep_step step,
                           bool spread, W(sweep_sum) * sums) {
     const uint32_t sets = ((sweep->rows - 1) >> sweep->header.set_log) + 1;
-    const int16_t *weights = sweep->weights + step.channel * sweep->header.taps * sets +
-                             (step.row >> sweep->header.set_log);
+    const uint8_t *weights =
+        sweep->weights + 2 * (size_t)(step.channel * sweep->header.taps * sets +
+                                      (step.row >> sweep->header.set_log));
     SWEEP_LANES (lane)
         sums[WARP_SLOT(lane)] = 0;
     OUTER_FOR (i, sweep->header.taps) {
         const lcz_placed_tap tap = team->taps[SWEEP_NEIGHBOURS + i];
         if (TEAM_SIZE == 1 && tap_applies(&tap, step.row, step.column) &&
             lane_column(sweep, step, LCZ_GROUP - 1) - tap.first_column < tap.columns)
-            W(add_terms)(team, sweep, step, &tap, weights + i * sets, spread, true, sums);
-        else
-            W(add_terms)(team, sweep, step, &tap, weights + i * sets, spread, false, sums);
+            W(add_terms)
+        (team, sweep, step, &tap, weights + 2 * (size_t)(i * sets), spread, true, sums);
+        else W(add_terms)(team, sweep, step, &tap, weights + 2 * (size_t)(i * sets), spread, false,
+                          sums);
     }
 }
 

@@ -31,14 +31,13 @@ TEAM_STAGE bool open_sweep(lcz_team *team, payload_in *in, lcz_sweep *sweep) {
         sweep_weight_bytes(header, sweep->count) > in->end)
         return false;
     sweep->rows = sweep_rows(header, sweep->count);
-    const lcz_tap *taps = (const lcz_tap *)payload_take(in, header->taps * (uint32_t)sizeof *taps);
-    sweep->weights =
-        (const int16_t *)payload_take(in, (uint32_t)sweep_weight_bytes(header, sweep->count));
+    const uint8_t *taps = payload_take(in, header->taps * (uint32_t)sizeof(lcz_tap));
+    sweep->weights = payload_take(in, (uint32_t)sweep_weight_bytes(header, sweep->count));
     sweep->plain = (uint8_t *)payload_take(in, header->plain_bytes);
     if (!taps || !sweep->weights || !sweep->plain || !read_sweep_tables(team, in))
         return false;
     place_taps(team, sweep, taps);
-    sweep->words = (const uint16_t *)payload_take(in, 2 * header->words);
+    sweep->words = payload_take(in, 2 * header->words);
     return sweep->words != NULL;
 }
 
@@ -54,9 +53,9 @@ TEAM_STAGE bool W(decode_sweep)(lcz_team *team, payload_in *in, lcz_sweep *sweep
     TEAM_WARPS (only, 1) {
         sweep_coder coder = {{0}, 2 * LCZ_GROUP, 0};
         SWEEP_LANES (lane) {
-            coder.states[WARP_SLOT(lane)] =
-                (uint32_t)sweep->words[LCZ_GROUP + lane] << 16 | sweep->words[lane];
-            bad = bad || sweep->words[LCZ_GROUP + lane] >> 15;
+            const uint32_t high = load_word_2(sweep->words + 2 * (LCZ_GROUP + lane));
+            coder.states[WARP_SLOT(lane)] = high << 16 | load_word_2(sweep->words + 2 * lane);
+            bad = bad || high >> 15;
         }
         W(walk)(team, sweep, &coder, false);
         SWEEP_LANES (lane)

@@ -64,7 +64,7 @@ TEAM_STAGE bool take_shape(lcz_team *team, lcz_sweep *sweep, const lcz_series_pl
     if (!sweep_header_valid(&sweep->header, sweep->count, 8))
         return false;
     sweep->rows = sweep_rows(&sweep->header, sweep->count);
-    place_taps(team, sweep, fit->taps);
+    place_taps(team, sweep, (const uint8_t *)fit->taps);
     return true;
 }
 
@@ -205,7 +205,7 @@ TEAM_STAGE bool encode_sweep(lcz_team *team, payload_out *out, lcz_sweep *sweep,
         return false;
     team_copy(taps, (const uint8_t *)fit_of(team)->taps, header->taps * (uint32_t)sizeof(lcz_tap));
     fit_sets(team, sweep, large, (int16_t *)weights);
-    sweep->weights = (const int16_t *)weights;
+    sweep->weights = weights;
     sweep->plain = out->base + out->at;
     header->plain_bytes = min_u32(out->end - out->at - 8, round_up(sweep->count * sweep->width, 8));
     TEAM_FOR (i, header->plain_bytes / 8 + 1)

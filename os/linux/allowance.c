@@ -110,9 +110,8 @@ lcz_os_allowance lcz_os_allowance_now(void) {
 }
 
 /* Field `field` of statm has the pages that count against the limit already. */
-static uint64_t room_within(int resource, int field) {
-    struct rlimit limit;
-    if (getrlimit(resource, &limit) != 0 || limit.rlim_cur == RLIM_INFINITY)
+static uint64_t room_within(struct rlimit limit, int field) {
+    if (limit.rlim_cur == RLIM_INFINITY)
         return UINT64_MAX;
     uint64_t used = (uint64_t)(read_number("/proc/self", "statm", field) * sysconf(_SC_PAGESIZE));
     return limit.rlim_cur > used ? limit.rlim_cur - used : 0;
@@ -120,5 +119,8 @@ static uint64_t room_within(int resource, int field) {
 
 lcz_os_room lcz_os_room_now(void) {
     enum { STATM_SIZE = 0, STATM_DATA = 5 };
-    return (lcz_os_room){room_within(RLIMIT_AS, STATM_SIZE), room_within(RLIMIT_DATA, STATM_DATA)};
+    struct rlimit space = {RLIM_INFINITY, RLIM_INFINITY}, data = space;
+    (void)getrlimit(RLIMIT_AS, &space);
+    (void)getrlimit(RLIMIT_DATA, &data);
+    return (lcz_os_room){room_within(space, STATM_SIZE), room_within(data, STATM_DATA)};
 }

@@ -54,7 +54,7 @@ static void quantized_weights_are_near_their_entropy(void) {
         CHECK_LE(coded_size(5), (size_t)((spread == 30 ? 1.03 : 1.045) * entropy(0, 1)));
     }
     for (uint32_t at = 0; at < SIZE; at++)
-        bytes[at] = (uint8_t)(lround(8 + 2 * normal(&random)) << 4 |
+        bytes[at] = (uint8_t)(lround(8 + 2 * normal(&random)) * 16 |
                               (lround(8 + 2 * normal(&random)) & 15));
     CHECK_LE(coded_size(5), (size_t)(1.03 * entropy(0, 1)));
 }

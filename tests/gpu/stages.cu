@@ -6,8 +6,10 @@
 static __global__ void __launch_bounds__(LCZ_TEAM_THREADS)
     stage_kernel(stage_call *call, uint8_t *memory) {
     lcz_team *team = team_shared<lcz_team>();
-    if (TEAM_RANK == 0)
+    if (TEAM_RANK == 0) {
         team_place(team, memory, STAGE_CAPACITY);
+        team->extended = false;
+    }
     team_sync();
     perform_stage(team, call);
 }

@@ -241,11 +241,10 @@ static __global__ void __launch_bounds__(LCZ_CODER_THREADS, LCZ_RESIDENT_BLOCKS_
                            const __grid_constant__ lcz_xxh3_secret secret) {
     page_encoder *self = encoder();
     if (TEAM_RANK == 0) {
-
         writer()->job = &job;
         self->postponed.chunk.stored_size = 0;
         writer()->out.base = job.block_memory + blockIdx.x * job.block_bytes;
-
+        self->nonzero = false;
         self->searches = lcz_level_finds(&job.options, LCZ_FIND_PREDICTORS);
         self->rice_gain = job.options.level.rice_gain;
         writer()->source.left = self->current.ticket = 0;
