@@ -162,7 +162,7 @@ TEAM_FN uint32_t settle_tie(const lcz_view_state *state, const uint8_t *src, uin
     }
     /* The other byte order, a byte further on or back, has the same low bytes. On numbers of one
      * byte, and on noise, it does as well by chance. So the span's view, or an aligned one, needs
-     * no lead. */
+     * no lead, and may even trail unless it is merely aligned and big-endian. */
     const view_shape shape = shape_of(best);
     const view_shape twin = {width, (shape.head + (shape.big_endian ? width - 1 : 1)) % width,
                              !shape.big_endian};
@@ -170,7 +170,8 @@ TEAM_FN uint32_t settle_tie(const lcz_view_state *state, const uint8_t *src, uin
     if (width > 1 && !floats && (usual < VIEWS ? other == usual : twin.head == 0) &&
         state->totals[other] < 2 * limit &&
         !is_smoother(whole_view(src, size, shape), whole_view(src, size, twin),
-                     view_lag(byte_stride, width) / width, false, 8))
+                     view_lag(byte_stride, width) / width, false,
+                     usual >= VIEWS && twin.big_endian ? 0 : 8))
         return other;
     return best;
 }

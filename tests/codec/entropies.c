@@ -133,6 +133,19 @@ static void scattered_gaps_cost_only_their_places(void) {
     }
 }
 
+/* From byte 0, the other byte order is nearly as smooth, but hides the step of 47. */
+static void noisy_steps_behind_an_odd_header_keep_their_byte_order(void) {
+    test_random random = {1};
+    for (uint32_t i = 0; i < SIZE / 2; i++) {
+        const long value = 47 * lround(300 + 150 * sin(i / 40.0) + 12 * normal(&random));
+        bytes[2 * i] = (uint8_t)value;
+        bytes[2 * i + 1] = (uint8_t)(value >> 8);
+    }
+    const size_t plain = coded_size(5);
+    memmove(bytes + 1, bytes, SIZE - 1);
+    CHECK_LE(coded_size(5), plain + plain / 50);
+}
+
 int main(void) {
     cpu = lcz_cpu_create(lcz_isa_best());
     CHECK(cpu != NULL);
@@ -142,6 +155,7 @@ int main(void) {
     RUN_TEST(sorted_indices_cost_little_more_than_their_jumps);
     RUN_TEST(random_sorted_indices_cost_what_their_gaps_do);
     RUN_TEST(scattered_gaps_cost_only_their_places);
+    RUN_TEST(noisy_steps_behind_an_odd_header_keep_their_byte_order);
     lcz_cpu_destroy(cpu);
     return 0;
 }
