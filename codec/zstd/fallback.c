@@ -284,11 +284,21 @@ static bool try_runs(const job *j, const group *g) {
            try_zstd(j, all, level, g->hoped.is_text);
 }
 
+/* Bytes of a few low values repeat by chance, and the probe would take them for text. */
+static bool holds_small_bytes(const uint8_t *raw, uint32_t size) {
+    enum { PLACES = 32 };
+    uint32_t large = 0;
+    for (uint32_t i = 0; i < PLACES; i++)
+        large += raw[min_u32(size / PLACES * i + i % 8, size - 1)] >= ' ';
+    return large <= 1;
+}
+
 static bool follow_probe(const job *j, run chunks) {
     const lcz_fallback_policy *p = j->policy;
     const uint32_t size = raw_bytes(j->span, chunks);
     const uint32_t records = record_bytes(j->span, chunks);
-    if (!p->numbers_level && records < size / 2)
+    if (!p->numbers_level &&
+        (records < size / 2 || holds_small_bytes(raw_start(j->span, chunks), size)))
         return true;
     /* Text takes two windows to show. */
     if (size < (p->numbers_level ? LCZ_PROBE_MIN_BYTES : 2 * LCZ_PROBE_MIN_BYTES))

@@ -82,6 +82,16 @@ static void numbers_stay_with_the_engine(void) {
     }
 }
 
+static void small_bytes_are_not_taken_for_text(void) {
+    for (uint32_t i = 0; i < 2 * CHUNK; i++)
+        raw[i] = (uint8_t)(test_random_at(SEED, i) % 10);
+    for (uint8_t level = 1; level <= 3; level++) {
+        TEST_CASE(SEED, "level %u", level);
+        CHECK_EQ(improve_by_default(2 * CHUNK, level).chunk_count, 2 * CHUNK / LCZ_PAGE_BYTES);
+        CHECK_EQ(chunks[0].pipeline, LCZ_PIPELINE_PAGES);
+    }
+}
+
 static void text_of_any_size_is_near_zstd(void) {
     static const uint32_t sizes[] = {1,    15,   100,       2047,  2048,      2049,
                                      5000, 9999, CHUNK - 1, CHUNK, CHUNK + 1, CHUNK + 300};
@@ -237,6 +247,7 @@ int main(void) {
     CHECK(cpu && fallback);
     RUN_TEST(no_kind_of_data_is_much_larger_than_under_zstd);
     RUN_TEST(numbers_stay_with_the_engine);
+    RUN_TEST(small_bytes_are_not_taken_for_text);
     RUN_TEST(text_of_any_size_is_near_zstd);
     RUN_TEST(text_goes_to_zstd_at_every_level);
     RUN_TEST(a_distant_repeat_is_found);
