@@ -228,6 +228,11 @@ TEAM_FN void W(plan_few_changes)(lcz_field_plan *plan, const W(samples) * sample
         plan->mask = LCZ_MASK_REPEAT;
         plan->dictionary = false;
         plan->constants.fill = step;
+        /* Only gaps gain by a divisor, and each element that is off by one would need a patch. */
+        if (!W(ramp_has_gaps)(samples, step)) {
+            plan->map = LCZ_MAP_IDENTITY;
+            plan->constants.a = plan->constants.b = 0;
+        }
     } else if (W(is_mostly_zeros)(samples) &&
                (plan->mask != LCZ_MASK_REPEAT || 2 * samples->edges >= SAMPLES - samples->zeros)) {
         plan->mask = LCZ_MASK_FILL;

@@ -78,7 +78,9 @@ TEAM_FN void W(propose_integer_maps)(lcz_field_state *state, const W(samples) * 
     const uint32_t shift = trailing_zeros64(samples->magnitudes);
     const WORD binade = (WORD)(W(top_bit)() >> (WIDTH == 8 ? 11 : WIDTH == 1 ? 4 : 8));
     const WORD floor = samples->smallest > binade ? (WORD)(samples->smallest - binade) : 0;
-    W(propose)(state, LCZ_MAP_ORDERED, shift, (WORD)(floor >> shift << shift), 0);
+    /* Integers that wrap now and then would only be mirrored, which hides that they rise. */
+    if (WIDTH != 2 || samples->flips)
+        W(propose)(state, LCZ_MAP_ORDERED, shift, (WORD)(floor >> shift << shift), 0);
     W(propose)(state, LCZ_MAP_ROTATED, shift, 0, 0);
 }
 

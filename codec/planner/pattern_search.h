@@ -30,6 +30,15 @@ TEAM_FN WORD W(find_ramp)(const W(samples) * samples) {
     return found;
 }
 
+/* Whether a ramp's samples differ from its step by more than rounding would. It needs no barrier.
+ */
+TEAM_FN bool W(ramp_has_gaps)(const W(samples) * samples, WORD step) {
+    uint32_t gaps = 0;
+    WARP_FOR (i, SAMPLES)
+        gaps += (WORD)(samples->own[i] - samples->before[i] - step + 2) > 4;
+    return warp_sum(gaps) != 0;
+}
+
 #if WIDTH >= 4
 /* How many low bits are all clear in one of two neighbours, and all set in the other. */
 TEAM_FN uint32_t W(groomed_bits)(WORD x, WORD before) {

@@ -56,7 +56,7 @@ typedef struct {
     uint32_t float_shares[VIEWS];
     uint32_t places[SPOTS];
     uint32_t distances[BYTE_LAGS];
-    uint32_t groomed; /* that view, or 0 */
+    uint32_t evident; /* the view of a line or of groomed floats, or 0 */
     union {
         uint16_t stride_costs[MOST_STRIDES + 2][SPOTS];
         uint32_t seen[1 << (VIEW_SEEN_LOG - 5)];

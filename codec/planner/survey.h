@@ -130,8 +130,8 @@ TEAM_FN bool has_calm_low_byte(const lcz_view_state *state, view_shape shape) {
  * a wrong view a table's bytes are hardly closer at the view's lag than at any other, or no closer
  * at its far multiples. What looks like the widest integers may be records of that length. */
 TEAM_FN bool may_hold_records(const lcz_view_state *state, view_choice choice) {
-    if (state->groomed || choice.stride > SHORT_STRIDES)
-        return !state->groomed;
+    if (state->evident || choice.stride > SHORT_STRIDES)
+        return !state->evident;
     const uint32_t lag = choice.stride * shape_of(choice.view).width;
     const bool widest = lag == WIDEST_FIELD && choice.stride == 1;
     if (has_floats(state, choice.view, 31))

@@ -2,6 +2,7 @@
 #ifndef LCZ_CODEC_PLANNER_VIEW_SEARCH_H
 #define LCZ_CODEC_PLANNER_VIEW_SEARCH_H
 
+#include "codec/planner/line_search.h"
 #include "codec/planner/pattern_search.h"
 #include "codec/planner/sparse_search.h"
 #include "codec/planner/stride_search.h"
@@ -11,11 +12,6 @@ enum { VIEW_OF_SINGLES = 5, VIEW_OF_DOUBLES = 13 }; /* aligned and little-endian
 enum { VIEW_FINALISTS = 3, FINAL_SPOTS = 256, FINAL_MOST_LEAD = 128, FORBIDDEN_COST = 8000 };
 /* In sixteenths of a bit for each byte. */
 enum { BUSY_COST = 72 * SPOTS * WINDOW_SCORED, NOISE_COST = 116 * SPOTS * WINDOW_SCORED };
-
-TEAM_FN bool view_allowed(view_shape shape, const lcz_codec_options *options) {
-    return !options->width || (shape.width == options->width &&
-                               (shape.width == 1 || shape.big_endian == options->big_endian));
-}
 
 /* Called by a whole warp. Floats are told by their opposite view, so a brief search keeps that. */
 TEAM_FN void score_if_allowed(lcz_view_state *state, const lcz_codec_options *options,
@@ -295,16 +291,18 @@ TEAM_STAGE view_choice search_views(lcz_view_state *state, const lcz_codec_optio
     team_state_is_shared(state);
     const bool brief = is_brief(options, span.view, size);
     const uint32_t byte_stride = find_byte_stride(state);
-    const uint32_t groomed = options->level.pipeline == LCZ_PIPELINE_PAGES
-                                 ? find_groomed_view(state, options, byte_stride)
-                                 : 0;
+    const bool paged = options->level.pipeline == LCZ_PIPELINE_PAGES;
+    uint32_t evident =
+        paged && lcz_level_finds(options, LCZ_FIND_PREDICTORS) ? find_line_view(state, options) : 0;
+    if (paged && !evident)
+        evident = find_groomed_view(state, options, byte_stride);
     if (TEAM_RANK == 0)
-        state->groomed = groomed;
-    const uint32_t usual = groomed ? groomed : span.view;
+        state->evident = evident;
+    const uint32_t usual = evident ? evident : span.view;
     view_choice choice = {usual, 0, 0};
     bool floats = false;
     ROLLED for (uint32_t i = 0; i <= brief && !floats; i++) {
-        choice.view = brief ? (uint32_t)(i ? VIEW_OF_DOUBLES : VIEW_OF_SINGLES) : usual;
+        choice.view = brief && !evident ? (uint32_t)(i ? VIEW_OF_DOUBLES : VIEW_OF_SINGLES) : usual;
         floats = is_all_floats(state, options, choice.view, byte_stride, brief);
     }
     if (!floats) {
@@ -330,8 +328,8 @@ TEAM_STAGE view_choice search_views(lcz_view_state *state, const lcz_codec_optio
         if (spot)
             choice.change = (state->places[spot - 1] + state->places[spot]) / 32 * 16 + 112;
     }
-    const view_choice plain = {groomed, 1, choice.change};
-    if (groomed)
+    const view_choice plain = {evident, 1, choice.change};
+    if (evident)
         return plain;
     const view_shape shape = shape_of(choice.view);
     choice.stride = find_stride(

@@ -19,6 +19,11 @@ TEAM_FN view_shape shape_of(uint32_t view) {
     return shape;
 }
 
+TEAM_FN bool view_allowed(view_shape shape, const lcz_codec_options *options) {
+    return !options->width || (shape.width == options->width &&
+                               (shape.width == 1 || shape.big_endian == options->big_endian));
+}
+
 /* The view that starts half an element later. */
 TEAM_FN uint32_t opposite_view(uint32_t view) {
     const uint32_t width = shape_of(view).width;

@@ -63,22 +63,48 @@ static uint64_t heartbeats(test_source *s) {
     return (uint64_t)llround(offset + noise * (uniform(s) - uniform(s)));
 }
 
+static uint64_t seconds(test_source *s) {
+    return test_float_bits(1.7e9 + (double)s->index * 0.01, s->width);
+}
+
+static uint64_t julian_days(test_source *s) {
+    return test_float_bits(2459000.5 + (double)s->index * 0.2, s->width);
+}
+
+static uint64_t nanoseconds(test_source *s) {
+    return UINT64_C(1700000000000000000) + (uint64_t)s->index * 300000000;
+}
+
+/* Now and then one falls short by a nanosecond. */
+static uint64_t truncated_times(test_source *s) {
+    return (uint64_t)s->index * 10000000 - (uniform(s) < 0.003);
+}
+
+static uint64_t wrapping_total(test_source *s) {
+    return 3 * s->index + test_random_at(1, s->index) % 3;
+}
+
 /* Each has its entropy in the comment, in bits. */
 static const struct {
     test_kind kind;
     bool big_endian;
     double bits;
 } samples[] = {
-    {{"lone-integers", lone_integers, 4}, false, 0.65},    /* 0.51 */
-    {{"lone-floats", lone_floats, 4}, false, 0.85},        /* 0.67 */
-    {{"counts", counts, 8}, false, 1.65},                  /* 1.34 */
-    {{"float-counts", float_counts, 4}, true, 1.65},       /* 1.34 */
-    {{"half-counts", half_counts, 2}, false, 2.75},        /* 2.22 */
-    {{"scattered-zeros", scattered_zeros, 2}, false, 4.1}, /* 3.7 */
-    {{"gentle-slopes", gentle_slopes, 2}, false, 1.25},    /* 0.9, in the places of the steps */
-    {{"spikes", spikes, 2}, true, 3.7},                    /* 3.2 */
-    {{"skewed-integers", skewed_integers, 8}, false, 4.4}, /* 3.54 */
-    {{"heartbeats", heartbeats, 2}, false, 5.0},           /* 3.7, given the offsets and beats */
+    {{"lone-integers", lone_integers, 4}, false, 0.65},     /* 0.51 */
+    {{"lone-floats", lone_floats, 4}, false, 0.85},         /* 0.67 */
+    {{"counts", counts, 8}, false, 1.65},                   /* 1.34 */
+    {{"float-counts", float_counts, 4}, true, 1.65},        /* 1.34 */
+    {{"half-counts", half_counts, 2}, false, 2.75},         /* 2.22 */
+    {{"scattered-zeros", scattered_zeros, 2}, false, 4.1},  /* 3.7 */
+    {{"gentle-slopes", gentle_slopes, 2}, false, 1.25},     /* 0.9, in the places of the steps */
+    {{"spikes", spikes, 2}, true, 3.7},                     /* 3.2 */
+    {{"skewed-integers", skewed_integers, 8}, false, 4.4},  /* 3.54 */
+    {{"heartbeats", heartbeats, 2}, false, 5.0},            /* 3.7, given the offsets and beats */
+    {{"seconds", seconds, 8}, false, 0.3},                  /* 0 */
+    {{"julian-days", julian_days, 8}, true, 0.3},           /* 0 */
+    {{"nanoseconds", nanoseconds, 8}, false, 0.3},          /* 0 */
+    {{"truncated-times", truncated_times, 8}, false, 0.35}, /* 0.03 */
+    {{"wrapping-total", wrapping_total, 2}, false, 3.1},    /* 1.58 */
 };
 
 level_sample level_sample_at(uint32_t number) {
