@@ -50,7 +50,8 @@ static char *derived_path(const settings *chosen, const source *in) {
 /* Returns a path to free, or NULL after saying why. */
 static char *output_path(const settings *chosen, const source *in) {
     bool is_derived = !chosen->output && in->path;
-    if (is_derived && chosen->mode != MODE_COMPRESS && !has_suffix(in->path, chosen->suffix)) {
+    if (is_derived && chosen->mode != MODE_COMPRESS &&
+        !has_suffix_in_any_case(in->path, chosen->suffix)) {
         refuse_suffix(chosen, in);
         return NULL;
     }

@@ -4,6 +4,7 @@
 #include "cli/units.h"
 #include "os/paths.h"
 
+#include <ctype.h>
 #include <limits.h>
 #include <string.h>
 
@@ -16,10 +17,19 @@ const char *separator_after(const char *folder) {
     return *lcz_os_base_name(folder) ? usual : "";
 }
 
-bool has_suffix(const char *path, const char *suffix) {
+bool has_suffix_in_any_case(const char *path, const char *suffix) {
     const char *name = lcz_os_base_name(path);
-    size_t length = strlen(name);
-    return length > strlen(suffix) && strcmp(name + length - strlen(suffix), suffix) == 0;
+    if (strlen(name) <= strlen(suffix))
+        return false;
+    for (name += strlen(name) - strlen(suffix); *name; name++, suffix++)
+        if (tolower((unsigned char)*name) != tolower((unsigned char)*suffix))
+            return false;
+    return true;
+}
+
+bool has_suffix(const char *path, const char *suffix) {
+    return has_suffix_in_any_case(path, suffix) &&
+           strcmp(path + strlen(path) - strlen(suffix), suffix) == 0;
 }
 
 int descriptor_named(const char *path) {

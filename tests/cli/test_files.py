@@ -83,6 +83,10 @@ def test_another_suffix_works_each_way() -> None:
     assert output("unlcz -S .z data.z; cat data") == numbers()
 
 
+def test_a_named_file_restores_with_its_suffix_in_capitals() -> None:
+    assert output("lcz -o DATA.LCZ data; unlcz DATA.LCZ; cat DATA") == numbers()
+
+
 @pytest.mark.parametrize("name", ["n" * 251, "a b\n\udcff", "-"])
 def test_odd_names_round_trip(name: str, monkeypatch: pytest.MonkeyPatch) -> None:
     monkeypatch.setenv("name", name)
