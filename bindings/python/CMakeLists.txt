@@ -45,6 +45,8 @@ install(DIRECTORY ${layout}/lcz/ DESTINATION lcz USE_SOURCE_PERMISSIONS ${for_pi
 if(SKBUILD AND LCZ_TOOLS)
     install(DIRECTORY ${layout}/commands/ DESTINATION ${SKBUILD_SCRIPTS_DIR} USE_SOURCE_PERMISSIONS
         ${for_pip})
+    install(FILES ${PROJECT_SOURCE_DIR}/cli/lcz.1 DESTINATION ${SKBUILD_DATA_DIR}/share/man/man1
+        ${for_pip})
 endif()
 if(SKBUILD AND LCZ_PYTHON_LICENCES)
     install(DIRECTORY ${LCZ_PYTHON_LICENCES}/ DESTINATION ${SKBUILD_METADATA_DIR}/licenses ${for_pip})

@@ -37,6 +37,10 @@ def test_the_package_has_the_librarys_version() -> None:
     assert importlib.metadata.version("lcz") == lcz.__version__
 
 
+def test_the_man_page_is_where_man_looks_for_these_commands() -> None:
+    assert ".SH OPTIONS" in (COMMANDS.parent / "share/man/man1/lcz.1").read_text()
+
+
 def test_each_name_has_its_defaults() -> None:
     run("lcz", "--rm", "data")
     assert Path("data.lcz").read_bytes() == lcz.compress(DATA)
