@@ -125,6 +125,21 @@ TEAM_FN recurrences W(count_recurrences)(lcz_field_state *state, const W(samples
     return found;
 }
 
+/* The quarter bits that a second and a third difference would save on a very smooth curve, whose
+ * values may still recur by its symmetry; else 0. It needs no barrier. */
+TEAM_FN uint32_t W(smoothness)(const W(samples) * samples) {
+    enum { LEAST_BITS = 4 };
+    uint32_t sums = 0; /* the bits of the slopes, and 16 bits up those of their bends */
+    WARP_FOR (spot, SPOTS) {
+        const WORD slope = (WORD)(samples->own[spot] - samples->before[spot]);
+        const WORD next = (WORD)(samples->own[sample_at(spot, 1)] - samples->own[spot]);
+        sums += W(difference_bits)(slope, 0) + (W(difference_bits)(next, slope) << 16);
+    }
+    sums = warp_sum(sums);
+    const uint32_t saved = minus_or_zero(sums & 0xFFFF, sums >> 16);
+    return only_if(saved >= LEAST_BITS * SPOTS, 2 * 4 * saved / SPOTS);
+}
+
 /* Wide values that come back soon and then never again, as the corners of a mesh do. */
 TEAM_FN bool W(wants_matches)(recurrences found, uint32_t bits) {
     return WIDTH >= 4 && bits >= 4 * 20 && found.soon > SAMPLES / 16 &&
@@ -295,6 +310,8 @@ TEAM_STAGE uint32_t W(plan_field)(lcz_field_state *state, field_effort effort, l
     if (WIDTH > 1 && effort.finds & LCZ_FIND_RECURRENCES && plan.map != LCZ_MAP_GRID &&
         (bits > 8 || (samples.changes >= SAMPLES / 16 && change_bits > 12)))
         found = W(count_recurrences)(state, &samples, &map);
+    if (found.soon + found.later && stride == 1 && effort.paged && effort.finds & LCZ_FIND_MATCHES)
+        bits = minus_or_zero(bits, W(smoothness)(&samples));
     plan.bits = (uint8_t)min_u32(bits / 4, BITS);
     const bool matches = W(wants_matches)(found, bits);
     const uint32_t rank_bits = short_rank_bits(found, change_bits);

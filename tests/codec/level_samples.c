@@ -84,6 +84,13 @@ static uint64_t wrapping_total(test_source *s) {
     return 3 * s->index + test_random_at(1, s->index) % 3;
 }
 
+/* By its symmetry, each value occurs several times. */
+static uint64_t bell(test_source *s) {
+    const int64_t x = (int64_t)(s->index % 360) - 180;
+    const int64_t y = (int64_t)(s->index / 360) - 136;
+    return test_float_bits(exp(-(double)(x * x + y * y) / 20000), s->width);
+}
+
 /* Each has its entropy in the comment, in bits. */
 static const struct {
     test_kind kind;
@@ -105,6 +112,7 @@ static const struct {
     {{"nanoseconds", nanoseconds, 8}, false, 0.3},          /* 0 */
     {{"truncated-times", truncated_times, 8}, false, 0.35}, /* 0.03 */
     {{"wrapping-total", wrapping_total, 2}, false, 3.1},    /* 1.58 */
+    {{"bell", bell, 4}, false, 6.5},                        /* about 2, in its rounding */
 };
 
 level_sample level_sample_at(uint32_t number) {
