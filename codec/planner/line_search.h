@@ -44,6 +44,25 @@ TEAM_FN uint32_t line_step_bits(const lcz_view_state *state, view_shape shape, u
     return bits;
 }
 
+/* Whether a step has two parts with a stretch of equal bits between them. Its element is then a
+ * record: a counter beside another one, or beside a flag. */
+TEAM_FN bool is_split_step(uint64_t step) {
+    uint64_t edges = step ^ step << 1;
+    edges >>= trailing_zeros64(edges | UINT64_C(1) << 63);
+    uint64_t quiet = ~edges; /* in the end: where 12 bits in a row have no edge */
+    EACH (i, 4)
+        quiet &= quiet >> min_u32(1U << i, 4);
+    return edges >> trailing_zeros64(quiet | UINT64_C(1) << 63) > 1;
+}
+
+TEAM_FN bool holds_counters(const lcz_view_state *state, view_shape shape) {
+    uint32_t split = 0;
+    WARP_FOR (spot, SPOTS)
+        split += is_split_step(line_element(state, shape, spot, 1) -
+                               line_element(state, shape, spot, 0));
+    return warp_sum(split) > LINE_STRAYS;
+}
+
 /* Spares most data the search. */
 TEAM_FN bool may_be_line(const lcz_view_state *state) {
     uint32_t views = 0;
@@ -57,12 +76,12 @@ TEAM_FN bool may_be_line(const lcz_view_state *state) {
 }
 
 /* Returns the view with the shortest steps and bends if it is straight at nearly all spots, and
- * else 0. Each warp finds it by itself. */
+ * else 0. Bytes, which are view 0, need no help. Each warp finds it by itself. */
 TEAM_FN uint32_t find_line_view(const lcz_view_state *state, const lcz_codec_options *options) {
-    if (!may_be_line(state))
+    if (options->record.count || !may_be_line(state))
         return 0;
     uint32_t best = UINT32_MAX;
-    ROLLED for (uint32_t view = 1; view < VIEWS; view++) {
+    ROLLED for (uint32_t view = 0; view < VIEWS; view++) {
         const view_shape shape = shape_of(view);
         uint32_t sums = 0; /* the spots that are off the line, and 8 bits up the cost */
         WARP_FOR (spot, SPOTS) {
@@ -73,7 +92,8 @@ TEAM_FN uint32_t find_line_view(const lcz_view_state *state, const lcz_codec_opt
         if (view_allowed(shape, options))
             best = min_u32(best, warp_sum(sums) << 8 | view);
     }
-    return only_if((best >> 8 & 255) <= LINE_STRAYS, best & 255);
+    const bool straight = (best >> 8 & 255) <= LINE_STRAYS;
+    return straight && !holds_counters(state, shape_of(best & 255)) ? best & 255 : 0;
 }
 
 #endif

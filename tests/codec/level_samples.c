@@ -84,6 +84,16 @@ static uint64_t wrapping_total(test_source *s) {
     return 3 * s->index + test_random_at(1, s->index) % 3;
 }
 
+/* As one wide element, each of these two records would lie on a line. */
+static uint64_t times_and_flags(test_source *s) {
+    return s->index % 2 ? uniform(s) < 0.5 : 1700000000 + 30 * s->index;
+}
+
+static uint64_t counted_times(test_source *s) {
+    const uint64_t record = s->index / 2;
+    return s->index % 2 ? test_float_bits((double)record * 0.01, s->width) : record;
+}
+
 /* By its symmetry, each value occurs several times. */
 static uint64_t bell(test_source *s) {
     const int64_t x = (int64_t)(s->index % 360) - 180;
@@ -112,6 +122,8 @@ static const struct {
     {{"nanoseconds", nanoseconds, 8}, false, 0.3},          /* 0 */
     {{"truncated-times", truncated_times, 8}, false, 0.35}, /* 0.03 */
     {{"wrapping-total", wrapping_total, 2}, false, 3.1},    /* 1.58 */
+    {{"times-and-flags", times_and_flags, 4}, false, 0.8},  /* 0.5 */
+    {{"counted-times", counted_times, 4}, false, 0.3},      /* 0 */
     {{"bell", bell, 4}, false, 6.5},                        /* about 2, in its rounding */
 };
 
