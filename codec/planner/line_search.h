@@ -69,7 +69,9 @@ TEAM_FN bool may_be_line(const lcz_view_state *state) {
     WARP_FOR (i, VIEWS - 1) {
         uint32_t bends = 0;
         ROLLED for (uint32_t spot = SPOTS / 8; spot < SPOTS && bends != NO_LINE;
-                    spot += SPOTS / 3 + 1) bends |= line_bend(state, shape_of(i + 1), spot);
+                    spot += SPOTS / 3 + 1) {
+            bends |= line_bend(state, shape_of(i + 1), spot);
+        }
         views += bends != NO_LINE;
     }
     return warp_sum(views) != 0;
@@ -83,14 +85,15 @@ TEAM_FN uint32_t find_line_view(const lcz_view_state *state, const lcz_codec_opt
     uint32_t best = UINT32_MAX;
     ROLLED for (uint32_t view = 0; view < VIEWS; view++) {
         const view_shape shape = shape_of(view);
+        if (!view_allowed(shape, options))
+            continue;
         uint32_t sums = 0; /* the spots that are off the line, and 8 bits up the cost */
         WARP_FOR (spot, SPOTS) {
             const uint32_t bend = line_bend(state, shape, spot);
             const uint32_t cost = line_step_bits(state, shape, spot) + only_if(shape.head != 0, 2);
             sums += bend == NO_LINE ? (OFF_LINE_BITS << 8) + 1 : (cost + 4 * bend) << 8;
         }
-        if (view_allowed(shape, options))
-            best = min_u32(best, warp_sum(sums) << 8 | view);
+        best = min_u32(best, warp_sum(sums) << 8 | view);
     }
     const bool straight = (best >> 8 & 255) <= LINE_STRAYS;
     return straight && !holds_counters(state, shape_of(best & 255)) ? best & 255 : 0;

@@ -301,8 +301,9 @@ TEAM_STAGE view_choice search_views(lcz_view_state *state, const lcz_codec_optio
     const uint32_t usual = evident ? evident : span.view;
     view_choice choice = {usual, 0, 0};
     bool floats = false;
-    ROLLED for (uint32_t i = 0; i <= brief && !floats; i++) {
-        choice.view = brief && !evident ? (uint32_t)(i ? VIEW_OF_DOUBLES : VIEW_OF_SINGLES) : usual;
+    const bool guesses = brief && !evident;
+    ROLLED for (uint32_t i = 0; i <= guesses && !floats; i++) {
+        choice.view = guesses ? (uint32_t)(i ? VIEW_OF_DOUBLES : VIEW_OF_SINGLES) : usual;
         floats = is_all_floats(state, options, choice.view, byte_stride, brief);
     }
     if (!floats) {
