@@ -17,19 +17,24 @@ const char *separator_after(const char *folder) {
     return *lcz_os_base_name(folder) ? usual : "";
 }
 
-bool has_suffix_in_any_case(const char *path, const char *suffix) {
+/* Where the suffix would stand, or NULL if that leaves no name before it. */
+static const char *suffix_place(const char *path, const char *suffix) {
     const char *name = lcz_os_base_name(path);
-    if (strlen(name) <= strlen(suffix))
-        return false;
-    for (name += strlen(name) - strlen(suffix); *name; name++, suffix++)
-        if (tolower((unsigned char)*name) != tolower((unsigned char)*suffix))
-            return false;
-    return true;
+    size_t length = strlen(name);
+    return length > strlen(suffix) ? name + length - strlen(suffix) : NULL;
 }
 
 bool has_suffix(const char *path, const char *suffix) {
-    return has_suffix_in_any_case(path, suffix) &&
-           strcmp(path + strlen(path) - strlen(suffix), suffix) == 0;
+    const char *own = suffix_place(path, suffix);
+    return own && strcmp(own, suffix) == 0;
+}
+
+bool has_suffix_in_any_case(const char *path, const char *suffix) {
+    const char *own = suffix_place(path, suffix);
+    for (size_t i = 0; own && own[i]; i++)
+        if (tolower((unsigned char)own[i]) != tolower((unsigned char)suffix[i]))
+            return false;
+    return own != NULL;
 }
 
 int descriptor_named(const char *path) {
