@@ -124,13 +124,15 @@ TEAM_STAGE lcz_low_layout lay_out_low_bits(const uint8_t *grades, uint32_t group
     return low_layout_for(pieces[0], pieces[1], pieces[2], pieces[3]);
 }
 
-TEAM_STAGE bool encode_grades(payload_out *out, const uint8_t *grades, uint32_t groups,
+TEAM_STAGE bool encode_grades(payload_out *out, uint8_t *grades, uint32_t groups,
                               lcz_series_header *header) {
     uint32_t peaks[2] = {0, 0};
     TEAM_FOR (group, groups) {
         peaks[0] = max_u32(peaks[0], 255U - grades[group]);
         peaks[1] = max_u32(peaks[1], grades[group]);
     }
+    TEAM_FOR (i, -groups % 8)
+        grades[groups + i] = 0;
     team_maxima(peaks, 2);
     const uint32_t base = min_u32(255 - peaks[0], peaks[1]);
     const uint32_t bits = bit_length32(peaks[1] - base);

@@ -452,11 +452,11 @@ TEAM_FN void W(walk)(lcz_team *team, const lcz_sweep *given, sweep_coder *coder,
     }
 }
 
-/* A cell reads as 0 until its turn. */
+/* A cell reads as 0 until its turn. So do the sizes and the margins, which lanes load in vain. */
 TEAM_FN void W(clear_cells)(const lcz_team *team, const lcz_sweep *sweep) {
-    uint64_t *cells = (uint64_t *)sweep_cells(team);
-    TEAM_FOR (i, (sweep->rows * sweep->header.columns * WIDTH + 7) / 8)
-        cells[i] = 0;
+    const uint16_t *end = sweep_sizes(team, sweep) + sweep->rows * sweep->header.columns + LCZ_GROUP;
+    TEAM_FOR (i, (uint32_t)((const uint8_t *)end - team->scratch + 7) / 8)
+        ((uint64_t *)team->scratch)[i] = 0;
     team_sync();
 }
 

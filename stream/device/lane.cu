@@ -139,7 +139,8 @@ lcz_gpu_status lcz_lane_open(lcz_gpu *gpu, lcz_cuda_lane **lane, uint8_t **scrat
             LCZ_CUDA_TRY(cudaEventCreateWithFlags(&event, cudaEventBlockingSync));
         LCZ_CUDA_TRY(cudaMalloc((void **)scratch, LCZ_LANE_SCRATCH_BYTES));
         opened->scratch = *scratch;
-        return cudaSuccess;
+        /* The slices of a damaged chunk are copied too. */
+        return cudaMemsetAsync(*scratch, 0, LCZ_LANE_SCRATCH_BYTES, opened->stream);
     });
 }
 

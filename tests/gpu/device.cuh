@@ -25,11 +25,11 @@ static inline void skip_without_gpu() {
  * `guard` bytes that may be asked for after it. */
 template <typename T> class DeviceArray {
   public:
-    explicit DeviceArray(size_t count, size_t offset = 0, size_t guard = 0)
+    explicit DeviceArray(size_t count, size_t offset = 0, size_t guard = 0, bool filled = true)
         : count_(count), offset_(offset), guard_(guard) {
         size_t size = offset + bytes() + guard;
         CHECK_CUDA(cudaMalloc(&memory_, size > 0 ? size : 1));
-        CHECK_CUDA(cudaMemsetAsync(memory_, GUARD, size, nullptr));
+        CHECK_CUDA(cudaMemsetAsync(memory_, GUARD, filled ? size : 0, nullptr));
         CHECK_CUDA(cudaDeviceSynchronize());
     }
     explicit DeviceArray(const std::vector<T> &values, size_t offset = 0)

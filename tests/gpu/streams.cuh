@@ -119,7 +119,9 @@ class Workspace {
   public:
     using Query = lcz_status(const lcz_context *, size_t, size_t, size_t *);
 
-    explicit Workspace(size_t size, size_t offset = 0) : memory_(size, offset) {
+    /* initcheck sees only loads of memory that nothing has written. */
+    explicit Workspace(size_t size, size_t offset = 0)
+        : memory_(size, offset, 0, getenv("LCZ_TESTS_UNWRITTEN") == nullptr) {
     }
     Workspace(Query *query, const lcz_context *context, size_t count, size_t max_size,
               size_t offset = 0)

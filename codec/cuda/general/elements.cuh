@@ -37,6 +37,12 @@ template <typename Get, typename Put> TEAM_FN void move_each(uint32_t count, Get
     team_sync();
 }
 
+/* For a stage that loads a list's last vector whole. It needs a barrier after it. */
+TEAM_FN void complete_vector(void *list, uint32_t size) {
+    if (TEAM_RANK < -size % LCZ_VECTOR_BYTES)
+        ((uint8_t *)list)[size + TEAM_RANK] = 0;
+}
+
 /* Both are aligned, and have room for the last vector. */
 TEAM_STAGE void copy_vectors(void *to, const void *from, uint32_t size) {
     move_each((size + LCZ_VECTOR_BYTES - 1) / LCZ_VECTOR_BYTES,
@@ -76,6 +82,7 @@ TEAM_FN void replace_backwards(Word *elements, uint32_t count, Make make) {
 /* Replaces each element by `make(first, i, x)`, where `x` is element `i` of the vector that starts
  * at element `first`. The last vector is changed in full. */
 template <typename Make> TEAM_FN void W(change_each)(WORD *elements, uint32_t count, Make make) {
+    complete_vector(elements, count * WIDTH);
     team_sync();
     STRIDED_FOR (first, TEAM_RANK * RUN, count, TEAM_SIZE * RUN) {
         CELL cells[VECTOR_CELLS], made[VECTOR_CELLS];
@@ -163,6 +170,7 @@ TEAM_STAGE void W(expand)(WORD *elements, uint32_t count, const uint32_t *mask,
     constexpr uint32_t BATCH = 4;
     const WORD *kept = (const WORD *)in_global(own_team()->scratch);
     uint32_t done = 0;
+    complete_vector(elements, kept_count * WIDTH);
     copy_vectors(own_team()->scratch, elements, kept_count * WIDTH);
     TEAM_ROUNDS (group, group_count(count)) {
         const bool real = group < group_count(count);
@@ -208,6 +216,7 @@ TEAM_STAGE void W(follow_columns)(WORD *elements, uint32_t count, uint32_t lag,
     constexpr uint32_t ROOM = TEAM_LOOKUP_BYTES / 8 * 7, SLAB = ROOM / WIDTH - LCZ_GROUP;
     WORD *slab = (WORD *)own_team()->lookup;
     uint32_t *bits = (uint32_t *)(own_team()->lookup + ROOM);
+    complete_vector(elements, count * WIDTH);
     if (lag > LCZ_GROUP)
         return W(sum_anywhere)(elements, count, lag, mask, holds);
     STRIDED_FOR (first, 0, count, SLAB) {

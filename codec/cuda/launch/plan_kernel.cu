@@ -27,12 +27,18 @@ static __global__ void __launch_bounds__(LCZ_PLAN_WIDE_THREADS, LCZ_PLAN_BLOCKS_
     const lcz_survey survey = job.surveys != nullptr ? job.surveys[span] : lcz_survey{};
     const uint32_t index = (uint32_t)(region.offset % LCZ_SPAN_BYTES) / job.region_bytes;
     const bool paired = survey.paired >> index & 1;
+    if (paired && index % 2)
+        return;
     auto plan = [&](uint32_t i) {
         return (lcz_plan *)(job.plans + ((size_t)number + i) * job.plan_bytes);
     };
+    /* Plans and recipes are copied whole, with the parts that they do not use. */
+    TEAM_FOR (word, job.plan_bytes / 8 << paired)
+        ((uint64_t *)plan(0))[word] = 0;
+    team_sync();
     plan_region(team_shared<lcz_plan_state>(), &job.options, survey, index,
                 region.buffer.src + region.offset, region.size, plan(0), plan(1));
-    if (job.options.level.pipeline != LCZ_PIPELINE_PAGES || (paired && index % 2))
+    if (job.options.level.pipeline != LCZ_PIPELINE_PAGES)
         return;
     team_sync();
     if (threadIdx.x <= paired && lcz_pages_are_alike(plan(threadIdx.x)))

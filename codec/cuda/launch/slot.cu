@@ -43,7 +43,9 @@ struct lcz_gpu_slot {
     batch running;
 };
 
-static cudaError_t reserve(device_memory *memory, size_t size) {
+/* The gaps for chunk headers and the places of damaged chunks are downloaded too, so new memory is
+ * cleared on the stream `clearing`, if there is one. */
+static cudaError_t reserve(device_memory *memory, size_t size, cudaStream_t clearing = nullptr) {
     if (size <= memory->size)
         return cudaSuccess;
     (void)cudaFree(memory->data);
@@ -54,7 +56,10 @@ static cudaError_t reserve(device_memory *memory, size_t size) {
     void *data = nullptr;
     LCZ_CUDA_TRY(cudaMalloc(&data, size));
     *memory = {(uint8_t *)data, size};
-    return cudaSuccess;
+    if (clearing == nullptr)
+        return cudaSuccess;
+    LCZ_CUDA_TRY(cudaMemsetAsync(data, 0, size, clearing));
+    return cudaStreamSynchronize(clearing);
 }
 
 static cudaError_t reserve_table(lcz_gpu_slot *slot, size_t size) {
@@ -74,8 +79,8 @@ static size_t workspace_limit(size_t raw) {
 /* Encoding and decoding reserve alike, so the stored side does not grow with each poorer ratio. */
 static cudaError_t reserve_batch(lcz_gpu_slot *slot, size_t raw, size_t stored, size_t workspace,
                                  size_t table) {
-    LCZ_CUDA_TRY(reserve(&slot->raw, raw));
-    LCZ_CUDA_TRY(reserve(&slot->stored, std::max(raw + 1, stored)));
+    LCZ_CUDA_TRY(reserve(&slot->raw, raw, slot->stream));
+    LCZ_CUDA_TRY(reserve(&slot->stored, std::max(raw + 1, stored), slot->stream));
     LCZ_CUDA_TRY(reserve(&slot->workspace, std::min(workspace, workspace_limit(raw))));
     return reserve_table(slot, table);
 }
