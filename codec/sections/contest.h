@@ -32,7 +32,7 @@ TEAM_STAGE void judge_version(contest *rivals, const payload_out *version, bool 
     const uint32_t best = rivals->best;
     const uint32_t size = rivals->last = fits ? version_size(rivals, version) : UINT32_MAX;
     team_sync();
-    if (!fits || (best && size >= best))
+    if (size >= (best ? best : UINT32_MAX))
         return;
     uint8_t *place = version->base + rivals->start;
     TEAM_FOR (i, only_if(best != 0, size / 8))

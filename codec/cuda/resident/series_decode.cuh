@@ -103,7 +103,7 @@ TEAM_STAGE void W(read_series)(bool reads, WORD bias, uint32_t order, bool zigza
         if (coded)
             open.header.extra_words ? W(add_quotients)<true>(grades)
                                     : W(add_quotients)<false>(grades);
-        if (!bias && !order && !zigzag)
+        if ((bias | order | (uint32_t)zigzag) == 0)
             return;
         W(load_cells)<LINE>(on_chip()->work, own_line(), cells);
     }
