@@ -283,6 +283,21 @@ TEAM_FN bool is_brief(const lcz_codec_options *options, uint32_t usual, uint32_t
     return usual >= VIEWS && size <= BRIEF_BYTES && !lcz_level_finds(options, LCZ_FIND_EVERYWHERE);
 }
 
+/* Returns the view, for which the best `key` is a first guess. */
+TEAM_FN uint32_t settle_view(lcz_view_state *state, const lcz_codec_options *options,
+                             const uint8_t *src, uint32_t size, uint32_t key, uint32_t usual,
+                             uint32_t byte_stride) {
+    const uint32_t best = key & 255;
+    if (key >> 8 > BUSY_COST && best && !options->width && has_skewed_bytes(state))
+        return 0;
+    if (key >> 8 > NOISE_COST && best &&
+        (usual < VIEWS || lcz_level_finds(options, LCZ_FIND_RECURRENCES)))
+        return usual < VIEWS ? usual : find_recurring_view(state, options, best);
+    return best == usual || is_brief(options, usual, size)
+               ? best
+               : settle_tie(state, src, size, key, usual, byte_stride);
+}
+
 /* The windows are taken. `span`: the choice for the span, if any. `strides`: how many are tried
  * besides the likely ones. */
 TEAM_STAGE view_choice search_views(lcz_view_state *state, const lcz_codec_options *options,
@@ -307,23 +322,16 @@ TEAM_STAGE view_choice search_views(lcz_view_state *state, const lcz_codec_optio
         floats = is_all_floats(state, options, choice.view, byte_stride, brief);
     }
     if (!floats) {
-        choice.view = usual;
         score_views(state, options, byte_stride, usual, brief);
         const uint32_t key = best_view_key(state, 0, 0);
-        const bool noise = key >> 8 > NOISE_COST && (key & 255) != 0;
         const uint32_t sparse =
             options->width || key >> 8 > BUSY_COST || has_floats(state, key & 255, 31)
                 ? (uint32_t)VIEWS
                 : find_sparse_view(state, src, size, shape_of(key & 255).width);
-        if (sparse < VIEWS)
-            choice.view = sparse;
-        else if (key >> 8 > BUSY_COST && (key & 255) != 0 && !options->width &&
-                 has_skewed_bytes(state))
-            choice.view = 0;
-        else if (noise && (usual < VIEWS || lcz_level_finds(options, LCZ_FIND_RECURRENCES)))
-            choice.view = usual < VIEWS ? usual : find_recurring_view(state, options, key & 255);
-        else if ((key & 255) != usual)
-            choice.view = brief ? key & 255 : settle_tie(state, src, size, key, usual, byte_stride);
+        if (!evident)
+            choice.view = sparse < VIEWS
+                              ? sparse
+                              : settle_view(state, options, src, size, key, usual, byte_stride);
         const uint32_t spot =
             may_change && sparse == VIEWS ? find_change(state, (key >> 8) - 1) : 0;
         if (spot)
