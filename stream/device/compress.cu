@@ -16,7 +16,11 @@ struct encoded_stream {
     const lcz_chunk *chunks;
     const uint64_t *offsets;
     uint32_t count, chunk_log;
+    uint32_t *shares; /* a word for each chunk. A full block leaves its sums in its first three */
 };
+
+/* Where a buffer takes several blocks, a second launch closes the frames. */
+enum framing_step : uint32_t { FRAME_CHUNKS = 1, FRAME_ENDS = 2 };
 
 /* Chunks `first` to `end`, and where their frame and its index start in the output. */
 struct frame {
@@ -61,21 +65,30 @@ LCZ_DEVICE void write_chunk(uint8_t *dst, const encoded_stream &stream, const fr
     lcz_index_entry_write(dst + frame.index_start, chunk - frame.first, entry);
 }
 
-/* The block makes the footer's sums alone, so that it needs nothing from other blocks. */
-LCZ_DEVICE void close_frame(const lcz_buffer &buffer, const encoded_stream &stream,
-                            const frame &frame) {
+/* The footer's sums over the block's own chunks, from `first` on, and over the shares that the
+ * blocks before it have left, if it `gathers`. */
+LCZ_DEVICE lcz_footer sum_up(const encoded_stream &stream, const frame &frame, uint32_t first,
+                             bool gathers) {
+    const uint32_t chunk = first + threadIdx.x;
     lcz_footer footer = {};
     uint64_t digest = 0;
-#pragma unroll 8
-    for (uint32_t chunk = threadIdx.x; chunk < frame.end; chunk += blockDim.x)
-        digest += lcz_digest_term(stream.chunks[chunk].raw_hash, position_of(stream, chunk));
-#pragma unroll 8
-    for (uint32_t chunk = frame.first + threadIdx.x; chunk < frame.end; chunk += blockDim.x)
-        footer.index_check += lcz_index_term(chunk - frame.first, entry_of(stream, frame, chunk));
+    if (chunk < frame.end) {
+        digest = lcz_digest_term(stream.chunks[chunk].raw_hash, position_of(stream, chunk));
+        footer.index_check = lcz_index_term(chunk - frame.first, entry_of(stream, frame, chunk));
+    }
+    STRIDED_FOR (other, threadIdx.x * blockDim.x, only_if(gathers, first),
+                 blockDim.x * blockDim.x) {
+        digest += (uint64_t)stream.shares[other + 1] << 32 | stream.shares[other];
+        footer.index_check += only_if(other >= frame.first, stream.shares[other + 2]);
+    }
     (void)team_advance(&footer.digest, digest);
     team_sums(&footer.index_check, 1);
-    if (threadIdx.x != 0)
-        return;
+    return footer;
+}
+
+/* For one thread. `footer` has its sums. */
+LCZ_DEVICE void close_frame(const lcz_buffer &buffer, const encoded_stream &stream,
+                            const frame &frame, lcz_footer footer) {
     footer.position = position_of(stream, frame.first);
     footer.frame_size = (uint32_t)(frame_end(frame) - frame.start);
     footer.continues = frame.first > 0;
@@ -111,7 +124,8 @@ LCZ_DEVICE void write_short_form(uint8_t *dst, const lcz_chunk &chunk) {
 
 static __global__ void __launch_bounds__(FRAMING_THREADS)
     lcz_framing_kernel(const __grid_constant__ lcz_encode_job job, uint32_t blocks_per_buffer,
-                       lcz_cuda_result *results, const __grid_constant__ lcz_xxh3_secret secret) {
+                       uint32_t steps, lcz_cuda_result *results,
+                       const __grid_constant__ lcz_xxh3_secret secret) {
     uint32_t index = blockIdx.x / blocks_per_buffer;
     uint32_t first = blockIdx.x % blocks_per_buffer * blockDim.x;
     lcz_buffer buffer = lcz_buffer_at(job.buffers, index);
@@ -124,7 +138,7 @@ static __global__ void __launch_bounds__(FRAMING_THREADS)
     uint32_t ticket = index * job.chunks_per_buffer, chunk_size = job.options.chunk_size;
     encoded_stream stream = {job.chunks + ticket, job.record_offsets + ticket,
                              (uint32_t)lcz_pieces(buffer.src_size, chunk_size),
-                             lcz_chunk_log(chunk_size)};
+                             lcz_chunk_log(chunk_size), job.record_sizes + ticket};
     if (first > 0 && first >= stream.count)
         return;
     frame own = frame_around(stream, first);
@@ -141,10 +155,17 @@ static __global__ void __launch_bounds__(FRAMING_THREADS)
             write_short_form(buffer.dst, stream.chunks[0]);
         return;
     }
-    if (first + threadIdx.x < own.end)
+    if (steps & FRAME_CHUNKS && first + threadIdx.x < own.end)
         write_chunk(buffer.dst, stream, own, first + threadIdx.x);
-    if (first + blockDim.x >= own.end)
-        close_frame(buffer, stream, own);
+    const bool closes = steps & FRAME_ENDS;
+    if (first + blockDim.x < own.end ? closes : !closes && own.end == stream.count)
+        return;
+    const lcz_footer sums = sum_up(stream, own, first, closes);
+    if (threadIdx.x == 0 && closes)
+        close_frame(buffer, stream, own, sums);
+    if (threadIdx.x < 3 && !closes)
+        stream.shares[first + threadIdx.x] =
+            threadIdx.x < 2 ? (uint32_t)(sums.digest >> 32 * threadIdx.x) : sums.index_check;
 }
 
 static lcz_encode_job job_for(const lcz_context *context, const lcz_buffer_list &buffers,
@@ -167,8 +188,15 @@ static cudaError_t launch(const lcz_encode_job &job, const lcz_base_job *base,
                                  : lcz_encode_launch(job, stream));
     uint32_t threads = job.chunks_per_buffer <= 64 ? 64 : FRAMING_THREADS;
     uint32_t blocks_per_buffer = std::max(1U, (uint32_t)lcz_pieces(job.chunks_per_buffer, threads));
-    return lcz_launch(lcz_framing_kernel, {job.buffers.count * blocks_per_buffer, threads, 0},
-                      stream, job, blocks_per_buffer, results, lcz_xxh3_default_secret());
+    auto take = [&](uint32_t steps) {
+        return lcz_launch(lcz_framing_kernel, {job.buffers.count * blocks_per_buffer, threads, 0},
+                          stream, job, blocks_per_buffer, steps, results,
+                          lcz_xxh3_default_secret());
+    };
+    if (blocks_per_buffer == 1)
+        return take(FRAME_CHUNKS | FRAME_ENDS);
+    LCZ_CUDA_TRY(take(FRAME_CHUNKS));
+    return take(FRAME_ENDS);
 }
 
 static lcz_status compress(lcz_encode_job job, lcz_base_job *base, lcz_cuda_result *results,
