@@ -80,11 +80,12 @@ TEAM_STAGE uint32_t W(mark)(uint32_t *bitmap, uint32_t count, WORD value, bool r
 #if WIDTH >= 2
 TEAM_STAGE uint32_t W(write_matches)(uint32_t count) {
     parked_line places, elements;
-    const uint32_t kept = W(find_firsts)(count, MATCH_MAX_VALUES, &places);
+    const W(firsts) firsts = W(find_firsts)(count, MATCH_MAX_VALUES, MAIN_CODE_WORDS, &places);
+    const uint32_t kept = firsts.count;
     if (!matches_pay(count - kept, count, field_plan()->bits))
         return count;
     park(&elements);
-    W(list_matches)(&places, count);
+    W(list_matches)(&places, firsts.own, count);
     write_front([](page_cursor *, lcz_page_field *header) { header->mask = LCZ_MASK_MATCH; });
     write_bitmap(on_chip()->mask, count, count - kept);
     W(write_list)(SIDE_DISTANCES, count - kept);
@@ -205,11 +206,12 @@ TEAM_FN bool W(write_map)(const uint32_t &count) {
  * does not pay. */
 TEAM_STAGE uint32_t W(write_dictionary)(uint32_t count, bool maps) {
     parked_line ranks;
-    const uint32_t limit = dictionary_limit(count, WIDTH),
-                   distinct = W(find_firsts)(count, limit, &ranks);
+    const uint32_t limit = dictionary_limit(count, WIDTH);
+    const W(firsts) firsts = W(find_firsts)(count, limit, SIDE_CODE_WORDS, &ranks);
+    const uint32_t distinct = firsts.count;
     if (distinct > limit || distinct == 0)
         return 0;
-    W(make_dictionary)(&ranks, count, distinct, field_plan()->is_float);
+    W(make_dictionary)(&ranks, count, firsts, field_plan()->is_float);
     write_front(
         [=](page_cursor *, lcz_page_field *header) { header->distinct = (uint16_t)distinct; });
     if (maps && !W(write_map)(distinct))

@@ -6,71 +6,113 @@
 #include "codec/numeric/order.h"
 #include "codec/pages/predictor.h"
 
+enum : uint32_t { DENSE_SHARE = 6 };
+
 #define LCZ_TEMPLATE "codec/cuda/resident/recurrences.cuh"
 #include "codec/numeric/each_width.h"
 #elif defined(WIDTH) && WIDTH >= 2
 
-/* Gives each element the place of the first that is equal to it, and returns how many are first. It
- * gives up past `limit`. In each round the earliest element wins a slot of a hash table, and
- * settles all that have its value. The others try again with another hash. */
-TEAM_STAGE uint32_t W(find_firsts)(uint32_t count, uint32_t limit, parked_line *places) {
-    constexpr uint32_t SLOT_BITS = 11;
-    static_assert(1 << SLOT_BITS == SIDE_CODE_WORDS, "the table fills its room");
-    using line_set = std::conditional_t<LINE <= 32, uint32_t, uint64_t>;
-    uint32_t *slots = on_chip()->words;
+/* A bit for each element of a line. */
+using W(line_set) = std::conditional_t<LINE <= 32, uint32_t, uint64_t>;
+
+/* The elements that are the first with their value: the line's, and how many the list has. */
+struct W(firsts) {
+    W(line_set) own;
+    uint32_t count;
+};
+
+TEAM_FN uint32_t W(set_size)(W(line_set) set) {
+    return count_bits((uint32_t)set) + count_bits((uint32_t)((uint64_t)set >> 32));
+}
+
+/* Calls `use(i, element)` for those of the own line that are in `set`. */
+template <typename Use> TEAM_FN void W(each_in_set)(W(line_set) set, Use use) {
+    ROLLED for (; set; set &= set - 1) {
+        const uint32_t i = LINE <= 32 ? lowest_bit((uint32_t)set) : trailing_zeros64(set);
+        use(i, W(work_at)(TEAM_RANK * LINE + i));
+    }
+}
+
+/* Gives each element the place of the first that is equal to it. It gives up past `limit` firsts.
+ * In each round the earliest element wins a slot of a hash table, and settles all that have its
+ * value. The others try again with another hash. The table takes `room` words of the codes. */
+TEAM_STAGE W(firsts)
+    W(find_firsts)(uint32_t count, uint32_t limit, uint32_t room, parked_line *places) {
+    uint32_t *slots = on_chip()->codes;
     const uint32_t own = (uint32_t)min(max(W(left_from_line)(count), 0), (int32_t)LINE);
-    line_set open = own ? ~(line_set)0 >> (8 * sizeof open - own) : 0;
-    uint32_t sums[2] = {1, 0}; /* of the threads with open elements, and of the first elements */
-    uint32_t firsts = 0;
+    W(line_set) open = own ? ~(W(line_set))0 >> (8 * sizeof open - own) : 0, firsts = 0;
+    uint32_t sums = count; /* of the open elements, and 16 bits up of the firsts */
     team_sync();
-    TEAM_FOR (i, SIDE_CODE_WORDS / 4)
+    TEAM_FOR (i, room / 4)
         ((uint4 *)slots)[i] = make_uint4(UINT32_MAX, UINT32_MAX, UINT32_MAX, UINT32_MAX);
     team_sync();
     /* A later round's entries are lower than any before. */
-    for (uint32_t round = 0xFFFE0000, factor = 0x9E3779B1; sums[0] && sums[1] <= limit;
+    for (uint32_t round = 0xFFFE0000, factor = 0x9E3779B1; sums & 0xFFFF && sums >> 16 <= limit;
          round -= 1 << 16, factor *= 0x2C9277B5) {
+        auto slot_of = [&](WORD x) {
+            const uint32_t hash = (uint32_t)x * factor +
+                                  (uint32_t)((uint64_t)x >> 32) * (factor ^ round ^ 0x85EBCA76);
+            return &slots[(uint64_t)hash * room >> 32];
+        };
+        /* Calls `use(start, cells, size)` on the open elements. While those are many, whole vectors
+         * go faster, since their waits overlap. */
         auto each_open = [&](auto use) {
-            ROLLED for (line_set left = open; left; left &= left - 1) {
-                const uint32_t i = LINE <= 32 ? lowest_bit((uint32_t)left) : trailing_zeros64(left);
-                const WORD x = W(work_at)(TEAM_RANK * LINE + i);
-                use(i, x,
-                    &slots[((uint32_t)x * factor +
-                            (uint32_t)((uint64_t)x >> 32) * (factor ^ round ^ 0x85EBCA76)) >>
-                           (32 - SLOT_BITS)]);
+            auto alone = [&](uint32_t i, CELL x) {
+                use(i, &x, std::integral_constant<uint32_t, 1>());
+            };
+            if ((sums & 0xFFFF) < TEAM_SIZE * LINE / DENSE_SHARE)
+                return W(each_in_set)(open, alone);
+            STRIDED_FOR (start, 0, own, 2 * RUN) {
+                CELL cells[2 * VECTOR_CELLS];
+                W(load_cells)<2 * RUN>(on_chip()->work, own_line() + start * WIDTH, cells);
+                use(start, cells, std::integral_constant<uint32_t, 2 * RUN>());
             }
         };
-        each_open([&](uint32_t i, WORD, uint32_t *slot) {
-            atomicMin(slot, round + TEAM_RANK * LINE + i);
+        each_open([&](uint32_t start, const CELL *cells, auto size) {
+            const uint32_t wanted = size.value > 1 ? (uint32_t)(open >> start) : 1;
+            EACH (i, size.value)
+                atomicMin(slot_of(W(element_of)(cells, i)),
+                          wanted >> i & 1 ? round + TEAM_RANK * LINE + start + i : UINT32_MAX);
         });
         team_sync();
-        each_open([&](uint32_t i, WORD x, const uint32_t *slot) {
-            const uint32_t first = *slot & 0xFFFF;
-            if (W(work_at)(first) == x) {
-                ((WORD *)places)[i] = (WORD)first;
-                firsts += first == TEAM_RANK * LINE + i;
-                open ^= (line_set)1 << i;
+        each_open([&](uint32_t start, const CELL *cells, auto size) {
+            const uint32_t wanted = size.value > 1 ? (uint32_t)(open >> start) : 1;
+            uint32_t settled = 0, won = 0;
+            EACH (i, size.value) {
+                const WORD x = W(element_of)(cells, i);
+                const uint32_t first = *slot_of(x) % (TEAM_SIZE * LINE);
+                if ((W(work_at)(first) == x) & (wanted >> i & 1))
+                    ((WORD *)places)[start + i] = (WORD)first, settled |= 1U << i;
+                won |= (uint32_t)(first == TEAM_RANK * LINE + start + i) << i;
             }
+            firsts |= (W(line_set))(won & settled) << start;
+            open ^= (W(line_set))settled << start;
         });
-        sums[0] = open != 0, sums[1] = firsts;
-        team_sums(sums, 2);
+        sums = W(set_size)(open) | W(set_size)(firsts) << 16;
+        team_sums(&sums, 1);
     }
-    return sums[1];
+    return {firsts, sums >> 16};
 }
 
-/* Masks the elements that are not the first with their value, and replaces the list by their
- * distances. */
-TEAM_STAGE void W(list_matches)(const parked_line *places, uint32_t count) {
-    uint32_t bits[LINE_GROUPS] = {};
-    EACH (i, LINE)
-        bits[i / LCZ_GROUP] |= (uint32_t)(((const WORD *)places)[i] != TEAM_RANK * LINE + i)
-                               << i % LCZ_GROUP;
+/* Masks the elements that are not among the `firsts`, and replaces the list by their distances. */
+TEAM_STAGE void W(list_matches)(const parked_line *places, W(line_set) firsts, uint32_t count) {
+    uint32_t bits[LINE_GROUPS];
+    EACH (i, LINE_GROUPS)
+        bits[i] = ~(uint32_t)((uint64_t)firsts >> i * LCZ_GROUP);
     (void)W(store_line_bits)(on_chip()->mask, count, bits);
     const lcz_kept_group *kept = list_kept_groups(on_chip()->kept, on_chip()->mask, count);
-    STRIDED_FOR (i, 0, (uint32_t)min(max(W(left_from_line)(count), 0), (int32_t)LINE), 1) {
-        const uint32_t own = TEAM_RANK * LINE + i, first = (uint32_t)((const WORD *)places)[i];
-        const uint32_t values = kept_before(kept[own / LCZ_GROUP], own);
-        W(work_at)(own) = (WORD)(values - 1 - kept_before(kept[first / LCZ_GROUP], first));
-    }
+    uint32_t values = kept_before(kept[TEAM_RANK * LINE / LCZ_GROUP], TEAM_RANK * LINE);
+    auto to_distances = [&](CELL *cells, uint32_t index) {
+        CELL own[VECTOR_CELLS];
+        W(vector_cells)(places->vectors[index], own);
+        EACH (i, RUN) {
+            const uint32_t first = (uint32_t)W(element_of)(own, i) % (TEAM_SIZE * LINE);
+            W(set_element)(cells, i, values - 1 - kept_before(kept[first / LCZ_GROUP], first));
+            values += (uint32_t)firsts >> i & 1;
+        }
+        firsts >>= RUN;
+    };
+    W(change_vectors)(count, to_distances);
     W(compact)(on_chip()->mask, true, count);
 }
 
@@ -98,23 +140,19 @@ TEAM_FN void W(sort_keys)(WORD *keys, uint32_t count) {
     team_sync();
 }
 
-/* Replaces the list by its `distinct` values in order, and the places by ranks among those. */
-TEAM_STAGE void W(make_dictionary)(parked_line *places, uint32_t count, uint32_t distinct,
+/* Replaces the list by its distinct values in order, and the places by ranks among those. */
+TEAM_STAGE void W(make_dictionary)(parked_line *places, uint32_t count, W(firsts) firsts,
                                    bool is_float) {
     WORD *keys = (WORD *)on_chip()->words;
     const W(order) order = {is_float, W(work_at)(0)};
-    auto each_first = [&](auto use) {
-        STRIDED_FOR (own, TEAM_RANK * LINE, min_u32(count, (TEAM_RANK + 1) * LINE), 1) {
-            if (((const WORD *)places)[own % LINE] == own)
-                use(W(work_at)(own));
-        }
-    };
-    uint32_t firsts = 0, done = 0;
-    each_first([&](WORD) { firsts++; });
-    firsts = team_advance(&done, firsts);
-    each_first([&](WORD x) { keys[firsts++] = W(sort_key)(order, x); });
+    const uint32_t distinct = firsts.count;
+    uint32_t done = 0, next = team_advance(&done, W(set_size)(firsts.own));
+    W(each_in_set)(firsts.own, [&](uint32_t, WORD x) { keys[next++] = W(sort_key)(order, x); });
     W(sort_keys)(keys, distinct);
-    each_first([&](WORD &x) { x = (WORD)W(rank_of_key)(keys, distinct, W(sort_key)(order, x)); });
+    auto to_rank = [&](uint32_t, WORD &x) {
+        x = (WORD)W(rank_of_key)(keys, distinct, W(sort_key)(order, x));
+    };
+    W(each_in_set)(firsts.own, to_rank);
     W(look_up)(places, count - 1);
     park(places);
     team_sync();
