@@ -454,7 +454,8 @@ TEAM_FN void W(walk)(lcz_team *team, const lcz_sweep *given, sweep_coder *coder,
 
 /* A cell reads as 0 until its turn. So do the sizes and the margins, which lanes load in vain. */
 TEAM_FN void W(clear_cells)(const lcz_team *team, const lcz_sweep *sweep) {
-    const uint16_t *end = sweep_sizes(team, sweep) + sweep->rows * sweep->header.columns + LCZ_GROUP;
+    const uint16_t *end =
+        sweep_sizes(team, sweep) + sweep->rows * sweep->header.columns + LCZ_GROUP;
     TEAM_FOR (i, (uint32_t)((const uint8_t *)end - team->scratch + 7) / 8)
         ((uint64_t *)team->scratch)[i] = 0;
     team_sync();

@@ -103,13 +103,20 @@ TEAM_STAGE void W(transpose)(uint32_t rows, uint32_t length, bool swaps) {
         const uint32_t last = (rows * length - 1) * WIDTH, step = length * WIDTH;
         const uint32_t leap = (TEAM_SIZE * PER_CELL - PER_CELL + 1) * step % last;
         uint32_t offset = TEAM_RANK * PER_CELL * step % last;
-        CELL cells[LINE_CELLS];
+        /* Parts move through the registers, which keeps the code for narrow elements short. */
+        constexpr uint32_t PART = LINE_CELLS / PER_CELL;
+        CELL cells[LINE_CELLS] = {};
         team_sync();
         const WORD end = buffer_at<WORD>(on_chip()->work, last);
-        EACH (i, LINE) {
-            W(set_element)(cells, i, buffer_at<WORD>(on_chip()->work, offset));
-            offset += (i + 1) % PER_CELL ? step : leap;
-            offset = min_u32(offset, offset - last);
+        STRIDED_FOR (part, 0, PER_CELL, 1) {
+            EACH (i, LINE_CELLS)
+                cells[i] = cells[min_u32(i + PART, LINE_CELLS - 1)];
+            EACH (i, PART * PER_CELL) {
+                W(set_element)
+                (cells + LINE_CELLS - PART, i, buffer_at<WORD>(on_chip()->work, offset));
+                offset += (i + 1) % PER_CELL ? step : leap;
+                offset = min_u32(offset, offset - last);
+            }
         }
         team_sync();
         EACH (i, LINE_CELLS)

@@ -10,6 +10,8 @@ struct line_grades {
     uint32_t rice;
 };
 
+enum : uint32_t { LONG_ROW_BYTES = 2048 };
+
 #define LCZ_TEMPLATE "codec/cuda/resident/residuals.cuh"
 #include "codec/numeric/each_width.h"
 #elif defined(WIDTH)
@@ -191,7 +193,35 @@ TEAM_FN void W(undo_residuals)(CELL *cells, bool works, WORD bias, uint32_t orde
     }
 }
 
+/* The reverse of subtract_lag, by as many whole vectors at a time as lie within the lag. */
+TEAM_STAGE void W(add_rows)(uint32_t count, uint32_t lag, WORD bias) {
+    const uint32_t step = lag / RUN * LCZ_VECTOR_BYTES, skip = (0 - lag * WIDTH) % LCZ_VECTOR_BYTES;
+    CELL cells[VECTOR_CELLS], earlier[VECTOR_CELLS];
+    EACH (i, VECTOR_CELLS)
+        earlier[i] = W(cell_of)(bias);
+    const uint4 none = W(cells_vector)(earlier);
+    auto fetch = [=](uint32_t offset) {
+        return (int32_t)offset < 0 ? none : buffer_at<uint4>(on_chip()->work, offset);
+    };
+    STRIDED_FOR (start, only_if(!bias, step), count * WIDTH, step) {
+        team_sync();
+        STRIDED_FOR (at, start + TEAM_RANK * LCZ_VECTOR_BYTES, min_u32(start + step, count * WIDTH),
+                     TEAM_SIZE * LCZ_VECTOR_BYTES) {
+            const uint32_t from = at - step - LCZ_VECTOR_BYTES;
+            W(vector_cells)(lcz_vector_window(fetch(from), fetch(from + 16), skip), earlier);
+            W(load_cells)<RUN>(on_chip()->work, at, cells);
+            EACH (i, VECTOR_CELLS)
+                cells[i] = W(add_cells)(cells[i], earlier[i]);
+            W(store_cells)<RUN>(on_chip()->work, at, cells);
+        }
+    }
+    team_sync();
+}
+
 TEAM_STAGE void W(undo_lag)(uint32_t count, uint32_t lag, bool masked, WORD bias) {
+    /* Columns that are no whole vectors are walked an element at a time. */
+    if (WIDTH < 4 && !masked && lag % RUN && lag * WIDTH > LONG_ROW_BYTES)
+        return W(add_rows)(count, lag, bias);
     const uint32_t *mask = masked ? on_chip()->mask : nullptr;
     W(sum_columns)({on_chip()->work, mask, false, count, lag, on_chip()->bands}, bias);
 }
