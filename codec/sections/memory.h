@@ -112,6 +112,7 @@ LCZ_INLINE void team_place(lcz_team *team, uint8_t *buffers, uint32_t chunk_size
     team->values = carve(&buffers, held_bytes(capacity));
     team->list = carve(&buffers, held_bytes(capacity));
     team->each = carve(&buffers, held_bytes(capacity));
+    /* A sweep of bytes reaches into the third margin too. */
     team->scratch = carve(&buffers, capacity / 4 * 15 + 2 * TEAM_MARGIN);
     team->mask = (uint32_t *)carve(&buffers, capacity / 8);
     team->marks = (uint32_t *)carve(&buffers, capacity / 8);

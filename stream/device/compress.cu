@@ -158,7 +158,8 @@ static __global__ void __launch_bounds__(FRAMING_THREADS)
     if (steps & FRAME_CHUNKS && first + threadIdx.x < own.end)
         write_chunk(buffer.dst, stream, own, first + threadIdx.x);
     const bool closes = steps & FRAME_ENDS;
-    if (first + blockDim.x < own.end ? closes : !closes && own.end == stream.count)
+    const bool has_later_blocks = first + blockDim.x < stream.count;
+    if (closes ? first + blockDim.x < own.end : !has_later_blocks)
         return;
     const lcz_footer sums = sum_up(stream, own, first, closes);
     if (threadIdx.x == 0 && closes)

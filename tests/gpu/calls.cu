@@ -213,6 +213,30 @@ static void a_graph_replays_a_round_trip_on_new_data() {
     CHECK_CUDA(cudaStreamDestroy(stream));
 }
 
+/* A block frames 512 chunks, and the footer needs the sums of all. */
+static void buffers_of_a_batch_take_several_framing_blocks() {
+    constexpr size_t CHUNK = 4 * KIB, MAX_SIZE = 1025 * CHUNK;
+    Context context(1, CHUNK);
+    std::vector<Bytes> raws;
+    for (size_t size : {MAX_SIZE, (size_t)0, (size_t)17, 512 * CHUNK, 512 * CHUNK + 1, 3 * CHUNK}) {
+        raws.emplace_back(size);
+        for (size_t at = 0; at < size; at += 37 * CHUNK)
+            raws.back()[at] = (uint8_t)(at / CHUNK | 1);
+    }
+    const std::vector<Outcome> packed =
+        run_batch(raws, lcz_compress_bound(context, MAX_SIZE),
+                  Workspace(lcz_cuda_compress_workspace_size, context, raws.size(), MAX_SIZE),
+                  [&](const lcz_cuda_buffer *buffers, size_t count, lcz_cuda_result *results,
+                      lcz_cuda_workspace workspace, void *stream) {
+                      return lcz_cuda_compress_batch(context, buffers, count, MAX_SIZE, results,
+                                                     workspace, stream);
+                  });
+    for (size_t i = 0; i < raws.size(); i++) {
+        TEST_CASE(i, "%zu bytes", raws[i].size());
+        check_same(succeeded(packed[i]), host_compress(context, raws[i]));
+    }
+}
+
 static void bad_arguments_are_refused_before_any_launch() {
     DeviceArray<uint8_t> memory(KIB);
     uint8_t *bytes = memory.data();
@@ -244,6 +268,7 @@ int main(int argc, char **argv) {
     RUN_TEST(larger_chunks_than_expected_still_decode);
     RUN_TEST(one_call_decodes_the_chunks_of_both_families);
     RUN_TEST(each_buffer_of_a_batch_is_its_own_stream);
+    RUN_TEST(buffers_of_a_batch_take_several_framing_blocks);
     RUN_TEST(any_list_of_chunks_decodes);
     RUN_TEST(a_short_stream_is_its_own_chunk);
     RUN_TEST(a_graph_replays_a_round_trip_on_new_data);

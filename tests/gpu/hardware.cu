@@ -43,7 +43,7 @@ static void sizes_past_31_and_32_bits() {
     CHECK_CUDA(cudaFree(room));
     /* Nearly all noise, so that the compressed offsets pass 4 GiB too. */
     const Bytes noise = sample("random/1", 1, 3 * MIB + 7), numbers = patchwork(MIB, 200 * KIB);
-    Bytes raw(MOST), stream(lcz_compress_bound(Context(1), MOST)), scratch(64 * MIB);
+    Bytes raw(MOST), stream(lcz_compress_bound(Context(1, 8 * KIB), MOST)), scratch(64 * MIB);
     for (size_t at = 0; at < MOST; at += noise.size())
         memcpy(&raw[at], noise.data(), std::min(noise.size(), MOST - at));
     for (size_t end : {2 * GIB + 1, MOST})
@@ -53,7 +53,8 @@ static void sizes_past_31_and_32_bits() {
     for (size_t size : {2 * GIB + 1, 4 * GIB, MOST})
         for (int level : {1, 5}) {
             TEST_CASE(1, "level %d, %zu bytes", level, size);
-            Context context(level);
+            /* Over 2^18 chunks give each framing thread several sums to gather. */
+            Context context(level, level == 1 ? 8 * KIB : 32 * KIB);
             context.set(LCZ_PARAM_THREADS, 0);
             size_t stored = 0;
             CHECK_EQ(lcz_compress(context, raw.data(), size, stream.data(), stream.size(), &stored),

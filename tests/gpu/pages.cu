@@ -10,6 +10,8 @@
 #include "tests/codec/page_samples.h"
 #include "tests/gpu/streams.cuh"
 
+#include <string>
+
 constexpr size_t PAGE = LCZ_PAGE_BYTES;
 
 /* Checks that the engines agree, and that the first chunks have these phrases, in turn. */
@@ -171,6 +173,23 @@ static void stored_and_empty_chunks_between_coded_ones() {
     }
 }
 
+/* A page whose first element is zero has no bias. */
+static void long_rows_that_are_no_whole_vectors() {
+    for (size_t row : {1025U, 2049U, 4503U})
+        for (bool biased : {false, true}) {
+            TEST_CASE(row, "rows of %zu, bias %d", row, biased);
+            Bytes raw(PAGE);
+            for (size_t i = !biased; i < PAGE / 2; i++) {
+                const uint64_t value = test_random_at(3, i % row) % 9000 + test_random_at(4, i) % 3;
+                memcpy(&raw[2 * i], &value, 2);
+            }
+            Context context(5);
+            context.set(LCZ_PARAM_TYPE_WIDTH, 2);
+            context.set(LCZ_PARAM_ROW, row);
+            check_chunks(context, raw, {std::to_string(row).c_str()});
+        }
+}
+
 #ifdef LCZ_SIMT
 /* The emulator counts only dynamic shared memory, so the static part is kept back here. */
 static void blocks_fit_the_shared_memory_of_other_gpus() {
@@ -199,6 +218,7 @@ int main(int argc, char **argv) {
     RUN_TEST(a_page_that_is_unlike_its_region);
     RUN_TEST(tables_between_other_data);
     RUN_TEST(several_pages_in_a_chunk);
+    RUN_TEST(long_rows_that_are_no_whole_vectors);
     RUN_TEST(stored_and_empty_chunks_between_coded_ones);
 #ifdef LCZ_SIMT
     RUN_TEST(blocks_fit_the_shared_memory_of_other_gpus);

@@ -31,7 +31,7 @@ struct lcz_encode_job {
     uint32_t chunks_per_buffer, plans_per_buffer, spans_per_buffer, region_bytes, plan_bytes;
     uint32_t blocks; /* that have memory */
     uint32_t *next_ticket;
-    uint32_t *record_sizes; /* by ticket; 0 until known */
+    uint32_t *record_sizes; /* by ticket; 0 until known, and free once the job has run */
     lcz_survey *surveys;    /* null at levels that make none */
     uint8_t *plans;         /* of plan_bytes each */
     uint8_t *lower_plans;   /* at a level of sections: those of pages, and then those of pieces */

@@ -27,7 +27,7 @@ static __global__ void __launch_bounds__(LCZ_PLAN_WIDE_THREADS, LCZ_PLAN_BLOCKS_
     const lcz_survey survey = job.surveys != nullptr ? job.surveys[span] : lcz_survey{};
     const uint32_t index = (uint32_t)(region.offset % LCZ_SPAN_BYTES) / job.region_bytes;
     const bool paired = survey.paired >> index & 1;
-    if (paired && index % 2)
+    if (paired && index % 2) /* Its plan is the other block's to clear and fill. */
         return;
     auto plan = [&](uint32_t i) {
         return (lcz_plan *)(job.plans + ((size_t)number + i) * job.plan_bytes);

@@ -35,7 +35,8 @@ template <typename Use> TEAM_FN void W(each_in_set)(W(line_set) set, Use use) {
 
 /* Gives each element the place of the first that is equal to it. It gives up past `limit` firsts.
  * In each round the earliest element wins a slot of a hash table, and settles all that have its
- * value. The others try again with another hash. The table takes `room` words of the codes. */
+ * value. The others try again with another hash. The table takes `room` words of the codes,
+ * and with more than SIDE_CODE_WORDS destroys the mask. */
 TEAM_STAGE W(firsts)
     W(find_firsts)(uint32_t count, uint32_t limit, uint32_t room, parked_line *places) {
     uint32_t *slots = on_chip()->codes;

@@ -193,7 +193,8 @@ TEAM_FN void W(undo_residuals)(CELL *cells, bool works, WORD bias, uint32_t orde
     }
 }
 
-/* The reverse of subtract_lag, by as many whole vectors at a time as lie within the lag. */
+/* The reverse of subtract_lag, for a lag of several vectors and a part of one. It takes as many
+ * whole ones at a time. */
 TEAM_STAGE void W(add_rows)(uint32_t count, uint32_t lag, WORD bias) {
     const uint32_t step = lag / RUN * LCZ_VECTOR_BYTES, skip = (0 - lag * WIDTH) % LCZ_VECTOR_BYTES;
     CELL cells[VECTOR_CELLS], earlier[VECTOR_CELLS];
@@ -219,7 +220,7 @@ TEAM_STAGE void W(add_rows)(uint32_t count, uint32_t lag, WORD bias) {
 }
 
 TEAM_STAGE void W(undo_lag)(uint32_t count, uint32_t lag, bool masked, WORD bias) {
-    /* Columns that are no whole vectors are walked an element at a time. */
+    /* Columns that are no whole vectors would be walked an element at a time. */
     if (WIDTH < 4 && !masked && lag % RUN && lag * WIDTH > LONG_ROW_BYTES)
         return W(add_rows)(count, lag, bias);
     const uint32_t *mask = masked ? on_chip()->mask : nullptr;
