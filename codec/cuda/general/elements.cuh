@@ -164,7 +164,8 @@ TEAM_FN void W(compact)(WORD *elements, uint32_t count, const uint32_t *mask) {
     W(list_elements)(elements, mask, false, count, elements);
 }
 
-/* A thread finds where its group's elements lie, and then the warp takes its groups in turn. */
+/* A thread finds where its group's elements lie, and then the warp takes its groups in turn. The
+ * last is written whole, as unpack leaves it. */
 TEAM_STAGE void W(expand)(WORD *elements, uint32_t count, const uint32_t *mask,
                           uint32_t kept_count) {
     constexpr uint32_t BATCH = 4;
@@ -186,7 +187,7 @@ TEAM_STAGE void W(expand)(WORD *elements, uint32_t count, const uint32_t *mask,
             }
             EACH (j, BATCH) {
                 const uint32_t at = (group - lcz_lane() + first + j) * LCZ_GROUP + lcz_lane();
-                if (at < count)
+                if (at < round_up(count, LCZ_GROUP))
                     in_global(elements)[at] = held[j];
             }
         }
