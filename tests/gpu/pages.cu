@@ -185,7 +185,7 @@ static void long_rows_that_are_no_whole_vectors() {
             }
             Context context(5);
             context.set(LCZ_PARAM_TYPE_WIDTH, 2);
-            context.set(LCZ_PARAM_ROW, row);
+            context.set(LCZ_PARAM_ROW, (int64_t)row);
             check_chunks(context, raw, {std::to_string(row).c_str()});
         }
 }
