@@ -79,6 +79,17 @@ static void one_call_decodes_the_chunks_of_both_families() {
                raw + raw + raw);
 }
 
+static std::vector<Outcome> compress_batch(const lcz_context *context,
+                                           const std::vector<Bytes> &raws, size_t max_size) {
+    return run_batch(raws, lcz_compress_bound(context, max_size),
+                     Workspace(lcz_cuda_compress_workspace_size, context, raws.size(), max_size),
+                     [&](const lcz_cuda_buffer *buffers, size_t count, lcz_cuda_result *results,
+                         lcz_cuda_workspace workspace, void *stream) {
+                         return lcz_cuda_compress_batch(context, buffers, count, max_size, results,
+                                                        workspace, stream);
+                     });
+}
+
 static void each_buffer_of_a_batch_is_its_own_stream() {
     constexpr size_t MAX_SIZE = 20 * KIB;
     for (int level : {1, 5, 6}) {
@@ -88,14 +99,7 @@ static void each_buffer_of_a_batch_is_its_own_stream() {
             raws.push_back(sample(test_data_at(i * 7 % test_data_count()).name, i,
                                   test_random_at(1, i) % (MAX_SIZE >> i % 4)));
         size_t count = raws.size();
-        std::vector<Outcome> packed =
-            run_batch(raws, lcz_compress_bound(context, MAX_SIZE),
-                      Workspace(lcz_cuda_compress_workspace_size, context, count, MAX_SIZE),
-                      [&](const lcz_cuda_buffer *buffers, size_t, lcz_cuda_result *results,
-                          lcz_cuda_workspace workspace, void *stream) {
-                          return lcz_cuda_compress_batch(context, buffers, count, MAX_SIZE, results,
-                                                         workspace, stream);
-                      });
+        std::vector<Outcome> packed = compress_batch(context, raws, MAX_SIZE);
         for (const Bytes &raw : raws)
             streams.push_back(host_compress(context, raw));
         std::vector<Outcome> restored =
@@ -223,14 +227,7 @@ static void buffers_of_a_batch_take_several_framing_blocks() {
         for (size_t at = 0; at < size; at += 37 * CHUNK)
             raws.back()[at] = (uint8_t)(at / CHUNK | 1);
     }
-    const std::vector<Outcome> packed =
-        run_batch(raws, lcz_compress_bound(context, MAX_SIZE),
-                  Workspace(lcz_cuda_compress_workspace_size, context, raws.size(), MAX_SIZE),
-                  [&](const lcz_cuda_buffer *buffers, size_t count, lcz_cuda_result *results,
-                      lcz_cuda_workspace workspace, void *stream) {
-                      return lcz_cuda_compress_batch(context, buffers, count, MAX_SIZE, results,
-                                                     workspace, stream);
-                  });
+    const std::vector<Outcome> packed = compress_batch(context, raws, MAX_SIZE);
     for (size_t i = 0; i < raws.size(); i++) {
         TEST_CASE(i, "%zu bytes", raws[i].size());
         check_same(succeeded(packed[i]), host_compress(context, raws[i]));
