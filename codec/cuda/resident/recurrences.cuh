@@ -6,6 +6,7 @@
 #include "codec/numeric/order.h"
 #include "codec/pages/predictor.h"
 
+/* While one in this many of a page's elements is open, the search takes whole vectors. */
 enum : uint32_t { DENSE_SHARE = 6 };
 
 #define LCZ_TEMPLATE "codec/cuda/resident/recurrences.cuh"

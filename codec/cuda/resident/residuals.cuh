@@ -10,6 +10,7 @@ struct line_grades {
     uint32_t rice;
 };
 
+/* add_rows takes a barrier for each row, which short rows do not repay. */
 enum : uint32_t { LONG_ROW_BYTES = 2048 };
 
 #define LCZ_TEMPLATE "codec/cuda/resident/residuals.cuh"
